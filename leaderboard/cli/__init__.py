@@ -1,0 +1,25 @@
+"""The `goldboard` command. Its modules import what a command needs inside that command, to start quickly."""
+
+import sys
+
+import typer
+
+from leaderboard.cli import score
+from scoring.problems import InputError
+
+app = typer.Typer(
+    help="Run a dialogue shared task, or score and analyse its entries offline.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in (score,):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)

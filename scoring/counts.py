@@ -1,0 +1,63 @@
+"""Additive per-item counts, and the metrics that are functions of their sums."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from scoring.items import Indices
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """`width` numbers per item and key, such as (right, predicted, gold) per intent.
+
+    Column `k * width + j` holds number `j` of key `k`. Keys are sorted, and differ from entry to entry: a key
+    that is absent counts as zeros, and a key that is all zeros changes no metric.
+    """
+
+    keys: tuple[str, ...]
+    width: int
+    matrix: sparse.csr_array
+
+    def total(self) -> Floats:
+        """The sums over all items, shaped (keys, width)."""
+        return np.asarray(self.matrix.sum(axis=0), dtype=np.float64).reshape(len(self.keys), self.width)
+
+    def take(self, rows: Indices) -> "Tally":
+        """These rows alone, without the keys that only other rows use."""
+        matrix = self.matrix[rows]
+        used = np.unique(matrix.indices[matrix.data != 0] // self.width)
+        columns = (used[:, None] * self.width + np.arange(self.width)).ravel()
+        return Tally(tuple(self.keys[key] for key in used), self.width, matrix[:, columns])
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """All that metrics, breakdowns and statistics need to know about one entry."""
+
+    tallies: Mapping[str, Tally]
+
+    def take(self, rows: Indices) -> "Counts":
+        return Counts({name: tally.take(rows) for name, tally in self.tallies.items()})
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A score in 0..1, where higher is better."""
+
+    name: str
+    title: str
+    description: str
+    tally: str
+    formula: Callable[[Floats], Floats]
+    """From sums shaped (..., keys, width) to values shaped (...); NaN for a ratio of 0 to 0."""
+    per_key: bool = False
+    """Whether the formula tells keys apart, as a macro average does. If not, keys may be pooled first."""
+
+    def __call__(self, sums: Floats) -> Floats:
+        return np.nan_to_num(self.formula(sums))

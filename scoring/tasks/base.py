@@ -1,0 +1,75 @@
+"""What a task has to say about itself. Everything else is derived from it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from scoring.counts import Counts, Metric
+from scoring.files import File
+from scoring.items import Fact, Items, Label, Labels
+from scoring.problems import Problem
+
+
+@dataclass(frozen=True)
+class Options:
+    """What an organizer settles about a track, besides its gold."""
+
+    ontology: File | None = None
+    role: str | None = None
+    train: File | None = None
+    dictionaries: File | None = None
+    gold_columns: Mapping[str, str] = field(default_factory=dict)
+    entry_columns: Mapping[str, str] = field(default_factory=dict)
+    partial: bool = False
+    """Score missing items as wrong and ignore extra ones."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One step of a session as a running system meets it. `row` is None where it is context, not scored."""
+
+    session: str
+    id: str
+    inputs: Mapping[str, Any]
+    row: int | None
+
+
+class Task(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    entry_format: ClassVar[str]
+    """The entry format in words, as Markdown."""
+    metrics: Mapping[str, Metric]
+    """By name. The first ranks by default."""
+    blocks: ClassVar[Sequence[str]] = ("session",)
+    """The default block is the first of these attributes that the items have, else the item."""
+    has_facts: ClassVar[bool] = True
+    """False for generated text, whose label is one ("text", ...) fact that cannot be voted on."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+
+    @abstractmethod
+    def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
+        """The items, their labels, and warnings about the gold."""
+
+    @abstractmethod
+    def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
+        """An entry's labels, in the order of the items, and warnings. It never sees the gold's labels."""
+
+    @abstractmethod
+    def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
+        """Row i depends on row i of the arguments alone, so rows may be repeated or left out."""
+
+    def requires(self, fact: Fact) -> Fact | None:
+        """The fact without which a vote drops this one: a slot stays only with its intent."""
+        return None
+
+    def conflict(self, a: Fact, b: Fact) -> bool:
+        """Whether two facts cannot share a label, like two intents. A vote keeps the stronger."""
+        return False
+
+    def stratum(self, label: Label, attributes: Mapping[str, str]) -> str:
+        """What a public/private split spreads over both parts, such as the item's intent or topic."""
+        return ""
