@@ -1,0 +1,26 @@
+"""Which differences between entries are real: intervals, paired tests and rank ranges."""
+
+from scoring.statistics.blocks import BlockSums, block_sums
+from scoring.statistics.jackknife import Interval, interval
+from scoring.statistics.pairs import Comparison, Histogram, compare_pair, compare_pairs, p_values
+from scoring.statistics.randomization import SHUFFLES
+from scoring.statistics.ranks import ALPHA, Ranking, RankRange, rank_ranges, shuffles_needed, too_few_blocks
+
+__all__ = [
+    "ALPHA",
+    "SHUFFLES",
+    "BlockSums",
+    "Comparison",
+    "Histogram",
+    "Interval",
+    "RankRange",
+    "Ranking",
+    "block_sums",
+    "compare_pair",
+    "compare_pairs",
+    "interval",
+    "p_values",
+    "rank_ranges",
+    "shuffles_needed",
+    "too_few_blocks",
+]
