@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from scoring.items import Indices
+from scoring.items import Indices, Mask
 
 Floats = NDArray[np.float64]
 
@@ -26,7 +26,16 @@ class Tally:
 
     def total(self) -> Floats:
         """The sums over all items, shaped (keys, width)."""
-        return np.asarray(self.matrix.sum(axis=0), dtype=np.float64).reshape(len(self.keys), self.width)
+        sums = np.bincount(self.matrix.indices, self.matrix.data, self.matrix.shape[1])
+        return sums.astype(np.float64).reshape(len(self.keys), self.width)
+
+    def only(self, where: Mask) -> "Tally":
+        """The same rows, with zeros for the items that `where` leaves out."""
+        lengths = np.diff(self.matrix.indptr)
+        kept = np.repeat(where, lengths)
+        ends = np.cumsum(np.r_[0, lengths * where], dtype=self.matrix.indptr.dtype)
+        cells = (self.matrix.data[kept], self.matrix.indices[kept], ends)
+        return Tally(self.keys, self.width, sparse.csr_array(cells, shape=self.matrix.shape))
 
     def take(self, rows: Indices) -> "Tally":
         """These rows alone, without the keys that only other rows use."""

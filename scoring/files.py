@@ -11,6 +11,13 @@ from pathlib import Path
 from scoring.problems import InputError, Problem
 
 MAX_BYTES = 128 * 2**20
+"""The limit on a file's size, and on what it unpacks to."""
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        cause = f"holds more than {MAX_BYTES // 2**20} MB, the limit for a file, packed or unpacked"
+        raise InputError(Problem(name, cause, "Leave out whatever is not needed for scoring."))
 
 
 @dataclass(frozen=True)
@@ -23,11 +30,11 @@ class File:
         """Read a file, or a folder as a zip of its files."""
         path = Path(path)
         try:
+            paths = [p for p in path.rglob("*") if p.is_file()] if path.is_dir() else [path]
+            check_size(path.name, sum(p.stat().st_size for p in paths))
             if path.is_dir():
-                members = {
-                    p.relative_to(path).as_posix(): p.read_bytes() for p in path.rglob("*") if p.is_file()
-                }
-                return cls.zipped(f"{path.name}.zip", members)
+                members = {p.relative_to(path).as_posix(): p.read_bytes() for p in paths}
+                return cls.zipped(f"{path.resolve().name}.zip", members)
             return cls(path.name, path.read_bytes())
         except OSError as error:
             raise InputError(

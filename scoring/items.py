@@ -1,19 +1,41 @@
 """The public side of a test set, and the labels that gold and entries give it."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 T = TypeVar("T", bound=Hashable)
+U = TypeVar("U", bound=Hashable)
+V = TypeVar("V")
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 Fact = tuple[str, ...]
 """One claim about an item, its kind first: ("intent", "music.play") or ("pair", "PLACE", "Central")."""
 
 Label = frozenset[Fact]
+EMPTY: Label = frozenset()
+
+
+class _Missing(frozenset[Fact]):
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Missing)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return 0
+
+
+MISSING: Label = _Missing()
+"""The label of an item that a partial entry leaves out. It has no facts, yet equals no gold label."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +47,21 @@ class Column(Generic[T]):
 
     @classmethod
     def of(cls, values: Iterable[T]) -> "Column[T]":
-        seen: dict[T, int] = {}
-        codes = np.array([seen.setdefault(value, len(seen)) for value in values], dtype=np.intp)
+        seen: dict[T, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(seen.__getitem__, values), dtype=np.intp)
         return cls(codes, list(seen))
+
+    def map(self, function: Callable[[T], U]) -> "Column[U]":
+        """Call `function` once per distinct value."""
+        return self.recode(map(function, self.values))
+
+    def recode(self, values: Iterable[U]) -> "Column[U]":
+        """The same rows, with a new value in place of each distinct one."""
+        merged = Column.of(values)
+        return Column(merged.codes[self.codes], merged.values)
+
+    def where(self, value: T) -> Mask:
+        return np.array([value == other for other in self.values], dtype=bool)[self.codes]
 
     def take(self, rows: Indices) -> "Column[T]":
         """These rows alone. The result holds no trace of the others, not even in the order of its values."""
@@ -56,6 +90,10 @@ class Items:
     """Only the fields that the task lists as public."""
     attributes: Mapping[str, Column[str]]
     """Groupings: session, segment, topic, speaker, and any other field of the gold. Not all are public."""
+    texts: Sequence[str] | None = None
+    """What was said, which identifies an item across gold files. It is public only if it is in `inputs`."""
+    context: Mapping[str, Mapping[str, Mapping[str, Any]]] = field(default_factory=dict)
+    """The public inputs of every turn, by session and "turn" attribute, where not every turn is scored."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -66,4 +104,24 @@ class Items:
             [self.ids[row] for row in picked],
             [self.inputs[row] for row in picked],
             {name: column.take(rows) for name, column in self.attributes.items()},
+            None if self.texts is None else [self.texts[row] for row in picked],
+            self.context,
         )
+
+
+def occurrences(values: Iterable[T]) -> list[tuple[T, int]]:
+    """Each value with its number, from 1, among those equal to it: a row's position in its session."""
+    counters: dict[T, Iterator[int]] = defaultdict(lambda: count(1))
+    return [(value, next(counters[value])) for value in values]
+
+
+def per_items(derive: Callable[[Items], V]) -> Callable[[Items], V]:
+    """Keep what is derived from a test set's items for as long as they live, to share it between entries."""
+    kept: WeakKeyDictionary[Items, V] = WeakKeyDictionary()
+
+    def derived(items: Items) -> V:
+        if items not in kept:
+            kept[items] = derive(items)
+        return kept[items]
+
+    return derived

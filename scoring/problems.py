@@ -23,6 +23,11 @@ class Problem:
         return f"{self.file}: {self.cause}{where}. {self.mend}".strip().removeprefix(": ")
 
 
+@dataclass(frozen=True)
+class Note(Problem):
+    """How a file was understood, such as which column was read. Nothing needs mending."""
+
+
 class InputError(Exception):
     """Bad input. It is the only exception that reading a file may raise."""
 

@@ -3,12 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any, ClassVar
 
+from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
-from scoring.items import Fact, Items, Label, Labels
+from scoring.formats import facts
+from scoring.items import EMPTY, Column, Fact, Items, Label, Labels
 from scoring.problems import Problem
+
+MAX_RIVAL_FACTS = 500
+"""Conflicts are sought pair by pair, which is quick only for so many."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,9 @@ class Task(ABC):
     """The entry format in words, as Markdown."""
     metrics: Mapping[str, Metric]
     """By name. The first ranks by default."""
+    breakdowns: Sequence[Breakdown] = ()
+    fact_kinds: ClassVar[Mapping[str, int]] = {}
+    """How many parts follow each kind of fact, as in {"pair": 2}. A file of facts is held to it."""
     blocks: ClassVar[Sequence[str]] = ("session",)
     """The default block is the first of these attributes that the items have, else the item."""
     has_facts: ClassVar[bool] = True
@@ -61,6 +70,36 @@ class Task(ABC):
     @abstractmethod
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
         """Row i depends on row i of the arguments alone, so rows may be repeated or left out."""
+
+    def read_inputs(self, file: File) -> Items:
+        """The items of a file like `inputs_file`'s, which are enough to check an entry."""
+        return facts.read_inputs(file)
+
+    def inputs_file(self, items: Items) -> File:
+        return facts.write_inputs(items)
+
+    def sample_entry(self, items: Items) -> File:
+        """The empty prediction."""
+        return facts.write_facts(items, Column.of([EMPTY] * len(items)), "sample-entry.jsonl")
+
+    def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
+        """What a running system answered for one item."""
+        return facts.read_answer(answer, self.flaw), []
+
+    def flaw(self, label: Label) -> str | None:
+        """Why no entry in the task's own formats could have this label, so that facts allow no more."""
+        for fact in sorted(label):
+            if self.fact_kinds and self.fact_kinds.get(fact[0]) != len(fact) - 1:
+                return f"{list(fact)} is not a fact of this task"
+            if (needed := self.requires(fact)) and needed not in label:
+                return f"{list(fact)} needs {list(needed)}"
+        if type(self).conflict is not Task.conflict:
+            if len(label) > MAX_RIVAL_FACTS:
+                return f"an item has more than {MAX_RIVAL_FACTS} facts"
+            for a, b in combinations(sorted(label), 2):
+                if self.conflict(a, b):
+                    return f"{list(a)} rules out {list(b)}"
+        return None
 
     def requires(self, fact: Fact) -> Fact | None:
         """The fact without which a vote drops this one: a slot stays only with its intent."""

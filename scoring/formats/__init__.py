@@ -1,0 +1,1 @@
+"""How bytes become rows and records. Nothing here raises anything but InputError."""

@@ -1,0 +1,64 @@
+"""Which row of an entry belongs to which item."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from scoring.findings import Cause, Findings, Place, quote
+from scoring.items import MISSING, Column, Indices, Items, Labels
+
+ABSENT = Cause("items are missing", "Give every item of the test set a prediction.", fatal=True)
+EXTRA = Cause(
+    "items are not in the test set", "Remove them, and check that this is the right test set.", True
+)
+TWICE = Cause("items are given twice", "Keep one prediction per item.", fatal=True)
+IGNORED = Cause("items are not in the test set", "They are ignored.")
+
+
+def match(
+    items: Items,
+    expected: Sequence[Hashable],
+    given: Sequence[Hashable],
+    place: Place,
+    findings: Findings,
+    partial: bool = False,
+) -> Indices:
+    """For each item's key in `expected`, the row of `given` that has it, or -1 in a partial entry."""
+    if given == expected:
+        return np.arange(len(items))
+    index = {key: item for item, key in enumerate(expected)}
+    return invert(items, np.array([index.get(key, -1) for key in given], np.intp), place, findings, partial)
+
+
+def invert(items: Items, item_of_row: Indices, place: Place, findings: Findings, partial: bool) -> Indices:
+    """The row of each item, from the item of each row, which is -1 for a row that is not in the test set."""
+    known = np.flatnonzero(item_of_row >= 0)
+    rows = np.full(len(items), -1)
+    rows[item_of_row[known[::-1]]] = known[::-1]
+    absent = np.flatnonzero(rows < 0).tolist()
+    partial = partial and len(known) > 0
+    cause = ABSENT
+    if partial:
+        covered = len(items) - len(absent)
+        cause = Cause(f"covers {covered:,} of {len(items):,} items", "The missing ones count as wrong.")
+    findings.add_rows(cause, absent, lambda item: f"id {quote(items.ids[item])}")
+    findings.add_rows(IGNORED if partial else EXTRA, np.flatnonzero(item_of_row < 0).tolist(), place)
+    findings.add_rows(TWICE, known[rows[item_of_row[known]] != known].tolist(), place)
+    return rows
+
+
+def by_position(items: Items, size: int, findings: Findings) -> Indices:
+    """Rows without ids must be complete, even in a partial entry: nothing says which are left out."""
+    if size != len(items):
+        cause = f"has {size:,} predictions for {len(items):,} items, and no ids to tell which are meant"
+        findings.add(Cause(cause, "Give one prediction per item in the test set's order, or add ids.", True))
+    return np.arange(len(items))
+
+
+def spread(labels: Labels, rows: Indices) -> Labels:
+    """Every item's label, from the labels of the items that `rows` found, in order."""
+    if len(labels) == len(rows):
+        return labels
+    codes = np.full(len(rows), len(labels.values))
+    codes[rows >= 0] = labels.codes
+    return Column(codes, [*labels.values, MISSING])

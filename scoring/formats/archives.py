@@ -1,0 +1,104 @@
+"""Plain files, gzip and zip, as one list of plain files."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from scoring.files import MAX_BYTES, File, check_size
+from scoring.findings import refusal
+
+MAX_NESTING = 3
+MAX_MEMBERS = 20_000
+
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+GZIP = b"\x1f\x8b"
+OTHER_ARCHIVES = (b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd")
+DAMAGE = (OSError, EOFError, ValueError, RuntimeError, OverflowError, zlib.error, zipfile.BadZipFile)
+CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+
+
+def unpack(file: File) -> list[File]:
+    """The files inside, named by their paths in the archive, without what Finder and Explorer add."""
+    check_size(file.name, len(file.data))
+    try:
+        return list(_Unpacker(file.name).files(file, depth=0))
+    except DAMAGE as error:
+        cause = "is an archive that is damaged, cut short or locked with a password"
+        raise refusal(file.name, cause, "Pack it again as a plain zip, or send the file itself.") from error
+
+
+def single(file: File, members: Sequence[File] | None = None) -> File:
+    """The one file inside, under the name by which its sender knows it. A README beside it is left out."""
+    members = unpack(file) if members is None else members
+    members = [member for member in members if not base_name(member).startswith("readme")] or members
+    if not members:
+        raise refusal(file.name, "is an archive with no files in it", "Pack it again.")
+    if len(members) > 1:
+        cause = f"holds {len(members):,} files, and any of them could be meant"
+        raise refusal(file.name, cause, "Send one file at a time.", *(member.name for member in members[:3]))
+    return File(file.name, members[0].data)
+
+
+def base_name(file: File) -> str:
+    return PurePosixPath(file.name).name.lower()
+
+
+class _Unpacker:
+    """Holds the limits over all levels of one archive."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.size = 0
+        self.members = 0
+
+    def files(self, file: File, depth: int) -> Iterator[File]:
+        if file.data.startswith(OTHER_ARCHIVES) or file.data[257:263] in (b"ustar\0", b"ustar "):
+            raise refusal(self.name, "is a kind of archive that is not read here", "Use zip or gzip.")
+        if not file.data.startswith((GZIP, *ZIP)):
+            yield file
+            return
+        if depth == MAX_NESTING:
+            cause = f"has archives nested more than {MAX_NESTING} deep"
+            raise refusal(self.name, cause, "Pack the file once, or send it as it is.")
+        for member in self._gunzip(file) if file.data.startswith(GZIP) else self._unzip(file):
+            yield from self.files(member, depth + 1)
+
+    def _gunzip(self, file: File) -> Iterator[File]:
+        chunks = []
+        with gzip.GzipFile(fileobj=io.BytesIO(file.data)) as stream:
+            while chunk := stream.read1(MAX_BYTES // 16):
+                self._spend(len(chunk))
+                chunks.append(chunk)
+        yield File(file.name.removesuffix(".gz"), b"".join(chunks))
+
+    def _unzip(self, file: File) -> Iterator[File]:
+        # Counted before the directory is parsed, which is the slow part of a zip of countless files.
+        self.members += file.data.count(b"PK\x01\x02")
+        if self.members > MAX_MEMBERS:
+            raise refusal(self.name, f"holds more than {MAX_MEMBERS:,} files", "Pack only what is needed.")
+        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+            if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+                raise refusal(
+                    self.name, "is a workbook or document", "Save it as CSV (UTF-8), and send that."
+                )
+            for info in archive.infolist():
+                path = PurePosixPath(info.filename.replace("\\", "/"))
+                if info.filename.endswith(("/", "\\")) or any(map(_is_clutter, path.parts)):
+                    continue
+                if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    # zipfile puts no bound on what one read of the other methods unpacks.
+                    raise refusal(self.name, "uses an unusual compression method", "Pack it as a plain zip.")
+                self._spend(info.file_size)
+                with archive.open(info) as stream:
+                    yield File(str(path), stream.read(info.file_size + 1))
+
+    def _spend(self, size: int) -> None:
+        self.size += size
+        check_size(self.name, self.size)
+
+
+def _is_clutter(part: str) -> bool:
+    return (part.startswith(".") and part != "..") or part.lower() in CLUTTER

@@ -1,0 +1,105 @@
+"""JSON Lines that serve every task: {"id": ..., "facts": [[kind, ...], ...]}, and the public inputs."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from scoring.files import File
+from scoring.findings import Cause, Findings, Remark, quote, refusal
+from scoring.formats import align
+from scoring.formats.archives import single
+from scoring.formats.json import misfit, parse_records, to_json
+from scoring.formats.text import decode
+from scoring.items import MISSING, Column, Items, Label, Labels
+from scoring.problems import Problem
+
+Flaw = Callable[[Label], str | None]
+
+SHAPE = 'Write each line as {"id": "7", "facts": [["intent", "music.play"]]}.'
+FLAWED = Cause("facts do not make a valid prediction", "See the task's facts in the manual.", fatal=True)
+
+
+class _Answer(msgspec.Struct):
+    facts: frozenset[tuple[str, ...]]
+
+
+class _Line(_Answer):
+    id: str | int
+
+
+def holds_facts(file: File) -> bool:
+    """Whether the first line of a plain file has a list under "facts", in any of the encodings."""
+    return bool(re.match(rb'[^\w{\[]*\{[^\n]*"facts"\s*:\s*\[', file.data[:4096].replace(b"\0", b"")))
+
+
+def read_facts(file: File, items: Items, flaw: Flaw, partial: bool) -> tuple[Labels, list[Problem]]:
+    records, numbers = parse_records(file.name, decode(file))
+    lines = [
+        _convert(file.name, record, _Line, numbers[row] if numbers else 1)
+        for row, record in enumerate(records)
+    ]
+
+    def place(row: int) -> str:
+        return f"line {numbers[row] if numbers else 1}, id {quote(str(lines[row].id))}"
+
+    def check(label: Label, remarks: list[Remark]) -> Label:
+        if fault := _flaw(label, flaw):
+            remarks.append(Remark(FLAWED, fault))
+        return label
+
+    findings = Findings(file.name)
+    rows = align.match(items, items.ids, [str(line.id) for line in lines], place, findings, partial)
+    found = rows[rows >= 0].tolist()
+    labels = findings.read(Column.of(lines[row].facts for row in found), check, lambda at: place(found[at]))
+    return align.spread(labels, rows), findings.finish()
+
+
+def read_answer(answer: Mapping[str, Any], flaw: Flaw) -> Label:
+    label = _convert("the answer", answer, _Answer, 1).facts
+    if fault := _flaw(label, flaw):
+        raise refusal("the answer", FLAWED.text, FLAWED.mend, quote(fault))
+    return label
+
+
+def write_facts(items: Items, labels: Labels, name: str) -> File:
+    facts = labels.map(lambda label: to_json(sorted(label)))
+    rows = np.flatnonzero(~labels.where(MISSING)).tolist()
+    return File(
+        name, "".join(f'{{"id": {to_json(items.ids[r])}, "facts": {facts[r]}}}\n' for r in rows).encode()
+    )
+
+
+def write_records(name: str, records: Iterable[Mapping[str, Any]]) -> File:
+    return File(name, "".join(f"{to_json(record)}\n" for record in records).encode())
+
+
+def write_inputs(items: Items) -> File:
+    sessions = items.attributes.get("session")
+    records = (
+        {"id": items.ids[row], **({"session": sessions[row]} if sessions else {}), **items.inputs[row]}
+        for row in range(len(items))
+    )
+    return write_records("inputs.jsonl", records)
+
+
+def read_inputs(file: File) -> Items:
+    records, _ = parse_records(file.name, decode(single(file)))
+    if not records or not all(isinstance(record, dict) and "id" in record for record in records):
+        raise refusal(file.name, 'has a line without an "id"', "Use the inputs file as it was handed out.")
+    ids = [str(record.pop("id")) for record in records]
+    sessions = Column.of(str(record.pop("session", "")) for record in records)
+    return Items(ids, records, {"session": sessions} if any(sessions.values) else {})
+
+
+def _convert(name: str, record: Any, shape: type[_Answer], line: int) -> Any:
+    try:
+        return msgspec.convert(record, shape)
+    except msgspec.ValidationError as error:
+        raise refusal(name, "has a line of another shape", SHAPE, f"line {line}: {misfit(error)}") from error
+
+
+def _flaw(label: Label, flaw: Flaw) -> str | None:
+    return "a fact is an empty list" if () in label else flaw(label)

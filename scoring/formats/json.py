@@ -1,0 +1,79 @@
+"""JSON and JSON Lines, with faults put in words and placed by line."""
+
+import json
+import re
+from typing import Any
+
+import msgspec
+
+from scoring.files import File
+from scoring.findings import refusal
+from scoring.formats.archives import single
+from scoring.formats.text import check_lines, decode
+from scoring.problems import InputError
+
+MEND = "Write it with a JSON library: double quotes, no comments, no trailing commas, no NaN."
+KINDS = {"str": "text", "int": "a whole number", "array": "a list", "object": "an object", "null": "null"}
+
+
+def read_json(file: File, shape: Any = Any, mend: str = "See the task's format.") -> Any:
+    """The one JSON value of a plain or packed file, as the msgspec type `shape`."""
+    return parse_json(file.name, decode(single(file)), shape, mend)
+
+
+def parse_json(name: str, text: str, shape: Any = Any, mend: str = "", line: int = 1) -> Any:
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except msgspec.ValidationError as error:
+        raise refusal(name, "is JSON of another shape", mend, misfit(error)) from error
+    except (ValueError, RecursionError) as error:
+        raise _syntax_error(name, text, line) from error
+
+
+def parse_records(name: str, text: str) -> tuple[list[Any], list[int] | None]:
+    """The values of JSON Lines, with their line numbers; or the elements of one JSON list, with None."""
+    check_lines(name, text)
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    numbers = [number for number, line in enumerate(lines, 1) if line.strip()]
+    if not _is_json(lines[numbers[0] - 1]) or len(numbers) == 1:
+        whole = parse_json(name, text)
+        return whole if isinstance(whole, list) else [whole], None
+    return [parse_json(name, lines[number - 1], line=number) for number in numbers], numbers
+
+
+def misfit(error: msgspec.ValidationError) -> str:
+    """Where a value has the wrong shape, and what belongs there."""
+    message, _, path = str(error).partition(" - at ")
+    where = path.strip("`").removeprefix("$").removeprefix(".") or "the top level"
+    if absent := re.search(r"missing required field `(.*)`", message):
+        return f'{where} lacks "{absent[1]}"'
+    if wanted := re.match(r"Expected `([^`]*)`, got", message):
+        return f"{where} should be {' or '.join(KINDS.get(kind, kind) for kind in wanted[1].split(' | '))}"
+    return f"{where} has a value that does not belong there"
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        msgspec.json.decode(text, type=msgspec.Raw)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _syntax_error(name: str, text: str, first_line: int) -> InputError:
+    # msgspec is the quicker parser, but only the standard one tells the line.
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        cut = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
+        return refusal(name, "is JSON that ends too early" if cut else "is not valid JSON", MEND, place)
+    except (RecursionError, ValueError):
+        return refusal(name, "has JSON that is nested too deeply, or an endless number", MEND)
+    odd = re.search(r"[:,\[]\s*(NaN|-?Infinity)|\\ud[89a-f]", text, re.IGNORECASE)
+    line = first_line + text.count("\n", 0, odd.end() if odd else 0)
+    return refusal(name, "is not valid JSON", MEND, f"line {line}")

@@ -1,0 +1,90 @@
+"""From gold and predicted labels to per-item counts."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+import numpy as np
+from scipy import sparse
+
+from scoring.counts import Tally
+from scoring.items import MISSING, Column, Fact, Indices, Labels, Mask
+from scoring.metrics import GOLD, PREDICTED, RIGHT
+
+Key = int | Callable[[Fact], str]
+"""What facts are tallied under: the position of one of their parts, or a function of the fact."""
+
+
+def shares(right: Mask, where: Mask | None = None) -> Tally:
+    """(right, total) per item, counting only the items `where` says."""
+    total = np.ones(len(right), dtype=bool) if where is None else where
+    rows, numbers = np.nonzero(np.column_stack([right & total, total]))
+    return Tally(("all",), 2, _count_cells(rows, numbers, (len(right), 2)))
+
+
+class Comparison:
+    """Sets each item's predicted facts against its gold facts, once per distinct pair of labels.
+
+    `view` may reduce a fact to the parts that must agree. It must keep one label's facts distinct.
+    """
+
+    def __init__(self, gold: Labels, predicted: Labels, view: Callable[[Fact], Fact] | None = None) -> None:
+        stride = max(len(predicted.values), 1)
+        pairs, self._pair_of_item = np.unique(gold.codes * stride + predicted.codes, return_inverse=True)
+        self._pairs = len(pairs)
+        self._missing = predicted.where(MISSING)
+
+        labels = [*gold.values, *predicted.values]
+        facts = Column.of(chain.from_iterable(labels))
+        facts = facts.map(view) if view else facts
+        self._facts = facts.values
+        self._kinds = Column.of([fact[0] for fact in facts.values])
+        ends = np.cumsum([0, *map(len, labels)])
+        table = sparse.csr_array(
+            (np.ones(len(facts), dtype=np.int8), facts.codes, ends), shape=(len(labels), len(facts.values))
+        )
+        table.sort_indices()
+        # One cell per pair and fact: 1 if only the gold has it, 2 if only the entry, 3 if both.
+        sides = table[pairs // stride] + 2 * table[len(gold.values) + pairs % stride]
+        self._pair = np.repeat(np.arange(self._pairs), np.diff(sides.indptr))
+        self._fact, self._side = sides.indices, sides.data
+
+    def equal(self, *kinds: str) -> Mask:
+        """Per item, whether both sides have the same facts of these kinds, or of every kind."""
+        wrong = self._side != 3
+        if kinds:
+            wrong &= np.logical_or.reduce([self._kinds.where(kind) for kind in kinds])[self._fact]
+        return (np.bincount(self._pair[wrong], minlength=self._pairs) == 0)[
+            self._pair_of_item
+        ] & ~self._missing
+
+    def facts(self, kind: str, key: Key = 1) -> Tally:
+        """(right, predicted, gold) per item and key, over the facts of one kind."""
+        keys, pair, code, side = self._cells(kind, key)
+        numbers = {RIGHT: side == 3, PREDICTED: side >= 2, GOLD: side != 2}
+        rows = np.concatenate([pair[found] for found in numbers.values()])
+        columns = np.concatenate([code[found] * 3 + number for number, found in numbers.items()])
+        return Tally(keys, 3, _count_cells(rows, columns, (self._pairs, len(keys) * 3))[self._pair_of_item])
+
+    def sets(self, kind: str, key: Key = 1) -> Tally:
+        """(equal, filled) per item and key: whether the key's facts agree, where either side has any."""
+        keys, pair, code, side = self._cells(kind, key)
+        cells, cell = np.unique(pair * len(keys) + code, return_inverse=True)
+        equal = np.bincount(cell[side != 3], minlength=len(cells)) == 0
+        rows, columns = np.divmod(np.concatenate([cells[equal] * 2, cells * 2 + 1]), max(len(keys), 1) * 2)
+        return Tally(keys, 2, _count_cells(rows, columns, (self._pairs, len(keys) * 2))[self._pair_of_item])
+
+    def _cells(self, kind: str, key: Key) -> tuple[tuple[str, ...], Indices, Indices, Indices]:
+        chosen = np.flatnonzero(self._kinds.where(kind))
+        facts: Sequence[Fact] = [self._facts[index] for index in chosen.tolist()]
+        names = [fact[key] for fact in facts] if isinstance(key, int) else list(map(key, facts))
+        keys = {name: code for code, name in enumerate(sorted(set(names)))}
+        codes = np.full(len(self._facts), -1)
+        codes[chosen] = [keys[name] for name in names]
+        code = codes[self._fact]
+        kept = code >= 0
+        return tuple(keys), self._pair[kept], code[kept], self._side[kept]
+
+
+def _count_cells(rows: Indices, columns: Indices, shape: tuple[int, int]) -> sparse.csr_array:
+    cells = (rows.astype(np.int32), columns.astype(np.int32))
+    return sparse.csr_array((np.ones(len(rows), dtype=np.int32), cells), shape=shape)

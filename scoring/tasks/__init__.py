@@ -1,0 +1,30 @@
+"""The tasks by name: those built in, and those that installed packages add."""
+
+from importlib.metadata import EntryPoint, entry_points
+
+from scoring.findings import quote, refusal
+from scoring.tasks.base import Task
+
+ENTRY_POINT_GROUP = "goldboard.tasks"
+
+BUILT_IN = {
+    "intent": "scoring.tasks.intent:Intent",
+    "intent-slots": "scoring.tasks.intent_slots:IntentSlots",
+    "dst-segments": "scoring.tasks.dst_segments:DstSegments",
+}
+
+
+def task_names() -> list[str]:
+    return [*BUILT_IN, *sorted(set(_installed()) - set(BUILT_IN))]
+
+
+def task_class(name: str) -> type[Task]:
+    """Imports only the task that is asked for."""
+    target = BUILT_IN.get(name) or _installed().get(name)
+    if target is None:
+        raise refusal("", f"There is no task {quote(name)}", f"Choose from {', '.join(task_names())}.")
+    return EntryPoint(name, target, ENTRY_POINT_GROUP).load()
+
+
+def _installed() -> dict[str, str]:
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}

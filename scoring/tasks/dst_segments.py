@@ -1,0 +1,191 @@
+"""State tracking by sub-dialogue segment: the main task of DSTC4 and DSTC5."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from scoring.breakdowns import Breakdown
+from scoring.counts import Counts, Metric
+from scoring.files import File
+from scoring.findings import Cause, Findings, Place, Remark, refusal
+from scoring.formats import align, dstc
+from scoring.formats.json import to_json
+from scoring.formats.tagsets import Tagsets, read_tagsets
+from scoring.items import EMPTY, Column, Indices, Items, Label, Labels
+from scoring.metrics import GOLD, TOTAL, Formula, by_name, f1, fact_metrics, precision, recall, share
+from scoring.problems import Problem
+from scoring.tallies import Comparison, shares
+from scoring.tasks.base import Options, Task
+
+SCHEDULES = {"s2": "at each segment's last turn", "s1": "at every turn of a segment"}
+
+BAD_FRAME = Cause("a frame_label has another shape", 'Write it as {"SLOT": ["value", ...]}.', fatal=True)
+UNKNOWN_SLOT = Cause("slots are not in the ontology for their topic", "They are scored as they are.")
+UNKNOWN_VALUE = Cause("values are not in the ontology for their slot", "They are scored as they are.")
+
+_FRAME = msgspec.json.Decoder(dict[str, list[str] | str | None] | None)
+
+
+def _metrics(schedule: str) -> list[Metric]:
+    when, title = SCHEDULES[schedule], f"{{}}, schedule {schedule[1]}"
+    description = f"The share of frames that are wholly right, {when}."
+    return [
+        *fact_metrics(f"{{}}_{schedule}", title, f"slot-value pairs {when}", f"pairs_{schedule}"),
+        Metric(f"accuracy_{schedule}", title.format("Accuracy"), description, f"frames_{schedule}", share),
+    ]
+
+
+def _columns(accuracy: str) -> dict[str, tuple[str, Formula]]:
+    measures = {"precision": precision, "recall": recall, "f1": f1}
+    columns: dict[str, tuple[str, Formula]] = {}
+    for schedule in sorted(SCHEDULES):
+        columns[f"accuracy_{schedule}"] = (f"{accuracy}_{schedule}", share)
+        columns |= {
+            f"{name}_{schedule}": (f"pairs_{schedule}", formula) for name, formula in measures.items()
+        }
+    return columns
+
+
+_SLOT_NOTE = "A slot's accuracy is over the turns where either side fills it. Support is the gold's pairs."
+
+
+class DstSegments(Task):
+    name = "dst-segments"
+    title = "Dialogue state tracking by segment"
+    entry_format = (
+        "One JSON file, plain, gzipped or zipped:\n\n"
+        '    {"sessions": [{"session_id": 1, "utterances": [\n'
+        '      {"utter_index": 6, "frame_label": {"INFO": ["Fee"], "PLACE": ["Fern Gardens"]}}]}]}\n\n'
+        "List every utterance whose `target_bio` is `B` or `I`. The others are ignored and may be left out."
+    )
+    metrics = by_name(*_metrics("s2"), *_metrics("s1"))
+    breakdowns = (
+        Breakdown(
+            "topic", "By topic", ("frames_s1", TOTAL), _columns("frames"), None, "topic", "Support is turns."
+        ),
+        Breakdown("slot", "By slot", ("pairs_s1", GOLD), _columns("slots"), "slot", None, _SLOT_NOTE),
+        Breakdown(
+            "topic_and_slot",
+            "By topic and slot",
+            ("pairs_s1", GOLD),
+            _columns("slots"),
+            "slot",
+            "topic",
+            _SLOT_NOTE,
+        ),
+    )
+    fact_kinds = {"pair": 2}
+    blocks = ("segment",)
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.tagsets: Tagsets = read_tagsets(options.ontology) if options.ontology else {}
+        self._known = {
+            topic: frozenset(("pair", slot, value) for slot, values in slots.items() for value in values)
+            for topic, slots in self.tagsets.items()
+        }
+
+    def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
+        findings = Findings(file.name)
+        utterances = dstc.read_sessions(file, findings)
+        scored, items = _scored(utterances)
+        if not any("frame_label" in utterance.label for utterance in scored):
+            mend = "Mark segments with target_bio in log.json, and give their frames in label.json."
+            raise refusal(file.name, "has no turn of a segment with a frame_label", mend)
+        frames = [msgspec.json.encode(utterance.label.get("frame_label")) for utterance in scored]
+        return items, self._read_frames(frames, items, np.arange(len(items)), findings), findings.finish()
+
+    def read_inputs(self, file: File) -> Items:
+        return _scored(dstc.read_sessions(file, Findings(file.name), labelled=False))[1]
+
+    def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
+        findings = Findings(file.name)
+        rows, answers = dstc.read_answers(file, items, ("frame_label",), findings, self.options.partial)
+        if all(frame == b"null" for frame in answers["frame_label"]):
+            raise refusal(
+                file.name, 'gives no utterance a "frame_label"', "Check the key's name, and the track."
+            )
+        labels = self._read_frames(answers["frame_label"], items, np.flatnonzero(rows >= 0), findings)
+        return align.spread(labels, rows), findings.finish()
+
+    def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
+        findings = Findings("the answer")
+        frame = to_json(answer.get("frame_label")).encode(errors="replace")
+        return self._read_frames([frame], items, np.array([row]), findings)[0], findings.finish()
+
+    def _read_frames(
+        self, frames: Sequence[bytes], items: Items, rows: Indices, findings: Findings
+    ) -> Labels:
+        def place(at: int) -> str:
+            return dstc.item_place(items)(rows[at])
+
+        labels = findings.read(Column.of(frames), _read_frame, place)
+        if self.tagsets and (topics := items.attributes.get("topic")):
+            self._check_values(labels, Column(topics.codes[rows], topics.values), place, findings)
+        return labels
+
+    def _check_values(self, labels: Labels, topics: Column[str], place: Place, findings: Findings) -> None:
+        known = [self._known.get(topic, EMPTY) for topic in topics.values]
+
+        def check(code: int, remarks: list[Remark]) -> None:
+            label, topic = divmod(code, len(known))
+            if not labels.values[label] <= known[topic]:
+                slots = self.tagsets.get(topics.values[topic], {})
+                for _, slot, value in sorted(labels.values[label] - known[topic]):
+                    if slot in slots:
+                        remarks.append(Remark(UNKNOWN_VALUE, value, slots[slot]))
+                    else:
+                        remarks.append(Remark(UNKNOWN_SLOT, slot, slots))
+
+        findings.read(Column.of((labels.codes * len(known) + topics.codes).tolist()), check, place)
+
+    def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
+        comparison = Comparison(gold, predicted)
+        every = {
+            "frames": shares(comparison.equal()),
+            "pairs": comparison.facts("pair"),
+            "slots": comparison.sets("pair"),
+        }
+        last = items.attributes["ends_segment"].where("yes")
+        return Counts(
+            {f"{name}_s1": tally for name, tally in every.items()}
+            | {f"{name}_s2": tally.only(last) for name, tally in every.items()}
+        )
+
+    def inputs_file(self, items: Items) -> File:
+        return dstc.write_inputs(items)
+
+    def sample_entry(self, items: Items) -> File:
+        return dstc.write_entry(items, lambda row: {"frame_label": {}}, "sample-entry.json")
+
+    def stratum(self, label: Label, attributes: Mapping[str, str]) -> str:
+        return attributes.get("topic", "")
+
+
+def _scored(utterances: Sequence[dstc.Utterance]) -> tuple[list[dstc.Utterance], Items]:
+    scored = [utterance for utterance in utterances if utterance.bio != "O"]
+    items = dstc.session_items(utterances, scored)
+    last = {utterance.segment: utterance for utterance in scored}
+    ends = Column.of("yes" if last[utterance.segment] is utterance else "no" for utterance in scored)
+    return scored, replace(items, attributes={**items.attributes, "ends_segment": ends})
+
+
+def _read_frame(raw: bytes, remarks: list[Remark]) -> Label:
+    try:
+        frame = _FRAME.decode(raw)
+    except ValueError:
+        remarks.append(Remark(BAD_FRAME, " ".join(raw[:400].decode(errors="replace").split())))
+        return EMPTY
+    if not frame:
+        return EMPTY
+    return frozenset(
+        [
+            ("pair", slot, value)
+            for slot, values in frame.items()
+            if values
+            for value in ([values] if isinstance(values, str) else values)
+        ]
+    )

@@ -1,0 +1,173 @@
+"""A task with its gold: the one object through which entries are read and scored."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from scoring.breakdowns import Row
+from scoring.counts import Counts
+from scoring.files import File
+from scoring.findings import quote, refusal
+from scoring.formats import facts
+from scoring.formats.archives import unpack
+from scoring.items import EMPTY, MISSING, Column, Indices, Items, Label, Labels, occurrences
+from scoring.problems import Note, Problem
+from scoring.tasks import task_class
+from scoring.tasks.base import Options, Task, Turn
+
+DEFAULTS = Options()
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    sha256: str
+    labels: Labels
+    warnings: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
+    """How the file was understood, such as which column was read. Show them with every result."""
+
+    @property
+    def coverage(self) -> float:
+        """The share of items that it answers, which is below 1 only where partial entries are allowed."""
+        return 1 - float(self.labels.where(MISSING).mean())
+
+    def take(self, rows: Indices) -> "Entry":
+        return replace(self, labels=self.labels.take(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class TestSet:
+    __test__ = False
+
+    task: Task
+    items: Items
+    gold: Labels
+    warnings: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
+    _fingerprints: list[str] | None = field(default=None, repr=False)
+
+    @classmethod
+    def load(cls, task_name: str, gold: File, options: Options = DEFAULTS) -> "TestSet":
+        task = task_class(task_name)(options)
+        items, labels, problems = task.read_gold(gold)
+        if not len(items):
+            raise refusal(gold.name, "has no items to score", "Check that it is the gold of this task.")
+        return cls(task, items, labels, *_sort_out(problems))
+
+    @classmethod
+    def unlabelled(cls, task_name: str, inputs: File, options: Options = DEFAULTS) -> "TestSet":
+        """From the public inputs alone. It reads and checks entries, but its scores mean nothing."""
+        task = task_class(task_name)(options)
+        items = task.read_inputs(inputs)
+        if not len(items):
+            raise refusal(inputs.name, "has no items", "Use the inputs file as it was handed out.")
+        return cls(task, items, Column.of([EMPTY] * len(items)))
+
+    def take(self, rows: Indices) -> "TestSet":
+        """A part, or another order. Warnings are left behind, since they quote other rows' labels."""
+        fingerprints = list(map(self.fingerprints.__getitem__, rows.tolist()))
+        return TestSet(self.task, self.items.take(rows), self.gold.take(rows), (), self.notes, fingerprints)
+
+    def renamed(self, ids: Sequence[str]) -> "TestSet":
+        if len(ids) != len(self.items) or len(set(ids)) != len(ids):
+            raise ValueError("Each item needs an id of its own.")
+        return replace(self, items=replace(self.items, ids=list(ids)), _fingerprints=self.fingerprints)
+
+    def read(self, file: File) -> Entry:
+        """An entry in one of the task's formats, or as JSON Lines of facts."""
+        members = unpack(file)
+        plain = File(file.name, members[0].data) if len(members) == 1 else file
+        if facts.holds_facts(plain):
+            labels, problems = facts.read_facts(plain, self.items, self.task.flaw, self.task.options.partial)
+        else:
+            labels, problems = self.task.read_entry(plain, self.items)
+        return Entry(file.name, file.sha256, labels, *_sort_out(problems))
+
+    def read_answer(self, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
+        if not isinstance(answer, Mapping):
+            raise refusal("the answer", "is not a JSON object", "See the task's format.")
+        return self.task.read_answer(self.items, row, answer)
+
+    def count(self, labels: Labels) -> Counts:
+        return self.task.count(self.items, self.gold, labels)
+
+    def metrics(self, counts: Counts) -> dict[str, float]:
+        totals = {
+            name: counts.tallies[name].total() for name in {m.tally for m in self.task.metrics.values()}
+        }
+        return {name: float(metric(totals[metric.tally])) for name, metric in self.task.metrics.items()}
+
+    def breakdowns(self, counts: Counts) -> dict[str, list[Row]]:
+        return {breakdown.name: breakdown.rows(self.items, counts) for breakdown in self.task.breakdowns}
+
+    def block_name(self, name: str | None = None) -> str:
+        """The block called `name`, or the task's default."""
+        if name is None:
+            return next((block for block in self.task.blocks if block in self.items.attributes), "item")
+        if name != "item" and name not in self.items.attributes:
+            choices = ["item", *(block for block in ("segment", "session") if block in self.items.attributes)]
+            raise refusal("", f"This test set has no block {quote(name)}", f"Use {' or '.join(choices)}.")
+        return name
+
+    def blocks(self, name: str | None = None) -> Column[str]:
+        name = self.block_name(name)
+        if name == "item":
+            return Column(np.arange(len(self.items)), self.items.ids)
+        return self.items.attributes[name]
+
+    def write(self, labels: Labels, name: str) -> File:
+        return facts.write_facts(self.items, labels, name)
+
+    def inputs_file(self) -> File:
+        return self.task.inputs_file(self.items)
+
+    def sample_entry(self) -> File:
+        return self.task.sample_entry(self.items)
+
+    @cached_property
+    def fingerprints(self) -> list[str]:
+        """What identifies each item in any gold file and task, whatever its id and label."""
+        if self._fingerprints is not None:
+            return self._fingerprints
+        size, texts = len(self.items), self.items.texts
+        sessions, turns = self.items.attributes.get("session"), self.items.attributes.get("turn")
+        if sessions:
+            places = zip(sessions, turns, strict=True) if turns else occurrences(sessions)
+            marks = [f"{s}\0{p}\0{text}" for (s, p), text in zip(places, texts or [""] * size, strict=True)]
+        elif texts:
+            marks = [f"{text}\0{number}" for text, number in occurrences(texts)]
+        else:
+            marks = [f"\0{row}\0{size}" for row in range(size)]
+        return [hashlib.blake2b(mark.encode(), digest_size=8).hexdigest() for mark in marks]
+
+    @property
+    def needs_disguise(self) -> bool:
+        """Whether the order and ids of the gold, which often follow its labels, can be withheld."""
+        return "session" not in self.items.attributes and any(self.items.inputs)
+
+    def turns(self) -> Iterator[Turn]:
+        """Every turn of every session in order, those that are only context too."""
+        items = self.items
+        sessions: dict[str, list[int]] = {}
+        for row, session in enumerate(items.attributes.get("session") or items.ids):
+            sessions.setdefault(session, []).append(row)
+        for session, rows in sessions.items():
+            if session not in items.context:
+                yield from (Turn(session, items.ids[row], items.inputs[row], row) for row in rows)
+                continue
+            scored = {items.attributes["turn"][row]: row for row in rows}
+            for turn, inputs in items.context[session].items():
+                if turn in scored:
+                    yield Turn(session, items.ids[scored[turn]], items.inputs[scored[turn]], scored[turn])
+                else:
+                    yield Turn(session, f"{session}:{turn}", inputs, None)
+
+
+def _sort_out(problems: Sequence[Problem]) -> tuple[tuple[Problem, ...], tuple[str, ...]]:
+    warnings = tuple(problem for problem in problems if not isinstance(problem, Note))
+    return warnings, tuple(problem.cause for problem in problems if isinstance(problem, Note))
