@@ -55,9 +55,21 @@ class Task(ABC):
     """The default block is the first of these attributes that the items have, else the item."""
     has_facts: ClassVar[bool] = True
     """False for generated text, whose label is one ("text", ...) fact that cannot be voted on."""
+    needs_role: ClassVar[bool] = False
+    """Whether it scores one speaker's utterances, and so needs `Options.role`."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
+
+    @classmethod
+    def shown_fields(cls, role: str | None) -> frozenset[str]:
+        """What the public inputs reveal of a corpus that tasks share, such as "guide/transcript"."""
+        return frozenset()
+
+    @classmethod
+    def scored_fields(cls, role: str | None) -> frozenset[str]:
+        """What the task scores, named likewise. No track may show it while another is still open."""
+        return frozenset()
 
     @abstractmethod
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:

@@ -88,6 +88,14 @@ class DstSegments(Task):
             for topic, slots in self.tagsets.items()
         }
 
+    @classmethod
+    def shown_fields(cls, role: str | None) -> frozenset[str]:
+        return frozenset({"guide/transcript", "tourist/transcript"})
+
+    @classmethod
+    def scored_fields(cls, role: str | None) -> frozenset[str]:
+        return frozenset({"guide/frame_label", "tourist/frame_label"})
+
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
         findings = Findings(file.name)
         utterances = dstc.read_sessions(file, findings)
