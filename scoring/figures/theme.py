@@ -1,0 +1,57 @@
+"""The look that every figure shares. It suits light and dark pages, which set `layout.font.color`."""
+
+import html
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from plotly.graph_objects import Figure
+
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#777777", "#AAAAAA", "#555555")
+"""Okabe and Ito's colours, which colour-blind readers can tell apart, then greys."""
+GRID = "rgba(128,128,128,0.25)"
+RULE = "rgba(128,128,128,0.7)"
+CLEAR = "rgba(0,0,0,0)"
+CONFIG = {
+    "responsive": True,
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtons": [["toImage"]],
+    "toImageButtonOptions": {"format": "svg"},
+}
+"""What plotly.js is given beside a figure."""
+
+Spec = dict[str, Any]
+"""A trace, or a part of a layout, as plotly.js takes it."""
+
+# Fixed ranges let a finger scroll the page across a figure.
+_AXIS = {"gridcolor": GRID, "linecolor": RULE, "zeroline": False, "automargin": True, "fixedrange": True}
+_TEMPLATE = {
+    "layout": {
+        "colorway": PALETTE,
+        "font": {"family": "system-ui, Helvetica, Arial, sans-serif", "size": 12, "color": "#222222"},
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "margin": {"l": 8, "r": 16, "t": 24, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yref": "container"},
+        "modebar": {"bgcolor": CLEAR, "color": RULE, "activecolor": PALETTE[0]},
+        "hovermode": "closest",
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+def themed(traces: Sequence[Spec], layout: Mapping[str, Any]) -> Figure:
+    return Figure({"data": list(traces), "layout": {"template": _TEMPLATE, **layout}})
+
+
+def colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
+
+
+def plain(text: object, limit: int = 200) -> str:
+    """Text that Plotly shows as typed, though it reads tags, entities, `%{...}` and `$...$`."""
+    line = " ".join(str(text).split())
+    if len(line) > limit:  # Names that are alike tend to differ at the end.
+        line = f"{line[: limit - limit // 3 - 1]}…{line[-(limit // 3) :]}"
+    return html.escape(line, quote=False).replace("%", "&#37;").replace("$", "&#36;")
