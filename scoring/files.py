@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 
 from scoring.problems import InputError, Problem
@@ -26,7 +27,7 @@ class File:
     data: bytes = field(repr=False)
 
     @classmethod
-    def read(cls, path: str | Path) -> "File":
+    def read(cls, path: str | PathLike[str]) -> "File":
         """Read a file, or a folder as a zip of its files."""
         path = Path(path)
         try:

@@ -1,0 +1,76 @@
+"""The options that name a test set, declared once for every offline command."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Entries = Annotated[list[Path], typer.Argument(metavar="ENTRY...", help="Entry files: plain, gzip or zip.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")]
+
+
+def _option(
+    name: str, kind: Any, help: str, default: Any = None, metavar: str | None = None
+) -> inspect.Parameter:
+    option = typer.Option(
+        f"--{name.replace('_', '-')}", help=help, metavar=metavar, rich_help_panel="Test set"
+    )
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )
+
+
+_COLUMN = "id, session, turn, text, intent or slots, and its name, dotted path or number. May be repeated."
+_OPTIONS = [
+    _option("task", str, "Such as intent, intent-slots or dst-segments.", inspect.Parameter.empty, "NAME"),
+    _option("gold", Path | None, "The labelled test set: a file, folder or zip."),
+    _option("ontology", Path | None, "The known intents, slots or values, as JSON."),
+    _option("role", str | None, "Whose utterances a pilot task scores.", metavar="guide|tourist"),
+    _option("train", Path | None, "The training set, for baselines and for AM-FM."),
+    _option("dictionaries", Path | None, "A folder with a list of values per slot."),
+    _option("gold_column", list[str] | None, f"A column of the gold: {_COLUMN}", metavar="ROLE=NAME"),
+    _option("entry_column", list[str] | None, f"A column of the entries: {_COLUMN}", metavar="ROLE=NAME"),
+    _option("partial", bool, "Score missing items as wrong, and ignore extra ones.", False),
+]
+_INPUTS = _option("inputs", Path | None, "The unlabelled test set, in place of --gold.")
+
+Command = Callable[..., None]
+
+
+def with_test_set(command: Command) -> Command:
+    """Give a command the test set's options, and pass it the loaded TestSet as its first argument."""
+    return _wrap(command, _OPTIONS)
+
+
+def with_gold_or_inputs(command: Command) -> Command:
+    """As `with_test_set`, for a command that needs no labels."""
+    return _wrap(command, [*_OPTIONS, _INPUTS])
+
+
+def _wrap(command: Command, options: list[inspect.Parameter]) -> Command:
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        from scoring.scores import load
+
+        given = {option.name: arguments.pop(option.name) for option in options}
+        if (given["gold"] is None) == (given.get("inputs") is None):
+            wanted = "either --gold or --inputs" if "inputs" in given else "--gold"
+            raise typer.BadParameter(f"Give {wanted}.", param_hint="--gold")
+        columns = {
+            f"{side}_columns": _pairs(given.pop(f"{side}_column") or [], side) for side in ("gold", "entry")
+        }
+        command(load(**given, **columns), **arguments)
+
+    parameters = [*list(inspect.signature(command).parameters.values())[1:], *options]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _pairs(values: list[str], side: str) -> dict[str, str]:
+    if not all("=" in value for value in values):
+        raise typer.BadParameter("Write ROLE=NAME, as in intent=prediction.", param_hint=f"--{side}-column")
+    return dict(value.split("=", 1) for value in values)

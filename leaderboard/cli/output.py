@@ -1,0 +1,48 @@
+"""How commands print. Results go to standard output, and all else to standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=1, allow_nan=False))
+
+
+def print_table(rows: Sequence[Mapping[str, Any]], title: str = "", note: str = "") -> None:
+    """A column per key of the first row. Fractions get four decimals, and None a dash."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name, value in rows[0].items() if rows else ():
+        table.add_column(Text(_cell(name)), justify="left" if isinstance(value, str | list) else "right")
+    for row in rows:
+        table.add_row(*(Text(_cell(row.get(name))) for name in rows[0]))
+    # Wide enough for any table: a narrow console would cut digits off.
+    console = Console(width=10_000)
+    if title:
+        console.print(Text(_cell(title), style="bold"))
+    console.print(table)
+    if note:
+        console.print(Text(_cell(note), style="dim"))
+    console.print()
+
+
+def print_messages(messages: Iterable[object], kind: str = "warning") -> None:
+    for message in messages:
+        print(f"{kind}: {_cell(str(message))}", file=sys.stderr)
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_cell, value))
+    # A control character in someone's label would otherwise steer the terminal.
+    return "".join(char if char.isprintable() else " " for char in str(value))

@@ -1,0 +1,62 @@
+"""The ontology of intents: each intent's slots, and which intent stands for "none of these"."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+
+from scoring.files import File
+from scoring.findings import quote, refusal
+from scoring.formats.json import read_json
+
+SHAPE = 'It should be {"intents": {"music.play": ["song"], "OTHERS": []}, "outside": "OTHERS"}.'
+
+
+class _Written(msgspec.Struct):
+    intents: dict[str, list[str]] | list[str]
+    outside: str | None = None
+
+
+@dataclass(frozen=True)
+class IntentOntology:
+    """Empty where the track has none. Names are looked up by their case-folded form."""
+
+    intents: Mapping[str, str] = field(default_factory=dict)
+    slots: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By intent. An ontology that only lists intents has none, and then slots are not filtered."""
+    outside: str | None = None
+
+    def allows(self, intent: str, slot: str) -> bool:
+        return not self.slots or self.slots.get(intent, {}).get(slot.casefold()) == slot
+
+    def spell_slot(self, slot: str) -> str:
+        """As any intent spells it, or else as it is."""
+        return self._all_slots.get(slot.casefold(), slot)
+
+    @cached_property
+    def _all_slots(self) -> dict[str, str]:
+        return {folded: slot for slots in self.slots.values() for folded, slot in slots.items()}
+
+
+def read_intents(file: File) -> IntentOntology:
+    written = read_json(file, _Written, SHAPE)
+    if not written.intents:
+        raise refusal(file.name, "lists no intents", SHAPE)
+    intents = _by_folded_name(file, list(written.intents))
+    listed = written.intents if isinstance(written.intents, dict) else {}
+    slots = {intent.strip(): _by_folded_name(file, names) for intent, names in listed.items()}
+    outside = written.outside.strip() if written.outside else None
+    if outside:
+        outside = intents.setdefault(outside.casefold(), outside)
+        if slots.get(outside):
+            raise refusal(file.name, f"gives slots to the outside intent {quote(outside)}", "Remove them.")
+    return IntentOntology(intents, slots, outside)
+
+
+def _by_folded_name(file: File, names: list[str]) -> dict[str, str]:
+    folded: dict[str, str] = {}
+    for name in map(str.strip, names):
+        if folded.setdefault(name.casefold(), name) != name:
+            raise refusal(file.name, "has names that differ only in letter case", "Keep one.", quote(name))
+    return folded

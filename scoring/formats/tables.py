@@ -1,0 +1,167 @@
+"""Delimited text, JSON records and parallel files, all as one table of text cells."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
+
+import msgspec
+
+from scoring.files import File
+from scoring.findings import Place, quote, refusal
+from scoring.formats.archives import base_name, single, unpack
+from scoring.formats.delimited import MAX_COLUMNS, read_grid
+from scoring.formats.json import parse_records
+from scoring.formats.text import check_lines, decode
+
+MAX_PATH = 5
+JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d+\s*[,\]]))""")
+PARALLEL_FILES = ("seq.in", "seq.out", "label")
+
+
+@dataclass(frozen=True)
+class Table:
+    file: str
+    names: Sequence[str]
+    """The header, or the dotted paths of JSON fields. All empty where there is no header."""
+    size: int
+    cells: Callable[[int], list[str]]
+    """One column, trimmed. A JSON list of words is joined by spaces, and other structures stay JSON."""
+    place: Place
+    nested: frozenset[int] = frozenset()
+    """The columns that hold lists or objects."""
+
+    @property
+    def headed(self) -> bool:
+        return any(self.names)
+
+    def title(self, column: int) -> str:
+        return f"column {quote(self.names[column]) if self.names[column] else column + 1}"
+
+    def find(self, name: str) -> int:
+        """The column with this name, whatever its letter case, or with this number, from 1."""
+        for spell in (str, str.casefold):
+            found = [column for column, other in enumerate(self.names) if spell(other) == spell(name)]
+            if len(found) == 1:
+                return found[0]
+        if name in map(str, range(1, len(self.names) + 1)):
+            return int(name) - 1
+        mend = (
+            f"Its columns are {', '.join(map(quote, self.names[:20]))}." if self.headed else "Add a header."
+        )
+        raise refusal(self.file, f"has no single column {quote(name)}", mend)
+
+    def __getitem__(self, name: str) -> list[str]:
+        return self.cells(self.find(name))
+
+
+def read_table(file: File, is_heading: Callable[[str], bool] | None = None) -> Table:
+    """`is_heading` knows the usual column names, for files that may lack a header."""
+    members = unpack(file)
+    parallel = [member for member in members if base_name(member).removesuffix(".txt") in PARALLEL_FILES]
+    if len(parallel) > 1:
+        table = _from_parallel_files(file.name, parallel)
+    elif JSON_START.match(text := decode(single(file, members))):
+        table = _from_json(file.name, text, is_heading or bool)
+    else:
+        table = _from_delimited(file.name, text, is_heading)
+    if not table.size:
+        raise refusal(file.name, "has no rows", "Check that it was saved in full.")
+    return table
+
+
+def _from_delimited(name: str, text: str, is_heading: Callable[[str], bool] | None) -> Table:
+    grid = read_grid(name, text, is_heading)
+    widths = set(map(len, grid.rows)) or {0}
+
+    @cache
+    def cells(column: int) -> list[str]:
+        if column < min(widths):
+            return list(map(str.strip, map(itemgetter(column), grid.rows)))
+        return [row[column].strip() if column < len(row) else "" for row in grid.rows]
+
+    return Table(
+        name, grid.header or [""] * max(widths), len(grid.rows), cells, lambda r: f"line {grid.lines[r]}"
+    )
+
+
+def _from_parallel_files(name: str, members: Sequence[File]) -> Table:
+    """SNIPS and ATIS keep words, tags and intents in three files, line by line."""
+    names = [base_name(member).removesuffix(".txt") for member in members]
+    if len(set(names)) < len(names):
+        raise refusal(name, "holds several sets of seq.in, seq.out and label", "Send the folder of one set.")
+    columns = []
+    for member in members:
+        check_lines(member.name, text := decode(member))
+        columns.append([line.strip() for line in re.split(r"\r\n?|\n", text.rstrip())])
+    if len(set(map(len, columns))) > 1:
+        sizes = (f"{member} has {len(column):,}" for member, column in zip(names, columns, strict=True))
+        raise refusal(name, "has files of different lengths", "Give each item one line in each.", *sizes)
+    filled = [row for row, cells in enumerate(zip(*columns, strict=True)) if any(cells)]
+    columns = [[column[row] for row in filled] for column in columns]
+    return Table(name, names, len(filled), columns.__getitem__, lambda row: f"line {filled[row] + 1}")
+
+
+def _from_json(name: str, text: str, is_heading: Callable[[str], bool]) -> Table:
+    records, lines = parse_records(name, text)
+    if len(records) == 1 and isinstance(records[0], dict):
+        records = _unwrap(records[0], is_heading)
+
+    def place(row: int) -> str:
+        return f"line {lines[row]}" if lines else f"record {row + 1}"
+
+    odd = [row for row, record in enumerate(records) if type(record) is not dict]
+    if odd and len(odd) < len(records):
+        raise refusal(
+            name, "mixes JSON objects with other values", "Make each item an object.", place(odd[0])
+        )
+    fields = {"": records} if odd else dict(islice(_fields(records), MAX_COLUMNS))
+    values = list(fields.values())
+    nested = frozenset(at for at, column in enumerate(values) if {dict, list} & set(map(type, column)))
+
+    @cache
+    def cells(column: int) -> list[str]:
+        try:
+            return [value.strip() if type(value) is str else as_cell(value) for value in values[column]]
+        except RecursionError as error:
+            raise refusal(name, "has JSON that is nested too deeply", "Flatten it.") from error
+
+    return Table(name, list(fields), len(records), cells, place, nested)
+
+
+def _unwrap(whole: dict[str, Any], is_heading: Callable[[str], bool]) -> list[Any]:
+    """The records of {"predictions": [...]}, or of {id: prediction}; else the object is the only record."""
+    lists = [value for value in whole.values() if isinstance(value, list)]
+    if len(lists) == 1 and (len(whole) == 1 or any(isinstance(value, dict) for value in lists[0][:1])):
+        return lists[0]
+    if any(map(is_heading, islice(whole, 20))):
+        return [whole]
+    return [{"id": key, **(v if isinstance(v, dict) else {"label": v})} for key, v in whole.items()]
+
+
+def _fields(records: list[dict[str, Any]], path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
+    """Each field's values by dotted path, the outer fields first."""
+    objects = {}
+    for key in dict.fromkeys(chain.from_iterable(records)):
+        values = [record.get(key) for record in records]
+        yield ".".join([*path, key]), values
+        if len(path) < MAX_PATH and dict in set(map(type, values)):
+            objects[key] = values
+    for key, values in objects.items():
+        yield from _fields([value if type(value) is dict else {} for value in values], (*path, key))
+
+
+def as_cell(value: Any) -> str:
+    """A JSON value as a table holds it."""
+    if isinstance(value, str):
+        return value.strip()
+    if value is None:
+        return ""
+    if isinstance(value, list) and set(map(type, value)) <= {str}:
+        return " ".join(value).strip()
+    return msgspec.json.encode(
+        int(value) if isinstance(value, float) and value.is_integer() else value
+    ).decode()

@@ -1,0 +1,140 @@
+"""Intents with slot filling and correction, as in sub-tasks 3 and 4 of NLPCC 2018, SNIPS and MASSIVE."""
+
+from scoring.breakdowns import Breakdown
+from scoring.counts import Counts, Metric
+from scoring.findings import Cause, Findings, Place, Remark, refusal
+from scoring.formats import slots
+from scoring.formats.slots import Mentions
+from scoring.items import Column, Fact, Items, Label, Labels
+from scoring.metrics import by_name, fact_metrics, share
+from scoring.tallies import Comparison, shares
+from scoring.tasks import intent
+from scoring.tasks.intent import Cells, Intent
+
+DROPPED = Cause("slots do not belong to their row's intent", "They are dropped.")
+
+SPAN_METRICS = by_name(*fact_metrics("span_{}", "Span {}", "tagged spans", "spans"))
+SPANS = Breakdown.of_facts("span", "By slot, as spans", "spans", "Over all rows, whatever their intent.")
+
+
+class IntentSlots(Intent):
+    name = "intent-slots"
+    title = "Intent identification and slot filling"
+    entry_format = (
+        "The inputs file with `intent` and `slots` columns added, as the sample entry shows. Write slots as "
+        "`play <song>heard||meant</song>` (the `||` part corrects a value, and is optional), as "
+        "`play [song : value]`, or as one BIO tag per word. Tabs, commas, semicolons and JSON Lines all work, "
+        "plain, gzipped or zipped. Rows are matched by id, or by session and position in it; with neither, "
+        "keep the order of the inputs."
+    )
+    metrics = by_name(
+        Metric(
+            "utterance_accuracy",
+            "Utterance accuracy",
+            "The share of all rows whose intent and slot values are all right.",
+            "utterance_right",
+            share,
+        ),
+        *intent.METRICS.values(),
+        *fact_metrics("slot_{}", "Slot {}", "slot values with their intent", "slots"),
+        *fact_metrics("correction_{}", "Correction {}", "corrections", "corrections"),
+    )
+    breakdowns = (
+        *Intent.breakdowns,
+        Breakdown.of_facts("slot", "By slot", "slots_given_intent", "Over the rows whose intent is right."),
+        Breakdown.of_facts("correction", "Corrections by slot", "corrections"),
+    )
+    fact_kinds = {"intent": 1, "slot": 3, "correction": 4, "span": 3}
+    """("slot", intent, slot, value), ("correction", intent, slot, heard, meant), ("span", slot, start, end)"""
+    label_columns = ("intent", "slots")
+    has_spans = False
+    """Whether the gold has BIO tags, so that where a value stands is scored too."""
+
+    def gold_labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
+        if slots.is_bio(cells["slots"]):
+            self.has_spans = True
+            self.metrics = {**self.metrics, **SPAN_METRICS}
+            self.breakdowns = (*self.breakdowns, SPANS)
+        return self.labels(cells, place, findings)
+
+    def labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
+        intents = findings.read(Column.of(cells["intent"]), self.intent, place)
+        mentions = self._mentions(cells, place, findings)
+        return findings.read(Column.of(zip(intents, mentions, strict=True)), self._label, place)
+
+    def _mentions(self, cells: Cells, place: Place, findings: Findings) -> Column[Mentions]:
+        is_bio = slots.is_bio(cells["slots"]) and cells["slots"] != cells.get("text")
+        if not is_bio and not self.has_spans:
+            return findings.read(Column.of(cells["slots"]), slots.read_markup, place)
+        if "text" not in cells:
+            raise refusal(
+                findings.file, "has BIO tags, but the test set has no text", "Add the words to the gold."
+            )
+
+        def read(row: tuple[str, str], remarks: list[Remark]) -> Mentions:
+            cell, text = row
+            if is_bio:
+                return slots.read_bio(cell, text, remarks)
+            return slots.locate(slots.read_placed_markup(cell, remarks), text)
+
+        return findings.read(Column.of(zip(cells["slots"], cells["text"], strict=True)), read, place)
+
+    def _label(self, row: tuple[str, Mentions], remarks: list[Remark]) -> Label:
+        name, mentions = row
+        facts: list[Fact] = [("intent", name)] if name else []
+        allowed = self.ontology.slots.get(name, {}) if self.ontology.slots else None
+        for slot, value, start, end in mentions:
+            if self.has_spans and start < end:
+                facts.append(("span", self.ontology.spell_slot(slot), str(start), str(end)))
+            known = slot if allowed is None else allowed.get(slot.casefold())
+            if not name or known is None:
+                remarks.append(Remark(DROPPED, slot))
+                continue
+            if "||" in value:
+                heard, _, value = value.rpartition("||")
+                facts.append(("correction", name, known, heard, value))
+            facts.append(("slot", name, known, value))
+        return frozenset(facts)
+
+    def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
+        comparison = Comparison(gold, predicted, view=_scored_parts)
+        intent_right = comparison.equal("intent")
+        values = comparison.facts("slot", key=2)
+        tallies = {
+            "intents": comparison.facts("intent"),
+            "intent_right": shares(intent_right),
+            "utterance_right": shares(comparison.equal("intent", "slot")),
+            "slots": values,
+            "slots_given_intent": values.only(intent_right),
+            "corrections": comparison.facts("correction"),
+        }
+        return Counts(tallies | ({"spans": comparison.facts("span")} if self.has_spans else {}))
+
+    def empty_cells(self, items: Items) -> Cells:
+        texts = items.texts or [""] * len(items)
+        if self.has_spans:
+            empty = [" ".join("O" * len(text.split())) for text in texts]
+        else:
+            empty = ["" if slots.has_markup(text) else text for text in texts]
+        return {**super().empty_cells(items), "slots": empty}
+
+    def flaw(self, label: Label) -> str | None:
+        for fact in sorted(label):
+            if fact[0] == "span" and not all(part.isdecimal() and len(part) < 9 for part in fact[2:]):
+                return f"{list(fact)} does not give a range of words"
+            if fact[0] == "slot" and len(fact) == 4 and not self.ontology.allows(fact[1], fact[2]):
+                return f"{list(fact)} is not a slot of its intent"
+        return super().flaw(label)
+
+    def requires(self, fact: Fact) -> Fact | None:
+        return ("intent", fact[1]) if fact[0] in ("slot", "correction") else None
+
+    def conflict(self, a: Fact, b: Fact) -> bool:
+        if a[0] == b[0] == "span":
+            return a != b and int(a[2]) < int(b[3]) and int(b[2]) < int(a[3])
+        return super().conflict(a, b)
+
+
+def _scored_parts(fact: Fact) -> Fact:
+    """A correction is right whatever the intent. It carries one only so that a vote can drop it with it."""
+    return (fact[0], *fact[2:]) if fact[0] == "correction" else fact
