@@ -15,6 +15,10 @@ _EXPORTS = {
     "load": "scoring.scores",
     "score": "scoring.scores",
     "check": "scoring.scores",
+    "compare": "scoring.statistics.compare",
+    "ensemble": "scoring.ensembles.combine",
+    "oracle": "scoring.ensembles.combine",
+    "top_k": "scoring.ensembles.combine",
 }
 
 __all__ = list(_EXPORTS)

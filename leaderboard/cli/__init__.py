@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from leaderboard.cli import score
+from leaderboard.cli import compare, ensemble, manage, score, serve, submit
+from leaderboard.services.refusals import Refusal
 from scoring.problems import InputError
 
 app = typer.Typer(
@@ -13,13 +14,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (score,):
+for module in (serve, manage, submit, score, compare, ensemble):
     app.add_typer(module.commands)
 
 
 def main() -> None:
     try:
         app()
-    except InputError as error:
+    except (InputError, Refusal) as error:
         print(error, file=sys.stderr)
         sys.exit(1)

@@ -67,9 +67,9 @@ def null_distribution(a: BlockSums, b: BlockSums, shuffles: int, seed: int) -> N
 
 def check_shuffles(shuffles: int, seed: int) -> None:
     if not 1 <= shuffles <= MAX_SHUFFLES:
-        raise InputError(Problem("", f"cannot run {shuffles:,} shuffles", f"Choose 1 to {MAX_SHUFFLES:,}."))
+        raise InputError(Problem("", f"Cannot run {shuffles:,} shuffles", f"Choose 1 to {MAX_SHUFFLES:,}."))
     if seed < 0:
-        raise InputError(Problem("", f"the seed {seed} is negative", "Choose 0 or more."))
+        raise InputError(Problem("", f"The seed {seed} is negative", "Choose 0 or more."))
 
 
 def _groups(

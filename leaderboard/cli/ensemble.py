@@ -1,0 +1,172 @@
+"""`goldboard ensemble` and `goldboard oracle`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from leaderboard.cli.compare import Block, Metric, Seed, Shuffles, p_text, progress_bar, read_with_warnings
+from leaderboard.cli.options import Entries, Json, with_test_set
+from leaderboard.cli.output import print_json, print_table
+from scoring.files import File
+from scoring.problems import InputError, Problem
+
+if TYPE_CHECKING:
+    from scoring.ensembles import Oracle, TopK
+    from scoring.ensembles.combine import Ensemble
+    from scoring.statistics import Comparison
+    from scoring.testset import TestSet
+
+commands = typer.Typer()
+
+
+class Rule(StrEnum):
+    union = "union"
+    intersection = "intersection"
+    majority = "majority"
+
+
+RankBy = Annotated[
+    str | None,
+    typer.Option(
+        help="The metric that ranks entries and breaks ties. By default, the first.", metavar="NAME"
+    ),
+]
+
+
+@commands.command()
+@with_test_set
+def ensemble(
+    test_set: "TestSet",
+    entries: Entries,
+    rule: Annotated[Rule | None, typer.Option(help="Which facts are kept. By default, majority.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Save the ensemble as an entry, in JSON Lines.")] = None,
+    top_k: Annotated[
+        bool, typer.Option("--top-k", help="Try every rule on the best 3, 5, 10 and all entries.")
+    ] = False,
+    rank_by: RankBy = None,
+    block: Block = None,
+    shuffles: Shuffles = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Combine entries by vote, and score the result."""
+    from scoring.ensembles import combine
+
+    if top_k and (rule or out):
+        raise typer.BadParameter("It makes many ensembles: leave out --rule and --out.", param_hint="--top-k")
+    read, settings = read_with_warnings(test_set, entries), _settings(rank_by, block, shuffles, seed)
+    if top_k:
+        with progress_bar("Voting") as progress:
+            table = combine.top_k(test_set, read, progress=progress, **settings)
+        if as_json:
+            print_json(table.to_json())
+        else:
+            _print_top_k(table)
+        return
+    result = combine.ensemble(test_set, read, (rule or Rule.majority).value, **settings)
+    if out:
+        _save(result, out, entries)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        _print_ensemble(result)
+
+
+@commands.command()
+@with_test_set
+def oracle(
+    test_set: "TestSet",
+    entries: Entries,
+    metric: Metric = None,
+    rule: Annotated[Rule | None, typer.Option(help="By default, each in turn.")] = None,
+    held_out: Annotated[bool, typer.Option(help="Also estimate the gain on unseen sessions.")] = True,
+    rank_by: RankBy = None,
+    block: Block = None,
+    shuffles: Shuffles = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Find the subset of the entries whose ensemble scores best."""
+    from scoring.ensembles import combine
+
+    read, settings = read_with_warnings(test_set, entries), _settings(rank_by, block, shuffles, seed)
+    with progress_bar("Searching") as progress:
+        oracles = combine.oracle(
+            test_set, read, metric, rule and rule.value, held_out=held_out, progress=progress, **settings
+        )
+    if as_json:
+        print_json(oracles.to_json())
+    else:
+        _print_oracles(oracles)
+
+
+def _settings(rank_by: str | None, block: str | None, shuffles: int | None, seed: int) -> dict[str, Any]:
+    from scoring.statistics import SHUFFLES
+
+    return {"rank_by": rank_by, "block": block, "shuffles": shuffles or SHUFFLES, "seed": seed}
+
+
+def _save(result: "Ensemble", out: Path, entries: list[Path]) -> None:
+    from scoring.formats.facts import holds_facts
+
+    try:
+        # `--out entries/*` names an entry, and a slip may name the gold.
+        filled = out.is_file() and out.stat().st_size
+        if filled and (any(map(out.samefile, entries)) or not holds_facts(File.read(out))):
+            cause = "would be overwritten, but is a member or no ensemble"
+            raise InputError(Problem(str(out), cause, "Choose another name."))
+        out.write_bytes(result.file().data)
+    except OSError as error:
+        raise InputError(
+            Problem(str(out), f"cannot be written: {error.strerror}", "Check the path.")
+        ) from error
+
+
+def _print_ensemble(result: "Ensemble") -> None:
+    rows = [
+        {"metric": name, "ensemble": result.metrics[name], "": versus.mark}
+        | {"best single": versus.comparison.score_b, "entry": versus.best.name}
+        | {"p": p_text(versus.comparison.p_value)}
+        for name, versus in result.versus.items()
+    ]
+    title = f"{result.rule.capitalize()} of {', '.join(member.name for member in result.members)}"
+    print_table(rows, title, _marks(next(iter(result.versus.values())).comparison))
+
+
+def _print_top_k(table: "TopK") -> None:
+    rows = [{"rule": "best single", "k": 1} | {name: f"{v:.4f}" for name, v in table.best_single.items()}]
+    rows += [
+        {"rule": row.rule, "k": row.k}
+        | {name: f"{v:.4f}{row.versus[name].mark}" for name, v in row.metrics.items()}
+        for row in table.rows
+    ]
+    print_table(rows, f"Ensembles of the best k entries by {table.rank_by}", table.caption)
+
+
+def _print_oracles(oracles: list["Oracle"]) -> None:
+    metric = oracles[0].metric
+    rows = [
+        {"rule": row.rule, metric: row.value, "members": [member.name for member in row.members]}
+        for row in oracles
+    ]
+    search = "Every subset was tried." if oracles[0].exact else "Not exact: a beam search may miss the best."
+    print_table(
+        rows, "Oracle", f"{search} The members were chosen on the test set, so expect less on new data."
+    )
+    print_table(
+        [{"metric": name} | {row.rule: row.metrics[name] for row in oracles} for name in oracles[0].metrics]
+    )
+    if held := {row.rule: row.held_out for row in oracles if row.held_out}:
+        rows = [
+            {"rule": rule, metric: estimate.value, "": estimate.mark, "best single": estimate.best_single}
+            | {"p": p_text(estimate.comparison.p_value)}
+            for rule, estimate in held.items()
+        ]
+        marks = _marks(next(iter(held.values())).comparison)
+        print_table(rows, "Held-out estimate", f"Chosen on each half, scored on the other. {marks}")
+
+
+def _marks(test: "Comparison") -> str:
+    return f"+ and − mark p < 0.01, uncorrected (block: {test.block}, {test.blocks:,} in all)."

@@ -1,0 +1,50 @@
+"""Subsets of a pool as bit masks: bit r stands for the entry of rank r."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.counts import Floats
+from scoring.statistics.randomization import TIE
+
+Words = NDArray[np.uint64]
+"""Masks shaped (masks, words), lowest word first, for pools of any size."""
+
+
+class Scored(NamedTuple):
+    subset: int
+    value: float
+
+
+def ranks_in(subset: int) -> list[int]:
+    return [rank for rank in range(subset.bit_length()) if subset >> rank & 1]
+
+
+def as_words(masks: Sequence[int], words: int) -> Words:
+    data = b"".join(mask.to_bytes(8 * words, "little") for mask in masks)
+    return np.frombuffer(data, "<u8").reshape(len(masks), words).copy()
+
+
+def as_integers(masks: Words) -> list[int]:
+    return [
+        int.from_bytes(row, "little")
+        for row in masks.astype("<u8").view(f"V{8 * masks.shape[1]}").ravel().tolist()
+    ]
+
+
+def best_of(candidates: Iterable[Scored]) -> Scored:
+    """The highest value; ties go to the fewest members, then to the better ranked."""
+    candidates = list(candidates)
+    floor = max(candidate.value for candidate in candidates) - TIE
+    tied = (candidate for candidate in candidates if candidate.value >= floor)
+    return min(tied, key=lambda candidate: (candidate.subset.bit_count(), ranks_in(candidate.subset)))
+
+
+def best_in_run(first: int, values: Floats) -> Scored:
+    """The best of the subsets `first`, `first` + 1, …, whose values these are."""
+    tied = first + np.flatnonzero(values >= values.max() - TIE)
+    sizes = np.bitwise_count(tied)
+    smallest = tied[sizes == sizes.min()].tolist()
+    return best_of(Scored(subset, float(values[subset - first])) for subset in smallest)

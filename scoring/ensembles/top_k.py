@@ -1,0 +1,132 @@
+"""Ensembles of the k best entries: a table for a few k, and a curve for all."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, product
+from typing import TYPE_CHECKING, Any
+
+from scoring.ensembles.pool import Member, Pool
+from scoring.ensembles.search import scorer_for
+from scoring.ensembles.versus import MARK_ALPHA, Versus, against_best
+from scoring.ensembles.vote import RULES
+from scoring.progress import Progress, share, stages
+from scoring.statistics import SHUFFLES
+from scoring.statistics.choices import metric_named
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SIZES = (3, 5, 10)
+
+
+@dataclass(frozen=True)
+class TopKRow:
+    k: int
+    rule: str
+    members: list[Member]
+    metrics: dict[str, float]
+    versus: dict[str, Versus]
+
+
+@dataclass(frozen=True)
+class TopK:
+    rank_by: str
+    best_single: dict[str, float]
+    """The best score of any one entry, by metric."""
+    rows: list[TopKRow]
+    caption: str
+
+    def table(self) -> "pd.DataFrame":
+        """A row per k and rule; a column per metric, and one for its mark."""
+        import pandas as pd
+
+        rows = [
+            {"k": row.k, "rule": row.rule, **row.metrics}
+            | {f"{name}_mark": versus.mark for name, versus in row.versus.items()}
+            for row in self.rows
+        ]
+        return pd.DataFrame(rows).set_index(["k", "rule"])
+
+    def to_json(self) -> dict[str, Any]:
+        rows = [
+            {
+                "k": row.k,
+                "rule": row.rule,
+                "members": [member.name for member in row.members],
+                "metrics": row.metrics,
+                "marks": {name: versus.mark for name, versus in row.versus.items()},
+                "p_values": {name: versus.comparison.p_value for name, versus in row.versus.items()},
+            }
+            for row in self.rows
+        ]
+        return {
+            "rank_by": self.rank_by,
+            "best_single": self.best_single,
+            "rows": rows,
+            "caption": self.caption,
+        }
+
+
+@dataclass(frozen=True)
+class Curve:
+    metric: str
+    members: list[Member]
+    best_single: float
+    scores: dict[str, list[float]]
+    """By rule, for k = 1, 2, … of `members`."""
+
+
+def top_k_table(
+    pool: Pool,
+    *,
+    teams: Sequence[Hashable] | None = None,
+    block: str | None = None,
+    shuffles: int = SHUFFLES,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> TopK:
+    """The best 3, 5, 10 and all entries under each rule. With `teams`, only each team's best counts."""
+    test_set = pool.test_set
+    ranks = _candidates(pool, teams)
+    sizes = [*(k for k in SIZES if k < len(ranks)), len(ranks)]
+    rows = []
+    for (k, rule), report in stages(list(product(sizes, RULES)), progress):
+        counts = test_set.count(pool.vote(rule, ranks[:k]))
+        versus = against_best(pool, counts, block=block, shuffles=shuffles, seed=seed)
+        rows.append(TopKRow(k, rule, [pool.members[r] for r in ranks[:k]], test_set.metrics(counts), versus))
+        report(1)
+    blocks = len(test_set.blocks(block).values)
+    caption = (
+        "+ and − mark a score above or below that of the best single entry in the metric, at "
+        f"p < {MARK_ALPHA} (block: {test_set.block_name(block)}, {blocks:,} in all). "
+        "The marks are not corrected for multiple comparisons, and the members were chosen on the same data."
+    )
+    best_single = {name: pool.scores[pool.best(name)][name] for name in test_set.task.metrics}
+    return TopK(pool.rank_by, best_single, rows, caption)
+
+
+def score_against_k(
+    pool: Pool,
+    metric: str | None = None,
+    *,
+    teams: Sequence[Hashable] | None = None,
+    progress: Progress | None = None,
+) -> Curve:
+    """One metric, by default the ranking one, for the best k entries under each rule."""
+    chosen = metric_named(pool.test_set.task, metric or pool.rank_by)
+    ranks = _candidates(pool, teams)
+    subsets = list(accumulate(1 << rank for rank in ranks))
+    scorer = scorer_for(pool, chosen, share(progress, 0, 0.25))
+    scores = {
+        name: scorer.scores(RULES[name], subsets, report).tolist()
+        for name, report in stages(list(RULES), share(progress, 0.25, 1))
+    }
+    best_single = pool.scores[pool.best(chosen.name)][chosen.name]
+    return Curve(chosen.name, [pool.members[rank] for rank in ranks], best_single, scores)
+
+
+def _candidates(pool: Pool, teams: Sequence[Hashable] | None) -> list[int]:
+    best: dict[Hashable, int] = {}
+    for rank, member in enumerate(pool.members):
+        best.setdefault(rank if teams is None else teams[member.position], rank)
+    return list(best.values())

@@ -1,0 +1,42 @@
+"""An ensemble against the best single entry, metric by metric."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from scoring.counts import Counts
+from scoring.ensembles.pool import Member, Pool
+from scoring.statistics import SHUFFLES, Comparison, block_sums, compare_pair
+
+MARK_ALPHA = 0.01
+
+
+@dataclass(frozen=True)
+class Versus:
+    best: Member
+    """The best single entry in this metric."""
+    comparison: Comparison
+    """The ensemble is a, and the best single entry b."""
+    mark: str
+
+
+def mark(comparison: Comparison) -> str:
+    """Whether a is better (+) or worse (−) at p < 0.01, uncorrected; empty for no significant difference."""
+    if comparison.p_value >= MARK_ALPHA:
+        return ""
+    return "+" if comparison.difference > 0 else "−"
+
+
+def against_best(
+    pool: Pool, counts: Counts, *, block: str | None = None, shuffles: int = SHUFFLES, seed: int = 0
+) -> dict[str, Versus]:
+    """Test an ensemble's counts in every metric of the task."""
+    test_set = pool.test_set
+    blocks, block = test_set.blocks(block), test_set.block_name(block)
+    counts_of = cache(pool.counts)
+    results = {}
+    for name, metric in test_set.task.metrics.items():
+        best = pool.best(name)
+        a, b = (block_sums(side, metric, blocks, block) for side in (counts, counts_of(best)))
+        comparison = compare_pair(a, b, shuffles=shuffles, seed=seed)
+        results[name] = Versus(pool.members[best], comparison, mark(comparison))
+    return results

@@ -1,0 +1,110 @@
+"""Comparing files from Python, as `goldboard compare` does."""
+
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from scoring.entries import Entries, read_entries
+from scoring.problems import InputError, Problem
+from scoring.progress import Progress
+from scoring.statistics.blocks import block_sums
+from scoring.statistics.choices import metric_named
+from scoring.statistics.jackknife import Interval, interval
+from scoring.statistics.pairs import Comparison, compare_pairs
+from scoring.statistics.randomization import check_shuffles
+from scoring.statistics.ranks import ALPHA, RankRange, rank_ranges, shuffles_needed
+from scoring.testset import TestSet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Standing:
+    entry: str
+    score: float
+    interval: Interval
+    ranks: RankRange | None
+    """None where no difference could be significant; `Comparisons.caveat` says why."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "entry": self.entry,
+            "score": self.score,
+            **asdict(self.interval),
+            "best_rank": self.ranks and self.ranks.best,
+            "worst_rank": self.ranks and self.ranks.worst,
+            "like_leader": self.ranks and self.ranks.like_leader,
+        }
+
+
+@dataclass(frozen=True)
+class Comparisons:
+    metric: str
+    block: str
+    blocks: int
+    seed: int
+    entries: list[Standing]
+    """Best first."""
+    pairs: dict[tuple[str, str], Comparison]
+    """Every pair, with a given before b."""
+    caveat: str | None
+
+    def table(self) -> "pd.DataFrame":
+        """A row per pair."""
+        import pandas as pd
+
+        return pd.DataFrame(self.to_json()["pairs"])
+
+    def ranking(self) -> "pd.DataFrame":
+        """A row per entry, with its interval and rank range."""
+        import pandas as pd
+
+        return pd.DataFrame(self.to_json()["entries"]).set_index("entry")
+
+    def to_json(self) -> dict[str, Any]:
+        pairs = [
+            {"a": a, "b": b, "difference": test.difference, **asdict(test.interval)}
+            | {"p_value": test.p_value, "exact": test.exact, "shuffles": test.shuffles}
+            for (a, b), test in self.pairs.items()
+        ]
+        settings = {name: getattr(self, name) for name in ("metric", "block", "blocks", "seed", "caveat")}
+        return {**settings, "entries": [entry.to_json() for entry in self.entries], "pairs": pairs}
+
+
+def compare(
+    test_set: TestSet,
+    entries: Entries,
+    metric: str | None = None,
+    *,
+    block: str | None = None,
+    shuffles: int | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Comparisons:
+    """Test every pair of entries. By default there are as many shuffles as their rank ranges need."""
+    chosen = metric_named(test_set.task, metric)
+    blocks, block = test_set.blocks(block), test_set.block_name(block)
+    sums = {
+        entry.name: block_sums(test_set.count(entry.labels), chosen, blocks, block)
+        for entry in read_entries(test_set, entries)
+    }
+    if len(sums) < 2:
+        raise InputError(Problem("", "A comparison needs two entries or more", "Add another."))
+    shuffles = shuffles_needed(len(sums)) if shuffles is None else shuffles
+    check_shuffles(shuffles, seed)
+    pairs = compare_pairs(sums, combinations(sums, 2), shuffles=shuffles, seed=seed, progress=progress)
+    scores = {name: sums[name].score for name in sorted(sums, key=lambda name: -sums[name].score)}
+    ranking = rank_ranges(scores, {pair: test.p_value for pair, test in pairs.items()}, len(blocks.values))
+    caveat = None
+    if ranking.too_few_blocks:
+        caveat = f"There are too few {block}s to test {len(sums)} entries against each other."
+    elif 1 / (1 + shuffles) > ALPHA / (len(sums) - 1):
+        caveat = (
+            f"There are too few shuffles to rank {len(sums)} entries. Use {shuffles_needed(len(sums)):,}."
+        )
+    standings = [
+        Standing(name, score, interval(sums[name]), None if caveat else ranking.ranges[name])
+        for name, score in scores.items()
+    ]
+    return Comparisons(chosen.name, block, len(blocks.values), seed, standings, pairs, caveat)
