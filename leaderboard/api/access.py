@@ -1,0 +1,50 @@
+"""Who sends an API request. Only tokens count here, never a browser's session."""
+
+from functools import partial
+
+from django.http import HttpRequest
+from ninja.security import HttpBearer
+
+from leaderboard.models import Challenge, Entry, Team, Token
+from leaderboard.services import finding, teams
+from leaderboard.services.refusals import Forbidden
+from leaderboard.services.visibility import Sight, Viewer
+
+
+class TeamToken(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Token | None:
+        return teams.find_token(token.strip())
+
+
+def _visitor(request: HttpRequest) -> bool:
+    """A wrong token is an error, not a visitor, so that nobody mistakes the public's view for their own."""
+    return "Authorization" not in request.headers
+
+
+team_only = TeamToken()
+anyone = [team_only, _visitor]
+
+
+def identify(request: HttpRequest, challenge: Challenge) -> Viewer:
+    token = getattr(request, "auth", None)
+    if isinstance(token, Token) and token.team.challenge_id == challenge.pk:
+        return Viewer(challenge, token.team, user=token.user)
+    return Viewer(challenge)
+
+
+def find_viewer(request: HttpRequest, challenge: str) -> Viewer:
+    return finding.viewer(partial(identify, request), challenge)
+
+
+def find_sight(request: HttpRequest, challenge: str, track: str, phase: str | None) -> Sight:
+    return finding.sight(partial(identify, request), challenge, track, phase)
+
+
+def find_entry(request: HttpRequest, entry: str) -> tuple[Sight, Entry]:
+    return finding.entry(partial(identify, request), entry)
+
+
+def team_of(viewer: Viewer) -> Team:
+    if viewer.team is None:
+        raise Forbidden("This token belongs to a team of another challenge.")
+    return viewer.team

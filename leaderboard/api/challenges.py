@@ -1,0 +1,147 @@
+"""Challenges, boards and downloads."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Literal
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from ninja import Field, Query, Router, Schema
+
+from leaderboard.api.access import find_sight, find_viewer
+from leaderboard.api.paging import Paging
+from leaderboard.models import Challenge
+from leaderboard.services import downloads, tables
+from leaderboard.services.refusals import Refusal
+from leaderboard.services.visibility import listed
+from leaderboard.transfer import download, json
+
+router = Router(tags=["Challenges"])
+TRACK = "/challenges/{challenge}/tracks/{track}"
+
+
+class TrackOut(Schema):
+    slug: str
+    title: str
+    task: str
+    role: str
+    rank_by: str
+    live: bool
+    retired: bool
+
+
+class PhaseOut(Schema):
+    slug: str
+    title: str
+    kind: str
+    state: str
+    opens: datetime
+    closes: datetime | None
+    max_entries: int | None
+    max_daily: int | None
+    final_entries: int | None
+    scores: str
+
+
+class AnnouncementOut(Schema):
+    title: str
+    text: str
+    created: datetime
+
+
+class PageOut(Schema):
+    slug: str
+    title: str
+    text: str
+
+
+class ChallengeOut(Schema):
+    slug: str
+    title: str
+    summary: str
+    anonymous: bool
+    registration: str
+    tracks: list[TrackOut]
+    phases: list[PhaseOut]
+
+
+class ChallengeDetail(ChallengeOut):
+    description: str
+    rules: str
+    entry_fields: dict[str, list[str]]
+    pages: list[PageOut]
+    announcements: list[AnnouncementOut]
+
+
+class BoardQuery(Paging):
+    phase: str | None = None
+    entries: Literal["best", "all"] = "best"
+    sort: str = ""
+    field: Annotated[list[str], Field(description="NAME=VALUE, to keep the entries that state this.")] = []
+
+
+@dataclass
+class BoardOut:
+    phase: str
+    metric: str
+    part: str
+    block: str
+    blocks: int
+    statistics_pending: bool
+    too_few_blocks: bool
+    count: int
+    rows: list[tables.Row]
+
+
+@router.get("/challenges", response=list[ChallengeOut], summary="The public challenges")
+def challenges(request: HttpRequest, paging: Query[Paging]) -> QuerySet[Challenge]:
+    return listed(None).prefetch_related("tracks", "phases")[paging.rows]
+
+
+@router.get("/challenges/{challenge}", response=ChallengeDetail, summary="One challenge")
+def challenge(request: HttpRequest, challenge: str) -> Challenge:
+    return find_viewer(request, challenge).challenge
+
+
+@router.get(f"{TRACK}/leaderboard", response=BoardOut, summary="A track's board")
+def leaderboard(request: HttpRequest, challenge: str, track: str, query: Query[BoardQuery]) -> HttpResponse:
+    sight = find_sight(request, challenge, track, query.phase)
+    fields = dict(each.partition("=")[::2] for each in query.field)
+    if fields and not sight.filters_by_field:
+        raise Refusal("An anonymous board cannot be filtered by what teams stated.")
+    board, table = sight.board, tables.Table(sight, tables.Query(query.entries == "all", fields, query.sort))
+    size = board.current.sizes[sight.part]
+    return json(
+        BoardOut(
+            phase=board.phase.slug,
+            metric=board.metric,
+            part=sight.part if board.test_set.private_share else "all",
+            block=size["block"],
+            blocks=size["blocks"],
+            statistics_pending=table.pending,
+            too_few_blocks=table.too_few_blocks,
+            count=len(table),
+            rows=table[query.rows],
+        )
+    )
+
+
+class OfferOut(Schema):
+    key: str
+    title: str
+    name: str
+    size: int = Field(alias="file.size")
+
+
+@router.get(f"{TRACK}/files", response=list[OfferOut], summary="The data that you may download")
+def files(
+    request: HttpRequest, challenge: str, track: str, phase: str | None = None
+) -> list[downloads.Offer]:
+    return downloads.offers(find_sight(request, challenge, track, phase))
+
+
+@router.get(f"{TRACK}/files/{{key}}", summary="One of those files")
+def file(
+    request: HttpRequest, challenge: str, track: str, key: str, phase: str | None = None
+) -> HttpResponse:
+    return download(downloads.file(find_sight(request, challenge, track, phase), key))

@@ -1,0 +1,154 @@
+"""Submitting entries, and following them."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Form, Header, Query, Router, Schema, UploadedFile
+from pydantic import Json
+
+from leaderboard.api.access import find_entry, find_sight, identify, team_of, team_only
+from leaderboard.api.challenges import TRACK
+from leaderboard.api.paging import Paging
+from leaderboard.models import Entry, Job
+from leaderboard.services import checks, entries, finding, gate, outcomes
+from leaderboard.services.outcomes import Outcome
+from leaderboard.services.visibility import Sight
+from leaderboard.transfer import download, json, uploaded
+
+router = Router(tags=["Entries"])
+
+
+class DetailsForm(Schema):
+    name: str = ""
+    description: str = ""
+    fields: Json[dict[str, str]] | None = Field(
+        None, description="The organizers' required fields, as a JSON object."
+    )
+
+
+class Changes(Schema):
+    name: str | None = None
+    description: str | None = None
+    fields: dict[str, str] | None = None
+    chosen: bool | None = Field(None, description="Whether this is one of your final entries.")
+
+
+@dataclass
+class Entries:
+    count: int
+    entries: list[Outcome]
+
+
+class QuotaOut(Schema):
+    total_left: int | None
+    daily_left: int | None
+    resets: datetime
+    closes: datetime | None
+    refusal: str | None = Field(description="Why an entry would be refused now.")
+
+    @staticmethod
+    def resolve_refusal(allowance: gate.Allowance) -> str | None:
+        return str(allowance.refusal) if allowance.refusal else None
+
+
+class CheckOut(Schema):
+    id: str
+    status: str = Field(description="waiting, running, done or failed")
+    errors: list[str] = []
+    warnings: list[str] = []
+    notes: list[str] = []
+
+
+@router.post(f"{TRACK}/entries", response={202: Outcome}, auth=team_only, summary="Submit an entry")
+def submit(
+    request: HttpRequest,
+    challenge: str,
+    track: str,
+    file: File[UploadedFile],
+    details: Form[DetailsForm],
+    phase: str | None = None,
+    key: str = Header(
+        "", alias="Idempotency-Key", description="Repeat it to retry without spending a second entry."
+    ),
+) -> HttpResponse:
+    """A file that will fail its check is accepted too. 403: closed. 413: too large. 429: over quota."""
+    sight = find_sight(request, challenge, track, phase or request.POST.get("phase"))
+    said = entries.Details(details.name, details.description, details.fields or {})
+    team = team_of(sight.viewer)
+    entry = entries.submit(team, sight.board, uploaded(file), said, user=sight.viewer.user, request_key=key)
+    return json(outcomes.of(sight, entry), 202)
+
+
+@router.get(f"{TRACK}/entries", response=Entries, auth=team_only, summary="Your team's entries")
+def own_entries(
+    request: HttpRequest, challenge: str, track: str, paging: Query[Paging], phase: str | None = None
+) -> HttpResponse:
+    found = outcomes.of_own_team(find_sight(request, challenge, track, phase))
+    return json(Entries(len(found), found[paging.rows]))
+
+
+@router.get(f"{TRACK}/quota", response=QuotaOut, auth=team_only, summary="What your team has left")
+def quota(request: HttpRequest, challenge: str, track: str, phase: str | None = None) -> gate.Allowance:
+    sight = find_sight(request, challenge, track, phase)
+    return gate.allowance(team_of(sight.viewer), sight.board)
+
+
+@router.post(f"{TRACK}/checks", response={202: CheckOut}, auth=team_only, summary="Check a file, at no cost")
+def start_check(
+    request: HttpRequest, challenge: str, track: str, file: File[UploadedFile], phase: str | None = None
+) -> HttpResponse:
+    return _check(checks.start(find_sight(request, challenge, track, phase), uploaded(file)), 202)
+
+
+@router.get("/checks/{check}", response=CheckOut, auth=team_only, summary="A check's findings")
+def check(request: HttpRequest, check: str) -> HttpResponse:
+    job = get_object_or_404(Job, public_id=check)
+    if job.challenge is None or not checks.belongs_to(job, identify(request, job.challenge)):
+        raise Http404
+    return _check(job)
+
+
+def _check(job: Job, status: int = 200) -> HttpResponse:
+    return json(CheckOut(id=job.public_id, status=job.state, **(job.result or {})).model_dump(), status)
+
+
+@router.get("/entries/{entry}", response=Outcome, summary="An entry's status, scores and messages")
+def entry(request: HttpRequest, entry: str) -> HttpResponse:
+    return json(outcomes.of(*find_entry(request, entry)))
+
+
+@router.get(
+    "/entries/{entry}/breakdowns", response=dict[str, list[dict[str, Any]]], summary="Its scores in detail"
+)
+def breakdowns(request: HttpRequest, entry: str) -> HttpResponse:
+    return json(outcomes.breakdowns(*find_entry(request, entry)))
+
+
+@router.get("/entries/{entry}/file", summary="Its file")
+def entry_file(request: HttpRequest, entry: str) -> HttpResponse:
+    return download(outcomes.file(*find_entry(request, entry)))
+
+
+def _own(request: HttpRequest, public_id: str) -> tuple[Sight, Entry]:
+    return finding.own(*find_entry(request, public_id))
+
+
+@router.patch(
+    "/entries/{entry}", response=Outcome, auth=team_only, summary="Describe it, or choose it as final"
+)
+def change(request: HttpRequest, entry: str, changes: Changes) -> HttpResponse:
+    found = _own(request, entry)[1]
+    if said := changes.model_dump(exclude_none=True, exclude={"chosen"}):
+        entries.describe(found, replace(entries.Details(found.name, found.description, found.fields), **said))
+    if changes.chosen is not None:
+        entries.choose(found, changes.chosen)
+    return json(outcomes.of(*_own(request, entry)))
+
+
+@router.post("/entries/{entry}/withdraw", response=Outcome, auth=team_only, summary="Withdraw it")
+def withdraw(request: HttpRequest, entry: str) -> HttpResponse:
+    entries.withdraw(_own(request, entry)[1])
+    return json(outcomes.of(*_own(request, entry)))

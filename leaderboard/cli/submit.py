@@ -1,0 +1,78 @@
+"""`goldboard submit`, for teams."""
+
+import json
+import secrets
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from leaderboard.services.refusals import Refusal
+from scoring.files import File
+
+commands = typer.Typer()
+PANEL = "Take part"
+
+Url = Annotated[str, typer.Option(envvar="GOLDBOARD_URL", help="The site's address.")]
+Token = Annotated[str, typer.Option(envvar="GOLDBOARD_TOKEN", hidden=True)]
+Phase = Annotated[str | None, typer.Option(help="The open phase, by default.")]
+Name = Annotated[str, typer.Option(help="A name for the entry.")]
+Description = Annotated[str, typer.Option(help="A system description.")]
+Fields = Annotated[
+    list[str] | None, typer.Option("--field", help="NAME=VALUE, for each field that the organizers require.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the site's answer as JSON.")]
+
+
+@commands.command(rich_help_panel=PANEL)
+def submit(
+    challenge: str,
+    track: str,
+    file: Path,
+    url: Url,
+    token: Token = "",
+    phase: Phase = None,
+    name: Name = "",
+    description: Description = "",
+    fields: Fields = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Spend a new entry on a file that you have sent before.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check a file, upload it, wait, and print its scores. Your token goes in GOLDBOARD_TOKEN."""
+    from leaderboard.client import Client
+
+    entry = File.read(file)
+    client = Client(url, token, challenge, track, phase)
+    upload = {"file": (entry.name, entry.data)}
+    check = client.request("POST", f"{client.track}/checks", files=upload)
+    if errors := client.wait(f"checks/{check['id']}", ("waiting", "running"))["errors"]:
+        raise Refusal("\n".join([*errors, "Nothing was submitted."]))
+    # The site ties the key to the file, so running this command twice spends one entry.
+    key = secrets.token_hex() if again else "goldboard-submit"
+    details = {"name": name, "description": description, "fields": json.dumps(answers(fields))}
+    made = client.request(
+        "POST", f"{client.track}/entries", files=upload, data=details, headers={"Idempotency-Key": key}
+    )
+    print_outcome(client.outcome(made["id"]), client.url, as_json)
+
+
+def answers(fields: list[str] | None) -> dict[str, str]:
+    return dict(field.partition("=")[::2] for field in fields or [])
+
+
+def print_outcome(outcome: dict[str, Any], url: str, as_json: bool) -> None:
+    if outcome["status"] != "scored":
+        raise Refusal("\n".join(outcome["errors"]))
+    if as_json:
+        print(json.dumps(outcome, ensure_ascii=False))
+        return
+    for message in (*outcome["notes"], *outcome["warnings"]):
+        print(message, file=sys.stderr)
+    print(f"Your entry is in: {url}/entries/{outcome['id']}/")
+    if outcome["metrics"] is None:
+        print("It is valid. Its scores are hidden until the results are published.")
+    for metric, value in (outcome["metrics"] or {}).items():
+        print(f"{metric:<28}{value:.4f}")

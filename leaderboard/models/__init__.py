@@ -1,0 +1,33 @@
+from leaderboard.models.accounts import User
+from leaderboard.models.challenges import Announcement, AuditRecord, Challenge, Download, Page, Phase, Track
+from leaderboard.models.entries import Entry, Result
+from leaderboard.models.files import StoredFile
+from leaderboard.models.gold import Board, Gold, Part, Release, TestSet
+from leaderboard.models.jobs import Job
+from leaderboard.models.statistics import BoardStatistics
+from leaderboard.models.teams import Grant, Member, Team, Token
+
+__all__ = [
+    "Announcement",
+    "AuditRecord",
+    "Board",
+    "BoardStatistics",
+    "Challenge",
+    "Download",
+    "Entry",
+    "Gold",
+    "Grant",
+    "Job",
+    "Member",
+    "Page",
+    "Part",
+    "Phase",
+    "Release",
+    "Result",
+    "StoredFile",
+    "Team",
+    "TestSet",
+    "Token",
+    "Track",
+    "User",
+]

@@ -1,0 +1,92 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from leaderboard.models.accounts import User
+from leaderboard.models.files import StoredFile
+from leaderboard.models.gold import Board, Gold
+from leaderboard.models.names import random_id_field
+from leaderboard.models.teams import Team
+
+
+class Entry(models.Model):
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        QUEUED = "queued"
+        SCORING = "scoring"
+        SCORED = "scored"
+        INVALID = "invalid"
+        FAILED = "failed"
+
+    WAITING = (Status.RUNNING, Status.QUEUED, Status.SCORING)
+
+    public_id = random_id_field()
+    board = models.ForeignKey(Board, models.RESTRICT, related_name="entries")
+    team = models.ForeignKey(Team, models.RESTRICT, related_name="entries")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    # Missing only while a live run gathers its answers.
+    file = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
+    received = models.DateTimeField(default=timezone.now)
+    # From a key that the client chose, so that a repeated request finds this entry instead of making another.
+    request_key = models.CharField(max_length=64, blank=True)
+
+    name = models.CharField(max_length=80, blank=True)
+    description = models.TextField("system description", max_length=5000, blank=True)
+    fields = models.JSONField(default=dict, blank=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    result = models.ForeignKey("Result", models.SET_NULL, null=True, blank=True, related_name="+")
+    # The 2 of team3.entry2. It is given with the first score, so refused files leave no gaps.
+    number = models.PositiveIntegerField(null=True, blank=True)
+
+    baseline = models.BooleanField(default=False)
+    # False if an organizer entered it, or if it was withdrawn unseen.
+    uses_quota = models.BooleanField(default=True)
+    # Written against the gold file's own order and ids, not against the inputs that teams get.
+    follows_gold = models.BooleanField(default=False)
+    # Its team could see its score under an earlier setting of the phase.
+    score_shown = models.BooleanField(default=False)
+    chosen = models.BooleanField(default=False)
+    official = models.BooleanField(default=False)
+    withdrawn = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name_plural = "entries"
+        ordering = ["received", "pk"]
+        indexes = [models.Index(fields=["team", "board"]), models.Index(fields=["board", "status"])]
+
+    def __str__(self) -> str:
+        return self.name or (self.file.name if self.file else "Live run")
+
+    def get_absolute_url(self) -> str:
+        return reverse("entry", args=[self.public_id])
+
+    @property
+    def waiting(self) -> bool:
+        return self.status in Entry.WAITING
+
+
+class Result(models.Model):
+    """What checking and scoring one entry against one gold version gave. With errors, there are no scores."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="results")
+    gold = models.ForeignKey(Gold, models.CASCADE, related_name="results")
+    scorer = models.PositiveSmallIntegerField()
+    errors = models.JSONField(default=list)
+    warnings = models.JSONField(default=list)
+    # How the file was understood, such as which column was read.
+    remarks = models.JSONField(default=list)
+    # Both are keyed by part.
+    metrics = models.JSONField(default=dict)
+    breakdowns = models.JSONField(default=dict)
+    counts = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
+    # A hash of the predictions, the same however the file was saved.
+    predictions = models.CharField(max_length=64, blank=True, db_index=True)
+    equals_gold = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("entry", "gold", "scorer", name="one_result_per_version")]
+
+    def __str__(self) -> str:
+        return f"{self.entry} against {self.gold}"

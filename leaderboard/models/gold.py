@@ -1,0 +1,107 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from leaderboard.models.challenges import Challenge, Phase, ScoringOptions, Track
+from leaderboard.models.files import StoredFile
+from leaderboard.models.names import random_id
+
+
+class Part(models.TextChoices):
+    """Without a split, each part is the whole test set."""
+
+    PUBLIC = "public"
+    PRIVATE = "private"
+
+
+class Release(models.TextChoices):
+    NOBODY = "nobody", "Nobody"
+    TEAMS = "teams", "Teams that accepted the licence"
+    PUBLIC = "public", "The public"
+
+
+class TestSet(models.Model):
+    """The secrets of a body of items, shared by every track, phase and gold version that scores them."""
+
+    __test__ = False
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="test_sets")
+    layout = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    private_share = models.FloatField(default=0)
+    labels_released = models.CharField(max_length=10, choices=Release, default=Release.NOBODY)
+    entries_released = models.CharField(max_length=10, choices=Release, default=Release.NOBODY)
+
+    def __str__(self) -> str:
+        return f"Test set {self.pk}"
+
+
+class Board(models.Model):
+    """One track in one phase."""
+
+    track = models.ForeignKey(Track, models.CASCADE, related_name="boards")
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="boards")
+    test_set = models.ForeignKey(TestSet, models.RESTRICT, related_name="boards")
+    gold = models.ForeignKey("Gold", models.RESTRICT, null=True, related_name="+")
+    # The version to switch to, as soon as every entry has a result for it.
+    next_gold = models.ForeignKey("Gold", models.SET_NULL, null=True, blank=True, related_name="+")
+    # The ranking rule at the time of publishing, which later changes to the track leave alone.
+    official_metric = models.CharField(max_length=50, blank=True)
+    # Replaced whenever anything on the board changes. It is part of every cache key.
+    version = models.CharField(max_length=20, default=random_id)
+    statistics_version = models.CharField(max_length=20, default=random_id)
+
+    class Meta:
+        ordering = ["track_id", "phase__opens", "pk"]
+        constraints = [models.UniqueConstraint("track", "phase", name="one_board_per_track_and_phase")]
+
+    def __str__(self) -> str:
+        return f"{self.track.title} ({self.phase.title})"
+
+    def get_absolute_url(self) -> str:
+        return self.url("board")
+
+    def url(self, view: str, *args: object) -> str:
+        return f"{reverse(view, args=[self.challenge.slug, self.track.slug, *args])}?phase={self.phase.slug}"
+
+    @property
+    def challenge(self) -> Challenge:
+        return self.track.challenge
+
+    @property
+    def current(self) -> "Gold":
+        """The gold in use. It is missing only inside the transaction that makes the board."""
+        assert self.gold is not None
+        return self.gold
+
+    @property
+    def metric(self) -> str:
+        return self.official_metric or self.track.rank_by
+
+
+class Gold(ScoringOptions):
+    """One version of a board's gold. It never changes."""
+
+    board = models.ForeignKey(Board, models.CASCADE, related_name="golds")
+    number = models.PositiveSmallIntegerField()
+    task = models.CharField(max_length=50)
+    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    layout = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    # What teams get: the unlabelled inputs, and the empty prediction.
+    inputs = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    sample = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    # By part: {"items": 5350, "block": "session", "blocks": 1177}
+    sizes = models.JSONField(default=dict)
+    # The metrics that this gold supports, in order, as [name, title].
+    metrics = models.JSONField(default=list)
+    warnings = models.JSONField(default=list)
+    # How the file was understood, such as which column was read.
+    remarks = models.JSONField(default=list)
+    note = models.CharField(max_length=300, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint("board", "number", name="one_gold_per_number")]
+
+    def __str__(self) -> str:
+        return f"version {self.number}"

@@ -1,0 +1,48 @@
+from django.db import models
+from django.utils import timezone
+
+from leaderboard.models.challenges import Challenge
+from leaderboard.models.files import StoredFile
+from leaderboard.models.names import random_id_field
+
+
+class Job(models.Model):
+    """Work for a worker. This row is the record; a Celery message only tells a worker to look."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    public_id = random_id_field()
+    challenge = models.ForeignKey(Challenge, models.CASCADE, null=True, blank=True, related_name="jobs")
+    kind = models.CharField(max_length=30)
+    queue = models.CharField(max_length=20)
+    # Names the work. No two waiting jobs of one kind share a key.
+    key = models.CharField(max_length=200)
+    arguments = models.JSONField(default=dict)
+
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    attempt = models.PositiveSmallIntegerField(default=0)
+    due = models.DateTimeField(default=timezone.now)
+    lease = models.DateTimeField(null=True, blank=True)
+    progress = models.FloatField(default=0)
+    created = models.DateTimeField(default=timezone.now)
+    finished = models.DateTimeField(null=True, blank=True)
+
+    result = models.JSONField(null=True, blank=True)
+    output = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
+    # A traceback, for organizers alone.
+    error = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "queue", "due"]), models.Index(fields=["kind", "key"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.key}"
+
+    @property
+    def pending(self) -> bool:
+        return self.state in (Job.State.WAITING, Job.State.RUNNING)

@@ -1,0 +1,56 @@
+"""Finding boards, and marking them as changed."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from leaderboard.models import Board, Challenge, Phase
+from leaderboard.models.names import random_id
+from leaderboard.services import queue
+
+RELATED = ("track__challenge", "phase", "test_set", "gold")
+
+
+def every() -> QuerySet[Board]:
+    return Board.objects.select_related(*RELATED)
+
+
+def of(challenge: Challenge) -> QuerySet[Board]:
+    return every().filter(track__challenge=challenge)
+
+
+def fresh(board: Board) -> Board:
+    return every().get(pk=board.pk)
+
+
+def embargoed(board: Board) -> bool:
+    """Whether a development or test phase on this board's items has yet to publish its results."""
+    sharing = Board.objects.filter(test_set=board.test_set_id, phase__published__isnull=True)
+    return sharing.exclude(phase__kind=Phase.Kind.POST).exists()
+
+
+def locked(board: Board) -> bool:
+    """A post-challenge board shows official scores, so it waits for the results on its items."""
+    return board.phase.kind == Phase.Kind.POST and embargoed(board)
+
+
+def default(boards: list[Board]) -> Board | None:
+    """Of a track's boards, in the order of their phases: the open one, else the latest to have opened."""
+    now = timezone.now()
+    begun = [board for board in boards if board.phase.opens <= now and not locked(board)]
+    still_open = [board for board in begun if board.phase.is_open(now)]
+    candidates = still_open or begun or boards[:1]
+    return candidates[-1] if candidates else None
+
+
+def touch(boards: Iterable[Board]) -> None:
+    """Outdate all that is cached for these boards, and have their statistics brought up to date."""
+    for board in boards:
+        outdate(board)
+        queue.enqueue("statistics", board.pk, board.challenge, board_id=board.pk)
+
+
+def outdate(board: Board) -> None:
+    board.version = random_id()
+    Board.objects.filter(pk=board.pk).update(version=board.version)

@@ -1,0 +1,1 @@
+"""A challenge as a folder or zip with a challenge.toml."""

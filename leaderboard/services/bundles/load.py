@@ -1,0 +1,167 @@
+"""A bundle in."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.utils import timezone
+from msgspec.structs import asdict
+
+from leaderboard.models import Board, Challenge, Entry, Phase, Release, StoredFile, Team, TestSet, Track, User
+from leaderboard.models.challenges import DEFAULT_DAILY
+from leaderboard.services import audit, golds, publishing, results, secrecy, teams
+from leaderboard.services.bundles import schema
+from leaderboard.services.bundles.source import Source
+from leaderboard.services.layouts import Layout
+from leaderboard.services.refusals import Conflict, Refusal
+from scoring.tasks import task_class
+
+T = TypeVar("T")
+SECTIONS = ("tracks", "phases", "boards", "teams", "entries", "pages", "announcements")
+
+
+def load(source: Source, by: User | None = None, *, draft: bool = False, slug: str = "") -> Challenge:
+    """Make a challenge and queue its entries, or make nothing."""
+    bundle = schema.parse(source.manifest())
+    for section in ("tracks", "phases", "pages"):
+        for repeated, times in Counter(item.slug for item in getattr(bundle, section)).items():
+            if times > 1:
+                raise Refusal(f"challenge.toml: {times} of the {section} have the slug “{repeated}”.")
+    # Stored first, so that the transaction, during which uploads to a one-machine site wait, is short.
+    files = [StoredFile.write(source.read(entry.file)) for entry in bundle.entries]
+    with transaction.atomic():
+        challenge = _challenge(bundle, slug or bundle.slug, draft)
+        if by:
+            challenge.organizers.add(by)
+        audit.record(challenge, by, "Imported the challenge from a bundle")
+        tracks = {track.slug: _track(challenge, track, source) for track in bundle.tracks}
+        phases = {phase.slug: _phase(challenge, phase) for phase in bundle.phases}
+        boards = {
+            (track, phase.slug): _board(
+                _find(tracks, track, "track"), phases[phase.slug], phase, bundle, source
+            )
+            for phase in bundle.phases
+            for track in phase.gold
+        }
+        _entries(challenge, bundle, boards, files)
+        for phase in bundle.phases:
+            if phase.published is True:
+                publishing.publish(phases[phase.slug], by)
+        secrecy.check(challenge)
+    return challenge
+
+
+def _find(known: Mapping[str, T], name: str, what: str) -> T:
+    if name not in known:
+        raise Refusal(
+            f"challenge.toml names the {what} “{name}”, but defines only: {', '.join(known) or 'none'}."
+        )
+    return known[name]
+
+
+def _fields(section: schema.Section, *without: str) -> dict[str, Any]:
+    return {name: value for name, value in asdict(section).items() if name not in without}
+
+
+def _challenge(bundle: schema.Bundle, slug: str, draft: bool) -> Challenge:
+    if Challenge.objects.filter(slug=slug).exists():
+        raise Conflict(f"This site already has a challenge named “{slug}”. Give the bundle another slug.")
+    challenge = Challenge.objects.create(
+        slug=slug, draft=draft, **_fields(bundle, "format", "slug", *SECTIONS)
+    )
+    for page in bundle.pages:
+        challenge.pages.create(**_fields(page))
+    for announcement in bundle.announcements:
+        challenge.announcements.create(**_fields(announcement))
+    return challenge
+
+
+def _keep(source: Source, path: str | None) -> StoredFile | None:
+    return StoredFile.keep(source.read(path)) if path else None
+
+
+def _options(section: schema.Options, source: Source) -> dict[str, Any]:
+    options = {name: getattr(section, name) for name in schema.Options.__struct_fields__}
+    return options | {name: _keep(source, options[name]) for name in schema.OPTION_FILES}
+
+
+def _track(challenge: Challenge, spec: schema.Track, source: Source) -> Track:
+    fields = _fields(spec, "downloads") | _options(spec, source)
+    fields["dev"] = _keep(source, spec.dev)
+    fields["title"] = spec.title or spec.slug
+    default_metric = next(iter(task_class(spec.task).metrics))
+    fields["rank_by"] = spec.rank_by or default_metric
+    track = challenge.tracks.create(**fields)
+    for path in spec.downloads:
+        track.downloads.create(file=_keep(source, path))
+    return track
+
+
+def _phase(challenge: Challenge, spec: schema.Phase) -> Phase:
+    if spec.closes and spec.closes <= spec.opens:
+        raise Refusal(f"challenge.toml: the phase “{spec.slug}” closes before it opens.")
+    fields = _fields(spec, "gold", "labels_released", "entries_released")
+    if spec.max_entries is None and spec.max_daily is None:
+        fields["max_daily"] = DEFAULT_DAILY
+    fields |= {limit: None for limit in ("max_entries", "max_daily") if fields[limit] == "unlimited"}
+    fields["title"] = spec.title or spec.slug.capitalize()
+    fields["published"] = spec.published if isinstance(spec.published, datetime) else None
+    offset = (spec.closes or spec.opens).utcoffset()
+    return challenge.phases.create(utc_offset=offset.total_seconds() // 60 if offset else 0, **fields)
+
+
+def _board(track: Track, phase: Phase, spec: schema.Phase, bundle: schema.Bundle, source: Source) -> Board:
+    gold = source.read(spec.gold[track.slug])
+    exported = next((b for b in bundle.boards if (b.track, b.phase) == (track.slug, phase.slug)), None)
+    if exported:
+        as_scored = Track.objects.get(pk=track.pk)
+        for name, value in _options(exported, source).items():
+            setattr(as_scored, name, value)
+        phase.private_share = exported.private_share
+        board = golds.add(
+            as_scored, phase, gold, None, layout=Layout.parse(source.read(exported.layout))
+        ).board
+        phase.private_share = spec.private_share
+        Board.objects.filter(pk=board.pk).update(official_metric=exported.official_metric)
+    else:
+        board = golds.add(track, phase, gold, None).board
+    for name in ("labels_released", "entries_released"):
+        if (released := getattr(exported or spec, name)) != Release.NOBODY:
+            TestSet.objects.filter(pk=board.test_set_id).update(**{name: released})
+    return board
+
+
+def _entries(
+    challenge: Challenge,
+    bundle: schema.Bundle,
+    boards: Mapping[tuple[str, str], Board],
+    files: list[StoredFile],
+) -> None:
+    numbers = Counter(team.number for team in bundle.teams if team.number)
+    if numbers and numbers.most_common(1)[0][1] > 1:
+        raise Refusal(f"challenge.toml: two teams have the number {numbers.most_common(1)[0][0]}.")
+    numbered_first = sorted(bundle.teams, key=lambda team: team.number is None)
+    known: dict[str, Team] = {team.name: teams.add(challenge, **_fields(team)) for team in numbered_first}
+    dated = {phase.slug for phase in bundle.phases if isinstance(phase.published, datetime)}
+    entered: Counter[object] = Counter()
+    for spec, file in zip(bundle.entries, files, strict=True):
+        if (spec.track, spec.phase) not in boards:
+            raise Refusal(
+                f"challenge.toml: the entry {spec.file} is for the track “{spec.track}” in the phase "
+                f"“{spec.phase}”, which has no gold. Check both names, and that phase's “gold”."
+            )
+        board = boards[spec.track, spec.phase]
+        if spec.team not in known:
+            known[spec.team] = teams.named(challenge, spec.team) or teams.add(challenge, spec.team)
+        fields = _fields(spec, "team", "track", "phase", "file")
+        fields["received"] = spec.received or timezone.now()
+        if not bundle.boards:
+            # Not an export, so numbered here: workers may finish in any order.
+            namesakes = (board.pk, spec.baseline or known[spec.team].pk)
+            entered[str(namesakes)] += 1
+            fields["number"] = spec.number if spec.number is not None else entered[str(namesakes)]
+            fields["official"] = spec.phase in dated and not spec.withdrawn
+        file.save()
+        results.enqueue(Entry.objects.create(team=known[spec.team], board=board, file=file, **fields))

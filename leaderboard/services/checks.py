@@ -1,0 +1,51 @@
+"""The free format check. It reads the public inputs alone, so it works in blind phases too."""
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from leaderboard.models import Gold, Job
+from leaderboard.models.files import plain_name
+from leaderboard.models.names import random_id
+from leaderboard.services import entries, gate, opened, queue
+from leaderboard.services.refusals import Forbidden
+from leaderboard.services.visibility import Sight, Viewer
+from leaderboard.services.working import Claim
+from scoring.files import File
+from scoring.problems import InputError
+
+
+def start(sight: Sight, file: File) -> Job:
+    team, board = sight.viewer.team, sight.board
+    # Messages quote the inputs.
+    if team is None or not sight.sees_inputs:
+        raise Forbidden("A file can be checked once your team may download this phase's test inputs.")
+    entries.check_size(len(file.data))
+    gate.limit_free_uploads(team, timezone.now())
+    path = default_storage.save(f"checks/{random_id()}", ContentFile(file.data))
+    with transaction.atomic():
+        key = f"{team.pk}/{random_id()}"
+        return queue.enqueue(
+            "check", key, board.challenge, gold_id=board.gold_id, path=path, name=plain_name(file.name)
+        )
+
+
+def belongs_to(job: Job, viewer: Viewer) -> bool:
+    return job.kind == "check" and viewer.owns(int(job.key.partition("/")[0]))
+
+
+def run(claim: Claim, gold_id: int, path: str, name: str) -> None:
+    test_set = opened.open_gold(Gold.objects.get(pk=gold_id)).whole
+    with default_storage.open(path) as stream:
+        file = File(name, stream.read())
+    try:
+        entry = test_set.read(file)
+        claim.finish({"errors": [], "warnings": list(map(str, entry.warnings)), "notes": entry.notes})
+    except InputError as error:
+        claim.finish({"errors": list(map(str, error.problems)), "warnings": [], "notes": []})
+    discard(path)
+
+
+def discard(path: str, **_: object) -> None:
+    default_storage.delete(path)

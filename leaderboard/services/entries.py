@@ -1,0 +1,195 @@
+"""Taking an entry in, and what its team or an organizer may do with it afterwards."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from leaderboard.models import Board, Challenge, Entry, Phase, StoredFile, Team, User
+from leaderboard.services import audit, boards, gate, results
+from leaderboard.services.refusals import Conflict, Forbidden, Refusal, TooLarge, Unavailable
+from leaderboard.services.visibility import Sight, Viewer
+from scoring.files import File
+
+
+@dataclass(frozen=True)
+class Details:
+    """What a team says about an entry."""
+
+    name: str = ""
+    description: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+    def checked(self, challenge: Challenge) -> dict[str, Any]:
+        """As an entry's fields, if the organizer's questions are all answered."""
+        given = {name.strip().casefold(): value.strip().casefold() for name, value in self.fields.items()}
+        answers = {}
+        for name, choices in challenge.entry_fields.items():
+            matches = [choice for choice in choices if choice.casefold() == given.get(name.casefold())]
+            if not matches:
+                raise Refusal(
+                    f"The organizers ask every entry to state “{name}”, as one of: {', '.join(choices)}."
+                )
+            answers[name] = matches[0]
+        texts = {"name": " ".join(self.name.split()), "description": self.description.strip()}
+        for name, text in texts.items():
+            limit = Entry._meta.get_field(name).max_length  # type: ignore[union-attr]
+            if "\0" in text or (limit and len(text) > limit):
+                raise Refusal(f"An entry's {name} must be plain text of at most {limit:,} characters.")
+        return {**texts, "fields": answers}
+
+
+def check_size(size: int) -> None:
+    if size > settings.MAX_ENTRY_BYTES:
+        raise TooLarge(
+            f"The file is over the limit of {settings.MAX_ENTRY_BYTES // 2**20} MB. Try it as gzip or zip."
+        )
+
+
+def _store(file: File) -> StoredFile:
+    check_size(len(file.data))
+    try:
+        return StoredFile.write(file)
+    except OSError as error:
+        raise Unavailable(
+            "The site could not store your file. No entry was made; please try again."
+        ) from error
+
+
+def _repeated(team: Team, request_key: str) -> Entry | None:
+    standing = team.entries.filter(withdrawn=None, status__in=[*Entry.WAITING, Entry.Status.SCORED])
+    return standing.filter(request_key=request_key).first() if request_key else None
+
+
+def submit(
+    team: Team,
+    board: Board,
+    file: File,
+    details: Details = Details(),
+    *,
+    user: User | None = None,
+    received: datetime | None = None,
+    request_key: str = "",
+) -> Entry:
+    """Store the file, then commit entry, quota and job together.
+
+    The same file sent again with the same `request_key` gives the entry that it made before.
+    """
+    received = received or timezone.now()
+    request_key = (
+        request_key and hashlib.sha256(f"{request_key}/{board.pk}/{file.sha256}".encode()).hexdigest()
+    )
+    if earlier := _repeated(team, request_key):
+        return earlier
+    gate.admit(team, board, received)
+    said = details.checked(board.challenge)
+    stored = _store(file)
+    with transaction.atomic():
+        board.challenge.lock()
+        if earlier := _repeated(team, request_key):
+            return earlier
+        gate.admit(Team.objects.get(pk=team.pk), boards.fresh(board), received)
+        return _create(team, board, stored, user=user, received=received, request_key=request_key, **said)
+
+
+def enter(team: Team, board: Board, file: File, **fields: Any) -> Entry:
+    """An organizer's entry, such as a baseline. No quota or date applies."""
+    stored = _store(file)
+    with transaction.atomic():
+        board.challenge.lock()
+        _refuse_if_final(boards.fresh(board))
+        return _create(team, board, stored, **{"uses_quota": False, **fields})
+
+
+def _create(team: Team, board: Board, file: StoredFile, **fields: Any) -> Entry:
+    file.save()
+    entry = Entry.objects.create(team=team, board=board, file=file, **fields)
+    results.enqueue(entry)
+    return entry
+
+
+def _refuse_if_final(board: Board) -> None:
+    if board.phase.final:
+        raise Forbidden(f"The results of “{board}” are final, so its entries cannot change.")
+
+
+def _for_change(entry: Entry) -> Entry:
+    entry.board.challenge.lock()
+    entry = Entry.objects.get(pk=entry.pk)
+    _refuse_if_final(entry.board)
+    return entry
+
+
+@transaction.atomic
+def describe(entry: Entry, details: Details) -> None:
+    """System descriptions are often written after the deadline. Once results are final, the answers stay."""
+    said = details.checked(entry.board.challenge)
+    if entry.board.phase.final:
+        del said["fields"]
+    entry.board.challenge.lock()
+    Entry.objects.filter(pk=entry.pk).update(**said)
+    boards.outdate(entry.board)
+
+
+@transaction.atomic
+def choose(entry: Entry, chosen: bool) -> None:
+    entry = _for_change(entry)
+    limit = entry.board.phase.final_entries
+    if limit is None:
+        raise Refusal("All entries count in this phase, so there is nothing to choose.")
+    if chosen and (entry.withdrawn or entry.status != Entry.Status.SCORED):
+        raise Refusal("Only a scored entry that is not withdrawn can be a final entry.")
+    others = entry.team.entries.filter(board=entry.board, chosen=True).exclude(pk=entry.pk)
+    if chosen and others.count() >= limit:
+        raise Conflict(f"Your team may choose {limit} here, and has. Unselect one first.")
+    Entry.objects.filter(pk=entry.pk).update(chosen=chosen)
+
+
+@transaction.atomic
+def withdraw(entry: Entry) -> bool:
+    """Hide an entry and keep its file. Returns whether the team gets the entry back."""
+    entry = _for_change(entry)
+    board = entry.board
+    if entry.withdrawn:
+        raise Conflict("This entry is withdrawn already.")
+    seen = entry.score_shown or Sight(Viewer(board.challenge, entry.team), board).sees_scores(entry)
+    # A live run has seen the test inputs, whatever became of its score.
+    refunded = entry.uses_quota and not (seen or board.track.live or gate.allowance(entry.team, board).closed)
+    entry.withdrawn, entry.chosen = timezone.now(), False
+    entry.uses_quota &= not refunded
+    entry.save(update_fields=["withdrawn", "chosen", "uses_quota"])
+    boards.touch([board])
+    return refunded
+
+
+@transaction.atomic
+def move(entry: Entry, target: Board, by: User) -> None:
+    """Move an entry to another track of the same task, such as from the closed variant to the open one."""
+    entry = _for_change(entry)
+    source = entry.board
+    if (
+        target == source
+        or target.phase != source.phase
+        or target.track.task != source.track.task
+        or not entry.file
+    ):
+        raise Refusal("An entry can move only to another track of the same task, within its phase.")
+    entry.score_shown |= entry.status == Entry.Status.SCORED and source.phase.scores != Phase.Scores.HIDDEN
+    entry.board, entry.status, entry.result, entry.number, entry.chosen = (
+        target,
+        Entry.Status.QUEUED,
+        None,
+        None,
+        False,
+    )
+    entry.save()
+    results.enqueue(entry)
+    boards.touch([source, target])
+    audit.record(
+        source.challenge, by, f"Moved the entry “{entry}” of {entry.team} from “{source}” to “{target}”"
+    )

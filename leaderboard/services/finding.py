@@ -1,0 +1,55 @@
+"""From the names in an address to what a viewer may see there. What they may not see does not exist."""
+
+from collections.abc import Callable
+
+from django.http import Http404
+
+from leaderboard.models import Board, Challenge, Entry
+from leaderboard.services import boards
+from leaderboard.services.visibility import Sight, Viewer
+
+Identify = Callable[[Challenge], Viewer]
+"""Says what the sender of a request is to a challenge."""
+
+
+def _admitted(identify: Identify, challenge: Challenge | None) -> Viewer:
+    if challenge is None or not (viewer := identify(challenge)).sees_challenge:
+        raise Http404
+    return viewer
+
+
+def viewer(identify: Identify, challenge: str) -> Viewer:
+    return _admitted(identify, Challenge.objects.filter(slug=challenge).first())
+
+
+def track_boards(challenge: str, track: str) -> list[Board]:
+    return list(boards.every().filter(track__challenge__slug=challenge, track__slug=track))
+
+
+def sight(
+    identify: Identify, challenge: str, track: str, phase: str | None, part: str | None = None
+) -> Sight:
+    found = track_boards(challenge, track)
+    who = _admitted(identify, found[0].challenge if found else None)
+    board = next((b for b in found if b.phase.slug == phase), None) if phase else boards.default(found)
+    if board is None:
+        raise Http404
+    return Sight(who, board, part)
+
+
+def entry(identify: Identify, public_id: str, part: str | None = None) -> tuple[Sight, Entry]:
+    related = ["team", "file", "result", *(f"board__{name}" for name in boards.RELATED)]
+    found = Entry.objects.select_related(*related).filter(public_id=public_id).first()
+    if found is None:
+        raise Http404
+    seen = Sight(_admitted(identify, found.board.challenge), found.board, part)
+    if not seen.sees_entry(found):
+        raise Http404
+    return seen, found
+
+
+def own(seen: Sight, found: Entry) -> tuple[Sight, Entry]:
+    """For what only an entry's team may do."""
+    if not seen.viewer.owns(found.team_id):
+        raise Http404
+    return seen, found

@@ -1,0 +1,81 @@
+"""Stored gold, entries and counts, opened as the scoring library's objects."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from leaderboard.models import Entry, Gold, Part, Result, StoredFile
+from leaderboard.models.challenges import ScoringOptions
+from leaderboard.services.layouts import Layout
+from scoring import testset
+from scoring.counts import Counts
+from scoring.files import File
+from scoring.items import Indices
+from scoring.stored import load_counts
+from scoring.tasks.base import Options
+
+
+def _read(stored: StoredFile | None) -> File | None:
+    return stored.read() if stored else None
+
+
+def options(source: ScoringOptions) -> Options:
+    return Options(
+        ontology=_read(source.ontology),
+        train=_read(source.train),
+        dictionaries=_read(source.dictionaries),
+        role=source.role or None,
+        gold_columns=source.gold_columns,
+        entry_columns=source.entry_columns,
+        partial=source.partial,
+    )
+
+
+@dataclass(frozen=True)
+class OpenPart:
+    """The public or private part of a test set. Nothing in it, or read through it, depends on the other."""
+
+    gold: "OpenGold"
+    rows: Indices
+    test_set: testset.TestSet
+
+    def entry(self, entry: Entry) -> testset.Entry:
+        return self.gold.read(entry).take(self.rows)
+
+    def counts(self, result: Result) -> Counts:
+        assert result.counts is not None
+        return load_counts(result.counts.read().data).take(self.rows)
+
+
+class OpenGold:
+    def __init__(self, original: testset.TestSet, layout: Layout) -> None:
+        self.original = original
+        self.layout = layout
+        # `whole` is in the order, and has the ids, that teams get. Stored counts follow it.
+        self.order, self.whole = layout.handout(original)
+
+    @cached_property
+    def parts(self) -> dict[str, OpenPart]:
+        """By `Part`. Without a split, both are the same object."""
+        private = self.layout.private_rows(self.original)[self.order]
+        if not private.any():
+            return dict.fromkeys(Part.values, OpenPart(self, np.arange(len(private)), self.whole))
+        rows = {Part.PUBLIC.value: np.flatnonzero(~private), Part.PRIVATE.value: np.flatnonzero(private)}
+        return {part: OpenPart(self, kept, self.whole.take(kept)) for part, kept in rows.items()}
+
+    def read(self, entry: Entry) -> testset.Entry:
+        assert entry.file is not None
+        if entry.follows_gold and self.whole is not self.original:
+            return self.original.read(entry.file.read()).take(self.order)
+        return self.whole.read(entry.file.read())
+
+
+def open_gold(gold: Gold) -> OpenGold:
+    return _open(gold, gold.layout_id, gold.created)
+
+
+@lru_cache(maxsize=16)
+def _open(gold: Gold, *_identity: object) -> OpenGold:
+    original = testset.TestSet.load(gold.task, gold.file.read(), options(gold))
+    return OpenGold(original, Layout.parse(gold.layout.read()))

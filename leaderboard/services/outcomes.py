@@ -1,0 +1,108 @@
+"""An entry as one viewer gets it, on a page or in the API."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
+
+from leaderboard.models import Entry
+from leaderboard.services import opened, publishing, queue, results, tables
+from leaderboard.services.visibility import Byline, Sight
+from scoring.files import File
+from scoring.statistics import Interval
+
+
+@dataclass
+class Outcome:
+    """What the viewer may not see is left empty."""
+
+    id: str
+    status: str
+    track: str
+    phase: str
+    team: str
+    name: str
+    citation: str | None
+    baseline: bool
+    date: date
+    received: datetime | None = None
+    description: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+    metrics: dict[str, float] | None = None
+    interval: Interval | None = None
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    place_in_queue: int | None = None
+    chosen: bool | None = None
+    withdrawn: bool | None = None
+    counts: bool | None = None
+    """Whether it counts in the official result, or would if that came now."""
+
+
+def of(sight: Sight, entry: Entry, counting: list[Entry] | None = None) -> Outcome:
+    board, byline, result = sight.board, Byline.of(entry), entry.result
+    outcome = Outcome(
+        id=entry.public_id,
+        status=entry.status,
+        track=board.track.slug,
+        phase=board.phase.slug,
+        team=sight.team_name(byline),
+        name=sight.entry_name(byline),
+        citation=byline.citation if board.challenge.anonymous and entry.number is not None else None,
+        baseline=entry.baseline,
+        date=entry.received.date(),
+    )
+    if sight.sees_names(byline):
+        outcome.description, outcome.fields = entry.description, entry.fields
+    if result and sight.sees_scores(entry):
+        scores = result.metrics[sight.part]
+        outcome.metrics = {name: scores[name] for name, _ in board.current.metrics if name in scores}
+        outcome.interval = tables.interval(sight, result.pk)
+    if sight.sees_messages(entry):
+        outcome.received, outcome.chosen, outcome.withdrawn = (
+            entry.received,
+            entry.chosen,
+            bool(entry.withdrawn),
+        )
+        if entry.status == Entry.Status.FAILED:
+            outcome.errors = [results.FAILURE]
+        elif result:
+            outcome.errors, outcome.warnings, outcome.notes = result.errors, result.warnings, result.remarks
+        if entry.status == Entry.Status.QUEUED:
+            outcome.place_in_queue = queue.place(queue.latest("score", entry.pk))
+        if entry.status == Entry.Status.SCORED:
+            if counting is None:
+                counting = publishing.counting(board, _team_entries(sight, entry.team_id))
+            outcome.counts = entry in counting
+    return outcome
+
+
+def _team_entries(sight: Sight, team_id: int) -> list[Entry]:
+    entries = sight.board.entries.filter(team=team_id).select_related("team", "file", "result")
+    return list(entries.defer("result__breakdowns"))
+
+
+def of_own_team(sight: Sight) -> list[Outcome]:
+    """The viewer's team's entries on this board, the latest first."""
+    entries = _team_entries(sight, sight.viewer.team.pk) if sight.viewer.team else []
+    counting = publishing.counting(sight.board, entries)
+    return [of(sight, entry, counting) for entry in reversed(entries)]
+
+
+def breakdowns(sight: Sight, entry: Entry) -> dict[str, list[dict[str, Any]]]:
+    if entry.result is None or not sight.sees_scores(entry):
+        return {}
+    return {
+        table["name"]: [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]]
+        for table in entry.result.breakdowns[sight.part]
+    }
+
+
+def file(sight: Sight, entry: Entry) -> File | None:
+    """The file as it was sent. Where names are hidden, only its predictions: the rest may say who made it."""
+    if entry.file is None or not sight.sees_file(entry):
+        return None
+    if sight.sees_names(byline := Byline.of(entry)):
+        return entry.file.read()
+    gold = opened.open_gold(sight.board.current)
+    return gold.whole.write(gold.read(entry).labels, f"{byline.citation}.jsonl")

@@ -1,0 +1,145 @@
+"""A board as one viewer gets it, on a page, in the API or as a download."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property, lru_cache
+from typing import Any
+
+from leaderboard.models import Board
+from leaderboard.services import ranking, standings
+from leaderboard.services.visibility import Scope, Sight
+from scoring.statistics import Interval, RankRange
+
+
+@dataclass(frozen=True)
+class Query:
+    every_entry: bool = False
+    fields: Mapping[str, str] = field(default_factory=dict)
+    sort: str = ""
+    """A metric, "team" or "date". Rows keep the ranks that the ranking metric gives them."""
+
+
+@dataclass(frozen=True)
+class Row:
+    rank: int | None
+    id: str
+    team: str
+    entry: str
+    baseline: bool
+    own: bool
+    date: date
+    fields: dict[str, str]
+    metrics: dict[str, float]
+    interval: Interval | None
+    rank_range: RankRange | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.team} ({self.entry})"
+
+
+@lru_cache(maxsize=32)
+def _statistics(board: Board, part: str, *_versions: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    known = ranking.stored(board, part)
+    return known.intervals, known.rankings
+
+
+def interval(sight: Sight, result_id: int) -> Interval | None:
+    board = sight.board
+    bounds = _statistics(board, sight.part, board.version, board.statistics_version)[0].get(str(result_id))
+    return Interval(*bounds) if bounds else None
+
+
+class Table:
+    """A sequence of rows that builds only those asked for, so that a page of a long board is cheap."""
+
+    def __init__(self, sight: Sight, query: Query = Query()) -> None:
+        self.sight = sight
+        self.board = sight.board
+        self.query = query
+        self.metrics: dict[str, str] = dict(self.board.current.metrics)
+
+    @cached_property
+    def lines(self) -> list[standings.Line]:
+        return list(
+            standings.visible(self.sight, every_entry=self.query.every_entry, fields=self.query.fields)
+        )
+
+    @cached_property
+    def _ranks(self) -> list[int | None]:
+        if self.sight.scope is not Scope.ALL:
+            return [None] * len(self.lines)
+        metric = self.board.metric
+        return standings.ranks([line.metrics[metric] for line in self.lines])
+
+    @cached_property
+    def _order(self) -> list[int]:
+        sort, lines = self.query.sort, self.lines
+        places = range(len(lines))
+        if sort == "team":
+            return sorted(places, key=lambda i: self.sight.team_name(lines[i].byline).casefold())
+        if sort == "date":
+            return sorted(places, key=lambda i: lines[i].received.date(), reverse=True)
+        if sort in self.metrics:
+            return sorted(places, key=lambda i: -lines[i].metrics.get(sort, 0))
+        return list(places)
+
+    @property
+    def ranked(self) -> bool:
+        """Whether this table gets rank ranges. A filtered one does not: they are corrected over the whole."""
+        return self.sight.scope is Scope.ALL and not self.query.fields and len(self.lines) > 1
+
+    @cached_property
+    def _ranking(self) -> dict[str, Any] | None:
+        """The stored rank ranges, unless entries have come or gone since."""
+        board = self.board
+        rankings = _statistics(board, self.sight.part, board.version, board.statistics_version)[1]
+        found = rankings.get("all" if self.query.every_entry else "best")
+        return found if self.ranked and found and found["members"] == ranking.members(self.lines) else None
+
+    @property
+    def pending(self) -> bool:
+        """Whether a worker has yet to deliver some of the statistics."""
+        top = self.lines[: ranking.TOP]
+        return (self.ranked and not self._ranking) or not all(
+            interval(self.sight, line.result_id) for line in top
+        )
+
+    @property
+    def too_few_blocks(self) -> bool:
+        return bool(self._ranking and self._ranking["too_few_blocks"])
+
+    @cached_property
+    def leader(self) -> Row | None:
+        return self._row(0) if self._ranking and not self.too_few_blocks else None
+
+    @cached_property
+    def like_leader(self) -> list[Row]:
+        """The other entries whose difference from the leader is not significant."""
+        ranges = self._ranking["ranges"] if self._ranking and self.leader else []
+        return [self._row(place) for place, (_, _, alike) in enumerate(ranges) if alike and place]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, page: slice) -> list[Row]:
+        return [self._row(place) for place in self._order[page]]
+
+    def _row(self, place: int) -> Row:
+        sight, line = self.sight, self.lines[place]
+        byline = line.byline
+        ranges = self._ranking["ranges"] if self._ranking and not self.too_few_blocks else []
+        return Row(
+            rank=self._ranks[place],
+            id=line.public_id,
+            team=sight.team_name(byline),
+            entry=sight.entry_name(byline),
+            baseline=byline.baseline,
+            own=sight.viewer.owns(byline.team_id),
+            date=line.received.date(),
+            fields=line.fields if sight.sees_names(byline) else {},
+            metrics={name: line.metrics[name] for name in self.metrics if name in line.metrics},
+            interval=interval(sight, line.result_id),
+            rank_range=RankRange(*ranges[place]) if place < len(ranges) else None,
+        )

@@ -1,0 +1,110 @@
+"""Filters that every template has."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta, timezone
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import nh3
+from django import template
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from leaderboard.models import Board
+
+register = template.Library()
+_markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+ANYWHERE_ON_EARTH = -12 * 60
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    """A page's title is its only top heading, so an author's own move down to the second level."""
+    tokens = _markdown.parse(text)
+    for token in tokens:
+        token.tag = "h2" if token.tag == "h1" else token.tag
+    html = nh3.clean(_markdown.renderer.render(tokens, _markdown.options, {}))
+    return mark_safe(html.replace("<pre>", '<pre tabindex="0">'))
+
+
+@register.filter
+def score(value: float | None) -> str:
+    return f"{value:.4f}" if isinstance(value, int | float) else "–"
+
+
+@register.filter
+def instant(when: datetime | None, utc_offset: int = 0) -> str:
+    """In the zone that it was stated in. The page's script adds the reader's own time."""
+    if when is None:
+        return ""
+    zone = timezone(timedelta(minutes=utc_offset), *(["AoE"] if utc_offset == ANYWHERE_ON_EARTH else []))
+    stated = when.astimezone(zone)
+    return format_html(
+        '<time datetime="{}" data-offset="{}">{}</time>',
+        when.astimezone(UTC).isoformat(timespec="seconds"),
+        utc_offset,
+        f"{stated.day} {stated:%b %Y, %H:%M %Z}",
+    )
+
+
+@register.filter
+def get(mapping: Mapping[Any, Any], key: Any) -> Any:
+    return mapping.get(key)
+
+
+@register.simple_tag
+def board_url(board: Board, view: str, *args: object) -> str:
+    return board.url(view, *args)
+
+
+@register.simple_tag
+@cache
+def plotly_url() -> str:
+    return reverse("plotly", args=[version("plotly")])
+
+
+@register.filter
+def cell(value: Any) -> Any:
+    """A table's value: scores to four decimals, counts with separators, and text as it is."""
+    if value is None or isinstance(value, float):
+        return score(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,}" if isinstance(value, int) else value
+
+
+@register.filter
+def is_text(value: Any) -> bool:
+    return isinstance(value, str)
+
+
+@register.filter
+def return_path(request: HttpRequest | str) -> str:
+    """Where to go after logging in: this page, unless it is itself about logging in."""
+    if isinstance(request, str):  # The page for server errors has no request.
+        return "/"
+    return request.GET.get("next", "/") if request.path.startswith("/accounts/") else request.get_full_path()
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, link: str, title: str, current: bool = False) -> SafeString:
+    """A link in a menu, marked if it leads to this page or the caller says so."""
+    current = current or link.partition("?")[0] == context["request"].path
+    return format_html(
+        '<a href="{}"{}>{}</a>', link, mark_safe(' aria-current="page"' if current else ""), title
+    )
+
+
+@register.filter
+def same(one: object, other: object) -> bool:
+    return one == other
+
+
+@register.filter
+def at(values: Sequence[Any], index: int) -> Any:
+    return values[index] if values else ""

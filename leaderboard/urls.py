@@ -1,0 +1,51 @@
+from django.contrib import admin
+from django.urls import include, path
+
+from leaderboard.api import api
+from leaderboard.views import boards, challenges, entries, site, starting, teams, uploads
+
+# Under "-", which no track can be called.
+challenge_routes = [
+    path("pages/<slug>/", challenges.text_page, name="page"),
+    path("rules/", challenges.rules, name="rules"),
+    path("join/<invitation>/", teams.join, name="join"),
+    path("team/", teams.team, name="team"),
+    path("team/accept/", teams.accept_rules, name="accept-rules"),
+    path("team/invitation/", teams.renew_invitation, name="renew-invitation"),
+    path("team/leave/", teams.leave, name="leave"),
+    path("team/reveal/", teams.reveal, name="reveal"),
+    path("team/tokens/", teams.issue_token, name="issue-token"),
+    path("team/tokens/<token>/revoke/", teams.revoke_token, name="revoke-token"),
+]
+
+track_routes = [
+    path("", boards.board, name="board"),
+    path("board.<kind>", boards.export, name="board-export"),
+    path("start/", starting.start, name="start"),
+    path("start.zip", starting.kit, name="kit"),
+    path("files/<key>/", starting.file, name="file"),
+    path("upload/", uploads.upload, name="upload"),
+    path("checks/<job>/", uploads.check, name="check"),
+]
+
+entry_routes = [
+    path("", entries.entry, name="entry"),
+    path("file/", entries.file, name="entry-file"),
+    path("describe/", entries.describe, name="describe"),
+    path("choose/", entries.choose, name="choose"),
+    path("withdraw/", entries.withdraw, name="withdraw"),
+]
+
+urlpatterns = [
+    path("", site.home, name="home"),
+    path("healthz", site.health, name="health"),
+    path("assets/plotly-<version>.js", site.plotly, name="plotly"),
+    path("challenges/<challenge>/", challenges.overview, name="challenge"),
+    path("challenges/<challenge>/-/", include(challenge_routes)),
+    path("challenges/<challenge>/<track>/", include(track_routes)),
+    path("entries/<entry>/", include(entry_routes)),
+    path("api/v1/", api.urls),
+    path("accounts/link/<int:user_id>/<token>/", site.login_link, name="login-link"),
+    path("accounts/", include("allauth.urls")),
+    path("admin/", admin.site.urls),
+]

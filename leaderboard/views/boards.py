@@ -1,0 +1,80 @@
+"""A track's board, on a page and as a download."""
+
+import hashlib
+
+from django.core.cache import caches
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.safestring import mark_safe
+
+from leaderboard.services import exports, ranking, tables
+from leaderboard.services.visibility import Sight
+from leaderboard.templatetags.goldboard import score
+from leaderboard.transfer import download
+from leaderboard.views.access import find_sight, page
+
+PAGE_ROWS = 50
+# A board's version covers its rows. This bounds the age of the rest of a visitor's page, such as the menu.
+VISITOR_SECONDS = 5
+
+
+def _table(request: HttpRequest, sight: Sight) -> tables.Table:
+    asked = {name: request.GET.get(f"field{n}") for n, name in enumerate(sight.board.challenge.entry_fields)}
+    fields = {name: value for name, value in asked.items() if value and sight.filters_by_field}
+    return tables.Table(
+        sight, tables.Query(request.GET.get("entries") == "all", fields, request.GET.get("sort", ""))
+    )
+
+
+def board(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
+    sight = find_sight(request, challenge, track)
+    if request.user.is_authenticated or "messages" in request.COOKIES:
+        return _board_page(request, sight)
+    key = hashlib.sha256(
+        f"{sight.audience}/{sight.board.phase.state}/{request.get_full_path()}".encode()
+    ).hexdigest()
+    return HttpResponse(
+        caches["pages"].get_or_set(key, lambda: _board_page(request, sight).content, VISITOR_SECONDS)
+    )
+
+
+def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
+    table, metric = _table(request, sight), sight.board.metric
+    rows = Paginator(table, PAGE_ROWS).get_page(request.GET.get("page"))
+    bounds = [bound for row in rows if row.interval for bound in (row.interval.low, row.interval.high)] or [
+        0,
+        1,
+    ]
+    low, span = min(bounds), max(bounds) - min(bounds) or 1
+
+    def drawn(row: tables.Row) -> list[str] | None:
+        """The interval's ends and the score, as percentages of the width that this page's intervals span."""
+        points = row.interval and (row.interval.low, row.metrics[metric], row.interval.high)
+        return points and [f"{4 + 92 * (point - low) / span:.1f}%" for point in points]
+
+    others = {name: title for name, title in table.metrics.items() if name != metric}
+
+    def cells(row: tables.Row) -> str:
+        """Written here, since a template's loop over so many cells would take most of the page's time."""
+        return mark_safe(
+            "".join(f'<td class="number">{score(row.metrics.get(name))}</td>' for name in others)
+        )
+
+    return page(
+        request,
+        "tracks/board.html",
+        sight,
+        table=table,
+        rows=rows,
+        drawn=[(row, drawn(row), cells(row)) for row in rows],
+        others=others,
+        size=sight.board.current.sizes[sight.part],
+        formats=exports.FORMATS,
+        top=ranking.TOP,
+    )
+
+
+def export(request: HttpRequest, challenge: str, track: str, kind: str) -> HttpResponse:
+    if kind not in exports.FORMATS:
+        raise Http404
+    return download(exports.board(_table(request, find_sight(request, challenge, track)), kind))

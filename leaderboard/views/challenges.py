@@ -1,0 +1,35 @@
+"""A challenge's front page, and its organizers' own pages."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from leaderboard.services import boards, tables
+from leaderboard.services.visibility import Scope, Sight
+from leaderboard.views.access import find_viewer, page
+
+
+def overview(request: HttpRequest, challenge: str) -> HttpResponse:
+    viewer = find_viewer(request, challenge)
+    every_board = list(boards.of(viewer.challenge))
+    summaries = []
+    for track in viewer.challenge.tracks.all():
+        if board := boards.default([each for each in every_board if each.track == track]):
+            table = tables.Table(Sight(viewer, board))
+            public = table.sight.scope is Scope.ALL
+            summaries.append(
+                {"board": board, "table": table, "top": table[:3] if public else [], "public": public}
+            )
+    return page(request, "challenges/overview.html", viewer, summaries=summaries)
+
+
+def text_page(request: HttpRequest, challenge: str, slug: str) -> HttpResponse:
+    viewer = find_viewer(request, challenge)
+    found = get_object_or_404(viewer.challenge.pages, slug=slug)
+    return page(request, "challenges/page.html", viewer, title=found.title, text=found.text)
+
+
+def rules(request: HttpRequest, challenge: str) -> HttpResponse:
+    viewer = find_viewer(request, challenge)
+    return page(
+        request, "challenges/page.html", viewer, title="Rules and data licence", text=viewer.challenge.rules
+    )

@@ -1,0 +1,64 @@
+"""An entry's page, and what its team can do there."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from leaderboard.models import Entry
+from leaderboard.services import entries, finding, outcomes
+from leaderboard.services.visibility import Sight
+from leaderboard.transfer import download
+from leaderboard.views import figures
+from leaderboard.views.access import action, find_entry, page
+from leaderboard.views.forms import DetailsForm, refusals_shown
+
+
+def entry(request: HttpRequest, entry: str) -> HttpResponse:
+    sight, found = find_entry(request, entry)
+    return page(
+        request,
+        "entries/entry.html",
+        sight,
+        outcome=outcomes.of(sight, found),
+        waiting=found.waiting,
+        own=sight.viewer.owns(found.team_id),
+        has_file=sight.sees_file(found),
+        titles=dict(sight.board.current.metrics),
+        size=sight.board.current.sizes[sight.part],
+        breakdowns=figures.breakdowns(sight.board, outcomes.breakdowns(sight, found)),
+    )
+
+
+def file(request: HttpRequest, entry: str) -> HttpResponse:
+    return download(outcomes.file(*find_entry(request, entry)))
+
+
+def _own(request: HttpRequest, entry: str) -> tuple[Sight, Entry]:
+    return finding.own(*find_entry(request, entry))
+
+
+def describe(request: HttpRequest, entry: str) -> HttpResponse:
+    sight, found = _own(request, entry)
+    initial = {"name": found.name, "description": found.description, "fields": found.fields}
+    form = DetailsForm(sight.viewer.challenge, request.POST or None, initial=initial)
+    if form.is_valid():
+        with refusals_shown(form):
+            entries.describe(found, form.details())
+            messages.success(request, "Saved.")
+            return redirect(found)
+    return page(request, "entries/describe.html", sight, form=form, back=found.get_absolute_url())
+
+
+@action
+def choose(request: HttpRequest, entry: str) -> str:
+    chosen = request.POST.get("chosen") == "yes"
+    entries.choose(_own(request, entry)[1], chosen)
+    return "This is now a final entry." if chosen else "This is no longer a final entry."
+
+
+@action
+def withdraw(request: HttpRequest, entry: str) -> str:
+    refunded = entries.withdraw(_own(request, entry)[1])
+    return "The entry is withdrawn, and " + (
+        "your team has it back." if refunded else "stays counted in your quota."
+    )

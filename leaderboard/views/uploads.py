@@ -1,0 +1,46 @@
+"""Uploading an entry, or a file to check for free."""
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from leaderboard.services import checks, entries, gate, queue
+from leaderboard.transfer import uploaded
+from leaderboard.views.access import find_sight, page
+from leaderboard.views.forms import CheckForm, UploadForm, refusals_shown
+
+
+@login_required
+def upload(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
+    sight = find_sight(request, challenge, track)
+    board, viewer = sight.board, sight.viewer
+    if viewer.team is None:
+        return redirect(f"{reverse('team', args=[challenge])}?{urlencode({'next': request.get_full_path()})}")
+    form = UploadForm(viewer.challenge, *((request.POST, request.FILES) if request.method == "POST" else ()))
+    with refusals_shown(form):
+        if (
+            "check" in request.POST
+            and (only_file := CheckForm(viewer.challenge, request.POST, request.FILES)).is_valid()
+        ):
+            job = checks.start(sight, uploaded(only_file.cleaned_data["file"]))
+            return redirect(board.url("check", job.public_id))
+        if form.is_valid():
+            file, key = uploaded(form.cleaned_data["file"]), form.cleaned_data["request_key"]
+            return redirect(
+                entries.submit(viewer.team, board, file, form.details(), user=viewer.user, request_key=key)
+            )
+    allowance = gate.allowance(viewer.team, board)
+    return page(
+        request, "tracks/upload.html", sight, form=form, allowance=allowance, limit=settings.MAX_ENTRY_BYTES
+    )
+
+
+def check(request: HttpRequest, challenge: str, track: str, job: str) -> HttpResponse:
+    sight = find_sight(request, challenge, track)
+    found = get_object_or_404(sight.viewer.challenge.jobs, public_id=job)
+    if not checks.belongs_to(found, sight.viewer):
+        raise Http404
+    return page(request, "tracks/check.html", sight, job=found, place=queue.place(found))

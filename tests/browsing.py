@@ -1,0 +1,49 @@
+"""A real browser, whose console errors fail the test."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PASSWORD = "a long enough phrase"
+PATIENCE_MS = 60_000
+
+
+class Browser:
+    def __init__(self, chromium):
+        self.chromium = chromium
+        self.errors = []
+
+    def person(self, site, **options):
+        """A page with its own cookies."""
+        page = self.chromium.new_context(base_url=site.url, **options).new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("dialog", lambda dialog: dialog.accept())
+        return page
+
+
+@contextmanager
+def chromium():
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if path is None:
+        pytest.skip("Chromium is not on PATH; install it, or name it in CHROMIUM")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = Browser(
+            playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        )
+        yield browser
+    assert browser.errors == []
+
+
+def sign_up(page, email):
+    """From any page, to which it returns."""
+    page.get_by_role("navigation", name="Account").get_by_role("link", name="Sign up").click()
+    page.locator("[name=email]").fill(email)
+    page.locator("[name=password1]").fill(PASSWORD)
+    page.locator("main").get_by_role("button", name="Sign up").click()
+    expect(page.get_by_role("button", name="Log out")).to_be_visible()

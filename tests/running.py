@@ -1,0 +1,111 @@
+"""A site as its users run it: `goldboard serve`, with real web and worker processes."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+
+GOLDBOARD = str(Path(sys.executable).with_name("goldboard"))
+SETTINGS = ("GOLDBOARD_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(find, seconds=90):
+    """What `find` returns, once that is true. The limit only ends a test that would otherwise hang."""
+    end = time.monotonic() + seconds
+    while not (found := find()):
+        assert time.monotonic() < end, "it never happened"
+        time.sleep(0.05)
+    return found
+
+
+class Site:
+    def __init__(self, data, **settings):
+        self.data = Path(data)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(SETTINGS)}
+        self.env |= {"GOLDBOARD_DATA": str(data), **settings}
+        self.log = self.data.with_suffix(".log")
+        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
+        self.process = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self.http.close()
+        if self.log.exists():
+            print(self.log.read_text())
+
+    def run(self, *words, status=0, **env):
+        """Run a `goldboard` command, and return what it printed: its errors, if it is meant to fail."""
+        done = subprocess.run(
+            [GOLDBOARD, *map(str, words)], env=self.env | env, capture_output=True, text=True
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stderr if status else done.stdout
+
+    def start(self, command="serve"):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [GOLDBOARD, command, "--port", str(self.port)],
+                env=self.env,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        eventually(self._healthy)
+        return self
+
+    def _healthy(self):
+        assert self.process.poll() is None, self.log.read_text()
+        with suppress(httpx.TransportError):
+            return self.http.get("/healthz").is_success
+
+    def kill(self):
+        """End every process of the site at once, as a power cut would."""
+        if self.process:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+            self.process = None
+
+    def pids(self, words):
+        """The site's own processes whose command line has these words."""
+        listed = subprocess.run(["ps", "-A", "-ww", "-o", "pid=,pgid=,args="], capture_output=True, text=True)
+        rows = [line.split(None, 2) for line in listed.stdout.splitlines()]
+        return [int(pid) for pid, group, args in rows if int(group) == self.process.pid and words in args]
+
+    def team(self, challenge, name):
+        return self.run("team", challenge, name).splitlines()[-1]
+
+    def get(self, path, token=None):
+        response = self.http.get(
+            f"/api/v1/{path}", headers={"Authorization": f"Bearer {token}"} if token else {}
+        )
+        return response.raise_for_status().json()
+
+    def upload(self, challenge, track, token, data, name="entry.txt"):
+        path = f"/api/v1/challenges/{challenge}/tracks/{track}/entries"
+        return self.http.post(
+            path, files={"file": (name, data)}, headers={"Authorization": f"Bearer {token}"}
+        )
+
+    def outcome(self, entry_id, token):
+        def finished():
+            entry = self.get(f"entries/{entry_id}", token)
+            return entry["status"] not in ("running", "queued", "scoring") and entry
+
+        return eventually(finished)
