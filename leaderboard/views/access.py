@@ -59,7 +59,7 @@ def page(
     """Render a page of a challenge or, given a sight, of one of its boards."""
     viewer = seen.viewer if isinstance(seen, Sight) else seen
     every_board = list(boards.of(viewer.challenge))
-    context |= {"viewer": viewer, "challenge": viewer.challenge}
+    context = {"viewer": viewer, "challenge": viewer.challenge, "track": None, **context}
     context["tracks"] = list(dict.fromkeys(board.track for board in every_board))
     if isinstance(seen, Sight):
         board = seen.board
