@@ -17,7 +17,7 @@ Entries = Source | Iterable[Source | Entry]
 
 def read_entries(test_set: TestSet, entries: Entries) -> Iterator[Entry]:
     """One at a time, to spare memory. After the last, raises InputError with the errors of all refused."""
-    sources = [entries] if isinstance(entries, str | PathLike | File) else list(entries)
+    sources: list[Source | Entry] = [entries] if isinstance(entries, str | PathLike | File) else list(entries)
     errors: list[Problem] = []
     for source, name in zip(sources, _names(sources), strict=True):
         try:

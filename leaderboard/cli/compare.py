@@ -91,8 +91,8 @@ def progress_bar(title: str) -> Iterator["Progress"]:
         yield show
 
 
-def p_text(p_value: float) -> float | str:
-    return p_value if p_value >= 0.00005 else "<0.0001"
+def p_text(p_value: float) -> str:
+    return f"{p_value:.4f}" if p_value >= 0.00005 else "<0.0001"
 
 
 def _span(interval: "Interval") -> str:
@@ -100,8 +100,9 @@ def _span(interval: "Interval") -> str:
 
 
 def _ranks(standing: "Standing") -> str | None:
-    ranks = standing.ranks
-    return ranks and (str(ranks.best) if ranks.best == ranks.worst else f"{ranks.best} to {ranks.worst}")
+    if (ranks := standing.ranks) is None:
+        return None
+    return str(ranks.best) if ranks.best == ranks.worst else f"{ranks.best} to {ranks.worst}"
 
 
 def _print_entries(result: "Comparisons") -> None:

@@ -12,19 +12,22 @@ from platformdirs import user_cache_dir
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Cache the machine code in NUMBA_CACHE_DIR or the user's cache, and nowhere if that is read-only."""
-    configured = numba.config.CACHE_DIR
+    config: Any = numba.config
+    configured = config.CACHE_DIR
     folder = configured or os.path.join(user_cache_dir("goldboard"), "numba")
     with suppress(OSError):
         os.makedirs(folder, exist_ok=True)
     # numba reads this setting as it wraps a function. Left unset, it writes beside the code.
-    numba.config.CACHE_DIR = folder
+    config.CACHE_DIR = folder
     try:
         return numba.njit(nogil=True, cache=os.access(folder, os.W_OK))(function)
     finally:
-        numba.config.CACHE_DIR = configured
+        config.CACHE_DIR = configured
 
 
-@intrinsic
-def ones(context: Any, word: Any) -> Any:
-    """How many bits of a 64-bit word are set."""
+def _ones(context: Any, word: Any) -> Any:
     return numba.int64(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+ones: Any = intrinsic(_ones)
+"""Inside a kernel: how many bits of a 64-bit word are set."""

@@ -34,7 +34,7 @@ def elections_of(task: Task, ballots: Ballots, progress: Progress) -> list[Elect
         """The facts that can be kept, by rising depth; their places in `numbers`; and how they relate."""
         offered = [ballots.facts[number] for number in numbers]
         index: dict[Fact | None, int] = {None: -1}
-        places = []
+        places: list[int] = []
         for place in sorted(range(len(offered)), key=lambda place: depth_of(offered[place])):
             if task.requires(offered[place]) in index:
                 index[offered[place]] = len(places)

@@ -22,7 +22,7 @@ from scoring.ensembles.vote import Rule
 from scoring.items import MISSING, Column, Label
 from scoring.progress import Progress, stages
 from scoring.statistics.blocks import CELLS
-from scoring.statistics.rows import scrambled, summed, tally_for, with_keys
+from scoring.statistics.rows import scrambled, summed, tally_for, widened, with_keys
 
 SUMS = 2**24
 """The most sums held at once, over all columns and subsets."""
@@ -66,7 +66,7 @@ class OutcomeScorer:
             keys = self.keys
             counts = self._count(batch)
             if self.keys != keys:
-                sums, constant = (_widened(array, keys, self.keys) for array in (sums, constant))
+                sums, constant = (widened(array, keys, self.keys) for array in (sums, constant))
             # Adding each outcome as a change from the election's first skips the columns that never change.
             sizes = np.array([len(held.keeps) for held in batch])
             firsts = np.cumsum(sizes) - sizes
@@ -130,9 +130,3 @@ class OutcomeScorer:
         tally = tally_for(self.metric, counts)
         self.keys = tuple(sorted({*self.keys, *tally.keys}))
         return summed(with_keys(tally, self.keys).matrix, np.array(outcomes), size)
-
-
-def _widened(sums: Floats, keys: Sequence[str], more: Sequence[str]) -> Floats:
-    wider = np.zeros((len(more), *sums.shape[1:]))
-    wider[np.isin(more, keys)] = sums
-    return wider

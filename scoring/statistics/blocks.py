@@ -10,7 +10,7 @@ from scoring.counts import Counts, Floats, Metric, Tally
 from scoring.items import Column, Indices
 from scoring.statistics.rows import equal_rows, summed, tally_for
 
-CELLS = 2**17
+CELLS = 2**19
 """How many sums a metric is given at a time: enough to hide Python, few enough to stay in the cache."""
 
 

@@ -16,7 +16,7 @@ from scoring.counts import Floats
 from scoring.items import Indices
 from scoring.problems import InputError, Problem
 from scoring.statistics.blocks import CELLS, BlockSums
-from scoring.statistics.rows import equal_rows, with_keys
+from scoring.statistics.rows import equal_rows, widened, with_keys
 
 SHUFFLES = 10_000
 MAX_SHUFFLES = 10_000_000
@@ -47,13 +47,11 @@ def null_distribution(a: BlockSums, b: BlockSums, shuffles: int, seed: int) -> N
         raise ValueError("Only sums for the same metric and blocks can be compared.")
     keys = sorted({*a.distinct.keys, *b.distinct.keys})
     rows_a, rows_b = (with_keys(entry.distinct, keys).matrix for entry in (a, b))
-    total_a, total_b = (
-        np.bincount(entry.codes, minlength=rows.shape[0]) @ rows for entry, rows in ((a, rows_a), (b, rows_b))
-    )
     steps, sizes, opposite = _groups(rows_a, a.codes, rows_b, b.codes)
     # Start from the state in which every group's blocks lean the same way, so that each swap adds its step.
-    lean = opposite @ steps
-    start_a, start_b = (total_a + lean)[:, None], (total_b - lean)[:, None]
+    lean = _column_sums(steps, opposite)
+    start_a = (widened(a.total, a.distinct.keys, keys).ravel() + lean)[:, None]
+    start_b = (widened(b.total, b.distinct.keys, keys).ravel() - lean)[:, None]
     exact = bool(sizes.sum() <= ENUMERATED)
     chunk = max(256, CELLS // max(1, steps.shape[1]))
     moves = _every_move(steps, sizes, chunk) if exact else _random_moves(steps, sizes, chunk, shuffles, seed)
@@ -81,14 +79,18 @@ def _groups(
     order = np.argsort(blocks)  # By first block, an order that is the same whichever entry is a.
     blocks, repeats = blocks[order], repeats[order]
     differences = rows_a[codes_a[blocks]] - rows_b[codes_b[blocks]]
-    differing = np.flatnonzero(np.diff(differences.indptr))
-    differences, repeats = differences[differing], repeats[differing]
     first, groups = equal_rows(differences, up_to_sign=True)
-    positive = differences.data[differences.indptr[:-1]] > 0
+    positive = np.append(differences.data, 0)[differences.indptr[:-1]] > 0
     sizes = np.bincount(groups, repeats).astype(np.intp)
     opposite = np.bincount(groups, repeats * (positive != positive[first][groups])).astype(np.intp)
     order = np.argsort(first)
+    order = order[np.diff(differences.indptr)[first[order]] > 0]  # Blocks that do not differ play no part.
     return differences[first[order]], sizes[order], opposite[order]
+
+
+def _column_sums(matrix: sparse.csr_array, weights: Indices) -> Floats:
+    cells = matrix.data * weights.repeat(np.diff(matrix.indptr))
+    return np.bincount(matrix.indices, cells, matrix.shape[1]).astype(np.float64)
 
 
 def _every_move(steps: sparse.csr_array, sizes: Indices, chunk: int) -> Iterator[Floats]:
@@ -108,26 +110,35 @@ def _random_moves(
         count = min(chunk, shuffles - start)
         moved = np.zeros((steps.shape[1], count), slabs[0][0].dtype)
         for columns, masks in slabs:
-            cells = len(masks) * count
-            words = (
-                bits.random_raw(-(-cells * masks.itemsize // 8)).view(masks.dtype)[:cells].reshape(-1, count)
-            )
-            words &= masks[:, None]
-            moved += columns @ np.bitwise_count(words).astype(moved.dtype)
-        yield moved
+            moved += columns @ _ones(bits, masks, count).astype(moved.dtype)
+        yield moved.astype(np.float64)
+
+
+def _ones(bits: np.random.BitGenerator, masks: NDArray, count: int) -> NDArray[np.uint8]:
+    """For each mask, `count` times: how many of as many random bits as it has are set."""
+    cells = len(masks) * count
+    if masks.max() == 1:
+        return np.unpackbits(bits.random_raw(-(-cells // 64)).view(np.uint8), count=cells).reshape(-1, count)
+    words = bits.random_raw(-(-cells * masks.itemsize // 8)).view(masks.dtype)[:cells].reshape(-1, count)
+    words &= masks[:, None]
+    return np.bitwise_count(words)
 
 
 def _narrowest(steps: sparse.csr_array, sizes: Indices) -> type:
     """The fastest type in which every sum of steps is exact."""
     if np.any(steps.data % 1):
         return np.float64
-    reach = (sizes @ abs(steps)).max()
+    reach = _column_sums(abs(steps), sizes).max()
     return np.int16 if reach < 2**15 else np.float64
 
 
 def _slabs(steps: sparse.csr_array, sizes: Indices) -> Iterator[tuple[sparse.csc_array, NDArray]]:
-    """Steps as columns, each with a mask of one bit per block: a byte for a small group, else whole words."""
-    for word, chosen in ((np.uint8, sizes <= 8), (np.uint64, sizes > 8)):
+    """Steps as columns, each with a mask of one bit per block: groups of one, of a byte, and of words."""
+    for word, chosen in (
+        (np.uint8, sizes == 1),
+        (np.uint8, (sizes > 1) & (sizes <= 8)),
+        (np.uint64, sizes > 8),
+    ):
         width = np.iinfo(word).bits
         words = np.where(chosen, -(-sizes // width), 0)
         groups = np.repeat(np.arange(len(sizes)), words)

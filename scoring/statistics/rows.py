@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from scoring.counts import Counts, Metric, Tally
+from scoring.counts import Counts, Floats, Metric, Tally
 from scoring.items import Indices
 
 POOLED = ("",)
@@ -26,6 +26,14 @@ def with_keys(tally: Tally, keys: Sequence[str]) -> Tally:
         return tally
     place = {key: index for index, key in enumerate(keys)}
     return _moved(tally, tuple(keys), np.array([place[key] for key in tally.keys], np.intp))
+
+
+def widened(sums: Floats, keys: Sequence[str], more: Sequence[str]) -> Floats:
+    """Sums whose first axis is `keys`, under a longer list of keys."""
+    place = {key: index for index, key in enumerate(more)}
+    wider = np.zeros((len(more), *sums.shape[1:]))
+    wider[[place[key] for key in keys]] = sums
+    return wider
 
 
 def _moved(tally: Tally, keys: tuple[str, ...], places: Indices) -> Tally:

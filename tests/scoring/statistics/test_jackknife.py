@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from scoring.statistics import Interval, compare_pair, interval
+import scoring
+from scoring.entries import read_entries
+from scoring.statistics import Interval, block_sums, compare_pair, interval
 from scoring.statistics.jackknife import difference_interval
+from tests.reference import DATA, needs_reference_data
 from tests.scoring.statistics.simulated import (
     ACCURACY,
     MEAN_F1,
@@ -54,3 +57,17 @@ def test_intervals_cover_the_truth_with_correlated_turns(blocks):
         differences.append(difference_interval(a, b))
     assert 0.92 <= np.mean([i.low <= 0.6 <= i.high for i in scores]) <= 0.98
     assert 0.92 <= np.mean([i.low <= 0.1 <= i.high for i in differences]) <= 0.98
+
+
+@needs_reference_data
+def test_intervals_cover_nlpccs_macro_f1_despite_its_rare_intents():
+    """The test set stands for the population, and samples of its sessions for other test sets."""
+    folder = DATA / "nlpcc2018"
+    test_set = scoring.load("intent", folder / "corpus.test.txt", ontology=folder / "ontology.json")
+    rng, covered = np.random.default_rng(0), []
+    for entry in read_entries(test_set, sorted(folder.glob("entries/intent-*"))):
+        metric = test_set.task.metrics["f1_macro"]
+        whole = block_sums(test_set.count(entry.labels), metric, test_set.blocks(), "session")
+        samples = (interval(whole.take(rng.integers(whole.blocks, size=whole.blocks))) for _ in range(200))
+        covered += [sample.low <= whole.score <= sample.high for sample in samples]
+    assert 0.90 <= np.mean(covered) <= 0.97
