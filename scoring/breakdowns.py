@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from scoring.items import Column, Items
 from scoring.metrics import GOLD, Formula, f1, precision, recall
 
 Row = dict[str, Any]
+
+MAX_INVENTED_KEYS = 200
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Breakdown:
         groups = items.attributes[self.attribute] if self.attribute else None
         used = {self.support[0], *(tally for tally, _ in self.columns.values())}
         tallies = {name: counts.tallies[name] for name in used}
-        keys = sorted({key for tally in tallies.values() for key in tally.keys}) if self.key else [""]
+        keys = self._keys(tallies) if self.key else [""]
         sums = {name: self._sums(tally, groups, keys) for name, tally in tallies.items()}
 
         cells = np.nonzero(np.logical_or.reduce([table.any(axis=-1) for table in sums.values()]))
@@ -57,6 +60,15 @@ class Breakdown:
         ]
         return sorted(rows, key=lambda row: row[self.name])
 
+    def _keys(self, tallies: Mapping[str, Tally]) -> list[str]:
+        """The gold's keys, and the first of those that only the entry has: it could invent any number."""
+        keys = sorted({key for tally in tallies.values() for key in tally.keys})
+        if len(keys) <= MAX_INVENTED_KEYS:
+            return keys
+        tally = tallies[self.support[0]]
+        supported = set(compress(tally.keys, tally.total()[:, self.support[1]]))
+        return sorted([*supported, *[key for key in keys if key not in supported][:MAX_INVENTED_KEYS]])
+
     def _names(self, group: str, key: str) -> Row:
         if self.attribute and self.key:
             return {self.name: f"{group}/{key}", self.attribute: group, self.key: key}
@@ -64,16 +76,14 @@ class Breakdown:
 
     def _sums(self, tally: Tally, groups: Column[str] | None, keys: Sequence[str]) -> Floats:
         """Shaped (groups, keys, width)."""
-        if groups is None:
-            sums = tally.total()[None]
-        else:
-            matrix, size = tally.matrix, len(groups.values)
-            cells = np.repeat(groups.codes * matrix.shape[1], np.diff(matrix.indptr)) + matrix.indices
-            sums = np.bincount(cells, matrix.data, size * matrix.shape[1]).astype(np.float64)
-            sums = sums.reshape(size, len(tally.keys), tally.width)
-        if not self.key:
-            return sums.sum(axis=1, keepdims=True)
-        spread = np.zeros((len(sums), len(keys), tally.width))
         position = {key: index for index, key in enumerate(keys)}
-        spread[:, [position[key] for key in tally.keys]] = sums
-        return spread
+        places = np.array([position.get(key, -1) if self.key else 0 for key in tally.keys], dtype=np.intp)
+        shape = (len(groups.values) if groups else 1, len(keys) + 1, tally.width)
+        # Keys that get no row are summed into a spare first one.
+        cell_of_column = ((places[:, None] + 1) * tally.width + np.arange(tally.width)).ravel()
+        cells = cell_of_column[tally.matrix.indices]
+        if groups:
+            cells += np.repeat(groups.codes * (shape[1] * shape[2]), np.diff(tally.matrix.indptr))
+        return (
+            np.bincount(cells, tally.matrix.data, math.prod(shape)).astype(np.float64).reshape(shape)[:, 1:]
+        )

@@ -57,11 +57,12 @@ class Findings:
         self._found: dict[Cause, Problem] = {}
         self._notes: list[Problem] = []
 
-    def add(self, cause: Cause, example: str | Callable[[], str] = "", count: int = 1) -> None:
-        problem = self._found.get(cause) or Problem(self.file, cause.text, cause.mend, count=0)
+    def add(self, cause: Cause, example: str = "", count: int = 1) -> None:
+        mend = "Mend them, since gold must be free of such faults." if cause in self._strict else cause.mend
+        problem = self._found.get(cause) or Problem(self.file, cause.text, mend, count=0)
         examples = problem.examples
         if example and len(examples) < EXAMPLES:
-            examples += (example() if callable(example) else example,)
+            examples += (example,)
         self._found[cause] = replace(problem, count=problem.count + count, examples=examples)
 
     def add_rows(self, cause: Cause, rows: Sequence[int], place: Place) -> None:
@@ -90,7 +91,8 @@ class Findings:
             for group in groups.values():
                 for index in group[:EXAMPLES]:
                     row = int(np.argmax(column.codes == codes[index]))
-                    self.add(remarks[index].cause, f"{place(row)}: {remarks[index]}", count=0)
+                    remark = remarks[index]
+                    self.add(remark.cause, f"{place(row)}: {remark}" if remark.value else place(row), count=0)
                 self.add(remarks[group[0]].cause, count=sum(repeats[index] for index in group))
         return column.recode(results)
 

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, repeat
+from operator import eq
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -61,7 +62,8 @@ class Column(Generic[T]):
         return Column(merged.codes[self.codes], merged.values)
 
     def where(self, value: T) -> Mask:
-        return np.array([value == other for other in self.values], dtype=bool)[self.codes]
+        found = np.fromiter(map(eq, repeat(value), self.values), dtype=bool, count=len(self.values))
+        return found[self.codes]
 
     def take(self, rows: Indices) -> "Column[T]":
         """These rows alone. The result holds no trace of the others, not even in the order of its values."""
@@ -109,19 +111,24 @@ class Items:
         )
 
 
+def answered(labels: Labels) -> Mask:
+    """Per item, whether its label is other than MISSING."""
+    return np.array([label is not MISSING for label in labels.values], dtype=bool)[labels.codes]
+
+
 def occurrences(values: Iterable[T]) -> list[tuple[T, int]]:
     """Each value with its number, from 1, among those equal to it: a row's position in its session."""
     counters: dict[T, Iterator[int]] = defaultdict(lambda: count(1))
     return [(value, next(counters[value])) for value in values]
 
 
-def per_items(derive: Callable[[Items], V]) -> Callable[[Items], V]:
-    """Keep what is derived from a test set's items for as long as they live, to share it between entries."""
-    kept: WeakKeyDictionary[Items, V] = WeakKeyDictionary()
+def per_items(derive: Callable[[T], V]) -> Callable[[T], V]:
+    """Keep what is derived from a test set's items or gold while they live, to share it between entries."""
+    kept: WeakKeyDictionary[T, V] = WeakKeyDictionary()
 
-    def derived(items: Items) -> V:
-        if items not in kept:
-            kept[items] = derive(items)
-        return kept[items]
+    def derived(source: T) -> V:
+        if source not in kept:
+            kept[source] = derive(source)
+        return kept[source]
 
     return derived

@@ -1,13 +1,15 @@
 """From gold and predicted labels to per-item counts."""
 
-from collections.abc import Callable, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from itertools import chain, count
+from operator import itemgetter
 
 import numpy as np
 from scipy import sparse
 
 from scoring.counts import Tally
-from scoring.items import MISSING, Column, Fact, Indices, Labels, Mask
+from scoring.items import Column, Fact, Indices, Labels, Mask, answered, per_items
 from scoring.metrics import GOLD, PREDICTED, RIGHT
 
 Key = int | Callable[[Fact], str]
@@ -24,29 +26,45 @@ def shares(right: Mask, where: Mask | None = None) -> Tally:
 class Comparison:
     """Sets each item's predicted facts against its gold facts, once per distinct pair of labels.
 
-    `view` may reduce a fact to the parts that must agree. It must keep one label's facts distinct.
+    `ignore` gives, for a kind of fact, the position of a part that need not agree.
     """
 
-    def __init__(self, gold: Labels, predicted: Labels, view: Callable[[Fact], Fact] | None = None) -> None:
+    def __init__(self, gold: Labels, predicted: Labels, ignore: Mapping[str, int] | None = None) -> None:
         stride = max(len(predicted.values), 1)
         pairs, self._pair_of_item = np.unique(gold.codes * stride + predicted.codes, return_inverse=True)
         self._pairs = len(pairs)
-        self._missing = predicted.where(MISSING)
+        self._answered = answered(predicted)
 
-        labels = [*gold.values, *predicted.values]
-        facts = Column.of(chain.from_iterable(labels))
-        facts = facts.map(view) if view else facts
-        self._facts = facts.values
-        self._kinds = Column.of([fact[0] for fact in facts.values])
-        ends = np.cumsum([0, *map(len, labels)])
-        table = sparse.csr_array(
-            (np.ones(len(facts), dtype=np.int8), facts.codes, ends), shape=(len(labels), len(facts.values))
+        gold_codes, known = _gold_facts(gold)
+        vocabulary = defaultdict(count(len(known)).__next__, known)
+        predicted_codes = np.fromiter(
+            map(vocabulary.__getitem__, chain.from_iterable(predicted.values)), np.intp
         )
-        table.sort_indices()
+        codes = np.concatenate([gold_codes, predicted_codes])
+        self._facts = list(vocabulary)
+        self._kinds = Column.of(map(itemgetter(0), self._facts))
+        for kind, part in (ignore or {}).items():
+            codes = self._merged(kind, part)[codes]
+
+        sizes = np.fromiter(map(len, chain([()], gold.values, predicted.values)), np.intp)
+        table = sparse.csr_array(
+            (np.ones(len(codes), dtype=bool), codes, np.cumsum(sizes)),
+            shape=(len(sizes) - 1, len(self._facts)),
+        )
+        table.sum_duplicates()
+        table.data = np.ones(table.nnz, dtype=np.int8)
         # One cell per pair and fact: 1 if only the gold has it, 2 if only the entry, 3 if both.
         sides = table[pairs // stride] + 2 * table[len(gold.values) + pairs % stride]
         self._pair = np.repeat(np.arange(self._pairs), np.diff(sides.indptr))
         self._fact, self._side = sides.indices, sides.data
+
+    def _merged(self, kind: str, part: int) -> Indices:
+        """For each fact, the first that differs from it in this part at most."""
+        codes = np.arange(len(self._facts))
+        first: dict[Fact, int] = {}
+        for code in np.flatnonzero(self._kinds.where(kind)).tolist():
+            codes[code] = first.setdefault(self._facts[code][:part] + self._facts[code][part + 1 :], code)
+        return codes
 
     def equal(self, *kinds: str) -> Mask:
         """Per item, whether both sides have the same facts of these kinds, or of every kind."""
@@ -55,7 +73,7 @@ class Comparison:
             wrong &= np.logical_or.reduce([self._kinds.where(kind) for kind in kinds])[self._fact]
         return (np.bincount(self._pair[wrong], minlength=self._pairs) == 0)[
             self._pair_of_item
-        ] & ~self._missing
+        ] & self._answered
 
     def facts(self, kind: str, key: Key = 1) -> Tally:
         """(right, predicted, gold) per item and key, over the facts of one kind."""
@@ -75,14 +93,20 @@ class Comparison:
 
     def _cells(self, kind: str, key: Key) -> tuple[tuple[str, ...], Indices, Indices, Indices]:
         chosen = np.flatnonzero(self._kinds.where(kind))
-        facts: Sequence[Fact] = [self._facts[index] for index in chosen.tolist()]
-        names = [fact[key] for fact in facts] if isinstance(key, int) else list(map(key, facts))
+        facts = map(self._facts.__getitem__, chosen.tolist())
+        names = list(map(itemgetter(key) if isinstance(key, int) else key, facts))
         keys = {name: code for code, name in enumerate(sorted(set(names)))}
         codes = np.full(len(self._facts), -1)
-        codes[chosen] = [keys[name] for name in names]
+        codes[chosen] = np.fromiter(map(keys.__getitem__, names), np.intp)
         code = codes[self._fact]
         kept = code >= 0
         return tuple(keys), self._pair[kept], code[kept], self._side[kept]
+
+
+@per_items
+def _gold_facts(gold: Labels) -> tuple[Indices, dict[Fact, int]]:
+    facts = Column.of(chain.from_iterable(gold.values))
+    return facts.codes, {fact: code for code, fact in enumerate(facts.values)}
 
 
 def _count_cells(rows: Indices, columns: Indices, shape: tuple[int, int]) -> sparse.csr_array:

@@ -1,6 +1,7 @@
 """A task with its gold: the one object through which entries are read and scored."""
 
 import hashlib
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,7 +15,8 @@ from scoring.files import File
 from scoring.findings import quote, refusal
 from scoring.formats import facts
 from scoring.formats.archives import unpack
-from scoring.items import EMPTY, MISSING, Column, Indices, Items, Label, Labels, occurrences
+from scoring.formats.json import parse_json
+from scoring.items import EMPTY, Column, Indices, Items, Label, Labels, answered, occurrences
 from scoring.problems import Note, Problem
 from scoring.tasks import task_class
 from scoring.tasks.base import Options, Task, Turn
@@ -34,7 +36,7 @@ class Entry:
     @property
     def coverage(self) -> float:
         """The share of items that it answers, which is below 1 only where partial entries are allowed."""
-        return 1 - float(self.labels.where(MISSING).mean())
+        return float(answered(self.labels).mean())
 
     def take(self, rows: Indices) -> "Entry":
         return replace(self, labels=self.labels.take(rows))
@@ -89,8 +91,8 @@ class TestSet:
         return Entry(file.name, file.sha256, labels, *_sort_out(problems))
 
     def read_answer(self, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
-        if not isinstance(answer, Mapping):
-            raise refusal("the answer", "is not a JSON object", "See the task's format.")
+        """One answer of a running system, held to the same rules as JSON in a file."""
+        answer = parse_json("the answer", json.dumps(answer), dict[str, Any], "Answer with a JSON object.")
         return self.task.read_answer(self.items, row, answer)
 
     def count(self, labels: Labels) -> Counts:

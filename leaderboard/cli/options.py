@@ -59,7 +59,7 @@ def _wrap(command: Command, options: list[inspect.Parameter]) -> Command:
         if (given["gold"] is None) == (given.get("inputs") is None):
             wanted = "either --gold or --inputs" if "inputs" in given else "--gold"
             raise typer.BadParameter(f"Give {wanted}.", param_hint="--gold")
-        columns = {
+        columns: dict[str, Any] = {
             f"{side}_columns": _pairs(given.pop(f"{side}_column") or [], side) for side in ("gold", "entry")
         }
         command(load(**given, **columns), **arguments)

@@ -21,19 +21,19 @@ CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
 def unpack(file: File) -> list[File]:
-    """The files inside, named by their paths in the archive, without what Finder and Explorer add."""
+    """The files inside, named by their paths in the archive, without a README or what Finder adds."""
     check_size(file.name, len(file.data))
     try:
-        return list(_Unpacker(file.name).files(file, depth=0))
+        members = list(_Unpacker(file.name).files(file, depth=0))
     except DAMAGE as error:
         cause = "is an archive that is damaged, cut short or locked with a password"
         raise refusal(file.name, cause, "Pack it again as a plain zip, or send the file itself.") from error
+    return [member for member in members if not base_name(member).startswith("readme")] or members
 
 
 def single(file: File, members: Sequence[File] | None = None) -> File:
-    """The one file inside, under the name by which its sender knows it. A README beside it is left out."""
+    """The one file inside, under the name by which its sender knows it."""
     members = unpack(file) if members is None else members
-    members = [member for member in members if not base_name(member).startswith("readme")] or members
     if not members:
         raise refusal(file.name, "is an archive with no files in it", "Pack it again.")
     if len(members) > 1:

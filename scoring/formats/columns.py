@@ -1,18 +1,18 @@
 """Which column of a table holds what: ids, sessions, text, intents and slots."""
 
 import re
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from scoring.findings import quote, refusal
-from scoring.formats import slots
-from scoring.formats.rows import Columns, squash, squashed_texts
+from scoring.formats import contents
+from scoring.formats.rows import Columns
 from scoring.formats.tables import Table
 from scoring.items import Items
 
 USUAL_NAMES = {
     "id": "id uid guid uuid qid item_id utterance_id utt_id example_id sample_id text_id query_id idx index",
-    "session": "session session_id sessionid sid dialogue_id dialog_id dialogue dialog conversation_id 会话 会话id",
+    "session": "session session_id sessionid sid dialogue_id dialog_id conversation_id 会话 会话id",
     "turn": "turn turn_id turn_index turn_idx utter_index",
     "text": "text query utterance utt sentence user_query input question tokens words seq_in 用户query 文本",
     "intent": "intent intents intent_name intent_label label labels category class 意图",
@@ -22,21 +22,9 @@ USUAL_NAMES = {
 ROLE_OF = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
 KEYS = ("id", "session", "turn", "text")
 SIDES = {
-    "entry": {
-        "pred",
-        "preds",
-        "predicted",
-        "prediction",
-        "predictions",
-        "hyp",
-        "hypothesis",
-        "output",
-        "system",
-    },
+    "entry": {"pred", "preds", "predicted", "prediction", "predictions", "hyp", "hypothesis", "output"},
     "gold": {"gold", "true", "truth", "ground", "ref", "reference", "target", "expected", "actual"},
 }
-SCORE = re.compile(r"-?\d*[.,]\d+(e-?\d+)?|[01]|")
-SAMPLE = 50
 
 
 @lru_cache(maxsize=4096)
@@ -71,8 +59,19 @@ def find_columns(
         for role in (*KEYS, *labels):
             if role not in columns and (found := _by_name(table, role, side, columns)):
                 columns[role] = _only(table, role, side, found[:1] if role in KEYS else found)
+        if items and "intent" in columns and "intent" not in named:
+            _only(table, "intent", side, [columns["intent"], *_rivals(table, columns)])
+        columns = contents.unusual_keys(table, columns, items) if items else columns
     else:
-        _by_content(table, labels, side, items, columns)
+        keys = (
+            contents.entry_keys(table, columns, items)
+            if items
+            else contents.gold_keys(table, columns, bool(labels))
+        )
+        columns = keys | columns
+        for role, found in contents.label_columns(table, columns, "slots" in labels).items():
+            if role in labels and role not in columns and found:
+                columns[role] = _only(table, role, side, found)
     for role in labels:
         if role not in columns:
             has = f"Its columns are {', '.join(map(quote, table.names[:20]))}. " if table.headed else ""
@@ -82,15 +81,12 @@ def find_columns(
 
 
 def _by_name(table: Table, role: str, side: str, taken: Columns) -> list[int]:
-    meanings = {
-        column: _meaning(name[:200])
-        for column, name in enumerate(table.names)
-        if column not in taken.values()
-    }
+    meanings = {at: _meaning(name[:200]) for at, name in enumerate(table.names) if at not in taken.values()}
     found = [column for column, meaning in meanings.items() if meaning[0] == role]
     if role in KEYS:
         return sorted(found, key=lambda column: list(ROLE_OF).index(meanings[column][2]))
-    tagged = [column for column in meanings if meanings[column][0] == "intent" and _holds_tags(table, column)]
+    # A name such as "labels" may stand over BIO tags.
+    tagged = [at for at in meanings if meanings[at][0] == "intent" and contents.holds_tags(table.cells(at))]
     if role == "intent":
         found = [column for column in found if column not in table.nested and column not in tagged]
     elif not found:
@@ -99,9 +95,12 @@ def _by_name(table: Table, role: str, side: str, taken: Columns) -> list[int]:
     return [column for column in found if meanings[column][1] in ("", side)] or found
 
 
-def _holds_tags(table: Table, column: int) -> bool:
-    cells = table.cells(column)[:SAMPLE]
-    return slots.is_bio(cells) and any(" " in cell for cell in cells)
+def _rivals(table: Table, columns: Columns) -> list[int]:
+    """A column such as "label" may be the gold's, with the prediction beside it under a model's name."""
+    if _meaning(table.names[columns["intent"]][:200])[1] == "entry":
+        return []
+    others = [at for at in contents.unused(table, columns) if _meaning(table.names[at][:200])[1] != "gold"]
+    return contents.lookalikes(table, columns["intent"], others)
 
 
 def _only(table: Table, role: str, side: str, found: Sequence[int]) -> int:
@@ -111,72 +110,3 @@ def _only(table: Table, role: str, side: str, found: Sequence[int]) -> int:
             table.file, cause, f"Keep only the one that is meant, or set the {side} column for {role}."
         )
     return found[0]
-
-
-def _by_content(
-    table: Table, labels: Sequence[str], side: str, items: Items | None, columns: Columns
-) -> None:
-    """Without a header, columns come in NLPCC's order: session or id, text, intent, slots. Any may be absent."""
-    free = [at for at in range(len(table.names)) if at not in columns.values() and any(table.cells(at))]
-    keys = _entry_keys(table, free, items) if items else _gold_keys(table, free, bool(labels), columns)
-    for role, column in keys.items():
-        columns.setdefault(role, column)
-    free = [column for column in free if column not in columns.values()]
-    text = table.cells(columns["text"]) if "text" in columns else []
-    marked = [column for column in free if _holds_slots(table.cells(column), text)]
-    others = [column for column in free if column not in marked]
-    others = [at for at in others if not all(map(SCORE.fullmatch, table.cells(at)[:SAMPLE]))] or others
-    if items and not marked and "slots" in labels and len(others) == 2:
-        marked = [others.pop()]
-    for role, found in (("intent", others), ("slots", marked)):
-        if role in labels and role not in columns and found:
-            columns[role] = _only(table, role, side, found)
-
-
-def _holds_slots(cells: Sequence[str], texts: Sequence[str]) -> bool:
-    untagged = sum(cell == text for cell, text in zip(cells[:SAMPLE], texts, strict=False))
-    if untagged * 2 > min(len(cells), SAMPLE) or slots.is_bio(cells):
-        return True
-    # A lone tag is a label, such as <unk>.
-    return any(slots.has_markup(cell) and not slots.TAG.fullmatch(cell) for cell in cells[:SAMPLE])
-
-
-def _gold_keys(table: Table, free: Sequence[int], labelled: bool, named: Columns) -> Columns:
-    texts = table.cells(free[0]) if free else []
-    plain = [column for column in free[:3] if not (column > 1 and _holds_slots(table.cells(column), texts))]
-    spare = len(plain) - (labelled and "intent" not in named) + ("text" in named)
-    if spare >= 2:
-        return {"session": plain[0]} | ({} if "text" in named else {"text": plain[1]})
-    if spare < 1 or "text" in named:
-        return {}
-    # Of two columns, the intents are the one that repeats more.
-    first = max(plain, key=lambda column: len(set(table.cells(column))))
-    return {"id" if all(map(str.isdecimal, table.cells(first))) else "text": first}
-
-
-def _entry_keys(table: Table, free: Sequence[int], items: Items) -> Columns:
-    def mostly(column: int, known: Container[str], spell: Callable[[str], str] = str) -> bool:
-        sample = table.cells(column)[:SAMPLE]
-        return sum(spell(cell) in known for cell in sample) * 2 > len(sample)
-
-    keys: Columns = {}
-    sessions = items.attributes.get("session")
-    if len(free) > 1 and free[0] == 0:
-        first = table.cells(0)[:SAMPLE]
-        if sessions and mostly(0, set(sessions.values)):
-            keys["session"] = 0
-        elif len(set(first)) * 2 > len(first) and (
-            mostly(0, set(items.ids)) or all(map(str.isdecimal, first))
-        ):
-            keys["id"] = 0
-        elif sessions and len(free) > 2 and all(map(str.isdecimal, first)):
-            keys["session"] = 0
-    rest = [column for column in free if column not in keys.values()]
-    if items.texts:
-        known = squashed_texts(items)
-        text = next((column for column in rest[:2] if mostly(column, known, squash)), None)
-        if text is None and "session" in keys and len(rest) > 1:
-            text = None if _holds_slots(table.cells(rest[1]), items.texts) else rest[0]
-        if text is not None:
-            keys["text"] = text
-    return keys

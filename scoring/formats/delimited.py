@@ -14,6 +14,8 @@ from scoring.findings import Cause, Findings, refusal
 from scoring.formats.text import check_lines
 
 MAX_COLUMNS = 500
+MAX_CELLS = 20_000_000
+MAX_LINE = 1_000_000
 SAMPLE = 50
 TITLE_ROWS = 10
 
@@ -34,16 +36,20 @@ class Grid:
 
 
 def read_grid(name: str, text: str, is_heading: Callable[[str], bool] | None) -> Grid:
-    """`is_heading` tells a header's cells from data. Without it, the first row below any title is the header."""
+    """`is_heading` tells a header's cells from data. Without it, there must be a header."""
     check_lines(name, text)
+    _check_line_length(name, text)
     delimiter = _delimiter(text)
+    check_cells(name, text.count(delimiter) if len(text) > MAX_CELLS else 0)
     rows, lines = _split(name, text, delimiter)
     if not rows:
         raise refusal(name, "is empty", "Check that it was saved in full.")
-    if max(map(len, rows)) > MAX_COLUMNS:
+    widths = set(map(len, rows))
+    if max(widths) > MAX_COLUMNS:
         raise refusal(
             name, f"has a row of more than {MAX_COLUMNS} cells", "Give each item a line of its own."
         )
+    check_cells(name, max(widths) * len(rows))
     usual = Counter(map(len, rows[:SAMPLE][::-1])).most_common(1)[0][0]
     start, headed = _first_row(rows[:SAMPLE], usual, is_heading)
     header = [cell.strip() for cell in rows[start]] if headed else None
@@ -51,12 +57,34 @@ def read_grid(name: str, text: str, is_heading: Callable[[str], bool] | None) ->
 
     # Between tabs, a last cell may be left off; elsewhere a longer row has a separator inside a cell.
     width = len(header) if header else MAX_COLUMNS if delimiter == "\t" else usual
-    if max(map(len, rows), default=0) > width:
+    if max(widths) > width:
         findings = Findings(name)
         ragged = [line for line, row in zip(lines, rows, strict=True) if "".join(row[width:]).strip()]
         findings.add_rows(RAGGED, ragged, "line {}".format)
         findings.finish()
     return Grid(header, rows, lines)
+
+
+def check_cells(name: str, cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise refusal(
+            name, f"has more than {MAX_CELLS:,} cells", "Leave out the columns that are not scored."
+        )
+
+
+def _check_line_length(name: str, text: str) -> None:
+    start = 0
+    while len(text) - start > MAX_LINE:
+        end = max(text.rfind(mark, start, start + MAX_LINE + 1) for mark in "\r\n")
+        if end < 0:
+            line = text.count("\n", 0, start) + 1
+            raise refusal(
+                name,
+                f"has a line of more than {MAX_LINE:,} characters",
+                "Give each item a line.",
+                f"line {line}",
+            )
+        start = end + 1
 
 
 def _delimiter(text: str) -> str:
@@ -118,7 +146,12 @@ def _first_row(
 ) -> tuple[int, bool]:
     """Where the table starts below any title rows, and whether it starts with a header."""
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
-    is_known = is_heading or (lambda cell: False)
+    # An intent may be called "question" too, but then it is likely to recur.
+    seen = Counter(cell for cells in set(map(frozenset, filled)) for cell in cells)
+
+    def is_known(cell: str) -> bool:
+        return is_heading is not None and seen[cell] == 1 and is_heading(cell)
+
     for start, cells in enumerate(filled[:TITLE_ROWS]):
         if len(set(filter(is_known, cells))) >= 2 and not any(map(NUMBER.fullmatch, cells)):
             return start, True

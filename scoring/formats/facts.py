@@ -13,7 +13,7 @@ from scoring.formats import align
 from scoring.formats.archives import single
 from scoring.formats.json import misfit, parse_records, to_json
 from scoring.formats.text import decode
-from scoring.items import MISSING, Column, Items, Label, Labels
+from scoring.items import Column, Items, Label, Labels, answered
 from scoring.problems import Problem
 
 Flaw = Callable[[Label], str | None]
@@ -66,7 +66,7 @@ def read_answer(answer: Mapping[str, Any], flaw: Flaw) -> Label:
 
 def write_facts(items: Items, labels: Labels, name: str) -> File:
     facts = labels.map(lambda label: to_json(sorted(label)))
-    rows = np.flatnonzero(~labels.where(MISSING)).tolist()
+    rows = np.flatnonzero(answered(labels)).tolist()
     return File(
         name, "".join(f'{{"id": {to_json(items.ids[r])}, "facts": {facts[r]}}}\n' for r in rows).encode()
     )

@@ -21,13 +21,14 @@ def read_json(file: File, shape: Any = Any, mend: str = "See the task's format."
     return parse_json(file.name, decode(single(file)), shape, mend)
 
 
-def parse_json(name: str, text: str, shape: Any = Any, mend: str = "", line: int = 1) -> Any:
+def parse_json(name: str, text: str, shape: Any = Any, mend: str = "") -> Any:
+    _check_nul(name, text)
     try:
         return msgspec.json.decode(text, type=shape)
     except msgspec.ValidationError as error:
         raise refusal(name, "is JSON of another shape", mend, misfit(error)) from error
     except (ValueError, RecursionError) as error:
-        raise _syntax_error(name, text, line) from error
+        raise _syntax_error(name, text, 1) from error
 
 
 def parse_records(name: str, text: str) -> tuple[list[Any], list[int] | None]:
@@ -38,7 +39,14 @@ def parse_records(name: str, text: str) -> tuple[list[Any], list[int] | None]:
     if not _is_json(lines[numbers[0] - 1]) or len(numbers) == 1:
         whole = parse_json(name, text)
         return whole if isinstance(whole, list) else [whole], None
-    return [parse_json(name, lines[number - 1], line=number) for number in numbers], numbers
+    _check_nul(name, text)
+    records: list[Any] = []
+    try:
+        records.extend(map(msgspec.json.decode, filter(str.strip, lines)))
+    except (ValueError, RecursionError) as error:
+        failed = numbers[len(records)]
+        raise _syntax_error(name, lines[failed - 1], failed) from error
+    return records, numbers
 
 
 def misfit(error: msgspec.ValidationError) -> str:
@@ -54,6 +62,18 @@ def misfit(error: msgspec.ValidationError) -> str:
 
 def to_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def _check_nul(name: str, text: str) -> None:
+    """No label needs this character, and PostgreSQL cannot store it."""
+    if "\\" in text and (at := text.find("\\u0000")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        raise refusal(name, "has a NUL character, written \\u0000", "Remove it.", f"line {line}")
+
+
+def excerpt(raw: bytes) -> str:
+    """The start of some JSON, on one line, for a message."""
+    return " ".join(raw[:400].decode(errors="replace").split())
 
 
 def _is_json(text: str) -> bool:

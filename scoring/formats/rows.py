@@ -19,9 +19,9 @@ Columns = dict[str, int]
 """The column of each role: id, session, turn, text, and the task's labels."""
 
 NO_KEY = Cause("rows have an empty id or session", "Fill it in on every row.", fatal=True)
-SAME_ID = Cause("rows repeat an id", "Give each item an id of its own.", fatal=True)
+SAME_ID = Cause("rows repeat an id", "Give each item its own id, or call the column session.", fatal=True)
 OTHER_TEXT = Cause(
-    "queries are not the test set's", "Keep the test set's queries, and their order within a session.", True
+    "queries are not the test set's", "Keep the queries, their order in a session, and UTF-8.", True
 )
 UNCLEAR = Cause(
     "rows could belong to more than one item", "Add the ids or sessions of the inputs file.", True
@@ -82,12 +82,13 @@ def match_rows(
 
     if way == "position":
         rows = align.by_position(items, table.size, findings)
-    elif expected == given:
+    elif expected == given and "turn" not in cells:
         rows = np.arange(len(items))
     elif way in ("id", "session and turn"):
         rows = align.match(items, expected, given, place, findings, partial)
     else:
-        rows = align.match(items, occurrences(expected), occurrences(given), place, findings, partial)
+        places = _in_turn(cells["session"], cells.get("turn")) if way == "session" else occurrences(given)
+        rows = align.match(items, occurrences(expected), places, place, findings, partial)
         predictions = [cells[role] for role in ("intent", "slots") if role in cells]
         unclear = _unclear(expected, given, predictions if way == "text" else [], partial)
         findings.add_rows(UNCLEAR, unclear, place)
@@ -112,10 +113,12 @@ def _keys(
             pairs = list(zip(sessions, map(squash, items.texts or ()), strict=True))
             return "session and text", pairs, list(zip(cells["session"], map(squash, texts), strict=True))
         return "session", list(sessions), cells["session"]
-    if ids and _count_rows(ids) and _count_rows(items.ids) and len(ids) == len(items):
-        # One side counts from 0, and the other from 1.
-        return "position", (), ()
-    if ids and (not texts or set(ids) <= set(items.ids)):
+    if ids and counts_rows(items.ids):
+        # One side may count from 0, and the other from 1.
+        shifted = _numbers(len(items), start=1 - int(items.ids[0]))
+        if set(ids) == set(shifted):
+            return "id", shifted, ids
+    if ids and (not texts or _share_items(ids, texts, items)):
         return "id", items.ids, ids
     if texts and items.texts and texts != items.texts:
         expected, given = list(map(squash, items.texts)), list(map(squash, texts))
@@ -128,8 +131,27 @@ def _numbers(size: int, start: int) -> list[str]:
     return list(map(str, range(start, start + size)))
 
 
-def _count_rows(ids: Sequence[str]) -> bool:
+def counts_rows(ids: Sequence[str]) -> bool:
     return ids[0] in ("0", "1") and ids == _numbers(len(ids), int(ids[0]))
+
+
+def _share_items(ids: Sequence[str], texts: Sequence[str], items: Items) -> bool:
+    """Whether the ids are the test set's, and not those of another file with the same texts."""
+    known = dict(zip(items.ids, items.texts or (), strict=True))
+    same = [
+        name in known and squash(known[name]) == squash(text)
+        for name, text in zip(ids[:50], texts, strict=False)
+    ]
+    return sum(same) * 2 > len(same)
+
+
+def _in_turn(sessions: list[str], turns: list[str] | None) -> Sequence[Hashable]:
+    """Each row's session and its position there, going by the entry's own numbers if it has any."""
+    if not turns or not all(turn.isdecimal() and len(turn) < 20 for turn in turns):
+        return occurrences(sessions)
+    order = sorted(range(len(turns)), key=lambda row: int(turns[row]))
+    places = dict(zip(order, occurrences(sessions[row] for row in order), strict=True))
+    return [places[row] for row in range(len(turns))]
 
 
 def _unclear(
@@ -138,7 +160,7 @@ def _unclear(
     predictions: Sequence[Sequence[str]],
     partial: bool,
 ) -> list[int]:
-    """Rows that share a key, where it matters which is which: some are left out, or their predictions differ."""
+    """Rows that share a key where it matters which is which: some are absent, or predictions differ."""
     wanted, present = Counter(expected), Counter(given)
     doubtful = {key for key, times in present.items() if partial and wanted[key] not in (0, times)}
     if predictions:

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, repeat
 
 import msgspec
+import numpy as np
 
-from scoring.findings import Cause, Remark
+from scoring.findings import Cause, Findings, Place, Remark
+from scoring.items import Column
 
 Mention = tuple[str, str, int, int]
 """A slot, its value, and the range of words that it covers; NOWHERE if that is not known."""
 Mentions = tuple[Mention, ...]
+Values = tuple[tuple[str, str], ...]
 NOWHERE = (-1, -1)
 
 BROKEN = Cause(
@@ -23,7 +26,7 @@ BAD_JSON = Cause("slots have another shape", 'Write them as {"slot": ["value", .
 TAG = re.compile(r"<(/?)(\w[\w .:-]{0,99})>")
 TAGGED = re.compile(r"<(\w[\w .:-]{0,99})>([^<]*)</\1>")
 BRACKET = re.compile(r"\[\s?([^\W\d][\w.-]{0,99})\s?:")
-BRACKETED = re.compile(BRACKET.pattern + r"([^\[\]]*)\]")
+BRACKETED = re.compile(BRACKET.pattern + r"\s*+((?:[^\[\]]*[^\[\]\s])?)\s*\]")
 BIO = re.compile(r"(?:(?:O|[BIES]-\S++)(?:\s++|$))++")
 LIST_MARKS = str.maketrans("[]'\",", "     ")
 JSON_STARTS = ('{"', "{}", '[{"', "[]")
@@ -78,19 +81,33 @@ def read_bio(cell: str, text: str, remarks: list[Remark]) -> Mentions:
     return tuple(mentions)
 
 
+def read_values(cells: Sequence[str], place: Place, findings: Findings) -> list[Values]:
+    """Each cell's slots and values, from any form but BIO tags.
+
+    One pattern reads the whole column. Only the cells with a mark that it did not use go to `read_markup`.
+    """
+    whole = "".join(cells)
+    mark, per_value, pattern = (
+        ("<", 2, TAGGED) if whole.count("<") >= whole.count("[") else ("[", 1, BRACKETED)
+    )
+    found: list[Values] = list(map(tuple, map(pattern.findall, cells)))
+    marks = sum(
+        np.fromiter(map(str.count, cells, repeat(char)), np.intp)
+        for char in {mark, *(c for c in "<[{" if c in whole)}
+    )
+    odd = np.flatnonzero(marks != per_value * np.fromiter(map(len, found), np.intp)).tolist()
+    mentions = findings.read(Column.of(cells[row] for row in odd), read_markup, lambda at: place(odd[at]))
+    for row, values in zip(odd, mentions.map(without_places), strict=True):
+        found[row] = values
+    return found
+
+
+def without_places(mentions: Mentions) -> Values:
+    return tuple([mention[:2] for mention in mentions])
+
+
 def read_markup(cell: str, remarks: list[Remark]) -> Mentions:
-    """Slots in any of the forms that spell out their values."""
-    if "<" in cell and not cell.startswith(JSON_STARTS):
-        found = TAGGED.findall(cell)
-        if 2 * len(found) == cell.count("<"):
-            return tuple([pair + NOWHERE for pair in found])
-    elif "[" not in cell and "{" not in cell:
-        return ()
-    return read_placed_markup(cell, remarks)
-
-
-def read_placed_markup(cell: str, remarks: list[Remark]) -> Mentions:
-    """As `read_markup`, which is quicker, but with the words that each value covers."""
+    """One cell's slots, from any form but BIO tags."""
     if cell.startswith(JSON_STARTS):
         return _read_json(cell, remarks)
     parts = TAG.split(cell)
@@ -99,7 +116,7 @@ def read_placed_markup(cell: str, remarks: list[Remark]) -> Mentions:
         sound = not any(parts[1::6]) and all(parts[4::6]) and slots == parts[5::6]
     else:
         parts = BRACKETED.split(cell)
-        slots, values, plain = parts[1::3], [value.strip() for value in parts[2::3]], parts[::3]
+        slots, values, plain = parts[1::3], parts[2::3], parts[::3]
         sound = not any(map(BRACKET.search, plain))
     if not sound:
         remarks.append(Remark(BROKEN, cell))

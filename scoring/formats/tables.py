@@ -13,9 +13,9 @@ import msgspec
 from scoring.files import File
 from scoring.findings import Place, quote, refusal
 from scoring.formats.archives import base_name, single, unpack
-from scoring.formats.delimited import MAX_COLUMNS, read_grid
+from scoring.formats.delimited import MAX_COLUMNS, check_cells, read_grid
 from scoring.formats.json import parse_records
-from scoring.formats.text import check_lines, decode
+from scoring.formats.text import MAX_LINES, check_lines, decode
 
 MAX_PATH = 5
 JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d+\s*[,\]]))""")
@@ -109,6 +109,8 @@ def _from_json(name: str, text: str, is_heading: Callable[[str], bool]) -> Table
     records, lines = parse_records(name, text)
     if len(records) == 1 and isinstance(records[0], dict):
         records = _unwrap(records[0], is_heading)
+    if len(records) > MAX_LINES:
+        raise refusal(name, f"has more than {MAX_LINES:,} records", "Give each item one record.")
 
     def place(row: int) -> str:
         return f"line {lines[row]}" if lines else f"record {row + 1}"
@@ -118,14 +120,20 @@ def _from_json(name: str, text: str, is_heading: Callable[[str], bool]) -> Table
         raise refusal(
             name, "mixes JSON objects with other values", "Make each item an object.", place(odd[0])
         )
-    fields = {"": records} if odd else dict(islice(_fields(records), MAX_COLUMNS))
+    fields: dict[str, list[Any]] = {}
+    for path, column in [("", records)] if odd else islice(_fields(records), MAX_COLUMNS):
+        fields[path] = column
+        check_cells(name, len(fields) * len(records))
     values = list(fields.values())
-    nested = frozenset(at for at, column in enumerate(values) if {dict, list} & set(map(type, column)))
+    kinds = [set(map(type, column)) for column in values]
+    nested = frozenset(column for column, found in enumerate(kinds) if found & {dict, list})
 
     @cache
     def cells(column: int) -> list[str]:
+        if kinds[column] <= {str, int}:
+            return list(map(str.strip, map(str, values[column])))
         try:
-            return [value.strip() if type(value) is str else as_cell(value) for value in values[column]]
+            return list(map(as_cell, values[column]))
         except RecursionError as error:
             raise refusal(name, "has JSON that is nested too deeply", "Flatten it.") from error
 

@@ -11,7 +11,10 @@ MAX_LINES = 2_000_000
 
 def decode(file: File) -> str:
     """The file's text, which is not blank."""
-    match = from_bytes(file.data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    # The high threshold keeps every encoding that fits. Bytes that fit Unicode almost never do so by chance,
+    # though on a short file the library may rank a legacy encoding above it.
+    matches = from_bytes(file.data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: not match.encoding.startswith("utf"), default=None)
     text = str(match).removeprefix("\ufeff")
     if match is None or "\0" in text:
         cause = "is not text in UTF-8, UTF-16, GBK or Windows-1252"

@@ -12,7 +12,6 @@ from scoring.counts import Counts, Metric
 from scoring.files import File
 from scoring.findings import Cause, Findings, Place, Remark, refusal
 from scoring.formats import align, dstc
-from scoring.formats.json import to_json
 from scoring.formats.tagsets import Tagsets, read_tagsets
 from scoring.items import EMPTY, Column, Indices, Items, Label, Labels
 from scoring.metrics import GOLD, TOTAL, Formula, by_name, f1, fact_metrics, precision, recall, share
@@ -121,7 +120,7 @@ class DstSegments(Task):
 
     def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
         findings = Findings("the answer")
-        frame = to_json(answer.get("frame_label")).encode(errors="replace")
+        frame = msgspec.json.encode(answer.get("frame_label"))
         return self._read_frames([frame], items, np.array([row]), findings)[0], findings.finish()
 
     def _read_frames(

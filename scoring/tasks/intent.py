@@ -13,6 +13,7 @@ from scoring.formats import align
 from scoring.formats.columns import find_columns, is_heading
 from scoring.formats.intents import IntentOntology, read_intents
 from scoring.formats.rows import Columns, match_rows, table_items, write_table
+from scoring.formats.slots import BROKEN
 from scoring.formats.tables import Table, as_cell, read_table
 from scoring.items import EMPTY, Column, Fact, Items, Label, Labels
 from scoring.metrics import by_name, f1, macro_f1, macro_precision, macro_recall, mean_f1, share
@@ -31,6 +32,10 @@ MAYBE_HEADER = Cause(
     "the first row may be a header, but was read as an item", "If so, call the columns text and intent."
 )
 
+LAYOUTS = (
+    "Tabs, commas, semicolons and JSON Lines all work, plain, gzipped or zipped. Rows are matched by id, "
+    "or by session and position in it. With neither, keep the order of the inputs."
+)
 METRICS = by_name(
     Metric(
         "f1_macro",
@@ -65,11 +70,7 @@ METRICS = by_name(
 class Intent(Task):
     name = "intent"
     title = "Intent identification"
-    entry_format = (
-        "The inputs file with an `intent` column added, as the sample entry shows. Tabs, commas, semicolons "
-        "and JSON Lines all work, plain, gzipped or zipped. Rows are matched by id, or by session and position "
-        "in it; with neither, keep the order of the inputs."
-    )
+    entry_format = "The inputs file with an `intent` column added, as the sample entry shows. " + LAYOUTS
     metrics: Mapping[str, Metric] = METRICS
     breakdowns: Sequence[Breakdown] = (Breakdown.of_facts("intent", "By intent", "intents"),)
     fact_kinds: ClassVar[Mapping[str, int]] = {"intent": 1}
@@ -80,7 +81,7 @@ class Intent(Task):
         self.ontology = read_intents(options.ontology) if options.ontology else IntentOntology()
 
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
-        findings = Findings(file.name, strict=(UNKNOWN, BLANK))
+        findings = Findings(file.name, strict=(UNKNOWN, BLANK, BROKEN))
         table = read_table(file, partial(is_heading, named=self.options.gold_columns))
         columns = find_columns(table, self.label_columns, self.options.gold_columns, "gold")
         items = table_items(table, columns, findings)

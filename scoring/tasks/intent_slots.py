@@ -4,7 +4,7 @@ from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.findings import Cause, Findings, Place, Remark, refusal
 from scoring.formats import slots
-from scoring.formats.slots import Mentions
+from scoring.formats.slots import Mentions, Values
 from scoring.items import Column, Fact, Items, Label, Labels
 from scoring.metrics import by_name, fact_metrics, share
 from scoring.tallies import Comparison, shares
@@ -23,9 +23,7 @@ class IntentSlots(Intent):
     entry_format = (
         "The inputs file with `intent` and `slots` columns added, as the sample entry shows. Write slots as "
         "`play <song>heard||meant</song>` (the `||` part corrects a value, and is optional), as "
-        "`play [song : value]`, or as one BIO tag per word. Tabs, commas, semicolons and JSON Lines all work, "
-        "plain, gzipped or zipped. Rows are matched by id, or by session and position in it; with neither, "
-        "keep the order of the inputs."
+        "`play [song : value]`, or as one BIO tag per word. " + intent.LAYOUTS
     )
     metrics = by_name(
         Metric(
@@ -45,7 +43,7 @@ class IntentSlots(Intent):
         Breakdown.of_facts("correction", "Corrections by slot", "corrections"),
     )
     fact_kinds = {"intent": 1, "slot": 3, "correction": 4, "span": 3}
-    """("slot", intent, slot, value), ("correction", intent, slot, heard, meant), ("span", slot, start, end)"""
+    """Slot: (intent, slot, value). Correction: (intent, slot, heard, meant). Span: (slot, from, to)."""
     label_columns = ("intent", "slots")
     has_spans = False
     """Whether the gold has BIO tags, so that where a value stands is scored too."""
@@ -59,33 +57,31 @@ class IntentSlots(Intent):
 
     def labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
         intents = findings.read(Column.of(cells["intent"]), self.intent, place)
-        mentions = self._mentions(cells, place, findings)
-        return findings.read(Column.of(zip(intents, mentions, strict=True)), self._label, place)
-
-    def _mentions(self, cells: Cells, place: Place, findings: Findings) -> Column[Mentions]:
         is_bio = slots.is_bio(cells["slots"]) and cells["slots"] != cells.get("text")
         if not is_bio and not self.has_spans:
-            return findings.read(Column.of(cells["slots"]), slots.read_markup, place)
+            values = slots.read_values(cells["slots"], place, findings)
+            return findings.read(Column.of(zip(intents, values, strict=True)), self._label, place)
         if "text" not in cells:
             raise refusal(
                 findings.file, "has BIO tags, but the test set has no text", "Add the words to the gold."
             )
 
-        def read(row: tuple[str, str], remarks: list[Remark]) -> Mentions:
-            cell, text = row
+        def read(row: tuple[str, str, str], remarks: list[Remark]) -> Label:
+            name, cell, text = row
             if is_bio:
-                return slots.read_bio(cell, text, remarks)
-            return slots.locate(slots.read_placed_markup(cell, remarks), text)
+                mentions = slots.read_bio(cell, text, remarks)
+            else:
+                mentions = slots.locate(slots.read_markup(cell, remarks), text)
+            label = self._label((name, slots.without_places(mentions)), remarks)
+            return label.union(self._spans(mentions)) if self.has_spans else label
 
-        return findings.read(Column.of(zip(cells["slots"], cells["text"], strict=True)), read, place)
+        return findings.read(Column.of(zip(intents, cells["slots"], cells["text"], strict=True)), read, place)
 
-    def _label(self, row: tuple[str, Mentions], remarks: list[Remark]) -> Label:
-        name, mentions = row
+    def _label(self, row: tuple[str, Values], remarks: list[Remark]) -> Label:
+        name, values = row
         facts: list[Fact] = [("intent", name)] if name else []
         allowed = self.ontology.slots.get(name, {}) if self.ontology.slots else None
-        for slot, value, start, end in mentions:
-            if self.has_spans and start < end:
-                facts.append(("span", self.ontology.spell_slot(slot), str(start), str(end)))
+        for slot, value in values:
             known = slot if allowed is None else allowed.get(slot.casefold())
             if not name or known is None:
                 remarks.append(Remark(DROPPED, slot))
@@ -96,8 +92,15 @@ class IntentSlots(Intent):
             facts.append(("slot", name, known, value))
         return frozenset(facts)
 
+    def _spans(self, mentions: Mentions) -> list[Fact]:
+        spell = self.ontology.spell_slot
+        return [
+            ("span", spell(slot), str(start), str(end)) for slot, _, start, end in mentions if start < end
+        ]
+
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
-        comparison = Comparison(gold, predicted, view=_scored_parts)
+        # A correction is right whatever the intent. It has one only so that a vote can drop the two together.
+        comparison = Comparison(gold, predicted, ignore={"correction": 1})
         intent_right = comparison.equal("intent")
         values = comparison.facts("slot", key=2)
         tallies = {
@@ -106,7 +109,7 @@ class IntentSlots(Intent):
             "utterance_right": shares(comparison.equal("intent", "slot")),
             "slots": values,
             "slots_given_intent": values.only(intent_right),
-            "corrections": comparison.facts("correction"),
+            "corrections": comparison.facts("correction", key=2),
         }
         return Counts(tallies | ({"spans": comparison.facts("span")} if self.has_spans else {}))
 
@@ -133,8 +136,3 @@ class IntentSlots(Intent):
         if a[0] == b[0] == "span":
             return a != b and int(a[2]) < int(b[3]) and int(b[2]) < int(a[3])
         return super().conflict(a, b)
-
-
-def _scored_parts(fact: Fact) -> Fact:
-    """A correction is right whatever the intent. It carries one only so that a vote can drop it with it."""
-    return (fact[0], *fact[2:]) if fact[0] == "correction" else fact
