@@ -11,6 +11,11 @@ BUILT_IN = {
     "intent": "scoring.tasks.intent:Intent",
     "intent-slots": "scoring.tasks.intent_slots:IntentSlots",
     "dst-segments": "scoring.tasks.dst_segments:DstSegments",
+    "dst-turns": "scoring.tasks.dst_turns:DstTurns",
+    "slu": "scoring.tasks.slu:Slu",
+    "sap": "scoring.tasks.sap:Sap",
+    "slg": "scoring.tasks.slg:Slg",
+    "ees": "scoring.tasks.ees:Ees",
 }
 
 

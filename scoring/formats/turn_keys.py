@@ -1,0 +1,62 @@
+"""Turns as items: the gold's turns become them, and an entry's turns are matched to them."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from scoring.findings import Cause, Findings, quote
+from scoring.formats import align
+from scoring.formats.turns import Turns
+from scoring.items import Column, Indices, Items, occurrences
+
+SAME_TURN = Cause("turns are there twice", "Give each turn an id of its own.", fatal=True)
+
+
+def turn_items(turns: Turns, inputs: Sequence[Mapping[str, Any]], findings: Findings) -> Items:
+    """Without ids, turns are numbered from 0: within their dialogue, or else within the file."""
+    sessions, numbers = turns.keys.get("session"), turns.keys.get("turn")
+    ids = turns.keys.get("id") or list(map(str, range(turns.size)))
+    attributes: dict[str, Column[str]] = {}
+    context: dict[str, dict[str, Mapping[str, Any]]] = {}
+    if sessions:
+        numbers = numbers or turns.keys.get("id") or [str(n - 1) for _, n in occurrences(sessions)]
+        ids = [f"{session}:{number}" for session, number in zip(sessions, numbers, strict=True)]
+        attributes = {"session": Column.of(sessions), "turn": Column.of(numbers)}
+        # A live run follows this order, whatever the file's.
+        by_number = all(map(str.isdecimal, numbers))
+        for row in sorted(
+            range(turns.size), key=lambda r: (len(numbers[r]), numbers[r]) if by_number else ()
+        ):
+            context.setdefault(sessions[row], {})[numbers[row]] = inputs[row]
+    repeats = [row for row, (_, number) in enumerate(occurrences(ids)) if number > 1]
+    findings.add_rows(SAME_TURN, repeats, lambda row: f"{turns.place(row)}: {quote(ids[row])}")
+    texts = [" ".join(fields.values()) for fields in inputs] if any(inputs) else None
+    return Items(ids, inputs, attributes, texts, context)
+
+
+def keys_of(items: Items, row: int) -> dict[str, Any]:
+    """What names an item in the inputs and the sample entry."""
+    if "session" not in items.attributes:
+        return {"id": items.ids[row]}
+    turn = items.attributes["turn"][row]
+    is_number = turn.isdecimal() and len(turn) < 16 and str(int(turn)) == turn
+    return {"dialogue_id": items.attributes["session"][row], "turn_id": int(turn) if is_number else turn}
+
+
+def match_turns(turns: Turns, items: Items, findings: Findings, partial: bool) -> tuple[Indices, str]:
+    """Each item's row in the entry (-1 in a partial one), and what the match went by."""
+    sessions, given = items.attributes.get("session"), turns.keys
+    expected: Sequence[Hashable]
+    found: Sequence[Hashable]
+    if sessions and "session" in given:
+        expected = list(zip(sessions, items.attributes["turn"], strict=True))
+        if numbers := given.get("turn") or given.get("id"):
+            way, found = "dialogue and turn", list(zip(given["session"], numbers, strict=True))
+        else:
+            order = {session: dict(enumerate(known, 1)) for session, known in items.context.items()}
+            places = occurrences(given["session"])
+            way, found = "order within dialogue", [(s, order.get(s, {}).get(n)) for s, n in places]
+    elif "id" in given:
+        way, expected, found = "id", items.ids, given["id"]
+    else:
+        return align.by_position(items, turns.size, findings), "position"
+    return align.match(items, expected, found, turns.place, findings, partial), way

@@ -1,0 +1,177 @@
+"""Files with one dialogue state per turn: a list of states, records with ids, or states by dialogue."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeGuard
+
+import msgspec
+
+from scoring.files import File
+from scoring.findings import Place, quote, refusal
+from scoring.formats.archives import single
+from scoring.formats.columns import SIDES, USUAL_NAMES
+from scoring.formats.json import excerpt, parse_json, parse_records
+from scoring.formats.text import decode
+
+SHAPE = 'Give a JSON list of states, or one record per turn with "dialogue_id", "turn_id" and "state".'
+
+KEY_NAMES = {
+    "id": ["id", "guid"],
+    "session": [*USUAL_NAMES["session"].split(), "dial_id", "dialogue_idx"],
+    "turn": USUAL_NAMES["turn"].split(),
+}
+PUBLIC_NAMES = (
+    *("speaker", "system", "system_utterance", "system_transcript"),
+    *("user", "user_utterance", "utterance", "transcript", "text"),
+)
+"""The fields of a record that a tracker may see, if they are text."""
+STATE_WORDS = {"state", "states", "belief", "dialogue", "dialog", "turn", "label"}
+
+Record = dict[str, msgspec.Raw]
+_KEY = msgspec.json.Decoder(str | int)
+_RECORD = msgspec.json.Decoder(Record)
+
+
+@dataclass(frozen=True)
+class Turns:
+    file: str
+    size: int
+    place: Place
+    keys: Mapping[str, list[str]]
+    """Each turn's id, session and turn, as far as the file gives them."""
+    records: Sequence[Record] = ()
+    """Empty where the file has bare states."""
+    bare: Sequence[bytes] = ()
+
+    def states(self, named: Mapping[str, str], side: str) -> tuple[Sequence[bytes], str]:
+        """Each turn's state as JSON, and the field that it was read from, if any."""
+        if not self.records:
+            return self.bare, ""
+        names = [named["state"]] if "state" in named else _state_fields(self.records[0], side)
+        found = {name: [_field(record, name) for record in self.records] for name in names}
+        mend = f'Keep one field called "state", or set the {side} column for state.'
+        if not found or found[names[0]][0] is None:
+            fields = map(quote, list(self.records[0])[:3])
+            raise refusal(self.file, "has records without a state", mend, *fields)
+        if any(states != found[names[0]] for states in found.values()):
+            cause = f"has several fields that could hold the state: {', '.join(map(quote, names[:8]))}"
+            raise refusal(self.file, cause, mend)
+        if None in found[names[0]]:
+            place = self.place(found[names[0]].index(None))
+            raise refusal(
+                self.file, f"has a record without {quote(names[0])}", "Give {} for no slots.", place
+            )
+        return [state or b"" for state in found[names[0]]], names[0]
+
+    def public(self, named: Mapping[str, str]) -> list[dict[str, Any]]:
+        fields = {name: name for name in PUBLIC_NAMES} | ({"text": named["text"]} if "text" in named else {})
+        present = set().union(*self.records)
+        fields = {name: path for name, path in fields.items() if {path, path.partition(".")[0]} & present}
+        found = ({name: _field(record, path) for name, path in fields.items()} for record in self.records)
+        texts = [
+            {n: parse_json(self.file, raw.decode()) for n, raw in f.items() if _is_text(raw)} for f in found
+        ]
+        return texts or [{} for _ in range(self.size)]
+
+
+def read_turns(file: File, named: Mapping[str, str]) -> Turns:
+    for role in named:
+        if role not in (*KEY_NAMES, "text", "state"):
+            raise refusal(
+                "", f"There is no column {quote(role)}", "Name one of id, session, turn, text, state."
+            )
+    rows, place, keys = _rows(file.name, decode(single(file)))
+    if not rows:
+        raise refusal(file.name, "has no turns", SHAPE)
+    first = _record(file.name, rows[0], place) if bytes(rows[0]).startswith(b"{") else {}
+    fields = {
+        role: named.get(role) or next((n for n in names if n in first and not _is_nested(first[n])), "")
+        for role, names in KEY_NAMES.items()
+    }
+    if not (any(fields.values()) or "state" in named or _state_fields(first, "")):
+        return Turns(file.name, len(rows), place, keys, bare=list(map(bytes, rows)))
+    records = [_record(file.name, raw, place, row) for row, raw in enumerate(rows)]
+    for role, path in fields.items():
+        if path:
+            keys[role] = [_key(file.name, record, path, place, row) for row, record in enumerate(records)]
+    return Turns(file.name, len(rows), place, keys, records)
+
+
+def _rows(name: str, text: str) -> tuple[list[msgspec.Raw], Place, dict[str, list[str]]]:
+    """The JSON of each turn, where it stands, and the keys that its position gives it."""
+    if text.lstrip().startswith("["):
+        return parse_json(name, text, list[msgspec.Raw], SHAPE), lambda row: f"element {row + 1}", {}
+    values, lines = parse_records(name, text)
+    if lines is not None or not (dialogues := _dialogues(values[0])):
+        return list(map(_raw, values)), lambda row: f"line {lines[row] if lines else 1}", {}
+    sessions = [session for session, turns in dialogues.items() for _ in turns]
+    turns = [str(turn) for turns in dialogues.values() for turn in turns]
+    rows = [_raw(value) for turns in dialogues.values() for value in turns.values()]
+    keys = {"session": sessions}
+    if all(isinstance(turns, dict) for turns in values[0].values()):
+        keys["turn"] = turns
+    return rows, lambda row: f"dialogue {quote(sessions[row])}, turn {turns[row][:20]}", keys
+
+
+def _dialogues(value: Any) -> dict[str, dict[Any, Any]]:
+    """The turns of {"dialogue": [state, ...]} or {"dialogue": {"0": state, ...}}; none of any other value."""
+    dialogues = {}
+    for session, turns in value.items() if isinstance(value, dict) else ():
+        if isinstance(turns, list) and all(isinstance(turn, dict) for turn in turns):
+            dialogues[session] = dict(enumerate(turns))
+        elif isinstance(turns, dict) and turns and all(map(str.isdecimal, turns)):
+            dialogues[session] = turns
+        else:
+            return {}
+    return dialogues
+
+
+def _state_fields(record: Record, side: str) -> list[str]:
+    """Those named like "state" or "predBeliefState". The other side's are meant only if there is no other."""
+    sides = {}
+    for name, value in record.items():
+        words = set(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).casefold()))
+        own = next((key for key, marks in SIDES.items() if words & marks), "")
+        if words and words <= STATE_WORDS | SIDES.get(own, set()) and bytes(value).startswith((b"{", b"[]")):
+            sides[name] = own
+    return [name for name, own in sides.items() if own in ("", side)] or list(sides)
+
+
+def _raw(value: Any) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode(value))
+
+
+def _record(name: str, raw: msgspec.Raw, place: Place, row: int = 0) -> Record:
+    try:
+        return _RECORD.decode(raw)
+    except (ValueError, RecursionError) as error:
+        example = f"{place(row)}: {quote(excerpt(bytes(raw)))}"
+        raise refusal(name, "has a turn that is not a JSON object", SHAPE, example) from error
+
+
+def _field(record: Record, path: str) -> bytes | None:
+    """A field's JSON, by its name or by a dotted path."""
+    if path in record:
+        return bytes(record[path])
+    head, _, rest = path.partition(".")
+    try:
+        return _field(_RECORD.decode(record[head]), rest) if head in record else None
+    except ValueError:
+        return None
+
+
+def _key(name: str, record: Record, path: str, place: Place, row: int) -> str:
+    try:
+        return str(_KEY.decode(_field(record, path) or b"null")).strip()
+    except ValueError as error:
+        mend = "Give it on every record, as text or a whole number."
+        raise refusal(name, f"has a record without a usable {quote(path)}", mend, place(row)) from error
+
+
+def _is_nested(value: msgspec.Raw) -> bool:
+    return bytes(value).startswith((b"{", b"["))
+
+
+def _is_text(raw: bytes | None) -> TypeGuard[bytes]:
+    return raw is not None and raw.startswith(b'"')

@@ -1,0 +1,1 @@
+"""How generated text is compared with a reference: BLEU and AM-FM."""

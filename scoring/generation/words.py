@@ -1,0 +1,77 @@
+"""The words of a text as the metrics see them: in lower case, without punctuation and fillers like %uh."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+
+import numpy as np
+
+from scoring.items import Column, Indices
+
+HAN = "\u3400-\u9fff\uf900-\ufaff"
+_CHINESE = re.compile(f"[{HAN}]")
+_FILLER = re.compile(rf"%(?<!\d%)(?:[{HAN}]|[^\W\d{HAN}]+)")
+
+
+class _Spacing(dict[int, str]):
+    """A table for `str.translate` that drops punctuation and then splits as a tokenizer of sacrebleu does.
+
+    Their only rules that look at a character's neighbours are about punctuation. Without it, asking once
+    per distinct character gives the same words, many times faster.
+    """
+
+    def __init__(self, tokenize: Callable[[str], str]) -> None:
+        self.tokenize = tokenize
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        dropped = unicodedata.category(character).startswith("P")
+        self[code] = "" if dropped else self.tokenize(f"a{character}a")[1:-1]
+        return self[code]
+
+
+@cache
+def _spacing(chinese: bool) -> _Spacing:
+    from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
+    from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
+
+    return _Spacing(TokenizerZh() if chinese else Tokenizer13a())
+
+
+def split_words(text: str) -> list[str]:
+    """The tokenizer is chosen text by text, so that no item's score depends on another's reference."""
+    text = _FILLER.sub(" ", text.lower()) if "%" in text else text.lower()
+    return text.translate(_spacing(not text.isascii() and bool(_CHINESE.search(text)))).split()
+
+
+@dataclass(frozen=True, eq=False)
+class Sentences:
+    """The words of many texts, one after another."""
+
+    words: Column[str]
+    lengths: Indices
+
+    @classmethod
+    def of(cls, texts: Iterable[Sequence[str]]) -> "Sentences":
+        texts = list(texts)
+        return cls(Column.of(chain.from_iterable(texts)), np.fromiter(map(len, texts), np.intp))
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @property
+    def rows(self) -> Indices:
+        """The sentence of each word."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def numbered(self, vocabulary: Mapping[str, int]) -> Indices:
+        """Each word's number, or the vocabulary's size for an unknown word."""
+        numbers = [vocabulary.get(word, len(vocabulary)) for word in self.words.values]
+        return np.array(numbers, np.intp)[self.words.codes]
+
+    @property
+    def vocabulary(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words.values)}

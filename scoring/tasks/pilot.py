@@ -1,0 +1,152 @@
+"""What DSTC4's four pilot tasks share: each scores the utterances of one role, guide or tourist."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import msgspec
+import numpy as np
+
+from scoring.files import File
+from scoring.findings import Findings, Place, quote, refusal
+from scoring.formats import acts, align, dstc, semantic
+from scoring.formats.json import to_json
+from scoring.items import Column, Items, Label, Labels
+from scoring.problems import Problem
+from scoring.tasks.base import Options, Task
+
+ROLES = ("guide", "tourist")
+
+SOURCES = {
+    "transcript": "transcript",
+    "speech_act": "speech_act",
+    "current_semantic_tagged": "semantic_tagged",
+    "next_semantic_tagged": "semantic_tagged",
+}
+"""The fields that inputs may have, named as in DSTC4's requests, and what of the corpus each comes from."""
+
+Answers = Mapping[str, Sequence[bytes]]
+"""By key, each answered item's value as JSON."""
+
+
+class PilotTask(Task):
+    needs_role = True
+    blocks = ("segment", "session")
+
+    own_inputs: ClassVar[tuple[str, ...]]
+    """What a system sees of the scored role's utterances."""
+    other_inputs: ClassVar[tuple[str, ...]]
+    """What it sees of the other role's."""
+    hidden: ClassVar[tuple[str, ...]]
+    """What of the scored role's utterances would give answers away."""
+    answer_keys: ClassVar[tuple[str, ...]]
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.role = (options.role or "").strip().lower()
+        if self.role not in ROLES:
+            cause = f"There is no role {quote(self.role)}" if self.role else f"{self.name} scores one role"
+            raise refusal("", cause, "Set the role to guide or tourist.")
+
+    @classmethod
+    def shown_fields(cls, role: str | None) -> frozenset[str]:
+        return frozenset(
+            f"{speaker}/{SOURCES[field]}"
+            for speaker in ROLES
+            for field in (cls.own_inputs if speaker == (role or "").lower() else cls.other_inputs)
+        )
+
+    @classmethod
+    def scored_fields(cls, role: str | None) -> frozenset[str]:
+        return frozenset(f"{(role or '').lower()}/{field}" for field in cls.hidden)
+
+    @abstractmethod
+    def read_labels(self, answers: Answers, texts: Sequence[str], place: Place, findings: Findings) -> Labels:
+        """The labels of some items. `texts` are their public transcripts, empty where there are none."""
+
+    @abstractmethod
+    def empty_answer(self, inputs: Mapping[str, Any]) -> dict[str, Any]: ...
+
+    def gold_labels(self, utterances: Sequence[dstc.Utterance], items: Items, findings: Findings) -> Labels:
+        own = list(filter(self.is_scored, utterances))
+        answers = {key: [msgspec.json.encode(u.label.get(key)) for u in own] for key in self.answer_keys}
+        return self._read(answers, items, range(len(items)), findings)
+
+    def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
+        findings = Findings(file.name, strict=(semantic.BROKEN, semantic.OTHER_TEXT))
+        utterances = dstc.read_sessions(file, findings)
+        items = self._items(file, utterances, findings)
+        return items, self.gold_labels(utterances, items, findings), findings.finish()
+
+    def read_inputs(self, file: File) -> Items:
+        utterances = dstc.read_sessions(file, Findings(file.name), labelled=False)
+        scored = list(filter(self.is_scored, utterances))
+        return dstc.session_items(utterances, scored, lambda utterance: utterance.log)
+
+    def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
+        findings = Findings(file.name)
+        rows, answers = dstc.read_answers(file, items, self.answer_keys, findings, self.options.partial)
+        labels = self._read(answers, items, np.flatnonzero(rows >= 0).tolist(), findings)
+        return align.spread(labels, rows), findings.finish()
+
+    def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
+        findings = Findings("the answer")
+        answers = {key: [to_json(answer.get(key)).encode(errors="replace")] for key in self.answer_keys}
+        return self._read(answers, items, [row], findings)[0], findings.finish()
+
+    def inputs_file(self, items: Items) -> File:
+        return dstc.write_inputs(items)
+
+    def sample_entry(self, items: Items) -> File:
+        return dstc.write_entry(items, lambda row: self.empty_answer(items.inputs[row]), "sample-entry.json")
+
+    def stratum(self, label: Label, attributes: Mapping[str, str]) -> str:
+        return attributes.get("topic", "")
+
+    def _read(self, answers: Answers, items: Items, rows: Sequence[int], findings: Findings) -> Labels:
+        if all(value == b"null" for values in answers.values() for value in values):
+            keys = " or ".join(f'"{key}"' for key in self.answer_keys)
+            raise refusal(
+                findings.file, f"gives no utterance a {keys}", "Check the key's name, and the track."
+            )
+        # Only from the inputs, so that no message can quote a transcript that is gold.
+        texts = [items.inputs[row].get("transcript", "") for row in rows]
+        return self.read_labels(answers, texts, lambda at: dstc.item_place(items)(rows[at]), findings)
+
+    def is_scored(self, utterance: dstc.Utterance) -> bool:
+        return utterance.speaker.strip().lower() == self.role
+
+    def _items(self, file: File, utterances: Sequence[dstc.Utterance], findings: Findings) -> Items:
+        scored = list(filter(self.is_scored, utterances))
+        if not scored:
+            speakers = sorted({quote(utterance.speaker) for utterance in utterances})[:3]
+            mend = 'Give each utterance in log.json the "speaker" Guide or Tourist.'
+            raise refusal(file.name, f"has no utterance of the {self.role}", mend, *speakers)
+        sources = {SOURCES[field] for field in (*self.own_inputs, *self.other_inputs)}
+        values = {source: _shown(source, utterances, findings) for source in sorted(sources)}
+        rows = {id(utterance): row for row, utterance in enumerate(utterances)}
+
+        def public(utterance: dstc.Utterance) -> dict[str, Any]:
+            record = utterance.public()
+            del record["transcript"]
+            for field in self.own_inputs if self.is_scored(utterance) else self.other_inputs:
+                record[field] = values[SOURCES[field]][rows[id(utterance)]]
+            return record
+
+        return dstc.session_items(utterances, scored, public)
+
+
+def _shown(source: str, utterances: Sequence[dstc.Utterance], findings: Findings) -> Sequence[Any]:
+    """One field of every utterance, as a system may see it."""
+    if source == "transcript":
+        return [utterance.transcript for utterance in utterances]
+    raw = Column.of(msgspec.json.encode(utterance.label.get(source)) for utterance in utterances)
+
+    def place(row: int) -> str:
+        return utterances[row].place
+
+    if source == "speech_act":
+        labels = findings.read(raw, acts.read_acts, place)
+        written = list(map(acts.write_acts, labels.values))
+        return [written[code] for code in labels.codes.tolist()]
+    return list(findings.read(raw, semantic.read_tagged, place).map(semantic.tagged_phrases))
