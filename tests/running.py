@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -87,6 +87,19 @@ class Site:
         listed = subprocess.run(["ps", "-A", "-ww", "-o", "pid=,pgid=,args="], capture_output=True, text=True)
         rows = [line.split(None, 2) for line in listed.stdout.splitlines()]
         return [int(pid) for pid, group, args in rows if int(group) == self.process.pid and words in args]
+
+    @contextmanager
+    def paused(self, words):
+        """Hold some of the site's processes still."""
+        pids = self.pids(words)
+        assert pids
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            for pid in pids:
+                os.kill(pid, signal.SIGCONT)
 
     def team(self, challenge, name):
         return self.run("team", challenge, name).splitlines()[-1]
