@@ -2,17 +2,24 @@
 
 import csv
 import io
+import math
 import re
+import textwrap
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-LONG = 40
-"""A LaTeX table of more rows than this runs over pages."""
+PAGE_LINES = 40
+"""A LaTeX table with more lines than this is cut into several, so that each fits a page."""
+PAGE_NUMBERS = 10
+"""So is one with more columns of numbers than this, which would shrink until hard to read."""
+WRAP = 36
+"""A longer text cell is wrapped in LaTeX."""
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _LATEX = str.maketrans(
@@ -27,6 +34,7 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "−": "$-$",
+        "→": r"$\rightarrow$",
     }
 )
 
@@ -46,8 +54,23 @@ def _csv_cell(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    bold: bool = False
+    mark: str = ""
+    """A raised + or −."""
+
+
+@dataclass(frozen=True)
+class PrintedColumn:
+    title: str
+    numeric: bool
+    cells: list[Cell]
+
+
 def shown(value: Any) -> str:
-    """A cell as pages and LaTeX show it: scores with four decimals, counts in thousands."""
+    """A value as pages and LaTeX show it: scores with four decimals, counts in thousands."""
     if pd.isna(value):
         return "–"
     if isinstance(value, bool | np.bool_):
@@ -55,12 +78,18 @@ def shown(value: Any) -> str:
     if isinstance(value, Integral):
         return f"{value:,}"
     if isinstance(value, Real):
-        return f"{value:z.4f}".replace("-", "−")
+        return f"{value:z,.4f}".replace("-", "−")
     return str(value)
 
 
-def is_number(column: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+def printed_column(
+    column: pd.Series, title: str, *, bold_best: bool = False, marks: pd.Series | None = None
+) -> PrintedColumn:
+    """The best value is found at full precision."""
+    numeric = pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float")
+    best = (column == column.max()).fillna(False).tolist() if bold_best else [False] * len(column)
+    raised = [""] * len(column) if marks is None else marks.fillna("").tolist()
+    return PrintedColumn(title, numeric, list(map(Cell, map(shown, column.tolist()), best, raised)))
 
 
 def latex_text(text: object) -> str:
@@ -69,33 +98,81 @@ def latex_text(text: object) -> str:
 
 
 def latex(table: pd.DataFrame, caption: str, *, bold_best: Sequence[str] = ()) -> str:
-    """A booktabs table, with the highest value of each column in `bold_best` in bold.
-
-    It needs the packages booktabs and graphicx, and longtable if it is long.
-    """
-    columns = [table.iloc[:, at] for at in range(table.shape[1])]
-    cells = [_latex_cells(column, column.name in bold_best) for column in columns]
-    aligned = "".join("r" if is_number(column) else "l" for column in columns) or "l"
-    head = ["\\toprule", " & ".join(map(latex_text, table.columns)) + r" \\", "\\midrule"]
-    rows = [" & ".join(row) + r" \\" for row in zip(*cells, strict=True)]
-    lines = [
-        "\\begin{table}[htbp]",
-        "\\centering",
-        f"\\caption{{{latex_text(caption)}}}",
-        "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
-        f"\\begin{{tabular}}{{{aligned}}}",
-        *head,
-        *rows,
-        "\\bottomrule",
-        "\\end{tabular}}",
-        "\\end{table}",
+    """A table for the packages booktabs and graphicx. The highest value of each of `bold_best` is bold."""
+    columns = [
+        printed_column(column, str(name), bold_best=name in bold_best) for name, column in table.items()
     ]
-    return "\n".join(lines) + "\n"
+    return latex_table(columns, caption)
 
 
-def _latex_cells(column: pd.Series, bold_best: bool) -> list[str]:
-    cells = [latex_text(shown(value)) for value in column.tolist()]
-    if not bold_best:
-        return cells
-    best = (column == column.max()).fillna(False)
-    return [f"\\textbf{{{cell}}}" if top else cell for cell, top in zip(cells, best, strict=True)]
+def latex_table(columns: Sequence[PrintedColumn], caption: str, label: str = "") -> str:
+    """It shrinks to the width of the text if need be. `label` is not escaped."""
+    source = []
+    pages = [(part, rows) for part in _narrow(columns) for rows in _pages(part)]
+    for page, (part, rows) in enumerate(pages):
+        head = " & ".join(_heading(column, wrapped=len(part) > 5) for column in part)
+        source += [
+            # LaTeX has room for only so many tables that wait to be placed.
+            *([r"\clearpage"] if page % 10 == 9 else []),
+            r"\begin{table}[htbp]",
+            r"\centering",
+            rf"\caption{{{latex_text('Continued.' if page else caption)}}}",
+            *([rf"\label{{{label}}}"] if label and not page else []),
+            r"\smallskip",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{''.join('r' if c.numeric else 'l' for c in part) or 'l'}}}",
+            *(r"\toprule", rf"{head} \\", r"\midrule", *rows, r"\bottomrule"),
+            r"\end{tabular}}",
+            r"\end{table}",
+        ]
+    return "\n".join(source) + "\n"
+
+
+def _narrow(columns: Sequence[PrintedColumn]) -> list[Sequence[PrintedColumn]]:
+    """Even shares of the numbers, each after the columns that name the rows."""
+    lead = max((at + 1 for at, column in enumerate(columns) if not column.numeric), default=0)
+    numbers = len(columns) - lead
+    if numbers <= PAGE_NUMBERS:
+        return [columns]
+    step = math.ceil(numbers / math.ceil(numbers / PAGE_NUMBERS))
+    return [[*columns[:lead], *columns[at : at + step]] for at in range(lead, len(columns), step)]
+
+
+def _pages(columns: Sequence[PrintedColumn]) -> list[list[str]]:
+    pages: list[list[str]] = [[]]
+    lines = 0
+    for row in zip(*map(_latex_cells, columns), strict=True):
+        if lines >= PAGE_LINES:
+            pages, lines = [*pages, []], 0
+        pages[-1].append(" & ".join(text for text, _ in row) + r" \\")
+        lines += max(height for _, height in row)
+    return pages
+
+
+def _heading(column: PrintedColumn, wrapped: bool) -> str:
+    width = max(10, len(column.title) // 3, *(len(cell.text) for cell in column.cells))
+    lines = textwrap.wrap(column.title, width, break_long_words=False) if wrapped else []
+    if len(lines) < 2:
+        return latex_text(column.title)
+    stacked = r" \\ ".join(map(latex_text, lines))
+    return rf"\begin{{tabular}}[b]{{@{{}}{'r' if column.numeric else 'l'}@{{}}}}{stacked}\end{{tabular}}"
+
+
+def _latex_cells(column: PrintedColumn) -> list[tuple[str, int]]:
+    """Each cell's source, and its height in lines."""
+    found = []
+    for cell in column.cells:
+        lines = [cell.text]
+        if len(cell.text) > WRAP + 12:
+            lines = textwrap.wrap(
+                cell.text, WRAP, break_on_hyphens=False, max_lines=PAGE_LINES // 4, placeholder=" …"
+            )
+        text = r" \\ ".join(map(latex_text, lines))
+        if len(lines) > 1:
+            text = rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{text}\end{{tabular}}"
+        if cell.bold:
+            text = rf"\textbf{{{text}}}"
+        if cell.mark:  # It takes no width, so the digits stay aligned.
+            text += rf"\rlap{{\textsuperscript{{{latex_text(cell.mark)}}}}}"
+        found.append((text, len(lines)))
+    return found

@@ -4,109 +4,118 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
 from plotly.graph_objects import Figure
 
-from scoring.figures.theme import RULE, Spec, colour, plain, themed
+from scoring.figures.theme import GRID, LEGEND, PALETTE, Spec, colour, plain, themed, with_legend
 
 BESIDE = 22
 """The longest label that leaves room for its bars on a phone. Longer ones go above them."""
 ABOVE = 52
 LINE, GAP = 16, 8
 """Pixels for a label, and between rows."""
-SCORE_AXIS = {"range": [0, 1.0], "tick0": 0, "dtick": 0.2, "tickformat": ".1f"}
+PATTERNS = ("", "/", "x", ".")
+"""What tells series apart once the colours run out."""
+
+RowLabel = tuple[str, str]
+"""A name, and a remark that is never cut."""
 
 
 @dataclass(frozen=True)
 class Series:
     title: str
     values: Sequence[float]
-    filters: Sequence[Mapping[str, str]]
+    filters: Sequence[Mapping[str, Any]]
     """Per bar, what the dialogue browser takes to show the items behind it."""
 
 
-def breakdown(table: pd.DataFrame, columns: Mapping[str, str]) -> Figure:
-    """One entry's breakdown, with sample sizes. `columns` gives the title of each score to plot."""
-    filters = row_filters(table)
-    series = [Series(title, scores(table, name), filters) for name, title in columns.items()]
-    title = plain(series[0].title) if len(series) == 1 else "Score"
-    return bars(sized_names(table), series, {**SCORE_AXIS, "title": {"text": title}})
+@dataclass(frozen=True)
+class Rows:
+    """Labelled rows on a y axis that counts pixels, each with `depth` pixels to draw in."""
 
+    labels: Sequence[RowLabel]
+    depth: int
 
-def scores(table: pd.DataFrame, column: str) -> list[float]:
-    return table[column].astype(float).tolist() if len(table) else []
+    @property
+    def beside(self) -> bool:
+        return all(len(name + remark) <= BESIDE for name, remark in self.labels)
 
+    @property
+    def pitch(self) -> int:
+        return self.depth + GAP + (0 if self.beside else LINE)
 
-def sized_names(table: pd.DataFrame) -> list[tuple[str, str]]:
-    """The first column's names, each with its sample size."""
-    if table.empty:
-        return []
-    return [(str(name), f" (n = {n:,})") for name, n in zip(table.iloc[:, 0], table["support"], strict=True)]
+    @property
+    def height(self) -> int:
+        return max(len(self.labels), 1) * self.pitch
 
+    def at(self, offset: float) -> list[float]:
+        """The place in each row that lies `offset` below the top of its room."""
+        pitch = self.pitch
+        return [(row + 1) * pitch - GAP / 2 - self.depth + offset for row in range(len(self.labels))]
 
-def row_filters(table: pd.DataFrame) -> list[dict[str, str]]:
-    """What names each row: its first column or, as for a topic and slot, the parts that follow it."""
-    if table.empty:
-        return []
-    names = table.iloc[:, : list(table.columns).index("support")]
-    names = names.iloc[:, 1:] if names.shape[1] > 1 else names
-    return [dict(zip(names.columns, map(str, row), strict=True)) for row in names.itertuples(index=False)]
+    def axis(self) -> Spec:
+        return {
+            "range": [self.height, 0],
+            "tickvals": self.at(self.depth / 2 if self.beside else -LINE / 2),
+            "ticktext": [plain(name, ABOVE - len(remark)) + remark for name, remark in self.labels],
+            "ticklabelposition": "outside" if self.beside else "inside",
+            "ticklabeloverflow": "allow",
+            "ticklabelstandoff": 4 if self.beside else 0,
+            "showgrid": False,
+            # Rules between rows say which bar a label above belongs to.
+            "minor": {
+                "tickvals": self.at(self.depth + GAP / 2),
+                "showgrid": not self.beside,
+                "gridcolor": GRID,
+            },
+        }
 
 
 def bars(
-    labels: Sequence[tuple[str, str]],
-    series: Sequence[Series],
-    axis: Spec,
+    labels: Sequence[RowLabel],
+    panels: Sequence[tuple[Spec, Sequence[Series]]],
     *,
     stacked: bool = False,
     number: str = ".4f",
 ) -> Figure:
-    """A row per label, which is a name and a remark that is never cut. The y axis counts pixels."""
-    lanes = 1 if stacked else len(series)
+    """Panels side by side, each with its x axis and the same series."""
+    titles = [series.title for series in panels[0][1]]
+    lanes = 1 if stacked else max(len(titles), 1)
     thickness = 12 if lanes == 1 else 8 if lanes <= 3 else 6
-    beside = all(len(name + remark) <= BESIDE for name, remark in labels)
-    head = 0 if beside else LINE
-    pitch = head + lanes * thickness + GAP
-    tops = [row * pitch + GAP / 2 for row in range(len(labels))]
-    traces = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": plain(one.title, 40),
-            "x": list(one.values),
-            "y": [top + head + (0.5 if stacked else lane + 0.5) * thickness for top in tops],
-            "width": thickness,
-            "marker": {"color": colour(lane), "line": {"width": 0}},
-            "customdata": list(one.filters),
-            "hovertext": [plain(name + remark) for name, remark in labels],
-            "hovertemplate": f"%{{hovertext}}<br>{plain(one.title)}: %{{x:{number}}}<extra></extra>",
-        }
-        for lane, one in enumerate(series)
-    ]
-    length = max(len(labels), 1) * pitch
-    names = {
-        "range": [length, 0],
-        "tickvals": [top + (lanes * thickness if beside else LINE) / 2 for top in tops],
-        "ticktext": [plain(name, ABOVE - len(remark)) + remark for name, remark in labels],
-        "ticklabelposition": "outside" if beside else "inside",
-        "ticklabeloverflow": "allow",
-        "ticklabelstandoff": 4 if beside else 0,
-        "showgrid": False,
-    }
-    legend = legend_height([one.title for one in series]) if len(series) > 1 else 0
-    layout: dict[str, Any] = {
-        "height": length + legend + 76,
-        "margin": {"t": legend + 24, "b": 52},
+    rows = Rows(labels, lanes * thickness)
+    names = [plain(name + remark) for name, remark in labels]
+    layout = with_legend(rows.height + 64, titles) | {
         "barmode": "stack" if stacked else "overlay",
-        "showlegend": len(series) > 1,
         "legend": {"traceorder": "normal"},
-        "xaxis": {"showline": True, "zeroline": True, "zerolinecolor": RULE, **axis},
-        "yaxis": names,
+        "yaxis": rows.axis(),
     }
+    traces, width = [], 1.08 / len(panels)
+    for panel, (axis, all_series) in enumerate(panels):
+        suffix = str(panel + 1) if panel else ""
+        domain = [panel * width, min(1, (panel + 1) * width - 0.08)]
+        layout[f"xaxis{suffix}"] = {"zeroline": True, "domain": domain, "tickangle": 0, **axis}
+        traces += [
+            {
+                "type": "bar",
+                "orientation": "h",
+                "xaxis": f"x{suffix}",
+                "name": plain(series.title, LEGEND),
+                "legendgroup": str(lane),
+                "showlegend": not panel,
+                "x": list(series.values),
+                "y": rows.at((0.5 if stacked else lane + 0.5) * thickness),
+                "width": thickness,
+                "marker": _fill(lane),
+                "customdata": list(series.filters),
+                "hovertext": names,
+                "hovertemplate": f"%{{hovertext}}<br>{plain(series.title)}: %{{x:{number}}}<extra></extra>",
+            }
+            for lane, series in enumerate(all_series)
+        ]
     return themed(traces, layout)
 
 
-def legend_height(titles: Sequence[str]) -> int:
-    """Room for the rows that a legend takes on a phone."""
-    widest = 44 + 7 * min(40, max(map(len, titles), default=0))
-    return 20 * -(-len(titles) // max(1, 344 // widest))
+def _fill(lane: int) -> Spec:
+    pattern = PATTERNS[lane // len(PALETTE) % len(PATTERNS)]
+    return {"color": colour(lane), "line": {"width": 0}} | (
+        {"pattern": {"shape": pattern, "size": 4}} if pattern else {}
+    )

@@ -1,0 +1,175 @@
+"""Scores per group: by the task's own breakdowns, by any field of the gold, and by position."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from scoring.analyses.study import Study, System
+from scoring.analyses.tables import table_of, title_of
+from scoring.breakdowns import Breakdown
+from scoring.findings import quote, refusal
+from scoring.items import Column, occurrences
+from scoring.statistics.rows import summed, tally_for
+
+FEW = 4
+"""How many entries' bars can share a row and still be read."""
+MIN_SUPPORT = 10
+MIN_RANGE = 50
+MAX_GROUPS = 200
+BOOKKEEPING = ("session", "segment", "turn", "ends_segment")
+"""Attributes that say where an item is, not what kind it is."""
+POSITIONS = (1, 2, 3, 4, 5, 6, 11, 21, 51, 101, 201, 501)
+"""Where each range of positions starts."""
+
+
+def breakdowns(study: Study) -> dict[str, Breakdown]:
+    """The task's breakdowns for which the gold has rows."""
+    items, counts = study.test_set.items, study.counts(study.systems[0])
+    return {b.name: b for b in study.task.breakdowns if any(row["support"] for row in b.rows(items, counts))}
+
+
+def breakdown_named(study: Study, name: str | None) -> Breakdown:
+    known = breakdowns(study)
+    if (name := name or next(iter(known), "")) not in known:
+        raise refusal("", f"There is no breakdown {quote(name)}", f"Choose from: {', '.join(known)}.")
+    return known[name]
+
+
+def rows_of(study: Study, system: System, spec: Breakdown) -> pd.DataFrame:
+    table = pd.DataFrame(spec.rows(study.test_set.items, study.counts(system)))
+    return table.astype(dict.fromkeys(spec.columns, float))
+
+
+def default_column(study: Study, spec: Breakdown, name: str | None = None) -> str:
+    """`name` if one is given; else the ranking metric, or F1, where the breakdown has it."""
+    if name and name not in spec.columns:
+        raise refusal("", f"The breakdown has no {quote(name)}", f"Choose from: {', '.join(spec.columns)}.")
+    return next(c for c in (name, study.metric().name, "f1", *spec.columns) if c and c in spec.columns)
+
+
+def column_title(study: Study, name: str) -> str:
+    return study.task.metrics[name].title if name in study.task.metrics else title_of(name)
+
+
+def breakdown(
+    study: Study,
+    by: str | None = None,
+    entry: Sequence[str] = (),
+    column: Sequence[str] = (),
+    min_support: int = 1,
+) -> pd.DataFrame:
+    """One of the task's breakdowns, a row per name and entry, the largest sample first.
+
+    `column` says which scores the figure shows. Without a choice, entries and scores are those that
+    overview papers show: by topic each team's best entry, by intent the best few, else the winner.
+    """
+    spec = breakdown_named(study, by)
+    teams = None if not spec.key else FEW if spec.key == "intent" else 1
+    systems = study.chosen(entry, study.best_of_teams[:teams])
+    columns = [column] if isinstance(column, str) else column
+    plotted = [default_column(study, spec, name) for name in columns] or _plotted(study, spec, len(systems))
+    table = pd.concat([rows_of(study, system, spec).assign(entry=system.name) for system in systems])
+    table = table[table["support"] >= max(min_support, 1)]
+    table = table.sort_values(["support", spec.name], ascending=[False, True], kind="stable")
+    names = list(table.columns[: list(table.columns).index("support")])
+    titles = {name: title_of(name) for name in (*names, "support", "entry")}
+    who = f"Entry: {systems[0].name}." if len(systems) == 1 else ""
+    limit = f"Only samples of at least {min_support:,}." if min_support > 1 else ""
+    return table_of(
+        table,
+        titles | {name: column_title(study, name) for name in spec.columns},
+        note=" ".join(filter(None, [who, spec.note, limit])),
+        printed=[*(names[1:] or names), "support", *(["entry"] if len(systems) > 1 else []), *spec.columns],
+        grouped=not (spec.key and spec.attribute),
+        plotted=plotted,
+    )
+
+
+def _plotted(study: Study, spec: Breakdown, entries: int) -> list[str]:
+    main = default_column(study, spec)
+    if spec.key and entries > 1:
+        return [main]
+    beside = ("precision", "recall") if spec.key else ("accuracy",)
+    others = [main.replace("f1", measure) for measure in beside]
+    return list(dict.fromkeys(name for name in (*others, main) if name in spec.columns))
+
+
+def fields(study: Study) -> list[str]:
+    """Fields that sort items into a few kinds and have no breakdown. None of them repeats what was said."""
+    items = study.test_set.items
+
+    def is_kind(column: Column[str]) -> bool:
+        if not 1 < len(column.values) <= min(MAX_GROUPS, len(items) / MIN_SUPPORT):
+            return False
+        quoting = sum(
+            bool(text) and text in value for text, value in zip(items.texts or (), column, strict=False)
+        )
+        return quoting < len(items) / 10
+
+    covered = {*BOOKKEEPING, *(spec.attribute for spec in study.task.breakdowns)}
+    return [name for name, column in items.attributes.items() if name not in covered and is_kind(column)]
+
+
+def by_field(
+    study: Study,
+    field: str | None = None,
+    entry: Sequence[str] = (),
+    metric: str | None = None,
+    min_support: int = MIN_SUPPORT,
+) -> pd.DataFrame:
+    """A metric within each value of any field of the gold, the largest sample first."""
+    attributes = study.test_set.items.attributes
+    if (field := field or next(iter(fields(study) or attributes), "")) not in attributes:
+        raise refusal("", f"The gold has no field {quote(field)}", f"Choose from: {', '.join(attributes)}.")
+    column = attributes[field]
+    sizes = np.bincount(column.codes)
+    order = sorted(np.flatnonzero(sizes >= min_support).tolist(), key=lambda g: (-sizes[g], column.values[g]))
+    note = f"Only values with at least {min_support:,} items."
+    if len(order) > MAX_GROUPS:
+        note = f"Only the {MAX_GROUPS} most common values."
+    table = _by_group(study, column, order[:MAX_GROUPS], entry, metric, f"Field: {field}. {note}")
+    table.attrs["titles"]["value"] = title_of(field)
+    table.attrs["field"] = field
+    return table
+
+
+def by_position(
+    study: Study, entry: Sequence[str] = (), metric: str | None = None, min_support: int = MIN_RANGE
+) -> pd.DataFrame:
+    """A metric by an item's position, from 1, among the scored items of its session.
+
+    A range of positions with fewer than `min_support` items is joined to its neighbour.
+    """
+    positions = np.array([number for _, number in occurrences(study.test_set.items.attributes["session"])])
+    starts = [1]
+    for start in POSITIONS[1:]:
+        before, after = ((positions >= starts[-1]) & (positions < start)).sum(), (positions >= start).sum()
+        if min(before, after) >= max(min_support, 1):
+            starts.append(start)
+    ends = [*(start - 1 for start in starts[1:]), int(positions.max())]
+    names = [
+        str(start) if start == end else f"{start}–{end}" for start, end in zip(starts, ends, strict=True)
+    ]
+    column = Column(np.searchsorted(starts, positions, side="right") - 1, names)
+    table = _by_group(study, column, list(range(len(names))), entry, metric, "")
+    table.attrs["titles"]["value"] = "Position in the session"
+    return table
+
+
+def _by_group(
+    study: Study, groups: Column[str], kept: list[int], entry: Sequence[str], name: str | None, note: str
+) -> pd.DataFrame:
+    metric, sizes = study.metric(name), np.bincount(groups.codes)
+    scores = {}
+    for system in study.chosen(entry, study.best_of_teams[:FEW]):
+        tally = tally_for(metric, study.counts(system))
+        sums = summed(tally.matrix, groups.codes, len(groups.values))[np.array(kept, np.intp)].toarray()
+        scores[system.name] = metric.formula(sums.reshape(len(kept), len(tally.keys), tally.width))
+    rows = [
+        {"value": groups.values[group], "support": sizes[group], "entry": system, "score": values[at]}
+        for at, group in enumerate(kept)
+        for system, values in scores.items()
+    ]
+    titles = {"value": "Value", "support": "Items", "entry": "Entry", "score": metric.title}
+    return table_of(rows, titles, note=note, plotted=["score"])

@@ -1,0 +1,43 @@
+"""What an analysis says about its table. It travels in `DataFrame.attrs`, and is plain JSON."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+
+def table_of(
+    rows: Iterable[Mapping[str, Any]] | pd.DataFrame,
+    titles: Mapping[str, str],
+    *,
+    note: str = "",
+    printed: Sequence[str] | None = None,
+    best: Sequence[str] = (),
+    marks: Mapping[str, str] | None = None,
+    grouped: bool = False,
+    **more: Any,
+) -> pd.DataFrame:
+    """`titles` lists the columns. `note` ends the caption: which entries, metric or limits were used.
+
+    In print, only the `printed` columns appear, the highest value of each of `best` is bold, and `marks`
+    names the column that holds each score's + or −. If `grouped`, the first column shows no repeats.
+    """
+    if isinstance(rows, pd.DataFrame):
+        table = rows[list(titles)].reset_index(drop=True)
+    else:
+        table = pd.DataFrame(list(rows), columns=list(titles))
+    table.attrs = {
+        "titles": dict(titles),
+        "note": note,
+        "printed": list(titles if printed is None else printed),
+        "best": list(best),
+        "marks": dict(marks or {}),
+        "grouped": grouped,
+    }
+    table.attrs.update(more.items())
+    return table
+
+
+def title_of(name: str) -> str:
+    """For what has no title of its own, such as a field of the gold."""
+    return name[:1].upper() + name[1:].replace("_", " ")

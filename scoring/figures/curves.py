@@ -1,0 +1,98 @@
+"""Scores and counts along an axis."""
+
+import math
+
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from scoring.figures.theme import (
+    LEGEND,
+    PALETTE,
+    RULE,
+    Spec,
+    marker,
+    plain,
+    themed,
+    title,
+    titled,
+    with_legend,
+)
+
+HEIGHT = 320
+LAST_OFFSET = 15
+"""Later offsets are few each, and share one point."""
+
+
+def score_against_k(table: pd.DataFrame) -> Figure:
+    traces = _lines(table, "rule", "k", "score", ".4f")
+    best, last = float(table["best_single"].iloc[0]), int(table["k"].max())
+    traces.append(
+        {"type": "scatter", "mode": "lines", "name": "best single entry", "x": [1, last], "y": [best, best]}
+        | {"line": {"color": RULE, "dash": "dash"}, "hoverinfo": "skip"}
+    )
+    step = next((step for step in (1, 2, 5) if last <= 12 * step), 10 * math.ceil(last / 120))
+    return _figure(traces, titled(title(table, "k"), dtick=step), titled(title(table, "score")))
+
+
+def turn_offsets(table: pd.DataFrame) -> Figure:
+    late = table["offset"].max() > LAST_OFFSET
+    pooled = table.assign(offset=table["offset"].clip(upper=LAST_OFFSET))
+    pooled = pooled.groupby(["entry", "offset"], sort=False)["pairs"].sum().reset_index()
+    ticks = list(range(0, LAST_OFFSET + 1, 3 if pooled["offset"].max() > 9 else 1))
+    names = [f"{tick}+" if late and tick == LAST_OFFSET else str(tick) for tick in ticks]
+    x = titled(title(table, "offset"), tickvals=ticks, ticktext=names)
+    return _figure(
+        _lines(pooled, "entry", "offset", "pairs", ","), x, titled(title(table, "pairs"), rangemode="tozero")
+    )
+
+
+def by_position(table: pd.DataFrame) -> Figure:
+    named = table.assign(
+        value=[f"{v} (n = {n:,})" for v, n in zip(table["value"], table["support"], strict=True)]
+    )
+    x = titled(title(table, "value"), type="category", tickangle=-45)
+    return _figure(
+        _lines(named, "entry", "value", "score", ".4f"), x, titled(title(table, "score")), HEIGHT + 60
+    )
+
+
+def null_distribution(table: pd.DataFrame) -> Figure:
+    """The observed difference is a line. The test is two-sided, so its mirror image is one too."""
+    observed, top = float(table["observed"].iloc[0]), 1.05 * int(table["shuffles"].max())
+    bars = {
+        "type": "bar",
+        "name": "Shuffled",
+        "x": ((table["low"] + table["high"]) / 2).tolist(),
+        "width": ((table["high"] - table["low"]) * 0.9).tolist(),
+        "y": table["shuffles"].tolist(),
+        "marker": {"color": PALETTE[0], "line": {"width": 0}},
+        "hovertemplate": "%{y:,} shuffles near %{x:+.4f}<extra></extra>",
+    }
+    lines = [
+        {"type": "scatter", "mode": "lines", "name": name, "x": [at, at], "y": [0, top]}
+        | {"line": {"color": PALETTE[5], "dash": dash}, "hovertemplate": "%{x:+.4f}<extra></extra>"}
+        for name, at, dash in (("Observed", observed, "solid"), ("Mirrored", -observed, "dot"))
+    ]
+    reach = 1.08 * max(abs(observed), -table["low"].min(), table["high"].max())
+    x = titled(title(table, "observed"), range=[-reach, reach], exponentformat="none")
+    return _figure([bars, *lines], x, titled("Shuffles", range=[0, top]))
+
+
+def _lines(table: pd.DataFrame, by: str, x: str, y: str, number: str) -> list[Spec]:
+    return [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": plain(name, LEGEND),
+            "x": part[x].tolist(),
+            "y": part[y].tolist(),
+            "marker": marker(index) | {"size": 6},
+            "line": {"width": 1.5},
+            "hovertemplate": f"{plain(name)}<br>%{{x}}: %{{y:{number}}}<extra></extra>",
+        }
+        for index, (name, part) in enumerate(table.groupby(by, sort=False))
+    ]
+
+
+def _figure(traces: list[Spec], x: Spec, y: Spec, height: int = HEIGHT) -> Figure:
+    return themed(traces, with_legend(height, [trace["name"] for trace in traces]) | {"xaxis": x, "yaxis": y})

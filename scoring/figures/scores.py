@@ -1,0 +1,82 @@
+"""Scores and errors as bars."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from scoring.figures.bars import RowLabel, Series, bars
+from scoring.figures.theme import Spec, title, titled
+
+
+def breakdown(table: pd.DataFrame, columns: Mapping[str, str]) -> Figure:
+    """One entry's breakdown, with sample sizes. `columns` gives the title of each score to plot."""
+    if table.empty:
+        return bars([], [(_score_axis("Score"), [])])
+    filters = _filters(table)
+    series = [Series(text, table[name].astype(float).tolist(), filters) for name, text in columns.items()]
+    return bars(_labels(table), [(_score_axis(series[0].title if len(series) == 1 else "Score"), series)])
+
+
+def groups(table: pd.DataFrame) -> Figure:
+    """Scores per group and entry. Several entries get a bar each, and a panel per score."""
+    columns = {name: title(table, name) for name in table.attrs["plotted"]}
+    entries = table["entry"].unique()
+    if len(entries) == 1:
+        return breakdown(table, columns)
+    parts = [table[table["entry"] == entry] for entry in entries]
+    panels = [
+        (
+            _score_axis(text) if len(columns) == 1 else titled(text, rangemode="nonnegative", nticks=5),
+            [Series(e, part[name].tolist(), _filters(part)) for e, part in zip(entries, parts, strict=True)],
+        )
+        for name, text in columns.items()
+    ]
+    return bars(_labels(parts[0]), panels)
+
+
+def gains(table: pd.DataFrame) -> Figure:
+    """Bars to the right where a is ahead, and to the left where b is."""
+    names, differences = [title(table, "a"), title(table, "b")], table["difference"]
+    filters = [row | {"entry": names} for row in _filters(table)]
+    series = [
+        Series(f"{name} ahead", differences.where(ahead).tolist(), filters)
+        for name, ahead in zip(names, (differences >= 0, differences < 0), strict=True)
+    ]
+    reach = 1.7 * differences.abs().max() or 0.01  # With room for the numbers.
+    axis = titled(title(table, "difference"), range=[-reach, reach], nticks=5)
+    figure = bars(_labels(table), [(axis, series)], stacked=True, number="+.4f")
+    for trace in figure.data:
+        numbers = ["" if pd.isna(x) else f"{x:+.4f}".replace("-", "−") if x else "0" for x in trace.x]
+        trace.update(
+            text=numbers, textposition="outside", constraintext="none", cliponaxis=False, textfont_size=10
+        )
+    return figure.update_layout(barmode="overlay")
+
+
+def error_types(table: pd.DataFrame) -> Figure:
+    series = [
+        Series(
+            title(table, kind), table[kind].tolist(), [{"entry": e, "error": kind} for e in table["entry"]]
+        )
+        for kind in table.columns.drop(["entry", "total"])
+    ]
+    labels = [(entry, "") for entry in table["entry"]]
+    return bars(labels, [(titled("Wrong slots", rangemode="nonnegative"), series)], stacked=True, number=",")
+
+
+def _score_axis(text: str) -> Spec:
+    return titled(text, range=[0, 1], tick0=0, dtick=0.2)
+
+
+def _labels(table: pd.DataFrame) -> list[RowLabel]:
+    names = table.iloc[:, 0]
+    return [(str(name), f" (n = {n:,})") for name, n in zip(names, table["support"], strict=True)]
+
+
+def _filters(table: pd.DataFrame) -> list[dict[str, object]]:
+    """What names each row: its first column or, as for a topic and slot, the parts that follow it."""
+    names = list(table.columns[: list(table.columns).index("support")])
+    names = [*(names[1:] or names), *(["entry"] if "entry" in table else [])]
+    keys = [table.attrs.get("field", name) if name == "value" else name for name in names]
+    return [dict(zip(keys, map(str, row), strict=True)) for row in table[names].itertuples(index=False)]

@@ -1,0 +1,6 @@
+"""Every table and figure of an overview paper, as a folder of files."""
+
+from scoring.reports.build import report
+from scoring.reports.saving import check_destination, save
+
+__all__ = ["check_destination", "report", "save"]

@@ -1,0 +1,57 @@
+"""What a reader needs to repeat a track's numbers."""
+
+import platform
+from importlib.metadata import version
+
+import pandas as pd
+
+from scoring.analyses import Study
+
+LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas"}
+
+
+def methods(study: Study) -> str:
+    """One paragraph, for the overview paper."""
+    task, metric = study.task, study.metric()
+    libraries = LIBRARIES | ({"sacrebleu": "sacrebleu"} if "bleu" in task.metrics else {})
+    versions = ", ".join(f"{title} {version(name)}" for name, title in libraries.items())
+    role = f" for the {task.options.role}'s utterances" if task.options.role else ""
+    all_pairs = f" ({study.pair_shuffles:,} for rank ranges and all pairs)" * (
+        study.pair_shuffles != study.shuffles
+    )
+    entries = "One entry was" if len(study.systems) == 1 else f"{len(study.systems):,} entries were"
+    sentences = [
+        f"{entries} scored on {len(study.test_set.items):,} items with the task {task.name}{role}, by "
+        f"Goldboard {version('goldboard')} (Python {platform.python_version()}, {versions}).",
+        "Items that an entry leaves out count as wrong." * task.options.partial,
+        f"The ranking metric is {metric.title} ({metric.name}). {metric.description}",
+        "Differences were tested by paired, two-sided approximate randomization, which swaps whole blocks "
+        f"({study.blocks}), with {study.shuffles:,} shuffles{all_pairs} and seed {study.seed}.",
+        "Intervals are 95% delete-one-block jackknife intervals.",
+        "SHA-256: " + "; ".join(f"{name} {digest}" for name, digest in _hashes(study).items()) + ".",
+        "The hash of each entry is in entries.csv.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _hashes(study: Study) -> dict[str, str]:
+    test_set, options = study.test_set, study.task.options
+    gold = {"gold": study.gold_sha256}
+    if not study.gold_sha256:
+        gold = {"gold labels as JSON Lines": test_set.write(test_set.gold, "gold.jsonl").sha256}
+    files = {
+        "ontology": options.ontology,
+        "training data": options.train,
+        "dictionaries": options.dictionaries,
+    }
+    return gold | {name: file.sha256 for name, file in files.items() if file}
+
+
+def entries(study: Study) -> pd.DataFrame:
+    """Who sent what, and how they describe it."""
+    return pd.DataFrame(
+        {"team": system.team, "entry": system.name, "baseline": system.baseline}
+        | {"received": system.received and system.received.isoformat(), "sha256": system.entry.sha256}
+        | {"description": system.description}
+        for system in study.ranked
+    )

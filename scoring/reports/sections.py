@@ -1,0 +1,114 @@
+"""Which analyses go into a report, and under which file names."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from plotly.graph_objects import Figure
+
+from scoring.analyses import CATALOGUE, OVERVIEWS, Analysis, Result, Study
+from scoring.findings import quote, refusal
+from scoring.progress import Progress, share
+
+PRINTED_ROWS = 400
+PRINTED_ITEMS = 30
+"""Lists of items are for reading in a spreadsheet, so print only gives a taste."""
+SETTINGS = {"dialogues": {"error": "any", "page_size": 1_000}}
+WEIGHTS = {"oracle": 40, "top_k": 5, "ranking": 4, "score_against_k": 3}
+"""Roughly how much longer than the others these take, to pace the progress."""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One table or figure. `path` has no extension."""
+
+    path: str
+    result: Result
+
+    @cached_property
+    def figure(self) -> Figure | None:
+        return self.result.figure()
+
+    @cached_property
+    def printed(self) -> Result | None:
+        table, analysis = self.result.table, self.result.analysis
+        limit = PRINTED_ITEMS if analysis.holds_text else PRINTED_ROWS
+        if not analysis.printed:
+            return None
+        if len(table) <= limit:
+            return self.result
+        head = table.head(limit)
+        more = f"These are the first {limit} of the {len(table):,} rows in the CSV file."
+        head.attrs["note"] = f"{table.attrs['note']} {more}".strip()
+        return replace(self.result, table=head)
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    title: str
+    folder: str
+    study: Study | None
+    """None for the tables of all tracks."""
+    parts: list[Part] = field(default_factory=list)
+
+
+def sections(
+    studies: Sequence[Study],
+    *,
+    text: bool,
+    item_level: bool,
+    skip: Collection[str],
+    progress: Progress | None,
+) -> list[Section]:
+    """Run whatever applies. A table with no rows is left out."""
+    for name in skip:
+        if name not in CATALOGUE | OVERVIEWS:
+            mend = f"Choose from: {', '.join(CATALOGUE | OVERVIEWS)}."
+            raise refusal("", f"There is no analysis {quote(name)}", mend)
+    taken = set[str]()
+    found = [Section("All tracks", _unique("all-tracks", taken), None)]
+    found += [Section(study.track, _unique(_slug(study.track) or "track", taken), study) for study in studies]
+    jobs: list[tuple[Section, Analysis[Any], dict[str, Any]]] = [
+        (section, analysis, given)
+        for section in found
+        for analysis in (CATALOGUE if section.study else OVERVIEWS).values()
+        if analysis.name not in skip and (item_level or not analysis.item_level)
+        if text or analysis.name != "dialogues"
+        for given in _runs(analysis, section.study or studies)
+    ]
+    done, total = 0, sum(WEIGHTS.get(analysis.name, 1) for _, analysis, _ in jobs)
+    for section, analysis, given in jobs:
+        start, done = done, done + WEIGHTS.get(analysis.name, 1)
+        report = share(progress, start / total, done / total)
+        result = analysis.run(section.study or studies, given, text=text, progress=report)
+        name = "-".join(filter(None, [analysis.name, _slug(given.get(analysis.each or "", ""))]))
+        if len(result.table):
+            section.parts.append(Part(_unique(f"{section.folder}/{name}", taken), result))
+        report(1)
+    return [section for section in found if section.parts or section.study]
+
+
+def _runs(analysis: Analysis[Any], subject: Study | Sequence[Study]) -> Iterator[dict[str, Any]]:
+    if not analysis.applies(subject):
+        return
+    if not analysis.each:
+        yield SETTINGS.get(analysis.name, {})
+        return
+    choices = next(one.choices for one in analysis.parameters(subject) if one.name == analysis.each)
+    yield from ({analysis.each: choice} for choice in choices)
+
+
+def _slug(text: str) -> str:
+    """Safe as a file name, in a URL and in LaTeX."""
+    return re.sub(r"[^a-z0-9_]+", "-", text.lower())[:60].strip("-_")
+
+
+def _unique(name: str, taken: set[str]) -> str:
+    unique, number = name, 1
+    while unique in taken:
+        number += 1
+        unique = f"{name}-{number}"
+    taken.add(unique)
+    return unique
