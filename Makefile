@@ -1,0 +1,35 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: demo test lint bench check-install
+
+demo: .venv/installed
+	$(BIN)/goldboard demo --port $(PORT)
+
+test: .venv/installed-for-tests
+	$(BIN)/pytest -n 2 --dist loadfile -rs
+
+lint: .venv/installed-for-tests
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-for-tests
+	$(BIN)/python -m benchmarks
+
+# Installs the wheel in a new environment outside the checkout, and runs the demo from it.
+check-install: .venv/installed-for-tests
+	$(BIN)/python -m tests.installation
+
+.venv/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable .
+	touch $@
+
+.venv/installed-for-tests: pyproject.toml requirements.txt tests/requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.txt --constraint tests/requirements.txt \
+		--editable ".[production,pdf,dev]"
+	touch $@ .venv/installed
