@@ -1,0 +1,190 @@
+import io
+import zipfile
+from contextlib import suppress
+
+import pytest
+from django.test import Client
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from leaderboard.models import Challenge, Team
+from leaderboard.services import boards, entries, publishing
+from leaderboard.services.bundles import export, load, schema, source
+from leaderboard.services.refusals import Conflict, Refusal, TooLarge
+from scoring.files import File
+from tests import world
+
+MANIFEST = """\
+slug = "c"
+title = "Café"
+
+[[tracks]]
+slug = "main"
+task = "intent"
+
+[[phases]]
+slug = "test"
+opens = 2020-03-01T00:00:00Z
+scores = "public"
+gold = { main = "data/gold.txt" }
+"""
+
+
+def load_manifest(data):
+    return load.load(source.in_memory({"challenge.toml": data, "data/gold.txt": world.GOLD}))
+
+
+def load_zip(data, **options):
+    with source.opened(io.BytesIO(data)) as files:
+        return load.load(files, **options)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        MANIFEST.encode(),
+        MANIFEST.replace("\n", "\r\n").encode("utf-8-sig"),
+        MANIFEST.encode("utf-16"),
+        MANIFEST.encode("cp1252"),
+        MANIFEST.replace('"public"', '"Public"')
+        .replace('"intent"', '"INTENT"')
+        .replace("slug", "Slug")
+        .encode(),
+        MANIFEST.replace('"data/gold.txt"', r"'data\gold.txt'").encode(),
+        MANIFEST.replace("2020-03-01T00:00:00Z", '"2020-03-01T00:00:00Z"').encode(),
+    ],
+)
+def test_a_manifest_as_people_save_it_gives_the_same_challenge(data):
+    challenge = load_manifest(data)
+    board = world.board(challenge)
+    assert (challenge.title, challenge.draft, board.metric) == ("Café", False, "f1_macro")
+    assert (board.phase.scores, board.phase.max_daily, board.phase.opens.month) == ("public", 5, 3)
+
+
+@pytest.mark.parametrize(
+    ("written", "instead", "message"),
+    [
+        (
+            'scores = "public"',
+            'scores = "public"\nmax_entrys = 3',
+            "unknown key “max_entrys”. Did you mean “max_entries”",
+        ),
+        ('scores = "public"', "", "this key is required: scores"),
+        ('"public"', '"secret"', "choose one of public, team, hidden"),
+        ("2020-03-01T00:00:00Z", "2020-03-01", "needs a time and a zone"),
+        ("2020-03-01T00:00:00Z", '"2020-03-01T00:00:00"', "needs a time and a zone"),
+        ("00Z", "00Z\ncloses = 2019-01-01T00:00:00Z", "closes before it opens"),
+        ("[[tracks]]", "[tracks]", "in double brackets"),
+        ('"Café"', "“Café”", "straight quotes"),
+        ("{ main", "{ mian", "“mian”, but defines only: main"),
+        ("data/gold.txt", "../data/gold.txt", "not inside the bundle"),
+        ('task = "intent"', 'task = "intent"\nrank_by = "bleu"', "cannot be ranked by 'bleu'"),
+        ('slug = "c"', 'slug = "a/b"', "letters, digits"),
+    ],
+)
+def test_a_faulty_manifest_is_refused_with_its_cause_and_makes_nothing(written, instead, message):
+    with pytest.raises(Refusal, match=message):
+        load_manifest(MANIFEST.replace(written, instead).encode())
+    assert not Challenge.objects.exists()
+
+
+VALUES = st.sampled_from(
+    ["1", "-1", "1e99", '"x"', '""', "true", "[]", "[1]", "{}", "{a=1}", "2020-01-01", "12:00:00"]
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.integers(0, 12),
+    st.sampled_from(schema.Phase.__struct_fields__ + schema.Bundle.__struct_fields__),
+    VALUES,
+    st.text(max_size=3),
+)
+def test_a_manifest_is_read_or_refused_and_never_crashes(line, key, value, noise):
+    lines = [each for each in MANIFEST.splitlines() if not each.startswith(f"{key} ")]
+    lines.insert(line, f"{key} = {value}")
+    for text in ("\n".join(lines), "\n".join(lines) + noise):
+        with suppress(Refusal):
+            assert isinstance(schema.parse(text), schema.Bundle)
+
+
+def test_a_link_out_of_a_bundles_folder_is_not_followed(tmp_path):
+    (tmp_path / "outside.txt").write_bytes(world.GOLD)
+    folder = world.bundle_folder(tmp_path / "bundle", phase={"gold": {"main": "link.txt"}})
+    (folder / "link.txt").symlink_to(tmp_path / "outside.txt")
+    with pytest.raises(Refusal, match="not inside the bundle"), source.opened(folder) as files:
+        load.load(files)
+
+
+def test_a_zip_with_a_folder_inside_imports_once():
+    data = File.zipped("", {f"My task/{name}": data for name, data in world.bundle_files().items()}).data
+    assert load_zip(data).slug == "c"
+    with pytest.raises(Conflict, match="already has a challenge named “c”"):
+        load_zip(data)
+
+
+def test_a_zip_that_unpacks_past_the_limit_is_refused(settings):
+    settings.MAX_BUNDLE_BYTES = 2**20
+    with pytest.raises(TooLarge):
+        load_zip(File.zipped("", world.bundle_files({"zeros": bytes(5 * 2**20)})).data)
+
+
+@pytest.mark.parametrize("published", [False, True])
+def test_an_export_imports_with_the_same_boards_secrets_and_quotas(published):
+    texts = "text,label\n" + "".join(f"question {n},intent_{n % 3}\n" for n in range(60))
+    challenge = world.challenge(
+        anonymous=True,
+        rules='Line one\r\nand "two" \\',
+        pages=[{"slug": "data", "title": "Data", "text": "# Data"}],
+        files={"flat.csv": texts.encode()},
+        tracks=[world.TRACK | {"train": "other.txt"}, {"slug": "flat", "task": "intent"}],
+        phase={
+            "private_share": 0.4,
+            "final_entries": 1,
+            "max_entries": 9,
+            "gold": {"main": "gold.txt", "flat": "flat.csv"},
+        },
+        entries=[{"team": "Base", "track": "flat", "phase": "test", "file": "flat.csv", "baseline": True}],
+    )
+    for seed, name in enumerate(["Alpha", "=1+1 <b>&_%", "Cheats"]):
+        player = world.player(challenge, name)
+        entries.withdraw(player.submit(world.GOLD))
+        player.submit(b"nonsense")
+        player.submit(world.prediction(0.1, seed), name="Best")
+        entries.choose(player.submit(world.prediction(0.3, seed)), True)
+        by_id = "id,label\n" + "".join(f"u{n + 1},intent_{(n + seed) % 3}\n" for n in range(60))
+        assert player.submit(by_id.encode(), track="flat").status == "scored"
+    Team.objects.filter(name="Cheats").update(status=Team.Status.DISQUALIFIED)
+    boards.touch(boards.of(challenge))
+    if published:
+        publishing.publish(challenge.phases.get(), None)
+        publishing.release(world.board(challenge).test_set, None, labels="public", entries="nobody")
+    world.work()
+    stream = io.BytesIO()
+    export.write(challenge, stream)
+    copy = load_zip(stream.getvalue(), slug="copy")
+    world.work()
+
+    def seen(each):
+        rows = [
+            row | {"id": ""}
+            for track in ("main", "flat")
+            for row in world.rows(Client(), each, track, entries="all")
+        ]
+        quotas = [
+            (team.name, team.entries.filter(uses_quota=True, status="scored").count())
+            for team in each.teams.all()
+        ]
+        files = Client().get(f"/api/v1/challenges/{each.slug}/tracks/main/files").json()
+        return (
+            rows,
+            quotas,
+            files,
+            each.rules,
+            each.pages.get().text,
+            world.board(each, "flat").gold.inputs.sha256,
+        )
+
+    assert seen(copy) == seen(challenge)
+    assert len(seen(copy)[0]) == (5 if published else 7)
+    assert b"Alpha" in zipfile.ZipFile(stream).read("scores/private/c-main-test.csv")

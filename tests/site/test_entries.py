@@ -1,0 +1,158 @@
+import gzip
+
+import pytest
+from django.core import mail
+from django.test import Client
+
+from leaderboard.models import Entry, Phase, Result, StoredFile
+from leaderboard.services import entries, gate, results
+from leaderboard.services.refusals import Forbidden, Refusal
+from scoring.files import File
+from scoring.tasks.base import Options
+from scoring.testset import TestSet
+from tests import world
+
+
+def test_the_site_gives_the_scores_that_the_library_gives():
+    player = world.player(world.challenge())
+    accepted = player.post().json()
+    assert (accepted["status"], accepted["metrics"], accepted["place_in_queue"]) == ("queued", None, 1)
+    world.work()
+    options = Options(ontology=File("o.json", world.assistant.ontology()))
+    test_set = TestSet.load("intent-slots", File("gold.txt", world.GOLD), options)
+    counts = test_set.count(test_set.read(File("e.txt", world.prediction())).labels)
+    entry = player.api.get(f"/api/v1/entries/{accepted['id']}").json()
+    assert (entry["status"], entry["metrics"]) == ("scored", test_set.metrics(counts))
+    breakdowns = player.api.get(f"/api/v1/entries/{accepted['id']}/breakdowns").json()
+    assert breakdowns["intent"] == test_set.breakdowns(counts)["intent"]
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        gzip.compress,
+        lambda data: File.zipped("", {"my run/a.txt": data, "__MACOSX/my run/._a.txt": b"x"}).data,
+    ],
+)
+def test_gzip_and_a_zip_made_in_finder_score_as_the_plain_file(pack):
+    player = world.player(world.challenge())
+    plain, packed = player.submit(), player.submit(pack(world.prediction()))
+    assert packed.result.metrics == plain.result.metrics
+    assert packed.result.predictions == plain.result.predictions
+
+
+def test_missing_predictions_are_an_error_that_names_them():
+    lines = [line for line in world.prediction().splitlines(True) if not line.startswith(b"159\t")]
+    entry = world.player(world.challenge()).submit(b"".join(lines))
+    assert entry.status == "invalid"
+    assert "159" in entry.result.errors[0]
+
+
+def test_checks_and_format_errors_work_in_blind_phases():
+    player = world.player(world.challenge(phase={"scores": "hidden", "max_entries": 1}))
+    good, bad = (player.post(data, path="checks").json()["id"] for data in (world.GOLD, b"100\tonly this"))
+    refused = player.submit(b"100\tonly this")
+    assert player.api.get(f"/api/v1/checks/{good}").json()["errors"] == []
+    errors = player.api.get(f"/api/v1/checks/{bad}").json()["errors"]
+    assert errors == player.api.get(f"/api/v1/entries/{refused.public_id}").json()["errors"] != []
+    assert player.post().status_code == 202
+
+
+def test_repeating_a_request_spends_no_second_entry():
+    player = world.player(world.challenge(phase={"max_entries": 2}))
+    key = {"Idempotency-Key": "once"}
+    first, other = player.post(headers=key).json(), player.post(world.GOLD, headers=key).json()
+    assert first["id"] != other["id"]
+    assert player.post(headers=key).json()["id"] == first["id"]
+    assert Entry.objects.count() == 2
+
+
+def test_a_job_that_runs_twice_leaves_one_result():
+    entry = world.player(world.challenge()).submit()
+    results.enqueue(entry)
+    world.work()
+    assert (Result.objects.get(), Entry.objects.get().status) == (entry.result, "scored")
+
+
+def test_a_file_over_the_limit_is_refused(settings):
+    settings.MAX_ENTRY_BYTES = 2**20
+    player = world.player(world.challenge())
+    assert [player.post(b"x" * size).status_code for size in (2**20, 2**20 + 1, 2**21)] == [202, 413, 413]
+
+
+def test_required_fields_must_be_stated_and_filter_the_board():
+    challenge = world.challenge(entry_fields={"Used external data": ["no", "yes"]})
+    closed, other = world.player(challenge), world.player(challenge, "Beta")
+    assert "Used external data" in closed.post().json()["detail"]
+    closed.post(fields='{"used external data": "No"}')
+    other.post(world.GOLD, fields='{"Used external data": "yes"}')
+    world.work()
+    assert [row["team"] for row in world.rows(Client(), challenge)] == ["Beta", "Alpha"]
+    assert [row["team"] for row in world.rows(Client(), challenge, field="Used external data=no")] == [
+        "Alpha"
+    ]
+    assert "Beta" not in Client().get("/challenges/c/main/?field0=no").text
+
+
+@pytest.mark.parametrize(
+    ("scores", "closes", "refunded"),
+    [("hidden", None, True), ("team", None, False), ("public", None, False), ("hidden", world.PAST, False)],
+)
+def test_withdrawing_keeps_the_file_and_refunds_only_an_unseen_score_in_an_open_phase(
+    scores, closes, refunded
+):
+    challenge = world.challenge(phase={"scores": scores, "max_entries": 1})
+    player = world.player(challenge)
+    entry = player.submit()
+    Phase.objects.update(closes=closes)
+    assert entries.withdraw(entry) is refunded
+    assert gate.allowance(player.team, world.board(challenge)).total_left == refunded
+    assert world.rows(player.api, challenge) == []
+    assert StoredFile.objects.get(pk=entry.file_id).read().data == world.prediction()
+
+
+def test_an_entry_withdrawn_before_its_score_never_shows_it():
+    player = world.player(world.challenge())
+    url = f"/api/v1/entries/{player.post().json()['id']}"
+    player.api.post(f"{url}/withdraw")
+    world.work()
+    assert Entry.objects.get().uses_quota is False
+    assert (player.api.get(url).json()["metrics"], player.api.get(f"{url}/breakdowns").json()) == (None, {})
+
+
+def test_an_entry_moves_between_variants_of_one_task():
+    tracks = [world.TRACK, world.TRACK | {"slug": "open"}, world.TRACK | {"slug": "intent", "task": "intent"}]
+    challenge = world.challenge(
+        tracks=tracks, phase={"gold": {track["slug"]: "gold.txt" for track in tracks}}
+    )
+    entry, by = world.player(challenge).submit(), world.organizer(challenge)
+    with pytest.raises(Refusal, match="same task"):
+        entries.move(entry, world.board(challenge, "intent"), by)
+    entries.move(entry, world.board(challenge, "open"), by)
+    world.work()
+    assert world.rows(Client(), challenge) == []
+    assert [row["id"] for row in world.rows(Client(), challenge, "open")] == [entry.public_id]
+
+
+def test_only_the_description_changes_once_results_are_final():
+    player = world.player(world.challenge())
+    entry = player.submit()
+    Phase.objects.update(published=world.PAST)
+    url = f"/api/v1/entries/{entry.public_id}"
+    assert (
+        player.api.patch(url, {"description": "A CRF."}, "application/json").json()["description"] == "A CRF."
+    )
+    with pytest.raises(Forbidden):
+        entries.withdraw(entry)
+
+
+@pytest.mark.parametrize(("scores", "shown"), [("team", True), ("hidden", False)])
+def test_mail_gives_a_score_only_where_the_team_may_see_it(settings, scores, shown):
+    settings.SENDS_MAIL = True
+    player = world.player(world.challenge(phase={"scores": scores}))
+    score = player.submit().result.metrics["public"]["utterance_accuracy"]
+    player.submit(b"nonsense")
+    scored, refused = mail.outbox
+    assert scored.to == [player.user.email]
+    assert (f"{score:.4f}" in scored.body) is shown
+    assert "costs no quota" in refused.body

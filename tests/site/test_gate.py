@@ -1,0 +1,142 @@
+from datetime import UTC, datetime, timedelta, timezone
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from leaderboard.models import Entry, Grant, Team
+from leaderboard.services import entries, gate, teams
+from leaderboard.services.refusals import Conflict, Forbidden, TooMany
+from scoring.files import File
+from tests import world
+
+TWO_TRACKS = [world.TRACK, world.TRACK | {"slug": "open", "title": "Open"}]
+BOTH = {"main": "gold.txt", "open": "gold.txt"}
+NOON = datetime(2021, 5, 5, 12, tzinfo=UTC)
+
+
+def left(player, **board):
+    return gate.allowance(player.team, world.board(player.team.challenge, **board)).total_left
+
+
+def test_only_waiting_and_scored_entries_count_against_the_quota():
+    player = world.player(world.challenge(phase={"max_entries": 2}))
+    assert player.submit(b"not an entry").status == "invalid"
+    Entry.objects.filter(pk=player.submit().pk).update(status="failed")
+    assert left(player) == 2
+    player.submit()
+    assert player.post().status_code == 202
+    assert left(player) == 0
+    refused = player.post()
+    assert refused.status_code == 429
+    assert "all 2 of its entries" in refused.json()["detail"]
+
+
+def test_a_grant_adds_entries_for_one_team():
+    challenge = world.challenge(phase={"max_entries": 1, "max_daily": 1})
+    player, other = world.player(challenge), world.player(challenge, "Beta")
+    player.submit()
+    Grant.objects.create(team=player.team, phase=challenge.phases.get(), entries=2)
+    assert player.post().status_code == 202
+    assert (left(player), left(other)) == (1, 1)
+
+
+def test_invalid_uploads_and_free_checks_have_their_own_rate_limit(settings):
+    settings.FREE_UPLOADS_PER_HOUR = 3
+    player = world.player(world.challenge())
+    player.submit(b"nonsense")
+    assert [player.post(path="checks").status_code for _ in range(3)] == [202, 202, 429]
+    assert player.post(b"nonsense").status_code == 429
+
+
+def test_the_default_limits_allow_a_burst_of_fifty_uploads():
+    player = world.player(world.challenge())
+    assert {player.post(b"nonsense").status_code for _ in range(50)} == {202}
+
+
+def test_the_daily_count_resets_at_the_time_that_it_shows():
+    challenge = world.challenge(phase={"max_daily": 1})
+    player = world.player(challenge)
+    player.submit(received=NOON)
+    resets = gate.allowance(player.team, world.board(challenge), NOON).resets
+    assert resets == datetime(2021, 5, 6, tzinfo=UTC)
+    with pytest.raises(TooMany, match="resets at 2021-05-06 00:00 UTC"):
+        player.submit(received=resets - timedelta(seconds=1))
+    assert player.submit(received=resets).status == "scored"
+
+
+def test_a_team_shares_one_quota_and_a_person_has_one_team():
+    challenge = world.challenge(phase={"max_entries": 1})
+    player, rival = world.player(challenge), world.player(challenge, "Beta")
+    second_key = Client(headers={"Authorization": f"Bearer {teams.issue_token(player.team, 'Another')}"})
+    player.submit()
+    assert world.Player(player.team, player.user, None, second_key).post().status_code == 429
+    with pytest.raises(Conflict, match="already in the team “Alpha”"):
+        teams.join(rival.team, player.user)
+    with pytest.raises(Forbidden):
+        teams.leave(player.team.members.get())
+
+
+@pytest.mark.parametrize(("shared", "remaining"), [(False, 2), (True, 1)])
+def test_a_quota_is_per_track_unless_it_is_shared(shared, remaining):
+    phase = {"max_entries": 2, "shared_quota": shared, "gold": BOTH}
+    player = world.player(world.challenge(tracks=TWO_TRACKS, phase=phase))
+    player.submit()
+    assert left(player, track="open") == remaining
+
+
+def test_a_deadline_anywhere_on_earth_is_that_instant_and_is_shown_as_such():
+    closes = datetime(2021, 5, 5, 23, 59, 59, tzinfo=timezone(timedelta(hours=-12)))
+    challenge = world.challenge(phase={"closes": closes})
+    player = world.player(challenge)
+    assert player.submit(received=datetime(2021, 5, 6, 11, 59, 59, tzinfo=UTC)).status == "scored"
+    with pytest.raises(Forbidden, match="closed"):
+        player.submit(received=datetime(2021, 5, 6, 12, tzinfo=UTC))
+    page = Client().get("/challenges/c/").text
+    assert (
+        '<time datetime="2021-05-06T11:59:59+00:00" data-offset="-720">5 May 2021, 23:59 AoE</time>' in page
+    )
+
+
+@pytest.mark.parametrize("dates", [{"closes": NOON}, {"opens": world.FUTURE}])
+def test_one_gate_closes_the_web_and_the_api(dates):
+    player = world.player(world.challenge(phase=dates))
+    refused = player.post()
+    page = player.web.post("/challenges/c/main/upload/", {"file": SimpleUploadedFile("e.txt", world.GOLD)})
+    assert refused.status_code == 403
+    assert refused.json()["detail"] in page.text
+    assert not Entry.objects.exists()
+
+
+def test_an_entry_received_in_time_counts_however_late_it_is_scored():
+    challenge = world.challenge(phase={"closes": NOON})
+    team = world.player(challenge).team
+    entries.submit(team, world.board(challenge), File("e.txt", world.GOLD), received=NOON)
+    world.work()
+    assert [row["team"] for row in world.rows(Client(), challenge)] == ["Alpha"]
+
+
+def test_an_extension_is_for_one_team():
+    challenge = world.challenge(phase={"closes": NOON})
+    late, other = world.player(challenge), world.player(challenge, "Beta")
+    Grant.objects.create(team=late.team, phase=challenge.phases.get(), closes=world.FUTURE)
+    assert (late.post().status_code, other.post().status_code) == (202, 403)
+
+
+@pytest.mark.parametrize("status", [Team.Status.PENDING, Team.Status.DECLINED, Team.Status.DISQUALIFIED])
+def test_only_an_approved_team_may_enter(status):
+    assert world.player(world.challenge(), status=status).post().status_code == 403
+
+
+def test_a_retired_track_takes_no_entries():
+    assert world.player(world.challenge(track={"retired": True})).post().status_code == 403
+
+
+def test_entering_one_track_leaves_the_other_alone():
+    challenge = world.challenge(tracks=TWO_TRACKS, phase={"gold": BOTH})
+    player = world.player(challenge)
+    player.submit(world.GOLD, track="open")
+    before = world.rows(Client(), challenge, "open")
+    player.submit()
+    assert world.rows(Client(), challenge, "open") == before
+    assert before[0]["metrics"]["utterance_accuracy"] == 1
