@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain
+from operator import getitem
 from typing import NamedTuple
-
-import numpy as np
 
 from scoring.items import MISSING, Column, Fact, Label, Labels
 from scoring.problems import InputError, Problem
@@ -48,9 +47,13 @@ def vote(task: Task, members: Sequence[Labels], rule: Rule) -> Labels:
     quorum = rule.quorum(len(members))
     depth_of = cache(lambda fact: depth(task, fact))
     constrained = is_constrained(task)
+    # Ties need an order, and that of a set changes from run to run.
+    facts = [list(map(sorted, member.values)) if constrained else member.values for member in members]
 
-    def elect(labels: tuple[Sequence[Fact], ...]) -> Label:
-        votes = Counter(chain.from_iterable(labels))
+    def elect(codes: tuple[int, ...]) -> Label:
+        votes: Counter[Fact] = Counter(chain.from_iterable(map(getitem, facts, codes)))
+        if not votes and all(m.values[code] == MISSING for m, code in zip(members, codes, strict=True)):
+            return MISSING
         passed = [fact for fact, count in votes.items() if count >= quorum]
         if not constrained:
             return frozenset(passed)
@@ -62,11 +65,8 @@ def vote(task: Task, members: Sequence[Labels], rule: Rule) -> Labels:
                 kept.append(fact)
         return frozenset(kept)
 
-    # Sorted, because the order of a set changes from run to run.
-    ordered = [Column(m.codes, [tuple(sorted(label)) for label in m.values]) for m in members]
-    unanswered = np.all([member.where(MISSING) for member in members], axis=0).tolist()
-    ballots = zip(unanswered, zip(*ordered, strict=True), strict=True)
-    return Column.of(MISSING if missing else elect(labels) for missing, labels in ballots)
+    # Rows in which every member repeats itself, as trackers do from turn to turn, are decided once.
+    return Column.of(zip(*(member.codes.tolist() for member in members), strict=True)).map(elect)
 
 
 def is_constrained(task: Task) -> bool:

@@ -1,11 +1,13 @@
 from functools import cache
 
+import numpy as np
 import pytest
 
 import scoring
-from scoring.ensembles import Pool, find_oracles
+from scoring.ensembles import RULES, Pool, find_oracles
 from scoring.entries import read_entries
 from tests.reference import DATA, expected, needs_reference_data
+from tests.scoring.ensembles.plug_ins import assert_equals_brute_force
 
 pytestmark = needs_reference_data
 
@@ -36,3 +38,27 @@ def test_the_oracle_over_24_trackers(metric):
         assert oracle.exact
         assert oracle.value == pytest.approx(rows[oracle.rule]["value"], abs=1e-6)
         assert sorted(member.name for member in oracle.members) == rows[oracle.rule]["members"]
+
+
+@pytest.mark.parametrize(
+    ("task", "gold", "options", "pattern"),
+    [
+        ("slu", "tour/gold", {"role": "guide"}, "tour/entries/slu-guide*"),
+        ("sap", "tour/gold", {"role": "tourist"}, "tour/entries/sap-tourist*"),
+        ("dst-segments", "tour/gold", {}, "tour/entries/tracker[0-3]*"),
+        (
+            "dst-turns",
+            "dstc10/labels.json.gz",
+            {"ontology": DATA / "dstc10/ontology.json"},
+            "dstc10/entries/teamA0[2458]-entry0*",
+        ),
+    ],
+)
+def test_each_tasks_oracle_equals_brute_force_and_its_ensembles_can_be_saved(task, gold, options, pattern):
+    test_set = scoring.load(task, DATA / gold, **options)
+    entries = list(read_entries(test_set, sorted(DATA.glob(pattern))))
+    pool = Pool(test_set, [*entries, entries[0]]).take(np.arange(80))
+    assert_equals_brute_force(pool)
+    for rule in RULES:
+        labels = pool.vote(rule)
+        assert list(pool.test_set.read(pool.test_set.write(labels, "vote.jsonl")).labels) == list(labels)
