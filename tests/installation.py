@@ -1,6 +1,6 @@
 """Install the project as a user would, outside the checkout, and run the demo from there.
 
-With no argument this builds and installs the wheel. An argument is anything that pip takes, such as a git URL.
+With no argument it installs the wheel. An argument is anything that pip takes, such as a git URL.
 """
 
 import re
