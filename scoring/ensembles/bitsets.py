@@ -3,7 +3,7 @@
 For all subsets in order, the 4,096 that share their high bits are handled at once, one bit each. Whether a
 mask passes then depends only on its low bits and on the margin that the high bits leave, so those sets of
 4,096 bits come from a table. A term is an AND of them, and is added to counters kept as bit planes.
-Low bits `64 * bit + word` live in that bit of that word, which lets the counters be read out in vectors.
+Low bits `WORDS * bit + word` live in that bit of that word, which lets the counters be read out in vectors.
 """
 
 import numpy as np
@@ -13,22 +13,24 @@ from scoring.ensembles.compiled import kernel, ones
 
 LOW = 12
 SUBSETS = 2**LOW
-WORDS = SUBSETS // 64
+BITS = 32
+"""Words are as wide as the totals, so that reading out converts nothing."""
+WORDS = SUBSETS // BITS
 PLANES = 31
-ALL = np.uint64(2**64 - 1)
+ALL = np.uint32(2**BITS - 1)
 
 
 @kernel
 def passing_sets(low_masks: NDArray, yes: int, no: int) -> NDArray:
     """Per low mask and level: the low bits whose vote margin is more than `level` above the worst."""
-    table = np.zeros((SUBSETS, LOW, WORDS), np.uint64)
+    table = np.zeros((SUBSETS, LOW, WORDS), np.uint32)
     for unsigned in low_masks:
         mask = np.int64(unsigned)
         worst = -no * (LOW - ones(mask))
         for low in range(SUBSETS):
             above = yes * ones(low & mask) - no * ones(low & ~mask) - worst
             if above:
-                table[mask, above - 1, low % WORDS] |= np.uint64(1) << np.uint64(low // WORDS)
+                table[mask, above - 1, low % WORDS] |= np.uint32(1) << np.uint32(low // WORDS)
         for level in range(LOW - 2, -1, -1):
             for word in range(WORDS):
                 table[mask, level, word] |= table[mask, level + 1, word]
@@ -50,8 +52,8 @@ def totals_of_run(
 ) -> NDArray:
     """The total of each of `size` subsets from `first`, a multiple of 4,096."""
     totals = np.zeros(size + SUBSETS, np.int32)
-    planes, waiting = np.empty((PLANES, WORDS), np.uint64), np.empty((PLANES, WORDS), np.uint64)
-    holds, carry = np.empty(WORDS, np.uint64), np.empty(WORDS, np.uint64)
+    planes, waiting = np.empty((PLANES, WORDS), np.uint32), np.empty((PLANES, WORDS), np.uint32)
+    holds, carry = np.empty(WORDS, np.uint32), np.empty(WORDS, np.uint32)
     for offset in range(0, size, SUBSETS):
         high = first + offset
         planes[:] = 0
@@ -68,7 +70,7 @@ def totals_of_run(
                     if not possible:
                         break
                     continue
-                flip = np.uint64(0) if wanted else ALL
+                flip = np.uint32(0) if wanted else ALL
                 if certain:
                     for word in range(WORDS):
                         holds[word] = table[low, level, word] ^ flip
@@ -116,15 +118,19 @@ def _read_out(
     planes: NDArray, waiting: NDArray, occupied: int, most: int, constant: int, out: NDArray
 ) -> None:
     """Turn the counters, none above `most`, into numbers."""
-    out[:] = constant
-    plane, one = 0, np.uint64(1)
+    for low in range(SUBSETS):
+        out[low] = constant
+    plane, carry = 0, np.zeros(WORDS, np.uint32)
     while most >> plane:
-        waits = np.uint64(occupied >> plane & 1)
-        for bit in range(64):
-            shift, row = np.uint64(bit), out[bit * WORDS : (bit + 1) * WORDS]
+        digits, waits = planes[plane], ALL if occupied >> plane & 1 else np.uint32(0)
+        for word in range(WORDS):
+            a, b, c = digits[word], waiting[plane, word] & waits, carry[word]
+            digits[word], carry[word] = a ^ b ^ c, (a & b) | (c & (a ^ b))
+        value = np.int32(1 << plane)
+        for bit in range(BITS):
+            chosen, row = np.uint32(1 << bit), out[bit * WORDS : (bit + 1) * WORDS]
             for word in range(WORDS):
-                digit = (planes[plane, word] >> shift & one) + (waiting[plane, word] >> shift & waits)
-                row[word] += np.int32(digit << np.uint64(plane))
+                row[word] += value if digits[word] & chosen else np.int32(0)
         plane += 1
 
 
