@@ -27,6 +27,13 @@ class Offer:
         return self.key + "".join(PurePosixPath(self.file.name).suffixes[-1:])
 
 
+def secret_hashes(board: Board) -> set[str]:
+    """Of the challenge's test labels, which an organizer who picks the wrong file must not hand out."""
+    golds = Gold.objects.filter(board__track__challenge=board.track.challenge_id)
+    tests = golds.exclude(board__phase__kind=Phase.Kind.DEVELOPMENT)
+    return set(tests.values_list("file__sha256", flat=True))
+
+
 def offers(sight: Sight) -> list[Offer]:
     track, gold = sight.board.track, sight.board.current
     listed: list[tuple[str, str, StoredFile | None]] = []
@@ -42,13 +49,7 @@ def offers(sight: Sight) -> list[Offer]:
             ),
         ]
         if not sight.viewer.organizer:
-            # An organizer who picks the wrong file must not hand out the test labels with it.
-            tests = Gold.objects.filter(board__track__challenge=track.challenge_id)
-            secret = set(
-                tests.exclude(board__phase__kind=Phase.Kind.DEVELOPMENT).values_list(
-                    "file__sha256", flat=True
-                )
-            )
+            secret = secret_hashes(sight.board)
             listed = [each for each in listed if each[2] and each[2].sha256 not in secret]
     elif sight.sees_labels:
         listed.append(("ontology", "Ontology", gold.ontology))
