@@ -40,8 +40,8 @@ class GuardedAdmin(admin.ModelAdmin):
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
         if not isinstance(obj, models.User):
-            owner = obj.board if isinstance(obj, models.Entry) else obj
-            boards.touch(boards.of(getattr(owner, "challenge", owner)))
+            owner = obj.team if isinstance(obj, models.Entry) else obj
+            boards.touch(boards.of(owner if isinstance(owner, models.Challenge) else owner.challenge))
 
 
 def _register(

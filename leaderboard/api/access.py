@@ -1,5 +1,6 @@
 """Who sends an API request. Only tokens count here, never a browser's session."""
 
+from collections.abc import Callable
 from functools import partial
 
 from django.http import HttpRequest
@@ -22,7 +23,7 @@ def _visitor(request: HttpRequest) -> bool:
 
 
 team_only = TeamToken()
-anyone = [team_only, _visitor]
+anyone: list[Callable[[HttpRequest], object]] = [team_only, _visitor]
 
 
 def identify(request: HttpRequest, challenge: Challenge) -> Viewer:

@@ -40,7 +40,8 @@ def counting(board: Board, entries: Sequence[Entry]) -> list[Entry]:
 
 def together(phase: Phase) -> QuerySet[Phase]:
     """This phase and all that are tied to it by shared items. They are published, or retracted, as one."""
-    found, reached = set(), {phase.pk}
+    found: set[int] = set()
+    reached = {phase.pk}
     while phase.kind != Phase.Kind.POST and reached != found:
         found = reached
         sharing = Phase.objects.filter(boards__test_set__boards__phase__in=found).exclude(

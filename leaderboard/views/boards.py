@@ -1,6 +1,7 @@
 """A track's board, on a page and as a download."""
 
 import hashlib
+from typing import cast
 
 from django.core.cache import caches
 from django.core.paginator import Paginator
@@ -40,17 +41,17 @@ def board(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
 
 def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
     table, metric = _table(request, sight), sight.board.metric
-    rows = Paginator(table, PAGE_ROWS).get_page(request.GET.get("page"))
+    rows = Paginator(cast(list[tables.Row], table), PAGE_ROWS).get_page(request.GET.get("page"))
     bounds = [bound for row in rows if row.interval for bound in (row.interval.low, row.interval.high)] or [
         0,
         1,
     ]
     low, span = min(bounds), max(bounds) - min(bounds) or 1
 
-    def drawn(row: tables.Row) -> list[str] | None:
+    def drawn(row: tables.Row) -> list[str]:
         """The interval's ends and the score, as percentages of the width that this page's intervals span."""
-        points = row.interval and (row.interval.low, row.metrics[metric], row.interval.high)
-        return points and [f"{4 + 92 * (point - low) / span:.1f}%" for point in points]
+        points = (row.interval.low, row.metrics[metric], row.interval.high) if row.interval else ()
+        return [f"{4 + 92 * (point - low) / span:.1f}%" for point in points]
 
     others = {name: title for name, title in table.metrics.items() if name != metric}
 

@@ -28,7 +28,8 @@ def refusals_shown(form: forms.BaseForm) -> Iterator[None]:
 
 class Form(forms.Form):
     def __init__(self, challenge: Challenge, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        kwargs["label_suffix"] = ""
+        super().__init__(*args, **kwargs)
         self.challenge = challenge
         self.add_fields()
 

@@ -95,7 +95,7 @@ def _track(challenge: Challenge, spec: schema.Track, source: Source) -> Track:
     fields["rank_by"] = spec.rank_by or default_metric
     track = challenge.tracks.create(**fields)
     for path in spec.downloads:
-        track.downloads.create(file=_keep(source, path))
+        track.downloads.create(file=StoredFile.keep(source.read(path)))
     return track
 
 
