@@ -45,4 +45,6 @@ def _cell(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value))
     # A control character in someone's label would otherwise steer the terminal.
-    return "".join(char if char.isprintable() else " " for char in str(value))
+    text = "".join(char if char.isprintable() else " " for char in str(value))
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)

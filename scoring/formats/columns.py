@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from scoring.findings import quote, refusal
 from scoring.formats import contents
-from scoring.formats.rows import Columns
+from scoring.formats.rows import KEYS, Columns
 from scoring.formats.tables import Table
 from scoring.items import Items
 
@@ -20,7 +21,6 @@ USUAL_NAMES = {
     "slot_annotation tagged tagged_query tagged_text semantic_tagged entities 槽位",
 }
 ROLE_OF = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
-KEYS = ("id", "session", "turn", "text")
 SIDES = {
     "entry": {"pred", "preds", "predicted", "prediction", "predictions", "hyp", "hypothesis", "output"},
     "gold": {"gold", "true", "truth", "ground", "ref", "reference", "target", "expected", "actual"},
@@ -58,7 +58,7 @@ def find_columns(
     if table.headed:
         for role in (*KEYS, *labels):
             if role not in columns and (found := _by_name(table, role, side, columns)):
-                columns[role] = _only(table, role, side, found[:1] if role in KEYS else found)
+                columns[role] = _only(table, role, side, found)
         if items and "intent" in columns and "intent" not in named:
             _only(table, "intent", side, [columns["intent"], *_rivals(table, columns)])
         columns = contents.unusual_keys(table, columns, items) if items else columns
@@ -84,7 +84,8 @@ def _by_name(table: Table, role: str, side: str, taken: Columns) -> list[int]:
     meanings = {at: _meaning(name[:200]) for at, name in enumerate(table.names) if at not in taken.values()}
     found = [column for column, meaning in meanings.items() if meaning[0] == role]
     if role in KEYS:
-        return sorted(found, key=lambda column: list(ROLE_OF).index(meanings[column][2]))
+        found.sort(key=lambda column: list(ROLE_OF).index(meanings[column][2]))
+        return list(islice((column for column in found if any(table.cells(column))), 1))
     # A name such as "labels" may stand over BIO tags.
     tagged = [at for at in meanings if meanings[at][0] == "intent" and contents.holds_tags(table.cells(at))]
     if role == "intent":

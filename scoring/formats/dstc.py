@@ -100,7 +100,7 @@ def _read_session(log_file: File, label_file: File | None, findings: Findings) -
     labels = {}
     if label_file:
         label_log, label_records = _read_log(label_file)
-        labels = {record["utter_index"]: record for record in label_records}
+        labels = {turn.utter_index: r for turn, r in zip(label_log.utterances, label_records, strict=True)}
         if len(labels) < len(label_records):
             findings.add(REPEATED, label_file.name)
         if _session_name(label_log.session_id) != session:

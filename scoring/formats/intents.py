@@ -9,6 +9,7 @@ import msgspec
 from scoring.files import File
 from scoring.findings import quote, refusal
 from scoring.formats.json import read_json
+from scoring.formats.text import composed
 
 SHAPE = 'It should be {"intents": {"music.play": ["song"], "OTHERS": []}, "outside": "OTHERS"}.'
 
@@ -45,8 +46,8 @@ def read_intents(file: File) -> IntentOntology:
         raise refusal(file.name, "lists no intents", SHAPE)
     intents = _by_folded_name(file, list(written.intents))
     listed = written.intents if isinstance(written.intents, dict) else {}
-    slots = {intent.strip(): _by_folded_name(file, names) for intent, names in listed.items()}
-    outside = written.outside.strip() if written.outside else None
+    slots = {_tidy(intent): _by_folded_name(file, names) for intent, names in listed.items()}
+    outside = _tidy(written.outside) if written.outside else None
     if outside:
         outside = intents.setdefault(outside.casefold(), outside)
         if slots.get(outside):
@@ -56,7 +57,11 @@ def read_intents(file: File) -> IntentOntology:
 
 def _by_folded_name(file: File, names: list[str]) -> dict[str, str]:
     folded: dict[str, str] = {}
-    for name in map(str.strip, names):
+    for name in map(_tidy, names):
         if folded.setdefault(name.casefold(), name) != name:
             raise refusal(file.name, "has names that differ only in letter case", "Keep one.", quote(name))
     return folded
+
+
+def _tidy(name: str) -> str:
+    return composed(name).strip()

@@ -24,7 +24,7 @@ def read_json(file: File, shape: Any = Any, mend: str = "See the task's format."
 def parse_json(name: str, text: str, shape: Any = Any, mend: str = "") -> Any:
     _check_nul(name, text)
     try:
-        return msgspec.json.decode(text, type=shape)
+        return msgspec.json.decode(text, type=shape, strict=False)
     except msgspec.ValidationError as error:
         raise refusal(name, "is JSON of another shape", mend, misfit(error)) from error
     except (ValueError, RecursionError) as error:

@@ -17,6 +17,7 @@ from scoring.items import Column, Indices, Items, occurrences, per_items
 
 Columns = dict[str, int]
 """The column of each role: id, session, turn, text, and the task's labels."""
+KEYS = ("id", "session", "turn", "text")
 
 NO_KEY = Cause("rows have an empty id or session", "Fill it in on every row.", fatal=True)
 SAME_ID = Cause("rows repeat an id", "Give each item its own id, or call the column session.", fatal=True)
@@ -89,7 +90,7 @@ def match_rows(
     else:
         places = _in_turn(cells["session"], cells.get("turn")) if way == "session" else occurrences(given)
         rows = align.match(items, occurrences(expected), places, place, findings, partial)
-        predictions = [cells[role] for role in ("intent", "slots") if role in cells]
+        predictions = [cells[role] for role in cells if role not in KEYS]
         unclear = _unclear(expected, given, predictions if way == "text" else [], partial)
         findings.add_rows(UNCLEAR, unclear, place)
     if texts and "text" not in way and (way != "position" or table.size == len(items)):

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from scoring.findings import Cause, Findings, Place, Remark
+from scoring.formats.text import composed
 from scoring.items import Column
 
 Mention = tuple[str, str, int, int]
@@ -62,12 +63,12 @@ def read_bio(cell: str, text: str, remarks: list[Remark]) -> Mentions:
     cell = _unlisted(cell)
     if not cell:
         return ()
-    tags, words, space = cell.split(), text.split(), " "
+    tags, words, space = cell.split(), composed(text).split(), " "
     if not BIO.fullmatch(cell):
         remarks.append(Remark(BAD_BIO, next(tag for tag in tags if not BIO.fullmatch(tag))))
         return ()
-    if len(words) == 1 and len(tags) == len(text):
-        words, space = list(text), ""
+    if len(words) == 1 and len(tags) == len(words[0]):
+        words, space = list(words[0]), ""
     if len(tags) != len(words):
         remarks.append(Remark(UNEVEN, f"{len(tags)} tags for {len(words)} words"))
         return ()
@@ -87,6 +88,7 @@ def read_values(cells: Sequence[str], place: Place, findings: Findings) -> list[
     One pattern reads the whole column. Only the cells with a mark that it did not use go to `read_markup`.
     """
     whole = "".join(cells)
+    cells = cells if composed(whole) == whole else list(map(composed, cells))
     mark, per_value, pattern = (
         ("<", 2, TAGGED) if whole.count("<") >= whole.count("[") else ("[", 1, BRACKETED)
     )
@@ -108,6 +110,7 @@ def without_places(mentions: Mentions) -> Values:
 
 def read_markup(cell: str, remarks: list[Remark]) -> Mentions:
     """One cell's slots, from any form but BIO tags."""
+    cell = composed(cell)
     if cell.startswith(JSON_STARTS):
         return _read_json(cell, remarks)
     parts = TAG.split(cell)
@@ -147,7 +150,7 @@ def _read_json(cell: str, remarks: list[Remark]) -> Mentions:
 
 def locate(mentions: Mentions, text: str) -> Mentions:
     """Place each value that has no place at its first free occurrence in the text."""
-    words: list[str | None] = list(text.split())
+    words: list[str | None] = list(composed(text).split())
     placed = []
     for slot, value, start, end in mentions:
         if start < 0 and (wanted := value.partition("||")[0].split()):

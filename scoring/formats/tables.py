@@ -18,7 +18,8 @@ from scoring.formats.json import parse_records
 from scoring.formats.text import MAX_LINES, check_lines, decode
 
 MAX_PATH = 5
-JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d+\s*[,\]]))""")
+JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d+\s*[,\]]))|(.*\n){1,3}\{["]""")
+WHOLE_NUMBER = re.compile(r"\d+\.0")
 PARALLEL_FILES = ("seq.in", "seq.out", "label")
 
 
@@ -80,8 +81,11 @@ def _from_delimited(name: str, text: str, is_heading: Callable[[str], bool] | No
     @cache
     def cells(column: int) -> list[str]:
         if column < min(widths):
-            return list(map(str.strip, map(itemgetter(column), grid.rows)))
-        return [row[column].strip() if column < len(row) else "" for row in grid.rows]
+            found = list(map(str.strip, map(itemgetter(column), grid.rows)))
+        else:
+            found = [row[column].strip() if column < len(row) else "" for row in grid.rows]
+        # pandas writes ids and class numbers this way once they have been floats.
+        return [cell[:-2] for cell in found] if all(map(WHOLE_NUMBER.fullmatch, found)) else found
 
     return Table(
         name, grid.header or [""] * max(widths), len(grid.rows), cells, lambda r: f"line {grid.lines[r]}"

@@ -1,5 +1,7 @@
 """From bytes to text."""
 
+import unicodedata
+
 from charset_normalizer import from_bytes
 
 from scoring.files import File
@@ -28,3 +30,8 @@ def check_lines(name: str, text: str) -> None:
     """Refuse a file that is read line by line and has too many."""
     if len(text) > MAX_LINES and max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise refusal(name, f"has more than {MAX_LINES:,} lines", "Give each item one line.")
+
+
+def composed(text: str) -> str:
+    """One spelling for text that looks the same: accents joined to their letters, and ordinary spaces."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")

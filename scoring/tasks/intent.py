@@ -15,6 +15,7 @@ from scoring.formats.intents import IntentOntology, read_intents
 from scoring.formats.rows import Columns, match_rows, table_items, write_table
 from scoring.formats.slots import BROKEN
 from scoring.formats.tables import Table, as_cell, read_table
+from scoring.formats.text import composed
 from scoring.items import EMPTY, Column, Fact, Items, Label, Labels
 from scoring.metrics import by_name, f1, macro_f1, macro_precision, macro_recall, mean_f1, share
 from scoring.problems import Problem
@@ -131,6 +132,7 @@ class Intent(Task):
     def intent(self, cell: str, remarks: list[Remark]) -> str:
         """As the ontology spells it; empty for the outside intent and for none."""
         known, outside = self.ontology.intents, self.ontology.outside
+        cell = composed(cell)
         if not cell:
             remarks.append(Remark(BLANK, cell))
         elif known and cell.casefold() not in known:
