@@ -85,7 +85,7 @@ def _transcript_breaks(items: Items) -> Indices:
 
 
 def _laid_out(records: list[list[tuple]], codes: Indices, width: int) -> tuple[Indices, Indices]:
-    """The records of each item, from those of each distinct value: where their item lies, and their numbers."""
+    """Each item's records, from those of each distinct value: where the item lies, and their numbers."""
     table = np.fromiter(chain.from_iterable(chain.from_iterable(records)), np.intp).reshape(-1, width)
     sizes = np.fromiter(map(len, records), np.intp)
     counts = sizes[codes]

@@ -15,10 +15,13 @@ from scoring.findings import Cause, Remark
 from scoring.formats.json import excerpt
 from scoring.items import EMPTY, Fact, Label
 
+MAX_CHARACTERS = 20_000
+
 NO_TAGS = "Those utterances get no tags."
 BAD_TAGGED = Cause(
     "a semantic_tagged is not text", 'Write it as "to <LOC CAT=\\"HOTEL\\">the lodge</LOC>".', fatal=True
 )
+TOO_LONG = Cause(f"a semantic_tagged has more than {MAX_CHARACTERS:,} characters", "Shorten it.", fatal=True)
 BROKEN = Cause("tags are unclosed, nested or malformed", f"Close each tag before the next. {NO_TAGS}")
 OTHER_TEXT = Cause(
     "tagged text is not the utterance's transcript",
@@ -40,7 +43,11 @@ def read_tagged(raw: bytes, remarks: list[Remark]) -> str:
     except (ValueError, RecursionError):
         remarks.append(Remark(BAD_TAGGED, excerpt(raw)))
         return ""
-    return text if isinstance(text, str) else " ".join(text)
+    text = text if isinstance(text, str) else " ".join(text)
+    if len(text) > MAX_CHARACTERS:
+        remarks.append(Remark(TOO_LONG, text))
+        return ""
+    return text
 
 
 def word_starts(text: str) -> Iterator[int]:

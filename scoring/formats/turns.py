@@ -26,7 +26,7 @@ PUBLIC_NAMES = (
     *("user", "user_utterance", "utterance", "transcript", "text"),
 )
 """The fields of a record that a tracker may see, if they are text."""
-STATE_WORDS = {"state", "states", "belief", "dialogue", "dialog", "turn", "label"}
+STATE_WORDS = {"state", "states", "belief", "dialogue", "dialog", "label"}
 
 Record = dict[str, msgspec.Raw]
 _KEY = msgspec.json.Decoder(str | int)
@@ -89,7 +89,8 @@ def read_turns(file: File, named: Mapping[str, str]) -> Turns:
         role: named.get(role) or next((n for n in names if n in first and not _is_nested(first[n])), "")
         for role, names in KEY_NAMES.items()
     }
-    if not (any(fields.values()) or "state" in named or _state_fields(first, "")):
+    has_text = any(_is_text(_field(first, name)) for name in PUBLIC_NAMES)
+    if not (any(fields.values()) or has_text or "state" in named or _state_fields(first, "")):
         return Turns(file.name, len(rows), place, keys, bare=list(map(bytes, rows)))
     records = [_record(file.name, raw, place, row) for row, raw in enumerate(rows)]
     for role, path in fields.items():

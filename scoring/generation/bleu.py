@@ -50,7 +50,7 @@ def corpus_bleu(sums: Floats) -> Floats:
 
 
 def sentence_bleu(table: Floats) -> Floats:
-    """Brevity penalty × the geometric mean of the precisions of the orders that the output is long enough for.
+    """Brevity penalty × the geometric mean of the precisions of the orders that the output has.
 
     The k-th order without a match counts as 1 / 2^k of a match.
     """

@@ -29,7 +29,7 @@ WRONG, FILLED, ANSWERED, TURNS = range(4)
 
 
 def _slot_accuracy(sums: Floats, listed: int = 0) -> Floats:
-    """Over the `listed` slots of the ontology or, without any, over those that the gold being scored fills."""
+    """Over the ontology's `listed` slots or, without any, over those that the gold being scored fills."""
     counted = (sums[..., FILLED] > 0) | bool(listed)
     slots = listed or counted.sum(axis=-1)
     wrong = (sums[..., WRONG] * counted).sum(axis=-1)
@@ -47,7 +47,7 @@ class DstTurns(Task):
     name = "dst-turns"
     title = "Dialogue state tracking by turn"
     entry_format = (
-        "The sample entry with each `state` filled in, as JSON Lines or a JSON list, plain, gzipped or zipped:\n\n"
+        "The sample entry with each `state` filled in, as JSON Lines or a list, plain or packed:\n\n"
         '    {"dialogue_id": "d1", "turn_id": 0, "state": {"hotel": {"area": ["north"], "stars": 4}}}\n\n'
         "Records may come in any order. A JSON list of bare states works too, in the order of the inputs."
     )

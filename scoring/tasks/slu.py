@@ -70,6 +70,11 @@ class Slu(Sap):
                 remarks.append(Remark(CROWDED, str(len(label))))
             return label
 
+        for key, values in answers.items():
+            if all(value == b"null" for value in values):
+                findings.add(
+                    Cause(f'gives no utterance a "{key}"', "Its metrics are 0. Check the key's name.")
+                )
         acts = super().read_labels(answers, texts, place, findings)
         tags = findings.read(Column.of(zip(answers["semantic_tagged"], texts, strict=True)), read, place)
         return findings.read(

@@ -1,0 +1,132 @@
+"""The pilot tasks and states by turn against the tools that one would otherwise use, and the baselines."""
+
+import gzip
+import json
+import random
+import time
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+
+import sacrebleu
+from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
+from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
+from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
+
+import scoring
+from benchmarks.measure import Measurement, seconds
+from scoring.files import File
+from scoring.testset import TestSet
+from tests.dialogues import act, entry_file, gold_file, turn
+from tests.reference import DATA
+
+SESSION = 1_000
+ENGLISH = [f"w{number}" for number in range(5_000)]
+CHINESE = [chr(0x4E00 + number) for number in range(3_000)]
+
+
+def run() -> Iterator[Measurement]:
+    for size in (3_000, 100_000):
+        yield from understanding(size)
+        yield bleu(size, ENGLISH, "13a")
+    yield bleu(3_000, CHINESE, "zh")
+    yield from amfm()
+    if DATA.is_dir():
+        yield from dstc10()
+        yield from baselines()
+
+
+def scoring_time(test_set: TestSet, entry: File) -> float:
+    repeats = 7 if len(test_set.items) < 10_000 else 2
+    return seconds(lambda: scoring.score(test_set, File(entry.name, entry.data)), repeats)
+
+
+def against_parsing(work: str, test_set: TestSet, entry: File) -> Measurement:
+    ours, parsing = scoring_time(test_set, entry), seconds(lambda: json.loads(entry.data), 3)
+    return Measurement(work, f"{ours * 1000:,.0f} ms, {ours / parsing:.1f}× `json.loads` alone")
+
+
+def simulated(size: int, words: list[str], seed: int = 0) -> list[list[str]]:
+    """Sentences whose words follow Zipf's law, so that nearly none repeats."""
+    draw, weights = random.Random(seed), list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    return [draw.choices(words, cum_weights=weights, k=draw.randint(3, 16)) for _ in range(size)]
+
+
+def sessions(turns: list) -> list[list]:
+    return [turns[start : start + SESSION] for start in range(0, len(turns), SESSION)]
+
+
+def understanding(size: int) -> Iterator[Measurement]:
+    draw = random.Random(0)
+
+    def labelled(words: list[str]) -> dict:
+        at, tag = draw.randrange(2 * len(words)), draw.choice(["LOC", "AREA", "DET"])
+        tagged = [f'<{tag} CAT="MAIN">{word}</{tag}>' if n == at else word for n, word in enumerate(words)]
+        return turn(" ".join(tagged), act(f"A{draw.randrange(4)}", f"B{draw.randrange(22)}"))
+
+    texts = simulated(size, ENGLISH)
+    gold, given = gold_file(*sessions(list(map(labelled, texts)))), list(map(labelled, texts))
+    for task, keys in (("sap", ["speech_act"]), ("slu", ["speech_act", "semantic_tagged"])):
+        entry = entry_file(*sessions([{key: answer[key] for key in keys} for answer in given]))
+        test_set = scoring.load(task, gold, role="guide")
+        yield against_parsing(f"Score `{task}`, {size:,} simulated utterances", test_set, entry)
+
+
+def generation(size: int, words: list[str], space: str) -> tuple[list[str], list[str], File, File]:
+    """References, outputs that keep most of their words, and both as files."""
+    draw, texts = random.Random(1), simulated(size, words)
+    references = [space.join(text) for text in texts]
+    outputs = [space.join(w if draw.random() < 0.7 else draw.choice(words) for w in text) for text in texts]
+    entry = entry_file(*sessions([{"generated": output} for output in outputs]))
+    return references, outputs, gold_file(*sessions(list(map(turn, references)))), entry
+
+
+def bleu(size: int, words: list[str], tokenize: str) -> Measurement:
+    references, outputs, gold, entry = generation(size, words, " " if tokenize == "13a" else "")
+    peer = sacrebleu.BLEU(tokenize=tokenize, references=[references])
+
+    def corpus_score() -> None:
+        # It may keep the references, as a test set does, but not an entry that it was timed on before.
+        for tokenizer in (Tokenizer13a, TokenizerZh, TokenizerRegexp):
+            tokenizer.__call__.cache_clear()
+        peer.corpus_score(outputs, None)
+
+    ours = scoring_time(scoring.load("slg", gold, role="guide"), entry)
+    ratio = seconds(corpus_score, 3 if size < 10_000 else 1) / ours
+    work = f"Score `slg` or `ees` by BLEU, {size:,} simulated utterances, tokenizer {tokenize}"
+    return Measurement(work, f"{ours * 1000:,.0f} ms, {ratio:.1f}× as fast as sacrebleu", "2×", ratio >= 2)
+
+
+def amfm() -> Iterator[Measurement]:
+    *_, gold, entry = generation(3_000, ENGLISH, " ")
+    train = File("train.txt", "\n".join(map(" ".join, simulated(13_000, ENGLISH, seed=2))).encode())
+    test_set = scoring.load("slg", gold, role="guide", train=train)
+    first = once(lambda: scoring.score(test_set, entry))[1]
+    result = f"{scoring_time(test_set, entry) * 1000:,.0f} ms; {first:.1f} s the first time, with fitting"
+    yield Measurement("Score with AM-FM too, 3,000 simulated utterances and 13,000 for training", result)
+
+
+def dstc10() -> Iterator[Measurement]:
+    folder = DATA / "dstc10"
+    test_set = scoring.load("dst-turns", folder / "labels.json.gz", ontology=folder / "ontology.json")
+    entry = File("entry.json", gzip.decompress((folder / "entries/teamA11-entry2.json.gz").read_bytes()))
+    yield against_parsing("Score `dst-turns`, a DSTC10 entry of 6,588 turns", test_set, entry)
+
+
+def baselines() -> Iterator[Measurement]:
+    nlpcc, tour = DATA / "nlpcc2018", DATA / "tour"
+    learned = {"train": nlpcc / "corpus.train.txt", "dictionaries": nlpcc / "slot-dictionaries"}
+    for task, gold, options, metrics in [
+        ("intent", nlpcc / "corpus.test.txt", learned, ["f1_macro", "accuracy"]),
+        ("intent-slots", nlpcc / "corpus.test.txt", learned, ["utterance_accuracy", "f1_macro", "slot_f1"]),
+        ("dst-segments", tour / "gold", {}, ["f1_s2", "accuracy_s2", "f1_s1", "accuracy_s1"]),
+    ]:
+        test_set = scoring.load(task, gold, ontology=gold.parent / "ontology.json", **options)
+        entry, took = once(lambda test_set=test_set: scoring.baseline(test_set))
+        (score,) = scoring.score(test_set, entry)
+        values = ", ".join(f"`{metric}` {score.metrics[metric]:.4f}" for metric in metrics)
+        yield Measurement(f"Baseline for `{task}` on {gold.parent.name}", f"{values}; in {took:.1f} s")
+
+
+def once(work: Callable[[], object]) -> tuple:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
