@@ -3,6 +3,7 @@ from leaderboard.models.challenges import Announcement, AuditRecord, Challenge, 
 from leaderboard.models.entries import Entry, Result
 from leaderboard.models.files import StoredFile
 from leaderboard.models.gold import Board, Gold, Part, Release, TestSet
+from leaderboard.models.invitations import OrganizerInvitation
 from leaderboard.models.jobs import Job
 from leaderboard.models.statistics import BoardStatistics
 from leaderboard.models.teams import Grant, Member, Team, Token
@@ -19,6 +20,7 @@ __all__ = [
     "Grant",
     "Job",
     "Member",
+    "OrganizerInvitation",
     "Page",
     "Part",
     "Phase",
