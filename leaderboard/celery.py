@@ -3,37 +3,41 @@
 import logging
 import os
 import threading
+from collections import defaultdict
 
 from celery import Celery
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.settings")
 
-SWEEP_SECONDS = 2
+# Nudges are all alike, so more than this many, whether under way or waiting in the broker, add nothing.
+ENOUGH_NUDGES = 16
 
-app = Celery("goldboard", include=["leaderboard.jobs"])
+log = logging.getLogger(__name__)
+
+# Celery's own Django support would connect to the database anew for each message.
+app = Celery("goldboard", include=["leaderboard.jobs"], fixups=[])
 app.conf.update(
     task_ignore_result=True,
-    task_acks_late=True,
     task_publish_retry=False,
     broker_connection_timeout=1,
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
+    broker_channel_error_retry=True,
+    broker_pool_limit=None,
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
-    beat_schedule={
-        "sweep": {
-            "task": "sweep",
-            "schedule": SWEEP_SECONDS,
-            "options": {"queue": "scoring", "expires": 5 * SWEEP_SECONDS},
-        }
-    },
+    # A worker takes no message while it runs a job. A limit would only make it wait for acknowledgements.
+    worker_prefetch_multiplier=0,
 )
 if settings.REDIS_URL:
     app.conf.update(
         broker_url=settings.REDIS_URL,
-        broker_transport_options={"visibility_timeout": 24 * 3600, "socket_connect_timeout": 1},
-        worker_prefetch_multiplier=1,
+        broker_transport_options={
+            "visibility_timeout": 24 * 3600,
+            "socket_connect_timeout": 1,
+            "socket_timeout": 3,
+            "socket_keepalive": True,
+        },
     )
 else:
     _folder = settings.DATA / "broker"
@@ -44,25 +48,36 @@ else:
         broker_transport_options={
             "data_folder_in": str(_folder),
             "data_folder_out": str(_folder),
-            "control_folder": str(_folder / "control"),
             "polling_interval": 0.05,
         },
-        # This transport acknowledges only every two seconds, so any limit would hold up the next nudge.
-        worker_prefetch_multiplier=0,
     )
 
+_under_way: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(ENOUGH_NUDGES))
 
-def nudge(queue: str, seconds: int) -> None:
+
+def nudge(queue: str) -> None:
     """Wake a worker without waiting for the broker. If this fails, the sweep nudges again."""
+    room = _under_way[queue]
 
     def send() -> None:
         try:
-            app.send_task(
-                "work", [queue], queue=queue, expires=60, soft_time_limit=seconds, time_limit=seconds + 10
-            )
+            with app.connection_for_write() as broker:
+                broker.ensure_connection(max_retries=0)
+                if broker.default_channel.queue_declare(queue).message_count < ENOUGH_NUDGES:
+                    app.send_task("work", [queue], queue=queue, producer=app.amqp.Producer(broker))
         except Exception as error:
-            logging.getLogger(__name__).warning(
-                "The broker took no nudge for %s: %s", queue, type(error).__name__
-            )
+            log.warning("The broker took no nudge for %s: %s", queue, error)
+        finally:
+            room.release()
 
-    threading.Thread(target=send, daemon=False).start()
+    if room.acquire(blocking=False):
+        threading.Thread(target=send, daemon=False).start()
+
+
+def broker_answers() -> bool:
+    try:
+        with app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0).default_channel.queue_declare("scoring")
+    except Exception:
+        return False
+    return True

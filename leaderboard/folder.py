@@ -29,7 +29,7 @@ def locked(name: str) -> Iterator[None]:
 def secret_key() -> str:
     path = data_folder() / "secret-key"
     with locked("secret-key"):
-        if not path.exists():
+        if not path.exists() or not path.read_text():
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(48))
         return path.read_text()

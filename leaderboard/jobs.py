@@ -1,29 +1,23 @@
-"""The Celery tasks. Neither carries work: both look in the database."""
+"""The Celery task. It carries no work: it tells a worker to look in the database."""
 
+import os
 from typing import Any
 
-from celery.signals import worker_init, worker_ready
+from celery.signals import setup_logging
+from django.db import close_old_connections
 
 from leaderboard.celery import app
-from leaderboard.services import queue, upkeep, working
+from leaderboard.services import health, queue, working
 
 
 @app.task(name="work")
 def work(name: str) -> None:
-    working.work(queue.Queue(name))
+    close_old_connections()
+    if not working.work(queue.Queue(name)):
+        os._exit(1)  # The supervisor starts a clean process.
+    health.report(name)
 
 
-@app.task(name="sweep")
-def sweep() -> None:
-    upkeep.sweep()
-
-
-@worker_init.connect
-def warm_up(sender: Any, **_: Any) -> None:
-    """Import the jobs' code before the pool forks, so that the first entry does not wait for it."""
-    working.import_jobs(sender.app.amqp.queues.consume_from)
-
-
-@worker_ready.connect
-def sweep_at_start(**_: Any) -> None:
-    sweep.apply_async(queue=queue.Queue.SCORING, expires=60)
+@setup_logging.connect
+def keep_logging(**_: Any) -> None:
+    """Celery leaves the site's logging alone if this signal has a receiver."""

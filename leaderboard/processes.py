@@ -1,79 +1,90 @@
-"""The processes of a site, and a supervisor that starts, restarts and stops them together."""
+"""A supervisor that starts, restarts and stops a site's processes together.
 
-import ctypes
+They are forks of the supervisor, so the code is imported once and its memory is shared.
+"""
+
+import gc
+import logging
+import multiprocessing
 import os
 import signal
-import socket
-import subprocess
-import sys
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from multiprocessing.process import BaseProcess
 
-CELERY = (sys.executable, "-P", "-m", "celery", "--quiet", "--app", "leaderboard.celery")
-CORES = min(os.cpu_count() or 1, 4)
+from celery.platforms import set_pdeathsig
+from django.db import connections
+from setproctitle import setproctitle
+from threadpoolctl import threadpool_limits
+
 STOP_SECONDS = 5
-PR_SET_PDEATHSIG = 1
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Process:
     name: str
-    command: Sequence[str]
-    niceness: int = 0
-    sockets: Sequence[int] = ()
+    run: Callable[[], None]
 
-    def start(self) -> subprocess.Popen[bytes]:
-        def prepare() -> None:
-            os.nice(self.niceness)
-            if sys.platform == "linux":  # Stop with the supervisor, even if that is killed outright.
-                ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    def start(self) -> BaseProcess:
+        child = multiprocessing.get_context("fork").Process(target=self._main, args=[os.getpid()])
+        child.start()
+        return child
 
-        # Each process has its own work, and numerical libraries' threads would only compete for the cores.
-        environment = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "C_FORCE_ROOT": "1", **os.environ}
-        return subprocess.Popen(self.command, env=environment, pass_fds=self.sockets, preexec_fn=prepare)
-
-
-def web(listener: socket.socket, workers: int = CORES) -> Process:
-    options = f"--bind fd://{listener.fileno()} --workers {workers} --threads 8 --preload --log-level warning"
-    options += f" --graceful-timeout {STOP_SECONDS - 1} --no-control-socket"
-    command = [sys.executable, "-P", "-m", "gunicorn", *options.split(), "leaderboard.wsgi"]
-    return Process("web", command, sockets=[listener.fileno()])
+    def _main(self, supervisor: int) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        die_with(supervisor)
+        setproctitle(f"goldboard {self.name}")
+        try:
+            self.run()
+        except Exception:
+            log.exception("The %s process failed", self.name)
+            raise SystemExit(1) from None
 
 
-def workers(scorers: int = CORES) -> list[Process]:
-    def worker(queues: str, concurrency: int, pool: str = "prefork", niceness: int = 0) -> Process:
-        options = f"--queues {queues} --concurrency {concurrency} --pool {pool} --loglevel warning"
-        options += " --without-gossip --without-mingle --without-heartbeat"
-        return Process(queues, [*CELERY, "worker", *options.split()], niceness)
-
-    return [
-        worker("scoring", scorers),
-        worker("analysis", 2, niceness=5),
-        worker("long", 1, niceness=10),
-        worker("live,mail", 16, pool="threads"),
-    ]
+def die_with(parent: int) -> None:
+    """Stop with the parent, even if that is killed outright, so that no orphan keeps a port or a queue."""
+    set_pdeathsig("SIGKILL")
+    if os.getppid() != parent:
+        raise SystemExit(1)
 
 
-def beat() -> Process:
-    return Process("beat", [*CELERY, "beat", "--scheduler", "celery.beat.Scheduler", "--loglevel", "warning"])
+def _prepare_to_fork() -> None:
+    # Each process has its own work, and numerical libraries' threads would only compete for the cores.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    threadpool_limits(1)
+    # A fork would inherit the locks that other threads hold, and would share open connections.
+    for thread in threading.enumerate():
+        if not thread.daemon and thread is not threading.current_thread():
+            thread.join()
+    connections.close_all()
+    # The collector would otherwise walk through, and so copy, all the shared memory in each process.
+    gc.freeze()
 
 
 def supervise(processes: Sequence[Process]) -> None:
     """Run until interrupted. A job that is cut off at the end runs again after the next start."""
+    _prepare_to_fork()
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stop.set())
     running = [process.start() for process in processes]
     while not stop.wait(1):
         for place, process in enumerate(processes):
-            if running[place].poll() is not None:
-                print(f"The {process.name} process stopped, and is starting again.", file=sys.stderr)
+            if (status := running[place].exitcode) is not None:
+                log.warning(
+                    "The %s process ended with status %d, and is starting again", process.name, status
+                )
                 running[place] = process.start()
     for child in running:
         child.terminate()
-    deadline = threading.Timer(STOP_SECONDS, lambda: [child.kill() for child in running])
-    deadline.start()
+    end = time.monotonic() + STOP_SECONDS
     for child in running:
-        child.wait()
-    deadline.cancel()
+        child.join(max(0, end - time.monotonic()))
+        child.kill()
+        child.join()

@@ -1,17 +1,27 @@
 """Settings. With no environment variable set, the site runs on one machine out of its data folder."""
 
+import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF, UNSAFE_INLINE
+from django.core.exceptions import ImproperlyConfigured
 
 from leaderboard import folder
 
 env = environ.Env()
 CODE = Path(__file__).resolve().parent.parent
 DATA = folder.data_folder()
+
+
+def _number(name: str, default: int, least: int = 1) -> int:
+    value = env.str(name, "").strip() or str(default)
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number, at least {least}.")
+    return int(value)
+
 
 # Address
 
@@ -26,16 +36,21 @@ ALLOWED_HOSTS = [
     *env.list("GOLDBOARD_HOSTS", default=[]),
 ]
 CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
+# The site speaks no TLS itself, so an https address means that there is a proxy in front of it.
+PROXIES = _number("GOLDBOARD_PROXIES", int(_https), least=0)
 
 # Security
 
 DEBUG = False
 SECRET_KEY = env.str("GOLDBOARD_SECRET_KEY", "") or folder.secret_key()
+if len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5:
+    raise ImproperlyConfigured("GOLDBOARD_SECRET_KEY needs 50 random characters: try `openssl rand -hex 32`.")
+METRICS_TOKEN = env.str("GOLDBOARD_METRICS_TOKEN", "")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _https else None
-SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -49,10 +64,17 @@ CONTENT_SECURITY_POLICY = {
 
 # Limits
 
-MAX_ENTRY_BYTES = env.int("GOLDBOARD_MAX_ENTRY_MB", 64) * 2**20
-MAX_BUNDLE_BYTES = env.int("GOLDBOARD_MAX_BUNDLE_MB", 1024) * 2**20
-FREE_UPLOADS_PER_HOUR = env.int("GOLDBOARD_FREE_UPLOADS_PER_HOUR", 100)
-JOB_SECONDS = env.int("GOLDBOARD_JOB_SECONDS", 120)
+MAX_ENTRY_BYTES = _number("GOLDBOARD_MAX_ENTRY_MB", 64) * 2**20
+MAX_BUNDLE_BYTES = _number("GOLDBOARD_MAX_BUNDLE_MB", 1024) * 2**20
+FREE_UPLOADS_PER_HOUR = _number("GOLDBOARD_FREE_UPLOADS_PER_HOUR", 100)
+POSTS_PER_MINUTE = _number("GOLDBOARD_POSTS_PER_MINUTE", 300)
+JOB_SECONDS = _number("GOLDBOARD_JOB_SECONDS", 120)
+JOB_MEMORY_BYTES = _number("GOLDBOARD_JOB_MEMORY_MB", 4096) * 2**20
+
+_cores = min(os.cpu_count() or 1, 4)
+WEB_PROCESSES = _number("GOLDBOARD_WEB_PROCESSES", _cores)
+SCORING_PROCESSES = _number("GOLDBOARD_SCORING_PROCESSES", _cores)
+ANALYSIS_PROCESSES = _number("GOLDBOARD_ANALYSIS_PROCESSES", 2)
 
 # Django
 
@@ -75,6 +97,7 @@ INSTALLED_APPS = [
     "leaderboard",
 ]
 MIDDLEWARE = [
+    "leaderboard.middleware.Arrival",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -128,21 +151,38 @@ if _database["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    # A server that has vanished must be noticed in seconds, and not after the system's quarter of an hour.
+    _patience = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
+    _database["OPTIONS"] = _patience | _database.get("OPTIONS", {})
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "leaderboard.storage.DurableStorage", "OPTIONS": {"location": DATA / "files"}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if _bucket := env.str("GOLDBOARD_S3_BUCKET", ""):
+    STORAGES["default"] = {
+        "BACKEND": "leaderboard.s3.PrivateBucket",
+        "OPTIONS": {"bucket_name": _bucket, "endpoint_url": env.str("GOLDBOARD_S3_ENDPOINT", "") or None},
+    }
 
 REDIS_URL = env.str("REDIS_URL", "")
+_in_redis = {
+    "BACKEND": "django.core.cache.backends.redis.RedisCache",
+    "LOCATION": REDIS_URL,
+    "OPTIONS": {"socket_connect_timeout": 0.25, "socket_timeout": 0.25},
+}
+_in_folder = {
+    "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+    "LOCATION": DATA / "cache",
+    "OPTIONS": {"MAX_ENTRIES": 10_000},
+}
 CACHES = {
-    # Shared between processes, for rate limits.
-    "default": {
-        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
-        "LOCATION": DATA / "cache",
-        "OPTIONS": {"MAX_ENTRIES": 10_000},
-    },
+    # For rate limits and signs of life. It is "shared" or, while that is out of reach, "stand-in".
+    "default": {"BACKEND": "leaderboard.cache.ForgivingCache"},
+    "shared": _in_redis if REDIS_URL else _in_folder,
+    "stand-in": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": "stand-in"},
     "pages": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
 }
 
@@ -168,11 +208,17 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SENDS_MAIL else "none"
 ACCOUNT_SESSION_REMEMBER = True
 
+# Logs
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "leaderboard.logs.Formatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR", "filters": [lambda record: bool(record.exc_info)]},
+        "leaderboard": {"level": env.str("GOLDBOARD_LOG_LEVEL", "").upper() or "WARNING"},
+    },
 }

@@ -8,6 +8,10 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
 
+class StorageFailure(OSError):
+    """The disk or the bucket did not do as it was asked."""
+
+
 class DurableStorage(FileSystemStorage):
     """Files are named after their content, so replacing one is harmless and a name is never half written."""
 
@@ -15,7 +19,13 @@ class DurableStorage(FileSystemStorage):
         return name
 
     def _save(self, name: str, content: File) -> str:
-        target = Path(self.path(name))
+        try:
+            self._write(Path(self.path(name)), content)
+        except OSError as error:
+            raise StorageFailure(error.errno, error.strerror) from error
+        return name
+
+    def _write(self, target: Path, content: File) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         with (
             tempfile.TemporaryDirectory(dir=target.parent) as scratch,
@@ -30,4 +40,3 @@ class DurableStorage(FileSystemStorage):
             os.fsync(folder)
         finally:
             os.close(folder)
-        return name

@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from leaderboard.api import api
-from leaderboard.views import boards, challenges, entries, site, starting, teams, uploads
+from leaderboard.views import boards, challenges, entries, monitoring, site, starting, teams, uploads
 
 # Under "-", which no track can be called.
 challenge_routes = [
@@ -39,10 +39,13 @@ entry_routes = [
 urlpatterns = [
     path("", site.home, name="home"),
     path("healthz", site.health, name="health"),
+    path("readyz", monitoring.ready, name="ready"),
+    path("metrics", monitoring.metrics, name="metrics"),
     path("assets/plotly-<version>.js", site.plotly, name="plotly"),
     path("challenges/<challenge>/", challenges.overview, name="challenge"),
     path("challenges/<challenge>/-/", include(challenge_routes)),
     path("challenges/<challenge>/<track>/", include(track_routes)),
+    path("challenges/<challenge>/", include("leaderboard.views.analysis.urls")),
     path("entries/<entry>/", include(entry_routes)),
     path("api/v1/", api.urls),
     path("accounts/link/<int:user_id>/<token>/", site.login_link, name="login-link"),

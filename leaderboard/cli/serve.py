@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import typer
 
-from leaderboard import folder, processes
+from leaderboard import folder
 from leaderboard.cli.site import prepare
 from leaderboard.services.refusals import Refusal
 
@@ -41,6 +41,7 @@ def listen(host: str, port: int, public_url: str) -> socket.socket:
         raise Refusal(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
         ) from error
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     if not public_url:
         if host in ("0.0.0.0", "::"):
             if os.environ.get("EMAIL_URL"):
@@ -54,14 +55,14 @@ def listen(host: str, port: int, public_url: str) -> socket.socket:
 
 
 def _run(listener: socket.socket) -> None:
-    from django.db import connections
+    from leaderboard import processes, roles
 
-    connections.close_all()
+    parts = [roles.web(listener), *roles.workers(), roles.beat()]
     print(
         f"Goldboard is at {folder.served_url()}, with its data in {folder.data_folder()}. Ctrl-C stops it.",
         flush=True,
     )
-    processes.supervise([*processes.workers(), processes.web(listener), processes.beat()])
+    processes.supervise(parts)
 
 
 @commands.command(rich_help_panel=PANEL)

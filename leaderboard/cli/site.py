@@ -1,15 +1,39 @@
-"""What commands on the server share: Django, set up over a migrated data folder."""
+"""What commands on the server share: Django, set up over a migrated database."""
 
+import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from leaderboard import folder
+from leaderboard.services.refusals import Refusal
+
+
+def configure() -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+
+    os.umask(0o077)  # The data folder holds the gold, and may have been made for all to read.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.settings"
+    try:
+        django.setup()
+    except (ImproperlyConfigured, OSError) as error:
+        raise Refusal(f"The site cannot start. {error}") from error
+    logging.captureWarnings(True)
+
+
+@contextmanager
+def database_needed() -> Iterator[None]:
+    from django.db import OperationalError
+
+    try:
+        yield
+    except OperationalError as error:
+        raise Refusal(f"The database cannot be used: {error}") from error
 
 
 def prepare() -> None:
-    import django
-    from django.core.management import call_command
+    configure()
+    from leaderboard.services import database
 
-    os.environ["DJANGO_SETTINGS_MODULE"] = "leaderboard.settings"
-    django.setup()
-    with folder.locked("migrate"):
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    with database_needed():
+        database.migrate()

@@ -12,9 +12,6 @@ from django.utils import timezone
 from leaderboard import celery
 from leaderboard.models import Challenge, Job
 
-# A worker goes on taking jobs for this long before it looks at its messages again.
-SHIFT_SECONDS = 2
-
 
 class Queue(StrEnum):
     """Each has its own workers, so analyses never delay a score, nor an oracle a board's intervals."""
@@ -31,7 +28,7 @@ class Queue(StrEnum):
         return settings.JOB_SECONDS * {Queue.ANALYSIS: 5, Queue.LONG: 30}.get(self, 1)
 
     def nudge(self) -> None:
-        celery.nudge(self.value, SHIFT_SECONDS + self.seconds)
+        celery.nudge(self.value)
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,12 @@ KINDS = {
     "check": Kind(Queue.SCORING, "checks.run", give_up="checks.discard"),
     "rescore": Kind(Queue.ANALYSIS, "results.rescore"),
     "statistics": Kind(Queue.ANALYSIS, "ranking.refresh"),
+    "analysis-menu": Kind(Queue.ANALYSIS, "analyses.running.menu"),
+    "analysis": Kind(Queue.ANALYSIS, "analyses.running.analyse"),
+    "long-analysis": Kind(Queue.LONG, "analyses.running.analyse"),
+    "report": Kind(Queue.LONG, "analyses.running.report"),
     "export": Kind(Queue.LONG, "bundles.export.run"),
+    "baseline": Kind(Queue.LONG, "panel.baselines.run"),
     "mail": Kind(Queue.MAIL, "mail.deliver"),
 }
 
@@ -61,6 +63,8 @@ def enqueue(
     kind: str, key: object, challenge: Challenge | None, *, due: datetime | None = None, **arguments: Any
 ) -> Job:
     """Add a job, unless one with this key is waiting already. The nudge follows the caller's commit."""
+    if challenge:
+        challenge.lock()  # Or two callers could each find no job, and add one.
     waiting = Job.objects.filter(kind=kind, key=str(key), state=Job.State.WAITING)
     # The update locks a waiting job, so that it cannot start before the caller's changes are there to see.
     if waiting.update(arguments=arguments):

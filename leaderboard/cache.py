@@ -1,0 +1,44 @@
+"""The cache that a site's processes share. While it is out of reach, each uses its own memory instead."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django.core.cache import BaseCache, caches
+from redis import RedisError
+
+# After a failure the shared cache is left alone for this long, so that requests do not each wait for it.
+REST_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+def _forgiving(method: str) -> Callable[..., Any]:
+    def call(self: BaseCache, *arguments: Any, **options: Any) -> Any:
+        if time.monotonic() >= ForgivingCache.rests_until:
+            try:
+                return getattr(caches["shared"], method)(*arguments, **options)
+            except (OSError, RedisError) as error:
+                ForgivingCache.rests_until = time.monotonic() + REST_SECONDS
+                log.warning("The shared cache is out of reach: %s", error)
+        return getattr(caches["stand-in"], method)(*arguments, **options)
+
+    return call
+
+
+class ForgivingCache(BaseCache):
+    """A stand-in rather than no cache at all: rate limits go on working, and their locks can be had."""
+
+    rests_until = 0.0
+
+    def __init__(self, location: str, params: dict[str, Any]) -> None:
+        super().__init__(params)
+
+    add = _forgiving("add")
+    get = _forgiving("get")
+    set = _forgiving("set")
+    touch = _forgiving("touch")
+    incr = _forgiving("incr")
+    delete = _forgiving("delete")
+    clear = _forgiving("clear")
