@@ -71,9 +71,8 @@ class Comparison:
         wrong = self._side != 3
         if kinds:
             wrong &= np.logical_or.reduce([self._kinds.where(kind) for kind in kinds])[self._fact]
-        return (np.bincount(self._pair[wrong], minlength=self._pairs) == 0)[
-            self._pair_of_item
-        ] & self._answered
+        right = np.bincount(self._pair[wrong], minlength=self._pairs) == 0
+        return right[self._pair_of_item] & self._answered
 
     def facts(self, kind: str, key: Key = 1) -> Tally:
         """(right, predicted, gold) per item and key, over the facts of one kind."""

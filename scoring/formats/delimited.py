@@ -7,11 +7,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress, islice
+from functools import cached_property
+from itertools import chain, compress, count, islice, repeat
 from typing import Any
 
+import numpy as np
+
 from scoring.findings import Cause, Findings, refusal
-from scoring.formats.text import check_lines
+from scoring.formats.text import check_lines, split_lines
+from scoring.items import Indices
 
 MAX_COLUMNS = 500
 MAX_CELLS = 20_000_000
@@ -29,40 +33,65 @@ NUMBER = re.compile(r"\d+")
 
 @dataclass(frozen=True)
 class Grid:
-    header: Sequence[str] | None
-    rows: Sequence[Sequence[str]]
+    """Rows as one flat list of cells. A list per row would double the time and the memory."""
+
+    cells: list[str]
+    widths: Indices
     lines: Sequence[int]
     """The line on which each row starts."""
 
+    @cached_property
+    def _starts(self) -> Indices:
+        return np.concatenate([[0], np.cumsum(self.widths)])
 
-def read_grid(name: str, text: str, is_heading: Callable[[str], bool] | None) -> Grid:
-    """`is_heading` tells a header's cells from data. Without it, there must be a header."""
+    def row(self, row: int) -> list[str]:
+        return self.cells[self._starts[row] : self._starts[row + 1]]
+
+    def column(self, column: int) -> list[str]:
+        """With an empty cell for each row that is too short."""
+        if column < self.widths.min() == self.widths.max():
+            return self.cells[column :: self.widths[0]]
+        places = np.where(self.widths > column, self._starts[:-1] + column, -1).tolist()
+        return [self.cells[place] if place >= 0 else "" for place in places]
+
+    def below(self, row: int) -> "Grid":
+        return Grid(self.cells[self._starts[row] :], self.widths[row:], self.lines[row:]) if row else self
+
+
+def read_grid(name: str, text: str, is_heading: Callable[[str], bool] | None) -> tuple[list[str], Grid]:
+    """The header, which is empty if there is none, and the rows below it.
+
+    `is_heading` tells a header's cells from data. Without it, there must be a header.
+    """
     check_lines(name, text)
     _check_line_length(name, text)
     delimiter = _delimiter(text)
     check_cells(name, text.count(delimiter) if len(text) > MAX_CELLS else 0)
-    rows, lines = _split(name, text, delimiter)
-    if not rows:
+    plain = delimiter == "\t" and not _quotes_cells(text)
+    grid = _split_at_tabs(text) if plain else _split_quoted(name, text, delimiter)
+    if not grid.lines:
         raise refusal(name, "is empty", "Check that it was saved in full.")
-    widths = set(map(len, rows))
-    if max(widths) > MAX_COLUMNS:
+    if grid.widths.max() > MAX_COLUMNS:
         raise refusal(
             name, f"has a row of more than {MAX_COLUMNS} cells", "Give each item a line of its own."
         )
-    check_cells(name, max(widths) * len(rows))
-    usual = Counter(map(len, rows[:SAMPLE][::-1])).most_common(1)[0][0]
-    start, headed = _first_row(rows[:SAMPLE], usual, is_heading)
-    header = [cell.strip() for cell in rows[start]] if headed else None
-    rows, lines = rows[start + headed :], lines[start + headed :]
+    check_cells(name, int(grid.widths.max()) * len(grid.lines))
+
+    sample = list(map(grid.row, range(min(len(grid.lines), SAMPLE))))
+    usual = Counter(map(len, reversed(sample))).most_common(1)[0][0]
+    start, headed = _first_row(sample, usual, is_heading)
+    header = [cell.strip() for cell in sample[start]] if headed else []
+    grid = grid.below(start + headed)
 
     # Between tabs, a last cell may be left off; elsewhere a longer row has a separator inside a cell.
-    width = len(header) if header else MAX_COLUMNS if delimiter == "\t" else usual
-    if max(widths) > width:
-        findings = Findings(name)
-        ragged = [line for line, row in zip(lines, rows, strict=True) if "".join(row[width:]).strip()]
-        findings.add_rows(RAGGED, ragged, "line {}".format)
-        findings.finish()
-    return Grid(header, rows, lines)
+    width = len(header) or (MAX_COLUMNS if delimiter == "\t" else usual)
+    ragged = [
+        row for row in np.flatnonzero(grid.widths > width).tolist() if "".join(grid.row(row)[width:]).strip()
+    ]
+    findings = Findings(name)
+    findings.add_rows(RAGGED, ragged, lambda row: f"line {grid.lines[row]}")
+    findings.finish()
+    return header, grid
 
 
 def check_cells(name: str, cells: int) -> None:
@@ -110,13 +139,18 @@ def _quotes_cells(text: str) -> bool:
     return needed and not OPENING_QUOTE.search(QUOTED_CELL.sub("", text))
 
 
-def _split(name: str, text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:
-    """The rows that are not blank, and their lines."""
-    quoting: Any = csv.QUOTE_NONE if delimiter == "\t" and not _quotes_cells(text) else csv.QUOTE_MINIMAL
+def _split_at_tabs(text: str) -> Grid:
+    lines = split_lines(text)
+    filled = list(map(str.strip, lines))
+    rows = list(compress(lines, filled))
+    widths = np.fromiter(map(str.count, rows, repeat("\t")), np.intp) + 1
+    return Grid("\t".join(rows).split("\t"), widths, list(compress(count(1), filled)))
 
+
+def _split_quoted(name: str, text: str, delimiter: str) -> Grid:
     def reader() -> Any:
         lines = io.StringIO(text, newline="")
-        return csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+        return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
     def starts() -> Iterator[int]:
         rows = reader()
@@ -138,7 +172,10 @@ def _split(name: str, text: str, delimiter: str) -> tuple[list[list[str]], list[
         raise refusal(name, cause, mend, f"line {line}") from error
     lines = range(1, len(rows) + 1) if whole.line_num == len(rows) else islice(starts(), len(rows))
     filled = list(map(str.strip, map("".join, rows)))
-    return list(compress(rows, filled)), list(compress(lines, filled))
+    rows = list(compress(rows, filled))
+    return Grid(
+        list(chain.from_iterable(rows)), np.fromiter(map(len, rows), np.intp), list(compress(lines, filled))
+    )
 
 
 def _first_row(

@@ -9,7 +9,7 @@ import msgspec
 from scoring.files import File
 from scoring.findings import refusal
 from scoring.formats.archives import single
-from scoring.formats.text import check_lines, decode
+from scoring.formats.text import check_lines, decode, split_lines
 from scoring.problems import InputError
 
 MEND = "Write it with a JSON library: double quotes, no comments, no trailing commas, no NaN."
@@ -34,7 +34,7 @@ def parse_json(name: str, text: str, shape: Any = Any, mend: str = "") -> Any:
 def parse_records(name: str, text: str) -> tuple[list[Any], list[int] | None]:
     """The values of JSON Lines, with their line numbers; or the elements of one JSON list, with None."""
     check_lines(name, text)
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = split_lines(text)
     numbers = [number for number, line in enumerate(lines, 1) if line.strip()]
     if not _is_json(lines[numbers[0] - 1]) or len(numbers) == 1:
         whole = parse_json(name, text)

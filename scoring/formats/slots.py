@@ -24,9 +24,9 @@ BAD_BIO = Cause("tags are not BIO tags", "Write each as O, B-slot or I-slot.", f
 UNEVEN = Cause("rows have more or fewer tags than words", "Give one tag per word of the input.", fatal=True)
 BAD_JSON = Cause("slots have another shape", 'Write them as {"slot": ["value", ...]}.', fatal=True)
 
-TAG = re.compile(r"<(/?)(\w[\w .:-]{0,99})>")
-TAGGED = re.compile(r"<(\w[\w .:-]{0,99})>([^<]*)</\1>")
-BRACKET = re.compile(r"\[\s?([^\W\d][\w.-]{0,99})\s?:")
+TAG = re.compile(r"<(/?)(\w[\w .:-]{0,99}+)>")
+TAGGED = re.compile(r"<(\w[\w .:-]{0,99}+)>([^<]*+)</\1>")
+BRACKET = re.compile(r"\[\s?([^\W\d][\w.-]{0,99}+)\s?:")
 BRACKETED = re.compile(BRACKET.pattern + r"\s*+((?:[^\[\]]*[^\[\]\s])?)\s*\]")
 BIO = re.compile(r"(?:(?:O|[BIES]-\S++)(?:\s++|$))++")
 LIST_MARKS = str.maketrans("[]'\",", "     ")
@@ -89,15 +89,13 @@ def read_values(cells: Sequence[str], place: Place, findings: Findings) -> list[
     """
     whole = "".join(cells)
     cells = cells if composed(whole) == whole else list(map(composed, cells))
-    mark, per_value, pattern = (
-        ("<", 2, TAGGED) if whole.count("<") >= whole.count("[") else ("[", 1, BRACKETED)
-    )
+    marks = {mark: whole.count(mark) for mark in "<[{" if mark in whole}
+    pattern, marks_per_value = (TAGGED, 2) if marks.get("<", 0) >= marks.get("[", 0) else (BRACKETED, 1)
     found: list[Values] = list(map(tuple, map(pattern.findall, cells)))
-    marks = sum(
-        np.fromiter(map(str.count, cells, repeat(char)), np.intp)
-        for char in {mark, *(c for c in "<[{" if c in whole)}
-    )
-    odd = np.flatnonzero(marks != per_value * np.fromiter(map(len, found), np.intp)).tolist()
+    if sum(marks.values()) == marks_per_value * sum(map(len, found)):
+        return found
+    present = sum(np.fromiter(map(str.count, cells, repeat(mark)), np.intp) for mark in marks)
+    odd = np.flatnonzero(present != marks_per_value * np.fromiter(map(len, found), np.intp)).tolist()
     mentions = findings.read(Column.of(cells[row] for row in odd), read_markup, lambda at: place(odd[at]))
     for row, values in zip(odd, mentions.map(without_places), strict=True):
         found[row] = values

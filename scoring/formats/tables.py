@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice
-from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -15,7 +14,7 @@ from scoring.findings import Place, quote, refusal
 from scoring.formats.archives import base_name, single, unpack
 from scoring.formats.delimited import MAX_COLUMNS, check_cells, read_grid
 from scoring.formats.json import parse_records
-from scoring.formats.text import MAX_LINES, check_lines, decode
+from scoring.formats.text import MAX_LINES, check_lines, decode, split_lines
 
 MAX_PATH = 5
 JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d+\s*[,\]]))|(.*\n){1,3}\{["]""")
@@ -75,21 +74,16 @@ def read_table(file: File, is_heading: Callable[[str], bool] | None = None) -> T
 
 
 def _from_delimited(name: str, text: str, is_heading: Callable[[str], bool] | None) -> Table:
-    grid = read_grid(name, text, is_heading)
-    widths = set(map(len, grid.rows)) or {0}
+    header, grid = read_grid(name, text, is_heading)
 
     @cache
     def cells(column: int) -> list[str]:
-        if column < min(widths):
-            found = list(map(str.strip, map(itemgetter(column), grid.rows)))
-        else:
-            found = [row[column].strip() if column < len(row) else "" for row in grid.rows]
+        found = list(map(str.strip, grid.column(column)))
         # pandas writes ids and class numbers this way once they have been floats.
         return [cell[:-2] for cell in found] if all(map(WHOLE_NUMBER.fullmatch, found)) else found
 
-    return Table(
-        name, grid.header or [""] * max(widths), len(grid.rows), cells, lambda r: f"line {grid.lines[r]}"
-    )
+    names = header or [""] * grid.widths.max(initial=0)
+    return Table(name, names, len(grid.lines), cells, lambda row: f"line {grid.lines[row]}")
 
 
 def _from_parallel_files(name: str, members: Sequence[File]) -> Table:
@@ -100,7 +94,7 @@ def _from_parallel_files(name: str, members: Sequence[File]) -> Table:
     columns = []
     for member in members:
         check_lines(member.name, text := decode(member))
-        columns.append([line.strip() for line in re.split(r"\r\n?|\n", text.rstrip())])
+        columns.append([line.strip() for line in split_lines(text.rstrip())])
     if len(set(map(len, columns))) > 1:
         sizes = (f"{member} has {len(column):,}" for member, column in zip(names, columns, strict=True))
         raise refusal(name, "has files of different lengths", "Give each item one line in each.", *sizes)

@@ -32,6 +32,11 @@ def check_lines(name: str, text: str) -> None:
         raise refusal(name, f"has more than {MAX_LINES:,} lines", "Give each item one line.")
 
 
+def split_lines(text: str) -> list[str]:
+    """At line ends alone: `str.splitlines` also splits at characters that an utterance may hold."""
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
+
+
 def composed(text: str) -> str:
     """One spelling for text that looks the same: accents joined to their letters, and ordinary spaces."""
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")

@@ -5,6 +5,8 @@ from functools import partial
 from itertools import compress
 from typing import Any, ClassVar
 
+import numpy as np
+
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
@@ -105,12 +107,13 @@ class Intent(Task):
         columns = find_columns(table, self.label_columns, self.options.entry_columns, "entry", items)
         rows, way = match_rows(table, columns, items, findings, self.options.partial)
         findings.note(f"Read {_described(table, columns, self.label_columns)}, and matched rows by {way}")
-        found = rows[rows >= 0].tolist()
-        cells: dict[str, Sequence[str]] = {
-            role: list(map(table.cells(columns[role]).__getitem__, found)) for role in self.label_columns
-        }
+        found = rows[rows >= 0]
+        cells: dict[str, Sequence[str]] = {role: table.cells(columns[role]) for role in self.label_columns}
+        if not np.array_equal(rows, np.arange(table.size)):
+            cells = {role: list(map(column.__getitem__, found.tolist())) for role, column in cells.items()}
         if items.texts:
-            cells["text"] = list(compress(items.texts, (rows >= 0).tolist()))
+            whole = len(found) == len(items)
+            cells["text"] = items.texts if whole else list(compress(items.texts, (rows >= 0).tolist()))
         labels = self.labels(cells, lambda at: table.place(found[at]), findings)
         return align.spread(labels, rows), findings.finish()
 
