@@ -20,6 +20,7 @@ PAGE_NUMBERS = 10
 """So is one with more columns of numbers than this, which would shrink until hard to read."""
 WRAP = 36
 """A longer text cell is wrapped in LaTeX."""
+CELL_LINES = 20
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _LATEX = str.maketrans(
@@ -88,7 +89,7 @@ def printed_column(
     """The best value is found at full precision."""
     numeric = pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float")
     best = (column == column.max()).fillna(False).tolist() if bold_best else [False] * len(column)
-    raised = [""] * len(column) if marks is None else marks.fillna("").tolist()
+    raised = [""] * len(column) if marks is None else marks.astype(object).fillna("").tolist()
     return PrintedColumn(title, numeric, list(map(Cell, map(shown, column.tolist()), best, raised)))
 
 
@@ -163,9 +164,11 @@ def _latex_cells(column: PrintedColumn) -> list[tuple[str, int]]:
     found = []
     for cell in column.cells:
         lines = [cell.text]
-        if len(cell.text) > WRAP + 12:
+        size = len(cell.text.encode(errors="replace"))  # In bytes, since Chinese characters are wide.
+        if size > WRAP + 12:
+            width = max(WRAP // 2, WRAP * len(cell.text) // size)
             lines = textwrap.wrap(
-                cell.text, WRAP, break_on_hyphens=False, max_lines=PAGE_LINES // 4, placeholder=" …"
+                cell.text, width, break_on_hyphens=False, max_lines=CELL_LINES, placeholder=" …"
             )
         text = r" \\ ".join(map(latex_text, lines))
         if len(lines) > 1:

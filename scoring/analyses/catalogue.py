@@ -50,6 +50,7 @@ _ANALYSES: list[Analysis[Study]] = [
         "Each score with its 95% jackknife interval.",
         results.ranking,
         figures.intervals,
+        slow=True,
     ),
     Analysis(
         "all_pairs",
@@ -59,6 +60,7 @@ _ANALYSES: list[Analysis[Study]] = [
         figures.all_pairs,
         _has_pairs,
         printed=False,
+        slow=True,
     ),
     Analysis(
         "null_distribution",

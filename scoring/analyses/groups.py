@@ -25,7 +25,7 @@ POSITIONS = (1, 2, 3, 4, 5, 6, 11, 21, 51, 101, 201, 501)
 
 def breakdowns(study: Study) -> dict[str, Breakdown]:
     """The task's breakdowns for which the gold has rows."""
-    items, counts = study.test_set.items, study.counts(study.systems[0])
+    items, counts = study.test_set.items, study.gold_counts
     return {b.name: b for b in study.task.breakdowns if any(row["support"] for row in b.rows(items, counts))}
 
 
@@ -37,8 +37,11 @@ def breakdown_named(study: Study, name: str | None) -> Breakdown:
 
 
 def rows_of(study: Study, system: System, spec: Breakdown) -> pd.DataFrame:
-    table = pd.DataFrame(spec.rows(study.test_set.items, study.counts(system)))
-    return table.astype(dict.fromkeys(spec.columns, float))
+    """Rows and their support can depend on the entry, as where slots count only under a right intent."""
+    parts = [spec.attribute, spec.key] if spec.attribute and spec.key else []
+    rows = spec.rows(study.test_set.items, study.counts(system))
+    table = pd.DataFrame(rows, columns=[spec.name, *parts, "support", *spec.columns])
+    return table.astype({"support": int, **dict.fromkeys(spec.columns, float)})
 
 
 def default_column(study: Study, spec: Breakdown, name: str | None = None) -> str:
@@ -69,9 +72,12 @@ def breakdown(
     systems = study.chosen(entry, study.best_of_teams[:teams])
     columns = [column] if isinstance(column, str) else column
     plotted = [default_column(study, spec, name) for name in columns] or _plotted(study, spec, len(systems))
-    table = pd.concat([rows_of(study, system, spec).assign(entry=system.name) for system in systems])
+    table = pd.concat(
+        [rows_of(study, system, spec).assign(entry=system.name) for system in systems], ignore_index=True
+    )
     table = table[table["support"] >= max(min_support, 1)]
-    table = table.sort_values(["support", spec.name], ascending=[False, True], kind="stable")
+    table = table.assign(size=table.groupby(spec.name)["support"].transform("max"))
+    table = table.sort_values(["size", spec.name], ascending=[False, True], kind="stable")
     names = list(table.columns[: list(table.columns).index("support")])
     titles = {name: title_of(name) for name in (*names, "support", "entry")}
     who = f"Entry: {systems[0].name}." if len(systems) == 1 else ""

@@ -7,14 +7,15 @@ from scoring.analyses.results import only_the_best
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of, title_of
 from scoring.exports import shown
+from scoring.progress import Progress
 from scoring.statistics import Comparison, compare_pair
 
 
-def all_pairs(study: Study) -> pd.DataFrame:
+def all_pairs(study: Study, progress: Progress | None = None) -> pd.DataFrame:
     """A row per pair, with the better entry as a."""
     rows = [
         {"a": a.name, "b": b.name, "difference": study.score(a) - study.score(b), "p_value": p_value}
-        for (a, b), p_value in study.p_values.items()
+        for (a, b), p_value in study.p_values(progress).items()
     ]
     note = f"{study.metric().title}, {study.blocks}, {study.pair_shuffles:,} shuffles.{only_the_best(study)}"
     return table_of(rows, {"a": "A", "b": "B", "difference": "A − B", "p_value": "p"}, note=note)
@@ -69,14 +70,18 @@ def gains(
 
 
 def gains_table(a: pd.DataFrame, b: pd.DataFrame, column: str, entries: tuple[str, str]) -> pd.DataFrame:
-    """The same table, from two entries' rows of one breakdown, as `TestSet.breakdowns` gives them."""
-    names = list(a.columns[: list(a.columns).index("support") + 1])
-    # Rows that the gold has are in both. A precision over no predictions gains nothing, like one of 0.
-    sides = [side.loc[side["support"] > 0, [*names, column]] for side in (a, b)]
+    """The same table, from two entries' rows of one breakdown, as `TestSet.breakdowns` gives them.
+
+    Where a row's support depends on the entry, it is the smaller of the two.
+    """
+    names = list(a.columns[: list(a.columns).index("support")])
+    sides = [side.loc[side["support"] > 0, [*names, "support", column]] for side in (a, b)]
     both = sides[0].merge(sides[1], on=names, suffixes=("_a", "_b"))
     both = both.assign(a=both[f"{column}_a"].astype(float), b=both[f"{column}_b"].astype(float))
+    both["support"] = both[["support_a", "support_b"]].min(axis=1)
+    # A precision over no predictions gains nothing, like one of 0.
     both["difference"] = both["a"].fillna(0) - both["b"].fillna(0)
-    titles = {name: title_of(name) for name in names} | dict(zip("ab", entries, strict=True))
+    titles = {name: title_of(name) for name in (*names, "support")} | dict(zip("ab", entries, strict=True))
     return table_of(
         both.sort_values("difference", ascending=False, kind="stable"),
         titles | {"difference": "Difference"},

@@ -89,7 +89,7 @@ def _values(study: Study, name: str) -> list[str]:
     if name == "intent" and has_intents(study.task):
         values = {intent_of(study.task, label) for label in test_set.gold.values}
     elif spec := next((b for b in study.task.breakdowns if b.key == name), None):
-        rows = spec.rows(test_set.items, study.counts(study.systems[0]))
+        rows = spec.rows(test_set.items, study.gold_counts)
         values = {row[name] for row in rows if row["support"]}
     else:
         values = set(test_set.items.attributes[name].values)

@@ -7,6 +7,7 @@ import pandas as pd
 from scoring.analyses.study import MAX_TESTED, Study
 from scoring.analyses.tables import table_of
 from scoring.counts import Metric
+from scoring.progress import Progress
 from scoring.statistics import interval, rank_ranges
 
 WHO = {"team": "Team", "entry": "Entry"}
@@ -32,11 +33,11 @@ def results(study: Study) -> pd.DataFrame:
     )
 
 
-def ranking(study: Study) -> pd.DataFrame:
+def ranking(study: Study, progress: Progress | None = None) -> pd.DataFrame:
     """The ranking score with its 95% interval, and the ranks that each entry could hold."""
     tested = study.tested
     blocks = next(iter(tested.values())).blocks
-    found = rank_ranges({system: study.score(system) for system in tested}, study.p_values, blocks)
+    found = rank_ranges({system: study.score(system) for system in tested}, study.p_values(progress), blocks)
     rows = []
     for (system, sums), rank in zip(tested.items(), _ranks(study), strict=False):
         bounds, span = interval(sums), found.ranges[system]
@@ -68,7 +69,7 @@ def _ranks(study: Study) -> list[int]:
 
 def measures(study: Study) -> dict[str, tuple[Metric, Metric]]:
     """Each precision with its recall, named by what is left of their names, if the gold has such facts."""
-    metrics, counts = study.task.metrics, study.counts(study.systems[0])
+    metrics, counts = study.task.metrics, study.gold_counts
     found = {}
     for name, precision in metrics.items():
         recall = metrics.get(name.replace("precision", "recall")) if "precision" in name else None

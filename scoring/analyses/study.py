@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, lru_cache
+from itertools import combinations
 
 from scoring.counts import Counts, Metric
 from scoring.ensembles.pool import KEPT_ROWS, Pool
@@ -13,6 +14,7 @@ from scoring.files import File
 from scoring.findings import quote, refusal, suggestion
 from scoring.items import Labels
 from scoring.problems import InputError
+from scoring.progress import Progress
 from scoring.statistics import SHUFFLES, BlockSums, block_sums, p_values, shuffles_needed
 from scoring.statistics.choices import metric_named
 from scoring.statistics.randomization import check_shuffles
@@ -54,6 +56,7 @@ class Study:
     gold_sha256: str = ""
     other_sets: Mapping[str, File] = field(default_factory=dict)
     """Labelled data besides the task's training file, by title, for the corpus statistics."""
+    _p_values: dict[tuple[System, System], float] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.systems:
@@ -94,6 +97,11 @@ class Study:
         test_set = self.test_set
         keep = lru_cache(maxsize=4 + KEPT_ROWS // len(test_set.items))
         return keep(lambda system: test_set.count(system.labels))
+
+    @cached_property
+    def gold_counts(self) -> Counts:
+        """Those of a perfect entry, which say what there is to find."""
+        return self.test_set.count(self.test_set.gold)
 
     @cached_property
     def scores(self) -> dict[System, dict[str, float]]:
@@ -139,12 +147,14 @@ class Study:
         """No fewer than `shuffles`, and enough to reach the threshold of Holm's correction."""
         return max(self.shuffles, shuffles_needed(min(len(self.systems), MAX_TESTED)))
 
-    @cached_property
-    def p_values(self) -> dict[tuple[System, System], float]:
-        """For each pair of `tested` entries, the better first."""
-        systems = list(self.tested)
-        pairs = [(a, b) for at, a in enumerate(systems) for b in systems[at + 1 :]]
-        return p_values(self.tested, pairs, shuffles=self.pair_shuffles, seed=self.seed)
+    def p_values(self, progress: Progress | None = None) -> dict[tuple[System, System], float]:
+        """For each pair of `tested` entries, the better first. They are computed once."""
+        if not self._p_values:
+            pairs, shuffles = combinations(self.tested, 2), self.pair_shuffles
+            self._p_values.update(
+                p_values(self.tested, pairs, shuffles=shuffles, seed=self.seed, progress=progress)
+            )
+        return self._p_values
 
     @cached_property
     def blocks(self) -> str:

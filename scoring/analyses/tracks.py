@@ -1,5 +1,6 @@
 """Several tracks in one table."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,33 +9,37 @@ import pandas as pd
 from scoring.analyses.results import WHO
 from scoring.analyses.study import Study
 from scoring.analyses.tables import table_of, title_of
+from scoring.items import occurrences
 
 
 def side_by_side(studies: Sequence[Study]) -> pd.DataFrame:
-    """Each team's best score and rank in each track, numbered from 1, and the mean of those ranks.
+    """Each team's best score and rank in each track, and the mean of those ranks.
 
     Teams that entered more tracks come first, since a mean over fewer is easier to keep low.
     """
     columns: dict[str, pd.Series] = {}
-    titles = {"team": "Team"}
-    for number, study in enumerate(studies, 1):
-        scores = pd.Series({system.team: study.score(system) for system in study.best_of_teams})
-        columns[f"score_{number}"] = scores
-        columns[f"rank_{number}"] = scores.rank(method="min", ascending=False).astype("Int64")
-        titles[f"score_{number}"] = f"{study.track}: {study.metric().title}"
-        titles[f"rank_{number}"] = f"{study.track}: rank"
+    titles, best, ranked = {"team": "Team"}, [], []
+    for study, (track, number) in zip(studies, occurrences(study.track for study in studies), strict=True):
+        track += f" ({number})" * (number > 1)
+        score, rank = f"{track}: {study.metric().name}", f"{track}: rank"
+        columns[score] = pd.Series({system.team: study.score(system) for system in study.best_of_teams})
+        columns[rank] = columns[score].rank(method="min", ascending=False).astype("Int64")
+        titles |= {score: f"{track}: {study.metric().title}", rank: "Rank"}
+        best.append(score)
+        ranked.append(rank)
     table = pd.DataFrame(columns).rename_axis("team").reset_index()
-    ranks = table.filter(like="rank_")
-    table = table.assign(tracks=ranks.count(axis=1), mean_rank=ranks.astype(float).mean(axis=1))
-    return table_of(
-        table.sort_values(["tracks", "mean_rank", "team"], ascending=[False, True, True]),
-        titles | {"tracks": "Tracks", "mean_rank": "Mean rank"},
-        best=[name for name in titles if name.startswith("score_")],
+    table = table.assign(
+        tracks=table[ranked].count(axis=1), mean_rank=table[ranked].astype(float).mean(axis=1)
     )
+    table = table.sort_values(["tracks", "mean_rank", "team"], ascending=[False, True, True])
+    return table_of(table, titles | {"tracks": "Tracks", "mean_rank": "Mean rank"}, best=best)
 
 
 def tasks_with_roles(studies: Sequence[Study]) -> dict[str, str]:
-    return {study.task.name: study.task.title for study in studies if study.task.options.role}
+    """The titles of the tasks that have tracks for more than one role."""
+    roles = {(study.task.name, study.task.title, study.task.options.role) for study in studies}
+    found = Counter((name, title) for name, title, role in roles if role)
+    return {name: title for (name, title), count in sorted(found.items()) if count > 1}
 
 
 def by_role(studies: Sequence[Study], task: str | None = None) -> pd.DataFrame:

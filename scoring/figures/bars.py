@@ -83,7 +83,7 @@ def bars(
     thickness = 12 if lanes == 1 else 8 if lanes <= 3 else 6
     rows = Rows(labels, lanes * thickness)
     names = [plain(name + remark) for name, remark in labels]
-    layout = with_legend(rows.height + 64, titles) | {
+    layout = with_legend(rows.height + 66, titles) | {
         "barmode": "stack" if stacked else "overlay",
         "legend": {"traceorder": "normal"},
         "yaxis": rows.axis(),

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from scoring.figures.theme import PALETTE, Spec, plain, themed
+from scoring.figures.theme import GRID, PALETTE, Spec, plain, themed
 
 BLUES = [[0, "#EEF5FA"], [0.5, PALETTE[4]], [1, "#004A75"]]
 LEVELS = {
@@ -127,18 +127,24 @@ def _heat_map(
         trace |= {"text": [[text or "" for text in row] for row in grid("text")], "texttemplate": "%{text}"}
     pitch = max(12, min(32, 480 // size))
     step = 1 if size <= 12 else 5 * math.ceil(size / 40)
-    frame = {
+    frame: Spec = {
         "showgrid": False,
         "ticks": "",
         "tickfont": {"size": 12 if pitch > 16 and max(map(len, names)) <= 16 else 10},
     }
+    if len(cells) < size * (size - 1):  # Lines lead the eye across empty cells.
+        frame["minor"] = {
+            "tickvals": [number + 0.5 for number in numbers],
+            "showgrid": True,
+            "gridcolor": GRID,
+        }
     rows = [f"{plain(name, 28)}  {number}" for number, name in enumerate(names, 1)]
     layout = {
-        "height": size * pitch + 108,
+        "height": size * pitch + 110,
         "margin": {"t": 52},
         "xaxis": frame
         | {
-            "title": {"text": columns, "standoff": 12},
+            "title": {"text": columns},
             "tickvals": sorted({1, *numbers[step - 1 :: step]}),
             "tickangle": 0,
             "range": [0.5, size + 0.5],

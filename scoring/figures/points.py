@@ -55,8 +55,11 @@ def intervals(table: pd.DataFrame) -> Figure:
         }
         for index, (name, part) in enumerate(kinds.items())
     ]
-    layout = {"xaxis": titled(title(table, "score")), "yaxis": rows.axis() | {"showgrid": rows.beside}}
-    return themed(traces, with_legend(rows.height + 64, list(kinds)) | layout)
+    low, high = table["low"].min(), table["high"].max()
+    margin = 0.04 * (high - low) or 0.01
+    x = titled(title(table, "score"), range=[low - margin, high + margin])
+    layout = {"xaxis": x, "yaxis": rows.axis() | {"showgrid": rows.beside}}
+    return themed(traces, with_legend(rows.height + 66, list(kinds)) | layout)
 
 
 def precision_recall(table: pd.DataFrame) -> Figure:

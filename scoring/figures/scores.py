@@ -24,15 +24,28 @@ def groups(table: pd.DataFrame) -> Figure:
     entries = table["entry"].unique()
     if len(entries) == 1:
         return breakdown(table, columns)
-    parts = [table[table["entry"] == entry] for entry in entries]
+    # An entry may lack a row, or have a smaller sample in it.
+    name = table.columns[0]
+    sizes = table.groupby(name, sort=False)["support"].agg(["min", "max"])
+    labels = [
+        (str(row), f" (n {'=' if low == high else '≤'} {high:,})") for row, low, high in sizes.itertuples()
+    ]
+    names = table.drop_duplicates(name).drop(columns=list(columns))
+    parts = [
+        names.assign(entry=entry).merge(table[[name, "entry", *columns]], how="left", on=[name, "entry"])
+        for entry in entries
+    ]
     panels = [
         (
             _score_axis(text) if len(columns) == 1 else titled(text, rangemode="nonnegative", nticks=5),
-            [Series(e, part[name].tolist(), _filters(part)) for e, part in zip(entries, parts, strict=True)],
+            [
+                Series(e, part[column].tolist(), _filters(part))
+                for e, part in zip(entries, parts, strict=True)
+            ],
         )
-        for name, text in columns.items()
+        for column, text in columns.items()
     ]
-    return bars(_labels(parts[0]), panels)
+    return bars(labels, panels)
 
 
 def gains(table: pd.DataFrame) -> Figure:

@@ -43,7 +43,7 @@ _TEMPLATE = {
         "font": {"family": "system-ui, Helvetica, Arial, sans-serif", "size": 12, "color": "#222222"},
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
-        "margin": {"l": 8, "r": 16, "t": 16, "b": 8},
+        "margin": {"l": 8, "r": 16, "t": 16, "b": 50},
         "legend": {
             "orientation": "h",
             "x": 0,

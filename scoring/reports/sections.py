@@ -16,7 +16,7 @@ PRINTED_ROWS = 400
 PRINTED_ITEMS = 30
 """Lists of items are for reading in a spreadsheet, so print only gives a taste."""
 SETTINGS = {"dialogues": {"error": "any", "page_size": 1_000}}
-WEIGHTS = {"oracle": 40, "top_k": 5, "ranking": 4, "score_against_k": 3}
+WEIGHTS = {"oracle": 40, "top_k": 5, "ranking": 10, "score_against_k": 3}
 """Roughly how much longer than the others these take, to pace the progress."""
 
 
