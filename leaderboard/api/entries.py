@@ -12,6 +12,7 @@ from pydantic import Json
 from leaderboard.api.access import find_entry, find_sight, identify, team_of, team_only
 from leaderboard.api.challenges import TRACK
 from leaderboard.api.paging import Paging
+from leaderboard.middleware import received
 from leaderboard.models import Entry, Job
 from leaderboard.services import checks, entries, finding, gate, outcomes
 from leaderboard.services.outcomes import Outcome
@@ -78,7 +79,15 @@ def submit(
     sight = find_sight(request, challenge, track, phase or request.POST.get("phase"))
     said = entries.Details(details.name, details.description, details.fields or {})
     team = team_of(sight.viewer)
-    entry = entries.submit(team, sight.board, uploaded(file), said, user=sight.viewer.user, request_key=key)
+    entry = entries.submit(
+        team,
+        sight.board,
+        uploaded(file),
+        said,
+        user=sight.viewer.user,
+        received=received(request),
+        request_key=key,
+    )
     return json(outcomes.of(sight, entry), 202)
 
 

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from leaderboard.middleware import received
 from leaderboard.services import checks, entries, gate, queue
 from leaderboard.transfer import uploaded
 from leaderboard.views.access import find_sight, page
@@ -17,6 +18,8 @@ from leaderboard.views.forms import CheckForm, UploadForm, refusals_shown
 def upload(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
     sight = find_sight(request, challenge, track)
     board, viewer = sight.board, sight.viewer
+    if board.track.live:
+        return redirect(board.url("runs"))
     if viewer.team is None:
         return redirect(f"{reverse('team', args=[challenge])}?{urlencode({'next': request.get_full_path()})}")
     form = UploadForm(viewer.challenge, *((request.POST, request.FILES) if request.method == "POST" else ()))
@@ -30,7 +33,15 @@ def upload(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
         if form.is_valid():
             file, key = uploaded(form.cleaned_data["file"]), form.cleaned_data["request_key"]
             return redirect(
-                entries.submit(viewer.team, board, file, form.details(), user=viewer.user, request_key=key)
+                entries.submit(
+                    viewer.team,
+                    board,
+                    file,
+                    form.details(),
+                    user=viewer.user,
+                    received=received(request),
+                    request_key=key,
+                )
             )
     allowance = gate.allowance(viewer.team, board)
     return page(
