@@ -1,5 +1,7 @@
 // Draws each .figure from the JSON inside it. plotly.js is fetched only once a page has one.
 
+const SAVED_WIDTH = 720;
+const dark = matchMedia("(prefers-color-scheme: dark)");
 let plotly;
 
 function loadPlotly(src) {
@@ -7,21 +9,36 @@ function loadPlotly(src) {
   return plotly;
 }
 
+// From the figure as it came, with dark text on white, whatever the page's theme and width.
+function save(json, filename) {
+  const { data, layout } = JSON.parse(json);
+  const figure = { data, layout: { ...layout, paper_bgcolor: "#fff" } };
+  return Plotly.downloadImage(figure, { format: "svg", filename, width: SAVED_WIDTH, height: layout.height });
+}
+
+// Each bar or cell carries the query of the page that shows what is behind it.
+function link(element) {
+  const query = ({ points }) => points[0].customdata;
+  element.on("plotly_click", (event) => query(event) && location.assign(`${element.dataset.link}&${query(event)}`));
+  element.on("plotly_hover", (event) => element.classList.toggle("linked", Boolean(query(event))));
+  element.on("plotly_unhover", () => element.classList.remove("linked"));
+}
+
 async function draw(element) {
   const source = element.querySelector("script");
   if (!source) return;
-  const { data, layout } = JSON.parse(source.textContent);
+  const json = source.textContent;
+  const { data, layout } = JSON.parse(json);
   source.remove();
   element.style.minHeight = `${layout.height ?? 450}px`;
   await loadPlotly(element.dataset.plotly);
   layout.font = { ...layout.font, color: getComputedStyle(element).color };
-  await Plotly.newPlot(element, data, layout, {
-    responsive: true,
-    displaylogo: false,
-    showSendToCloud: false,
-    modeBarButtons: [["toImage"]],
-    toImageButtonOptions: { format: "svg", filename: element.dataset.name },
-  });
+  await Plotly.newPlot(element, data, layout, { responsive: true, displayModeBar: false });
+  if (element.dataset.link) link(element);
+  dark.addEventListener("change", () => Plotly.relayout(element, { "font.color": getComputedStyle(element).color }));
+  const button = element.parentElement.querySelector("[data-save]");
+  button.addEventListener("click", () => save(json, element.dataset.name));
+  button.hidden = false;
 }
 
 const drawAll = (root) => root.querySelectorAll(".figure").forEach(draw);

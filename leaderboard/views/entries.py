@@ -25,7 +25,8 @@ def entry(request: HttpRequest, entry: str) -> HttpResponse:
         has_file=sight.sees_file(found),
         titles=dict(sight.board.current.metrics),
         size=sight.board.current.sizes[sight.part],
-        breakdowns=figures.breakdowns(sight.board, outcomes.breakdowns(sight, found)),
+        compare=figures.address(sight, "compare", given={"a": [found.public_id]}),
+        breakdowns=figures.breakdowns(sight, found, outcomes.breakdowns(sight, found)),
     )
 
 

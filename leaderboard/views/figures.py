@@ -1,15 +1,16 @@
-"""Figures and their tables, as `figure.html` takes them."""
+"""Figures and their tables, as `parts/figure.html` takes them."""
 
-import json
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from leaderboard.models import Board
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from leaderboard.models import Board, Entry
+from leaderboard.services.analyses.answers import Shown
+from leaderboard.services.analyses.orders import Given
+from leaderboard.services.visibility import Sight
 from scoring.tasks import task_class
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-    from plotly.graph_objects import Figure
 
 # Past this many rows, a breakdown of one thing within another is easier to read as a table.
 PLOTTED_ROWS = 300
@@ -17,29 +18,34 @@ WORDS = {"f1": "F1", "bleu": "BLEU", "am": "AM", "fm": "FM", "amfm": "AM-FM", "s
 
 
 @dataclass(frozen=True)
-class Shown:
-    name: str
-    title: str
-    caption: str
-    figure: dict[str, Any] | None
-    columns: list[str]
-    rows: list[list[Any]]
+class Linked:
+    shown: Shown
+    link: str = ""
+    """The address to which rows, bars and cells add their queries. Empty if the viewer may not go there."""
+    link_title: str = "Dialogues"
 
 
-def shown(name: str, title: str, caption: str, table: "DataFrame", figure: "Figure | None") -> Shown:
-    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
-    return Shown(
-        name, title, caption, json.loads(figure.to_json()) if figure else None, list(table.columns), rows
-    )
+def address(sight: Sight, view: str, *args: str, given: Given | None = None) -> str:
+    """A page of this board, on the same part of the test set."""
+    board = sight.board
+    query = {"phase": [board.phase.slug]}
+    if sight.viewer.organizer and board.test_set.private_share:
+        query["part"] = [sight.part]
+    path = reverse(view, args=[board.challenge.slug, board.track.slug, *args])
+    return f"{path}?{urlencode(query | (given or {}), doseq=True)}"
 
 
-def breakdowns(board: Board, tables: dict[str, list[dict[str, Any]]]) -> list[Shown]:
+def breakdowns(sight: Sight, entry: Entry, tables: dict[str, list[dict[str, Any]]]) -> list[Linked]:
     if not tables:
         return []
     import pandas as pd
 
-    from scoring import figures
+    from leaderboard.services.analyses import showing
+    from scoring import exports, figures
 
+    board, link = sight.board, ""
+    if sight.sees_labels and (sight.viewer.owns(entry.team_id) or sight.sees_entry_files):
+        link = address(sight, "analysis", "dialogues", given={"entry": [entry.public_id]})
     declared = {each.name: each for each in task_class(board.current.task).breakdowns}
     titles = WORDS | dict(board.current.metrics)
     found = []
@@ -53,8 +59,20 @@ def breakdowns(board: Board, tables: dict[str, list[dict[str, Any]]]) -> list[Sh
             figure = figures.breakdown(
                 table, {column: headings[column] for column in _plotted(board, list(headings))}
             )
-        title = about.title if about else f"By {headings[name].lower()}"
-        found.append(shown(name, title, about.note if about else "", table.rename(columns=headings), figure))
+        links = showing.Links(
+            [each for each in (about.key, about.attribute) if each] if about else [name], {}
+        )
+        columns = [exports.printed_column(table[column], title) for column, title in headings.items()]
+        shown = Shown(
+            name=name,
+            title=about.title if about else f"By {headings[name].lower()}",
+            caption=about.note if about else "",
+            figure=showing.drawing(figure, links),
+            columns=showing.headings(columns),
+            rows=showing.rows(columns, list(map(links.query, rows))),
+            count=len(rows),
+        )
+        found.append(Linked(shown, link))
     return found
 
 

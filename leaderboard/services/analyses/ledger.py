@@ -1,0 +1,86 @@
+"""The jobs that hold analyses: finding one, starting one within limits, and forgetting old ones."""
+
+from datetime import timedelta
+from functools import partial
+from typing import NamedTuple
+
+import msgspec
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from leaderboard.models import Challenge, Job, StoredFile
+from leaderboard.services import queue
+from leaderboard.services.analyses.orders import Order
+from leaderboard.services.refusals import TooMany
+from leaderboard.services.visibility import Viewer
+
+HOUR = timedelta(hours=1)
+MENU, SHORT, LONG, REPORT = "analysis-menu", "analysis", "long-analysis", "report"
+
+
+class Limit(NamedTuple):
+    """Per challenge. Teams share one allowance and visitors another, so neither can use up the other's."""
+
+    pending: int
+    hourly: int
+
+
+LIMITS = {SHORT: Limit(pending=12, hourly=600), LONG: Limit(pending=6, hourly=40)}
+KEPT = {MENU: 200, SHORT: 1000, LONG: 200, REPORT: 10}
+"""How many answers a challenge keeps. An older one is worked out again if someone asks for it."""
+
+
+def stopped(job: Job | None) -> bool:
+    return job is not None and job.state in (Job.State.FAILED, Job.State.CANCELLED)
+
+
+def failure(job: Job | None) -> str:
+    """Why a job stopped, in words for whoever asked."""
+    if job is None or not stopped(job):
+        return ""
+    if job.state == Job.State.CANCELLED:
+        return "This was cancelled."
+    return (job.result or {}).get("message") or "This could not be worked out. The organizers can see why."
+
+
+@transaction.atomic
+def start(kind: str, order: Order, viewer: Viewer) -> tuple[Job, bool]:
+    """The job that answers the order or soon will, and whether this call made it."""
+    challenge = viewer.challenge
+    challenge.lock()
+    if (job := queue.latest(kind, order.key)) and not stopped(job):
+        return job, False
+    team = viewer.team if viewer.team and viewer.team.approved else None
+    group = "organizers" if viewer.organizer else "teams" if team else "visitors"
+    if kind in LIMITS and not viewer.organizer:
+        _check(challenge, kind, group)
+    arguments = {"order": msgspec.to_builtins(order), "group": group, "team": team and team.pk}
+    return queue.enqueue(kind, order.key, challenge, due=None, **arguments), True
+
+
+def _check(challenge: Challenge, kind: str, group: str) -> None:
+    jobs = challenge.jobs.filter(kind=kind)
+    pending = jobs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING], arguments__group=group)
+    if pending.count() >= LIMITS[kind].pending:
+        raise TooMany("Many analyses are waiting already. Ask again in a moment.")
+    if jobs.filter(created__gte=timezone.now() - HOUR, arguments__group=group).count() >= LIMITS[kind].hourly:
+        raise TooMany("This challenge has had its share of new analyses for this hour. Ask again later.")
+
+
+def may_cancel(job: Job, viewer: Viewer, *, started_it: bool = False) -> bool:
+    team = job.arguments["team"]
+    theirs = viewer.organizer or started_it or (team is not None and viewer.owns(team))
+    return job.pending and theirs and not viewer.pretending
+
+
+def forget_old(job: Job) -> None:
+    """Make room for a job that is finishing. Those of the last hour stay, since the limits count them."""
+    alike = Job.objects.filter(challenge=job.challenge_id, kind=job.kind)
+    surplus = list(alike.order_by("-pk").values_list("pk", flat=True)[KEPT[job.kind] :])
+    old = alike.filter(pk__in=surplus[:100], finished__lt=timezone.now() - HOUR)
+    files = list(StoredFile.objects.filter(pk__in=old.values("output")))
+    old.delete()
+    for file in files:
+        transaction.on_commit(partial(default_storage.delete, file.key))
+        file.delete()

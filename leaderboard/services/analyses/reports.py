@@ -1,0 +1,71 @@
+"""The report of a phase, for its organizers."""
+
+from collections.abc import Collection
+
+from django.http import Http404
+from msgspec.structs import replace
+
+from leaderboard.models import Job, Part, Phase
+from leaderboard.services import boards
+from leaderboard.services.analyses import ledger
+from leaderboard.services.analyses.orders import Order, Subject
+from leaderboard.services.analyses.roster import Roster
+from leaderboard.services.refusals import Conflict
+from leaderboard.services.visibility import Sight, Viewer
+from scoring.files import File
+
+
+def start(viewer: Viewer, phase: str, options: Collection[str]) -> Job:
+    """The job that builds the report for the entries and gold as they are now, or has built it.
+
+    The options are text, names, private, skip_oracle and pdf.
+    """
+    found = viewer.challenge.phases.filter(slug=phase).first()
+    if found is None or not viewer.organizer:
+        raise Http404
+    order = _order(viewer, found, options)
+    if not order.subjects:
+        raise Conflict(f"“{found}” has no scored entries to report on.")
+    return ledger.start(ledger.REPORT, order, viewer)[0]
+
+
+def _order(viewer: Viewer, phase: Phase, options: Collection[str]) -> Order:
+    challenge, part = viewer.challenge, Part.PRIVATE.value if "private" in options else None
+    sights = [Sight(viewer, board, part) for board in boards.of(challenge).filter(phase=phase)]
+    title = f"{challenge}: {phase}"
+    if any(sight.board.test_set.private_share for sight in sights):
+        title += f" ({sights[0].part} part)"
+    given = {name: ["yes"] for name in ("text", "skip_oracle", "pdf") if name in options}
+    given |= {"title": [title], "file": [f"{challenge.slug}-{phase.slug}-report.zip"]}
+    # A report is written to be published, so anonymous teams stay so unless the organizer says otherwise.
+    subjects = [_subject(Roster(sight, public_names="names" not in options)) for sight in sights]
+    return Order("report", [subject for subject in subjects if subject.members], given)
+
+
+def _subject(roster: Roster) -> Subject:
+    competing = roster.competing
+    descriptions = dict(roster.sight.board.entries.values_list("public_id", "description"))
+    members = [
+        replace(
+            each.member,
+            received=roster.received(each),
+            description=descriptions[each.member.id] if roster.naming.sees_names(each.byline) else "",
+        )
+        for each in competing
+    ]
+    return Subject.of(roster.sight, members)
+
+
+def title(job: Job) -> str:
+    return job.arguments["order"]["given"]["title"][0]
+
+
+def job_of(viewer: Viewer, public_id: str) -> Job:
+    job = viewer.challenge.jobs.filter(kind=ledger.REPORT, public_id=public_id).first()
+    if job is None or not viewer.organizer:
+        raise Http404
+    return job
+
+
+def file(job: Job) -> File | None:
+    return job.output.read() if job.output else None

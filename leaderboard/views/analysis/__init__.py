@@ -1,0 +1,1 @@
+"""Pages that compare, combine and analyse entries, and the report."""

@@ -1,0 +1,26 @@
+"""The dialogue browser's table, regrouped into sessions and turns."""
+
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from leaderboard.views.analysis.panels import Panel
+
+
+def of(panel: Panel) -> dict[str, Any]:
+    if panel.question is None or not panel.question.done:
+        return {}
+    data = panel.question.data()
+    sessions: list[dict[str, Any]] = []
+    for session, rows in groupby(data.rows, itemgetter("session")):
+        turns = []
+        for _, same_turn in groupby(rows, itemgetter("item")):
+            answers = list(same_turn)
+            turns.append(answers[0] | {"answers": [row for row in answers if row["entry"]]})
+        # Without sessions, each item is one of its own, and needs no heading.
+        name = "" if session == turns[0]["item"] else session
+        if sessions and not name and not sessions[-1]["name"]:
+            sessions[-1]["turns"] += turns
+        else:
+            sessions.append({"name": name, "turns": turns})
+    return {"sessions": sessions, "paging": data.paging}

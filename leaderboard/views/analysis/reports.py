@@ -1,0 +1,33 @@
+"""The report: asked for in the organizers' panel, and fetched from a page of its own."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from leaderboard.services import queue
+from leaderboard.services.analyses import ledger, reports
+from leaderboard.transfer import download
+from leaderboard.views.access import action, find_viewer, page
+
+
+@require_POST
+def start(request: HttpRequest, challenge: str) -> HttpResponse:
+    job = reports.start(find_viewer(request, challenge), request.POST.get("phase", ""), request.POST)
+    return redirect("report", challenge, job.public_id)
+
+
+def report(request: HttpRequest, challenge: str, job: str) -> HttpResponse:
+    viewer = find_viewer(request, challenge)
+    found = reports.job_of(viewer, job)
+    context = {"title": reports.title(found), "failure": ledger.failure(found), "place": queue.place(found)}
+    return page(request, "analysis/report.html", viewer, 200, job=found, **context)
+
+
+def file(request: HttpRequest, challenge: str, job: str) -> HttpResponse:
+    return download(reports.file(reports.job_of(find_viewer(request, challenge), job)))
+
+
+@action
+def cancel(request: HttpRequest, challenge: str, job: str) -> str:
+    queue.cancel(reports.job_of(find_viewer(request, challenge), job))
+    return "The report is cancelled."

@@ -1,0 +1,22 @@
+from django.urls import include, path
+
+from leaderboard.views.analysis import pages, reports
+
+report_routes = [
+    path("", reports.start, name="report-start"),
+    path("<job>/", reports.report, name="report"),
+    path("<job>/report.zip", reports.file, name="report-file"),
+    path("<job>/cancel/", reports.cancel, name="report-cancel"),
+]
+
+track_routes = [
+    path("compare/", pages.compare, name="compare"),
+    path("ensembles/", pages.ensembles, name="ensembles"),
+    path("analyses/", pages.index, name="analyses"),
+    path("analyses/<slug:name>/", pages.analysis, name="analysis"),
+    path("analyses/<slug:name>.<slug:kind>", pages.file, name="analysis-file"),
+    path("analyses/<slug:name>/start/", pages.start, name="analysis-start"),
+    path("analyses/<slug:name>/cancel/", pages.cancel, name="analysis-cancel"),
+]
+
+urlpatterns = [path("-/reports/", include(report_routes)), path("<track>/", include(track_routes))]
