@@ -63,5 +63,5 @@ def run() -> Iterator[Measurement]:
         yield Measurement(f"Report for {title}, from files", f"{took:.1f} s", f"{AIM} s", took <= AIM)
     study = simulated()
     took = seconds(lambda: scoring.report(study, skip=["oracle", "ranking", "all_pairs"]), repeats=1)
-    work = f"Report, oracle and all pairs aside, for {ENTRIES} simulated entries, {ITEMS:,} items, {INTENTS} intents"
+    work = f"Report without oracle and all pairs: {ENTRIES} simulated entries, {ITEMS:,} items"
     yield Measurement(work, f"{took:.0f} s")

@@ -19,6 +19,10 @@ _EXPORTS = {
     "ensemble": "scoring.ensembles.combine",
     "oracle": "scoring.ensembles.combine",
     "top_k": "scoring.ensembles.combine",
+    "baseline": "scoring.baselines.entry",
+    "study": "scoring.analyses.loading",
+    "analyse": "scoring.analyses.loading",
+    "report": "scoring.reports",
 }
 
 __all__ = list(_EXPORTS)

@@ -69,7 +69,9 @@ def _short(names: list[str]) -> list[str]:
 
 def _described(systems: list[System], folder: File) -> list[System]:
     """A description is a text file named after its entry, or else its team."""
-    texts = {Path(member.name).stem: decode(member).strip() for member in unpack(folder)}
+    wanted = {name for system in systems for name in (system.name, system.team)}
+    files = {Path(member.name).stem: member for member in unpack(folder) if member.data.strip()}
+    texts = {name: decode(file).strip() for name, file in files.items() if name in wanted}
     return [replace(s, description=texts.get(s.name) or texts.get(s.team, "")) for s in systems]
 
 
