@@ -144,7 +144,7 @@ def _heat_map(
         "margin": {"t": 52},
         "xaxis": frame
         | {
-            "title": {"text": columns},
+            "title": {"text": columns, "standoff": 20},
             "tickvals": sorted({1, *numbers[step - 1 :: step]}),
             "tickangle": 0,
             "range": [0.5, size + 0.5],
