@@ -1,8 +1,10 @@
 """A task with its gold: the one object through which entries are read and scored."""
 
+import gc
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -16,12 +18,24 @@ from scoring.findings import quote, refusal
 from scoring.formats import facts
 from scoring.formats.archives import unpack
 from scoring.formats.json import parse_json
-from scoring.items import EMPTY, Column, Indices, Items, Label, Labels, answered, occurrences
+from scoring.items import MISSING, Column, Indices, Items, Label, Labels, answered, occurrences
 from scoring.problems import Note, Problem
 from scoring.tasks import task_class
 from scoring.tasks.base import Options, Task, Turn
 
 DEFAULTS = Options()
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes millions of tuples and no cycles, which the garbage collector would search in vain."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 @dataclass(frozen=True)
@@ -56,19 +70,20 @@ class TestSet:
     @classmethod
     def load(cls, task_name: str, gold: File, options: Options = DEFAULTS) -> "TestSet":
         task = task_class(task_name)(options)
-        items, labels, problems = task.read_gold(gold)
+        with _collector_paused():
+            items, labels, problems = task.read_gold(gold)
         if not len(items):
             raise refusal(gold.name, "has no items to score", "Check that it is the gold of this task.")
         return cls(task, items, labels, *_sort_out(problems))
 
     @classmethod
     def unlabelled(cls, task_name: str, inputs: File, options: Options = DEFAULTS) -> "TestSet":
-        """From the public inputs alone. It reads and checks entries, but its scores mean nothing."""
+        """From the public inputs alone. It reads and checks entries, but cannot score them."""
         task = task_class(task_name)(options)
         items = task.read_inputs(inputs)
         if not len(items):
             raise refusal(inputs.name, "has no items", "Use the inputs file as it was handed out.")
-        return cls(task, items, Column.of([EMPTY] * len(items)))
+        return cls(task, items, Column.of([MISSING] * len(items)))
 
     def take(self, rows: Indices) -> "TestSet":
         """A part, or another order. Warnings are left behind, since they quote other rows' labels."""
@@ -80,6 +95,7 @@ class TestSet:
             raise ValueError("Each item needs an id of its own.")
         return replace(self, items=replace(self.items, ids=list(ids)), _fingerprints=self.fingerprints)
 
+    @_collector_paused()
     def read(self, file: File) -> Entry:
         """An entry in one of the task's formats, or as JSON Lines of facts."""
         members = unpack(file)
@@ -96,6 +112,8 @@ class TestSet:
         return self.task.read_answer(self.items, row, answer)
 
     def count(self, labels: Labels) -> Counts:
+        if len(self.gold) and self.gold[0] is MISSING:
+            raise refusal("", "Entries cannot be scored against the inputs alone", "Load the gold.")
         return self.task.count(self.items, self.gold, labels)
 
     def metrics(self, counts: Counts) -> dict[str, float]:

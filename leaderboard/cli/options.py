@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-Entries = Annotated[list[Path], typer.Argument(metavar="ENTRY...", help="Entry files: plain, gzip or zip.")]
+Entries = Annotated[list[Path], typer.Argument(metavar="ENTRY", help="Entry files: plain, gzip or zip.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")]
 
 

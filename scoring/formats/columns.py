@@ -59,10 +59,13 @@ def find_columns(
         for role in (*KEYS, *labels):
             if role not in columns and (found := _by_name(table, role, side, columns)):
                 columns[role] = _only(table, role, side, found)
+        for role in {"id", "session"} & set(columns):
+            contents.check_unrounded(table, columns[role])
         if items and "intent" in columns and "intent" not in named:
             _only(table, "intent", side, [columns["intent"], *_rivals(table, columns)])
         columns = contents.unusual_keys(table, columns, items) if items else columns
-    else:
+    elif table.names:
+        contents.check_unrounded(table, 0)
         keys = (
             contents.entry_keys(table, columns, items)
             if items

@@ -3,19 +3,33 @@
 import re
 from collections.abc import Callable, Container, Sequence
 
-from scoring.findings import refusal
+from scoring.findings import quote, refusal
 from scoring.formats import slots
 from scoring.formats.rows import Columns, counts_rows, squash, squashed_texts
 from scoring.formats.tables import Table
 from scoring.items import Items
 
 SAMPLE = 50
+LEADING_WORD = re.compile(r"([^\s|]+)[\s|]")
+ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
 CONFIDENCE = re.compile(r"-?\d*[.,]\d+(e-?\d+)?|[01]|")
 
 
 def unused(table: Table, columns: Columns) -> list[int]:
     taken = {*columns.values(), *table.nested}
     return [column for column in range(len(table.names)) if column not in taken and any(table.cells(column))]
+
+
+def check_unrounded(table: Table, column: int) -> None:
+    """A spreadsheet saves a long id as 1.17E+08, which merges it with its neighbours."""
+    if ROUNDED.fullmatch(first := table.cells(column)[0]):
+        mend = "Format the column as text in the spreadsheet, and fill it in again."
+        raise refusal(
+            table.file,
+            "has ids that were saved as rounded numbers",
+            mend,
+            f"{table.place(0)}: {quote(first)}",
+        )
 
 
 def gold_keys(table: Table, named: Columns, labelled: bool) -> Columns:
@@ -43,6 +57,12 @@ def entry_keys(table: Table, named: Columns, items: Items) -> Columns:
     free = unused(table, named)
     keys: Columns = {}
     sessions = items.attributes.get("session")
+    if free == [0] and not named:
+        leads = [lead[1] if (lead := LEADING_WORD.match(cell)) else "" for cell in table.cells(0)[:SAMPLE]]
+        if any(leads) and _mostly(leads, {*items.ids, *(sessions.values if sessions else ())}):
+            raise refusal(
+                table.file, "has spaces or bars between its columns", "Use tabs, commas or semicolons."
+            )
     if free[:1] == [0] and len(free) + len(named) > 1:
         first = table.cells(0)[:SAMPLE]
         numbers = all(map(str.isdecimal, first))

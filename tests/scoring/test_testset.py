@@ -74,6 +74,7 @@ def test_the_inputs_file_is_enough_to_check_entries_and_the_sample_passes(case):
     assert not any(check.errors for check in checks)
     assert not any(test_set.read(test_set.sample_entry()).labels)
     assert scoring.check(unlabelled, test_set.inputs_file())[0].errors
+    assert "Load the gold" in refused(scored, unlabelled, entry)
 
 
 def test_a_label_outside_a_part_changes_no_bit_of_its_scores(case):

@@ -81,6 +81,8 @@ def test_columns_are_named_for_gold_and_entries_separately_and_shown():
         (FLAT.replace("old oak", "old, oak"), "more cells than the rest (line 5)"),
         (FLAT.replace("old oak", '"old oak'), "not closed"),
         (lines("{0},{1}", head="id,text\n"), "no column of intents"),
+        (lines("1.17E+08,{1},{2}"), "rounded numbers (line 1"),
+        (lines("{0} {2}"), "spaces or bars between its columns"),
         (lines("{0},{1}"), "no column of intents"),
         (",intent\n2,animal\n0,fruit\n3,tree\n1,fruit\n", "not in the test set"),
     ],
