@@ -1,5 +1,6 @@
 """The pilot tasks and states by turn against the tools that one would otherwise use, and the baselines."""
 
+import gc
 import gzip
 import json
 import random
@@ -41,7 +42,11 @@ def scoring_time(test_set: TestSet, entry: File) -> float:
 
 
 def against_parsing(work: str, test_set: TestSet, entry: File) -> Measurement:
-    ours, parsing = scoring_time(test_set, entry), seconds(lambda: json.loads(entry.data), 3)
+    ours = scoring_time(test_set, entry)
+    # With a test set in memory, the garbage collector would slow the parser and flatter the ratio.
+    gc.disable()
+    parsing = seconds(lambda: json.loads(entry.data), 3)
+    gc.enable()
     return Measurement(work, f"{ours * 1000:,.0f} ms, {ours / parsing:.1f}× `json.loads` alone")
 
 

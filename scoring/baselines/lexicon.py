@@ -11,7 +11,7 @@ from scoring.baselines.utterances import Tokens, meanings
 from scoring.files import File
 from scoring.findings import refusal
 from scoring.formats.archives import base_name, unpack
-from scoring.formats.text import decode
+from scoring.formats.text import composed, decode
 from scoring.items import Label
 
 NEAR = 75
@@ -25,7 +25,7 @@ def read_dictionaries(file: File | None) -> dict[str, list[str]]:
     dictionaries: dict[str, list[str]] = {}
     for member in unpack(file) if file else ():
         if member.data.strip() and not base_name(member).startswith("readme"):
-            values = filter(None, map(str.strip, decode(member).splitlines()))
+            values = filter(None, map(str.strip, composed(decode(member)).splitlines()))
             dictionaries.setdefault(PurePosixPath(base_name(member)).stem, []).extend(values)
     if file and not dictionaries:
         raise refusal(file.name, "holds no dictionary", "Give one file per slot, such as song.txt.")

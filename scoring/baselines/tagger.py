@@ -15,6 +15,8 @@ from scoring.items import Column, Indices
 from scoring.statistics.rows import scrambled
 
 EPOCHS = 12
+BATCH = 5_000
+"""How many utterances are tagged at a time, since their features take much room."""
 Hashes = NDArray[np.uint64]
 
 
@@ -58,6 +60,13 @@ class SlotTagger:
         )
 
     def predict(
+        self, utterances: Sequence[Utterance], marks: Sequence[Marks], intents: Sequence[str]
+    ) -> Iterator[list[Span]]:
+        for start in range(0, len(utterances), BATCH):
+            batch = slice(start, start + BATCH)
+            yield from self._tag(utterances[batch], marks[batch], intents[batch])
+
+    def _tag(
         self, utterances: Sequence[Utterance], marks: Sequence[Marks], intents: Sequence[str]
     ) -> Iterator[list[Span]]:
         starts = _starts(utterances)

@@ -1,6 +1,6 @@
 """DSTC4's semantic tags: `to <LOC CAT="HOTEL">the lodge</LOC>`.
 
-A tag is the fact ("tag", start, end, name, attributes), where offsets count characters other than spaces.
+A tag is the fact ("tag", start, end, name, attributes), where offsets count composed characters but spaces.
 A word break that is neither the transcript's nor a tag's edge is the fact ("space", offset).
 """
 
@@ -13,6 +13,7 @@ import msgspec
 
 from scoring.findings import Cause, Remark
 from scoring.formats.json import excerpt
+from scoring.formats.text import composed
 from scoring.items import EMPTY, Fact, Label
 
 MAX_CHARACTERS = 20_000
@@ -52,12 +53,13 @@ def read_tagged(raw: bytes, remarks: list[Remark]) -> str:
 
 def word_starts(text: str) -> Iterator[int]:
     """The offset of each word, and then the text's end."""
-    return accumulate(map(len, text.split()), initial=0)
+    return accumulate(map(len, composed(text).split()), initial=0)
 
 
 def read_tags(tagged: str, transcript: str, remarks: list[Remark]) -> Label:
     if tagged == transcript or not tagged.strip():
         return EMPTY
+    tagged, transcript = composed(tagged), composed(transcript)
     letters = "".join(transcript.split())
     facts: list[Fact] = []
     words: list[str] = []

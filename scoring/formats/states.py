@@ -8,6 +8,7 @@ import msgspec
 from scoring.files import File
 from scoring.findings import Cause, Remark, quote, refusal, suggestion
 from scoring.formats.json import excerpt, read_json
+from scoring.formats.text import composed
 from scoring.items import EMPTY, Fact, Label
 
 MAX_DEPTH = 8
@@ -43,7 +44,7 @@ class StateOntology(msgspec.Struct, dict=True):
         return self._aliases.get(value, value)
 
     def _plain(self, value: str) -> str:
-        value = value.strip() if self.trim else value
+        value = composed(value).strip() if self.trim else composed(value)
         return value.lower() if self.ignore_case else value
 
 

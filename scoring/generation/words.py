@@ -9,6 +9,7 @@ from itertools import chain
 
 import numpy as np
 
+from scoring.formats.text import composed
 from scoring.items import Column, Indices
 
 HAN = "\u3400-\u9fff\uf900-\ufaff"
@@ -43,7 +44,8 @@ def _spacing(chinese: bool) -> _Spacing:
 
 def split_words(text: str) -> list[str]:
     """The tokenizer is chosen text by text, so that no item's score depends on another's reference."""
-    text = _FILLER.sub(" ", text.lower()) if "%" in text else text.lower()
+    text = composed(text).lower()
+    text = _FILLER.sub(" ", text) if "%" in text else text
     return text.translate(_spacing(not text.isascii() and bool(_CHINESE.search(text)))).split()
 
 

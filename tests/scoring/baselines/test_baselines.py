@@ -101,6 +101,10 @@ def test_a_training_set_with_one_intent_and_no_slots_is_enough():
     assert list(predict(test_set.task, test_set.items)) == [{("intent", "greet")}] * 2
 
 
+def test_an_empty_utterance_gets_no_slots():
+    assert not any(fact[0] == "slot" for fact in predicted([["播放纸船", ""]])[1])
+
+
 def test_what_is_missing_or_unfair_is_named():
     shuffled = scoring.load("intent", TRAIN, train=TRAIN).take(np.arange(300)[::-1])
     for test_set, cause in [

@@ -110,6 +110,10 @@ def test_the_ontology_says_how_values_are_compared_and_which_slots_count():
         load(STATES, {"slots": ["hotel-area"]})
 
 
+def test_values_that_look_the_same_are_the_same():
+    assert scores(load([{"name": "Caf\xe9 Z"}]), as_file([{"name": "Cafe\u0301\xa0Z"}]))["slot_f1"] == 1
+
+
 def test_everything_at_once_scores_poorly():
     everything = dict.fromkeys([*SLOTS, "made/up"], ("north", "friday", "airport", "quay"))
     result = scores(load(STATES), as_file([everything] * 4))

@@ -50,6 +50,10 @@ def test_case_punctuation_and_fillers_do_not_count():
     assert generated(references, ["its 50 off %um at the lodge", "我们 去 %呃动物园 吧"])["bleu"] == 1
 
 
+def test_an_accent_is_the_same_composed_or_not():
+    assert generated(["caf\xe9"], ["cafe\u0301"])["bleu_sentence"] == 1
+
+
 def test_one_right_word_in_ten_scores_little():
     assert generated(["a b c d e f g h i j"], ["a k l m n o p q r s"])["bleu_sentence"] < 0.05
 

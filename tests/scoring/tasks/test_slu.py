@@ -69,6 +69,11 @@ def test_what_looks_like_a_tag_in_the_transcript_is_text():
     assert counted(text, text) == ([(1, 1, 1)] * 3, [])
 
 
+def test_an_accent_is_the_same_composed_or_not():
+    composed, decomposed = "caf\xe9 <LOC>a b</LOC>", "cafe\u0301 <LOC>a b</LOC>"
+    assert counted(composed, decomposed) == counted(decomposed, composed) == ([(2, 2, 2)] * 3, [])
+
+
 def test_broken_gold_is_refused_by_place():
     with pytest.raises(InputError, match="session 1, utterance 1"):
         load("slu", [turn("fine"), turn("to <LOC>the lodge")])
