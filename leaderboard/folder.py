@@ -35,6 +35,11 @@ def secret_key() -> str:
         return path.read_text()
 
 
+def replace_secret_key(key: str) -> None:
+    with locked("secret-key"):
+        (data_folder() / "secret-key").write_text(key)
+
+
 def served_url() -> str:
     """Where `goldboard serve` last listened, for the links that other commands print."""
     path = data_folder() / "url"

@@ -90,8 +90,12 @@ class Arrival:
         return response
 
 
+def _minute() -> int:
+    return int(time.time() // 60)
+
+
 def _within_rate(sender: str, limit: int) -> bool:
-    key, minute = f"rate/{hashlib.sha256(sender.encode()).hexdigest()}", int(time.time() // 60)
+    key, minute = f"rate/{hashlib.sha256(sender.encode()).hexdigest()}", _minute()
     count = cache.get(key, {}).get(minute, 0)
     if count < limit:
         cache.set(key, {minute: count + 1}, 60)
@@ -101,6 +105,9 @@ def _within_rate(sender: str, limit: int) -> bool:
 def _too_fast(request: HttpRequest) -> bool:
     """Reading is not limited, so that a whole room can follow a board."""
     if request.method in ("GET", "HEAD", "OPTIONS"):
+        return False
+    # A live run answers as fast as it can, and each of its turns takes only one answer.
+    if request.path.startswith("/api/v1/runs/") and request.path.endswith("/answers"):
         return False
     address = ip_address(request.META["REMOTE_ADDR"])
     # One IPv6 connection commonly has a /64 to choose from.

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from boto3.exceptions import Boto3Error
+from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
@@ -25,7 +26,7 @@ class PrivateBucket(S3Storage):
     def get_default_settings(self) -> dict[str, Any]:
         return super().get_default_settings() | {
             "client_config": Config(connect_timeout=3, read_timeout=20, retries={"total_max_attempts": 2}),
-            "use_threads": False,
+            "transfer_config": TransferConfig(use_threads=False),
             "max_memory_size": 2**24,
         }
 

@@ -1,0 +1,65 @@
+"""Commands that copy a whole site out, and back in."""
+
+import os
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from leaderboard.cli.manage import PANEL
+from leaderboard.cli.site import configure, database_needed, prepare
+from leaderboard.services.refusals import Refusal
+
+commands = typer.Typer()
+
+
+def _write(path: Path) -> set[str]:
+    from leaderboard.services import backups
+
+    with path.open("wb") as out:
+        missing = backups.write(out)
+        out.flush()
+        os.fsync(out)
+    return missing
+
+
+@commands.command(rich_help_panel=PANEL)
+def backup(out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> None:
+    """Write the whole site to one zip. The site may go on running."""
+    prepare()
+    from leaderboard import folder
+    from leaderboard.models import Challenge, User
+
+    # A scheduled job that lacks the site's settings must not replace a good backup with an empty one.
+    if not (User.objects.exists() or Challenge.objects.exists()):
+        raise Refusal(f"The site in {folder.data_folder()} is empty. Is GOLDBOARD_DATA set as for the site?")
+    try:
+        with database_needed(), tempfile.TemporaryDirectory(dir=out.parent) as scratch:
+            draft = Path(scratch, "draft")
+            # A file may be deleted with its row while the backup runs. A second try does not need it.
+            missing = _write(draft) and _write(draft)
+            out = draft.replace(out.with_stem(f"{out.stem}-incomplete") if missing else out)
+    except OSError as error:
+        raise Refusal(f"Cannot write {out}: {error.strerror or error}") from error
+    if missing:
+        raise Refusal(f"The storage lacks {len(missing)} of the site's files. All the rest is in {out}.")
+    print(f"Wrote {out}. It holds the hidden gold and all accounts, so keep it private.")
+
+
+@commands.command(rich_help_panel=PANEL)
+def restore(backup: Annotated[Path, typer.Argument(help="A zip that `goldboard backup` wrote.")]) -> None:
+    """Load a backup into an empty data folder or database. It never overwrites a site."""
+    configure()
+    from leaderboard.services import backups
+
+    try:
+        with database_needed(), zipfile.ZipFile(backup) as archive:
+            backups.restore(archive)
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise Refusal(f"{backup} is damaged, or is no zip: {error}") from error
+    except OSError as error:
+        raise Refusal(f"Cannot restore {backup}: {error.strerror or error}") from error
+    print("Restored the site. Jobs that were waiting or running will run once it starts.")
