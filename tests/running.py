@@ -57,19 +57,19 @@ class Site:
         assert done.returncode == status, done.stdout + done.stderr
         return done.stderr if status else done.stdout
 
-    def start(self, command="serve"):
+    def spawn(self, command, **env):
+        """In a process group of its own, and writing to the site's log."""
         with self.log.open("a") as log:
-            self.process = subprocess.Popen(
-                [GOLDBOARD, command, "--port", str(self.port)],
-                env=self.env,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
+            return subprocess.Popen(
+                command, env=self.env | env, stdout=log, stderr=log, start_new_session=True
             )
-        eventually(self._healthy)
+
+    def start(self, command="serve"):
+        self.process = self.spawn([GOLDBOARD, command, "--port", str(self.port)])
+        eventually(self.healthy)
         return self
 
-    def _healthy(self):
+    def healthy(self):
         assert self.process.poll() is None, self.log.read_text()
         with suppress(httpx.TransportError):
             return self.http.get("/healthz").is_success
@@ -82,11 +82,14 @@ class Site:
             self.process.wait()
             self.process = None
 
+    def groups(self):
+        return [self.process.pid]
+
     def pids(self, words):
         """The site's own processes whose command line has these words."""
         listed = subprocess.run(["ps", "-A", "-ww", "-o", "pid=,pgid=,args="], capture_output=True, text=True)
         rows = [line.split(None, 2) for line in listed.stdout.splitlines()]
-        return [int(pid) for pid, group, args in rows if int(group) == self.process.pid and words in args]
+        return [int(pid) for pid, group, args in rows if int(group) in self.groups() and words in args]
 
     @contextmanager
     def paused(self, words):
@@ -122,3 +125,18 @@ class Site:
             return entry["status"] not in ("running", "queued", "scoring") and entry
 
         return eventually(finished)
+
+    def sign_up(self, email, password="correct horse battery"):
+        return self._send_form("/accounts/signup/", {"email": email, "password1": password})
+
+    def log_in(self, email, password="correct horse battery"):
+        return self._send_form("/accounts/login/", {"login": email, "password": password})
+
+    def _send_form(self, path, fields):
+        """As a new visitor, with a CSRF secret of their own."""
+        secret = "a" * 32
+        origin = self.env.get("GOLDBOARD_PUBLIC_URL", self.url)
+        headers = {"Cookie": f"csrftoken={secret}", "X-CSRFToken": secret, "Origin": origin}
+        response = self.http.post(path, data=fields, headers=headers)
+        self.http.cookies.clear()
+        return response

@@ -7,6 +7,9 @@ import tempfile
 
 os.environ["GOLDBOARD_DATA"] = tempfile.mkdtemp(prefix="goldboard-test-")
 atexit.register(shutil.rmtree, os.environ["GOLDBOARD_DATA"], ignore_errors=True)
+if os.environ.get("REDIS_URL"):  # Each of pytest's processes empties its cache, so each needs its own.
+    _number = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
+    os.environ["REDIS_URL"] = f"{os.environ['REDIS_URL'].rpartition('/')[0]}/{_number}"
 
 from leaderboard.settings import *  # noqa: E402, F403
 
