@@ -15,7 +15,9 @@ RETRY_SECONDS = 60
 class Client:
     """Speaks to one track. Every request that it sends is safe to repeat."""
 
-    def __init__(self, url: str, token: str, challenge: str, track: str, phase: str | None = None) -> None:
+    def __init__(
+        self, url: str, token: str, challenge: str, track: str, phase: str | None = None, timeout: float = 60
+    ) -> None:
         if not url.startswith(("http://", "https://")):
             raise Refusal(f"“{url}” is not a site's address. It starts with https:// or http://.")
         if not token.strip() or not token.isascii():
@@ -28,7 +30,7 @@ class Client:
             base_url=f"{self.url}/api/v1/",
             headers={"Authorization": f"Bearer {token.strip()}"},
             params={"phase": phase} if phase else {},
-            timeout=60,
+            timeout=timeout,
         )
 
     @retry(

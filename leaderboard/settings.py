@@ -1,6 +1,7 @@
 """Settings. With no environment variable set, the site runs on one machine out of its data folder."""
 
 import os
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -42,7 +43,8 @@ PROXIES = _number("GOLDBOARD_PROXIES", int(_https), least=0)
 # Security
 
 DEBUG = False
-SECRET_KEY = env.str("GOLDBOARD_SECRET_KEY", "") or folder.secret_key()
+SECRET_KEY_IN_FOLDER = not env.str("GOLDBOARD_SECRET_KEY", "")
+SECRET_KEY = folder.secret_key() if SECRET_KEY_IN_FOLDER else env.str("GOLDBOARD_SECRET_KEY")
 if len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5:
     raise ImproperlyConfigured("GOLDBOARD_SECRET_KEY needs 50 random characters: try `openssl rand -hex 32`.")
 METRICS_TOKEN = env.str("GOLDBOARD_METRICS_TOKEN", "")
@@ -70,6 +72,12 @@ FREE_UPLOADS_PER_HOUR = _number("GOLDBOARD_FREE_UPLOADS_PER_HOUR", 100)
 POSTS_PER_MINUTE = _number("GOLDBOARD_POSTS_PER_MINUTE", 300)
 JOB_SECONDS = _number("GOLDBOARD_JOB_SECONDS", 120)
 JOB_MEMORY_BYTES = _number("GOLDBOARD_JOB_MEMORY_MB", 4096) * 2**20
+LIVE_SECONDS = _number("GOLDBOARD_LIVE_REPLY_MS", 60_000) / 1000
+LIVE_TESTS_PER_HOUR = _number("GOLDBOARD_LIVE_TESTS_PER_HOUR", 30)
+try:  # Where teams' servers may be, besides the public internet.
+    LIVE_NETWORKS = [ip_network(each.strip()) for each in env.list("GOLDBOARD_LIVE_NETWORKS", default=[])]
+except ValueError as error:
+    raise ImproperlyConfigured(f"GOLDBOARD_LIVE_NETWORKS lists ranges like 10.2.0.0/16: {error}.") from error
 
 _cores = min(os.cpu_count() or 1, 4)
 WEB_PROCESSES = _number("GOLDBOARD_WEB_PROCESSES", _cores)
@@ -207,6 +215,25 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SENDS_MAIL else "none"
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_ADAPTER = "leaderboard.views.accounts.Adapter"
+ACCOUNT_FORMS = {"add_email": "leaderboard.views.accounts.ChangeAddressForm"}
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Goldboard] "
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
+# Behind a proxy all requests come from one address, and would share one limit on logins. HTTPS implies one.
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("GOLDBOARD_PROXIES", 1 if _https else 0)
+MFA_ALLOW_UNVERIFIED_EMAIL = not SENDS_MAIL
+MFA_TOTP_ISSUER = "Goldboard"
+
+if env.str("GOLDBOARD_OIDC_URL", ""):
+    _provider = {
+        "provider_id": "sso",
+        "name": env.str("GOLDBOARD_OIDC_NAME", "Single sign-on"),
+        "client_id": env.str("GOLDBOARD_OIDC_CLIENT_ID"),
+        "secret": env.str("GOLDBOARD_OIDC_SECRET"),
+        "settings": {"server_url": env.str("GOLDBOARD_OIDC_URL")},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider], "OAUTH_PKCE_ENABLED": True}}
 
 # Logs
 

@@ -2,7 +2,17 @@ from django.contrib import admin
 from django.urls import include, path
 
 from leaderboard.api import api
-from leaderboard.views import boards, challenges, entries, monitoring, site, starting, teams, uploads
+from leaderboard.views import (
+    accounts,
+    boards,
+    challenges,
+    entries,
+    monitoring,
+    site,
+    starting,
+    teams,
+    uploads,
+)
 
 # Under "-", which no track can be called.
 challenge_routes = [
@@ -47,8 +57,12 @@ urlpatterns = [
     path("challenges/<challenge>/<track>/", include(track_routes)),
     path("challenges/<challenge>/", include("leaderboard.views.analysis.urls")),
     path("entries/<entry>/", include(entry_routes)),
+    path("", include("leaderboard.views.runs")),
     path("api/v1/", api.urls),
     path("accounts/link/<int:user_id>/<token>/", site.login_link, name="login-link"),
+    path("accounts/email/", accounts.address),
+    path("accounts/password/reset/", accounts.reset_password),
     path("accounts/", include("allauth.urls")),
+    path("panel/", include("leaderboard.views.panel.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from leaderboard.cli import baseline, compare, ensemble, manage, production, report, score, serve, submit
+from leaderboard.cli import (
+    backup,
+    baseline,
+    compare,
+    ensemble,
+    live,
+    manage,
+    production,
+    report,
+    score,
+    serve,
+    submit,
+)
 from leaderboard.services.refusals import Refusal
 from scoring.problems import InputError
 
@@ -14,7 +26,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (serve, manage, production, submit, score, compare, ensemble, baseline, report):
+for module in (serve, manage, backup, production, submit, live, score, compare, ensemble, baseline, report):
     app.add_typer(module.commands)
 
 

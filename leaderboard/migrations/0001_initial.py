@@ -255,6 +255,8 @@ class Migration(migrations.Migration):
                 ("uses_quota", models.BooleanField(default=True)),
                 ("follows_gold", models.BooleanField(default=False)),
                 ("score_shown", models.BooleanField(default=False)),
+                ("live", models.BooleanField(default=False)),
+                ("seen_inputs", models.BooleanField(default=False)),
                 ("chosen", models.BooleanField(default=False)),
                 ("official", models.BooleanField(default=False)),
                 ("withdrawn", models.DateTimeField(blank=True, null=True)),
@@ -568,6 +570,126 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "public_id",
+                    models.CharField(
+                        default=leaderboard.models.names.random_id, editable=False, max_length=20, unique=True
+                    ),
+                ),
+                ("test", models.BooleanField(default=False)),
+                ("url", models.CharField(blank=True, max_length=500)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("paused", "Paused"),
+                            ("finished", "Finished"),
+                            ("cancelled", "Cancelled"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("starts", models.DateTimeField(default=django.utils.timezone.now)),
+                ("closes", models.DateTimeField(blank=True, null=True)),
+                ("asked", models.DateTimeField(blank=True, null=True)),
+                ("turns", models.PositiveIntegerField()),
+                ("answered", models.PositiveIntegerField(default=0)),
+                ("size", models.PositiveBigIntegerField(default=0)),
+                ("faults", models.PositiveSmallIntegerField(default=0)),
+                ("warnings", models.JSONField(blank=True, default=dict)),
+                (
+                    "board",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="leaderboard.board",
+                    ),
+                ),
+                (
+                    "entry",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="run",
+                        to="leaderboard.entry",
+                    ),
+                ),
+                (
+                    "gold",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="leaderboard.gold"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="RunAnswer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("position", models.PositiveIntegerField()),
+                ("turn", models.TextField()),
+                ("facts", models.TextField(blank=True)),
+                ("seconds", models.FloatField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="leaderboard.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RunEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("message", models.TextField()),
+                ("detail", models.TextField(blank=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="leaderboard.run",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 (
@@ -693,6 +815,13 @@ class Migration(migrations.Migration):
             options={
                 "ordering": [django.db.models.functions.text.Lower("name")],
             },
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="team",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="leaderboard.team"
+            ),
         ),
         migrations.CreateModel(
             name="Member",
@@ -1089,6 +1218,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="runanswer",
+            constraint=models.UniqueConstraint(
+                models.F("run"), models.F("position"), name="one_answer_per_turn"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="result",
             constraint=models.UniqueConstraint(
                 models.F("entry"), models.F("gold"), models.F("scorer"), name="one_result_per_version"
@@ -1119,6 +1254,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 models.F("challenge"), models.F("number"), name="one_team_per_number"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["status"], name="leaderboard_status_4e01f2_idx"),
         ),
         migrations.AddConstraint(
             model_name="member",

@@ -5,6 +5,7 @@ from leaderboard.models.files import StoredFile
 from leaderboard.models.gold import Board, Gold, Part, Release, TestSet
 from leaderboard.models.invitations import OrganizerInvitation
 from leaderboard.models.jobs import Job
+from leaderboard.models.runs import Run, RunAnswer, RunEvent
 from leaderboard.models.statistics import BoardStatistics
 from leaderboard.models.teams import Grant, Member, Team, Token
 
@@ -26,6 +27,9 @@ __all__ = [
     "Phase",
     "Release",
     "Result",
+    "Run",
+    "RunAnswer",
+    "RunEvent",
     "StoredFile",
     "Team",
     "TestSet",

@@ -24,7 +24,7 @@ class Entry(models.Model):
     board = models.ForeignKey(Board, models.RESTRICT, related_name="entries")
     team = models.ForeignKey(Team, models.RESTRICT, related_name="entries")
     user = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
-    # Missing only while a live run gathers its answers.
+    # Missing only for a live run: while it gathers its answers, or if it ended without any.
     file = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
     received = models.DateTimeField(default=timezone.now)
     # From a key that the client chose, so that a repeated request finds this entry instead of making another.
@@ -46,6 +46,10 @@ class Entry(models.Model):
     follows_gold = models.BooleanField(default=False)
     # Its team could see its score under an earlier setting of the phase.
     score_shown = models.BooleanField(default=False)
+    # Made by a run. It costs quota whatever becomes of it, and turns without an answer count as wrong.
+    live = models.BooleanField(default=False)
+    # Its team had been shown these items by another run.
+    seen_inputs = models.BooleanField(default=False)
     chosen = models.BooleanField(default=False)
     official = models.BooleanField(default=False)
     withdrawn = models.DateTimeField(null=True, blank=True)

@@ -118,7 +118,8 @@ def _refuse_if_final(board: Board) -> None:
         raise Forbidden(f"The results of “{board}” are final, so its entries cannot change.")
 
 
-def _for_change(entry: Entry) -> Entry:
+def for_change(entry: Entry) -> Entry:
+    """Take the lock, and give the entry as it is now, unless its results are final."""
     entry.board.challenge.lock()
     entry = Entry.objects.get(pk=entry.pk)
     _refuse_if_final(entry.board)
@@ -138,7 +139,7 @@ def describe(entry: Entry, details: Details) -> None:
 
 @transaction.atomic
 def choose(entry: Entry, chosen: bool) -> None:
-    entry = _for_change(entry)
+    entry = for_change(entry)
     limit = entry.board.phase.final_entries
     if limit is None:
         raise Refusal("All entries count in this phase, so there is nothing to choose.")
@@ -153,13 +154,15 @@ def choose(entry: Entry, chosen: bool) -> None:
 @transaction.atomic
 def withdraw(entry: Entry) -> bool:
     """Hide an entry and keep its file. Returns whether the team gets the entry back."""
-    entry = _for_change(entry)
+    entry = for_change(entry)
     board = entry.board
     if entry.withdrawn:
         raise Conflict("This entry is withdrawn already.")
+    if entry.status == Entry.Status.RUNNING:
+        raise Conflict("This entry's run is not over. End the run first.")
     seen = entry.score_shown or Sight(Viewer(board.challenge, entry.team), board).sees_scores(entry)
     # A live run has seen the test inputs, whatever became of its score.
-    refunded = entry.uses_quota and not (seen or board.track.live or gate.allowance(entry.team, board).closed)
+    refunded = entry.uses_quota and not (seen or entry.live or gate.allowance(entry.team, board).closed)
     entry.withdrawn, entry.chosen = timezone.now(), False
     entry.uses_quota &= not refunded
     entry.save(update_fields=["withdrawn", "chosen", "uses_quota"])
@@ -168,9 +171,9 @@ def withdraw(entry: Entry) -> bool:
 
 
 @transaction.atomic
-def move(entry: Entry, target: Board, by: User) -> None:
+def move(entry: Entry, target: Board, by: User | None) -> None:
     """Move an entry to another track of the same task, such as from the closed variant to the open one."""
-    entry = _for_change(entry)
+    entry = for_change(entry)
     source = entry.board
     if (
         target == source

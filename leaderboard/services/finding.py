@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.http import Http404
 
-from leaderboard.models import Board, Challenge, Entry
+from leaderboard.models import Board, Challenge, Entry, Run
 from leaderboard.services import boards
 from leaderboard.services.visibility import Sight, Viewer
 
@@ -46,6 +46,16 @@ def entry(identify: Identify, public_id: str, part: str | None = None) -> tuple[
     if not seen.sees_entry(found):
         raise Http404
     return seen, found
+
+
+def run(who: Viewer, public_id: str) -> Run:
+    """A run quotes the test inputs, so it exists only for its team and the organizers."""
+    found = Run.objects.filter(public_id=public_id).first()
+    if found is None or not who.sees_challenge:
+        raise Http404
+    if not (who.owns(found.team_id) or (who.organizer and found.team.challenge_id == who.challenge.pk)):
+        raise Http404
+    return found
 
 
 def own(seen: Sight, found: Entry) -> tuple[Sight, Entry]:

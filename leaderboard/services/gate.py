@@ -48,7 +48,8 @@ def allowance(team: Team, board: Board, at: datetime | None = None) -> Allowance
         daily += sum(grant.entries for grant in extra if midnight <= grant.created < resets)
 
     scope = Q(board__phase=phase) if phase.shared_quota else Q(board=board)
-    spent = team.entries.filter(scope, uses_quota=True, status__in=[*Entry.WAITING, Entry.Status.SCORED])
+    counted = Q(status__in=[*Entry.WAITING, Entry.Status.SCORED]) | Q(live=True)
+    spent = team.entries.filter(scope, counted, uses_quota=True)
     times = list(spent.values_list("received", flat=True))
     total_left = None if total is None else max(0, total - len(times))
     daily_left = None if daily is None else max(0, daily - sum(midnight <= when < resets for when in times))

@@ -11,6 +11,7 @@ from leaderboard.services.layouts import Layout
 from scoring import testset
 from scoring.counts import Counts
 from scoring.files import File
+from scoring.formats import facts
 from scoring.items import Indices
 from scoring.stored import load_counts
 from scoring.tasks.base import Options
@@ -66,6 +67,11 @@ class OpenGold:
 
     def read(self, entry: Entry) -> testset.Entry:
         assert entry.file is not None
+        if entry.live:
+            # A run may end early, or have met an older gold. It cannot be sent again, so it is not refused.
+            file, whole = entry.file.read(), self.whole
+            labels, warnings = facts.read_facts(file, whole.items, whole.task.flaw, partial=True)
+            return testset.Entry(file.name, file.sha256, labels, tuple(warnings))
         if entry.follows_gold and self.whole is not self.original:
             return self.original.read(entry.file.read()).take(self.order)
         return self.whole.read(entry.file.read())

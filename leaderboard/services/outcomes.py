@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 
-from leaderboard.models import Entry
+from leaderboard.models import Entry, Run
 from leaderboard.services import opened, publishing, queue, results, tables
 from leaderboard.services.visibility import Byline, Sight
 from scoring.files import File
@@ -24,6 +24,9 @@ class Outcome:
     citation: str | None
     baseline: bool
     date: date
+    seen_inputs: bool
+    """Whether another live run had shown its team the test inputs."""
+    run: str | None = None
     received: datetime | None = None
     description: str = ""
     fields: dict[str, str] = field(default_factory=dict)
@@ -51,6 +54,7 @@ def of(sight: Sight, entry: Entry, counting: list[Entry] | None = None) -> Outco
         citation=byline.citation if board.challenge.anonymous and entry.number is not None else None,
         baseline=entry.baseline,
         date=entry.received.date(),
+        seen_inputs=entry.seen_inputs,
     )
     if sight.sees_names(byline):
         outcome.description, outcome.fields = entry.description, entry.fields
@@ -64,8 +68,12 @@ def of(sight: Sight, entry: Entry, counting: list[Entry] | None = None) -> Outco
             entry.chosen,
             bool(entry.withdrawn),
         )
-        if entry.status == Entry.Status.FAILED:
-            outcome.errors = [results.FAILURE]
+        if entry.live:
+            outcome.run = Run.objects.filter(entry=entry).values_list("public_id", flat=True).first()
+        if entry.status == Entry.Status.INVALID and entry.file_id is None:
+            outcome.errors = ["The run ended before it had answered any turn that is scored."]
+        elif entry.status == Entry.Status.FAILED:
+            outcome.errors = [results.failure(entry)]
         elif result:
             outcome.errors, outcome.warnings, outcome.notes = result.errors, result.warnings, result.remarks
         if entry.status == Entry.Status.QUEUED:

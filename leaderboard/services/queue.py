@@ -25,7 +25,7 @@ class Queue(StrEnum):
     @property
     def seconds(self) -> int:
         """How long one job may run."""
-        return settings.JOB_SECONDS * {Queue.ANALYSIS: 5, Queue.LONG: 30}.get(self, 1)
+        return settings.JOB_SECONDS * {Queue.ANALYSIS: 5, Queue.LONG: 30, Queue.LIVE: 120}.get(self, 1)
 
     def nudge(self) -> None:
         celery.nudge(self.value)
@@ -54,6 +54,7 @@ KINDS = {
     "report": Kind(Queue.LONG, "analyses.running.report"),
     "export": Kind(Queue.LONG, "bundles.export.run"),
     "baseline": Kind(Queue.LONG, "panel.baselines.run"),
+    "live": Kind(Queue.LIVE, "live.calling.run", give_up="live.calling.give_up"),
     "mail": Kind(Queue.MAIL, "mail.deliver"),
 }
 

@@ -17,6 +17,7 @@ from scoring.stored import dump_counts
 FAILURE = (
     "The site could not score this entry. It costs no quota, and the organizers can see why and try again."
 )
+LIVE_FAILURE = "The site could not score this run. Its answers are kept, and the organizers can try again."
 UNSCORED = (Entry.Status.QUEUED, Entry.Status.SCORING, Entry.Status.FAILED)
 
 
@@ -51,10 +52,14 @@ def rescore(claim: Claim, entry_id: int, gold_id: int) -> None:
         settle(entry.board.challenge)
 
 
+def failure(entry: Entry) -> str:
+    return LIVE_FAILURE if entry.live else FAILURE
+
+
 def give_up(entry_id: int) -> None:
     if Entry.objects.filter(pk=entry_id, status__in=Entry.WAITING).update(status=Entry.Status.FAILED):
         entry = _entry(entry_id)
-        _tell_team(entry, "could not be scored", FAILURE)
+        _tell_team(entry, "could not be scored", failure(entry))
 
 
 def settle(challenge: Challenge) -> None:
@@ -122,7 +127,8 @@ def _announce(entry: Entry, result: Result) -> None:
         entry.number = _next_number(entry, board)
     entry.save(update_fields=["result", "status", "number"])
     if result.errors:
-        _tell_team(entry, "was refused", "\n\n".join([*result.errors, "A refused entry costs no quota."]))
+        cost = [] if entry.live else ["A refused entry costs no quota."]
+        _tell_team(entry, "was refused", "\n\n".join([*result.errors, *cost]))
         return
     boards.touch([board])
     for gold in board.golds.filter(Q(number__gt=board.current.number) | Q(pk=board.next_gold_id)):

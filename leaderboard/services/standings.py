@@ -23,6 +23,7 @@ class Line(NamedTuple):
     result_id: int
     received: datetime
     fields: dict[str, str]
+    seen_inputs: bool
     metrics: dict[str, float]
 
 
@@ -49,7 +50,15 @@ def lines(board: Board, part: str) -> tuple[Line, ...]:
 
 @lru_cache(maxsize=32)
 def _lines(board: Board, part: str, _version: str) -> tuple[Line, ...]:
-    columns = (*BYLINE, "public_id", "result_id", "received", "fields", f"result__metrics__{part}")
+    columns = (
+        *BYLINE,
+        "public_id",
+        "result_id",
+        "received",
+        "fields",
+        "seen_inputs",
+        f"result__metrics__{part}",
+    )
     found = [Line(Byline(*row[:7]), *row[7:]) for row in competing(board).values_list(*columns)]
     finite = [line for line in found if math.isfinite(line.metrics.get(board.metric, math.nan))]
     return tuple(sorted(finite, key=lambda line: -line.metrics[board.metric]))

@@ -27,6 +27,7 @@ class Row:
     team: str
     entry: str
     baseline: bool
+    seen_inputs: bool
     own: bool
     date: date
     fields: dict[str, str]
@@ -136,6 +137,7 @@ class Table:
             team=sight.team_name(byline),
             entry=sight.entry_name(byline),
             baseline=byline.baseline,
+            seen_inputs=line.seen_inputs,
             own=sight.viewer.owns(byline.team_id),
             date=line.received.date(),
             fields=line.fields if sight.sees_names(byline) else {},

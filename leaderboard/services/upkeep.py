@@ -10,6 +10,7 @@ from django.db.models import Q
 from leaderboard import logs
 from leaderboard.models import Challenge
 from leaderboard.services import boards, health, opened, results, working
+from leaderboard.services.live import runs
 from leaderboard.services.queue import Queue
 
 SWEEP_SECONDS = 2
@@ -29,6 +30,7 @@ def warm_up() -> None:
 
 def sweep() -> None:
     working.recover()
+    runs.sweep()
     waiting = Q(phases__publishing=True) | Q(tracks__boards__next_gold__isnull=False)
     for challenge in Challenge.objects.filter(waiting).distinct():
         with logs.survived("Settling a challenge"), transaction.atomic():

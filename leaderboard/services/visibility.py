@@ -159,12 +159,18 @@ class Sight:
             return False
         if self.viewer.owns(entry.team_id) and not self.board.track.live:
             return True
-        return self._released(self.board.test_set.entries_released)
+        return self._entries_released
 
     @property
     def sees_entry_files(self) -> bool:
         """Other teams' predictions, in any form: files, an ensemble of them, or turn by turn."""
-        return self.scope is Scope.ALL and self._released(self.board.test_set.entries_released)
+        return self.scope is Scope.ALL and self._entries_released
+
+    @property
+    def _entries_released(self) -> bool:
+        """Predictions quote the inputs, which a live track keeps until its labels are released."""
+        board = self.board
+        return self._released(board.test_set.entries_released) and (not board.track.live or self.sees_inputs)
 
     @property
     def sees_labels(self) -> bool:

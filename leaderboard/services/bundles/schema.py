@@ -118,6 +118,8 @@ class Entry(Section, kw_only=True):
     uses_quota: bool = False
     follows_gold: bool = True
     score_shown: bool = False
+    live: bool = False
+    seen_inputs: bool = False
 
 
 class Page(Section, kw_only=True):

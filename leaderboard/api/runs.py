@@ -1,0 +1,105 @@
+"""Live runs: starting and following them, and the turns of those in which the team calls the site."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from ninja import Field, Router, Schema
+from pydantic import AwareDatetime
+
+from leaderboard.api.access import find_sight, team_of, team_only
+from leaderboard.api.challenges import TRACK
+from leaderboard.models import Run
+from leaderboard.services import finding
+from leaderboard.services.entries import Details
+from leaderboard.services.live import reports, runs, serving
+from leaderboard.services.live.reports import Report
+from leaderboard.services.visibility import Viewer
+from leaderboard.transfer import download, json
+
+router = Router(tags=["Live runs"], auth=team_only)
+
+
+class Start(Schema):
+    url: str = Field("", description="Your server: http, https, ws or wss. Without it, you fetch the turns.")
+    starts: AwareDatetime | None = Field(None, description="When the site is to call. At once, by default.")
+    test: bool = Field(False, description="Use invented turns, and no quota.")
+    name: str = ""
+    description: str = ""
+    fields: dict[str, str] = {}
+
+
+class Resume(Schema):
+    url: str | None = Field(None, description='Another address, or "" to fetch the turns yourself.')
+
+
+class Answer(Schema):
+    turn: str
+    answer: Any = Field(None, description="A JSON object. It is ignored where the turn is not scored.")
+
+
+AT_ONCE, AS_BEFORE = Start(), Resume()
+
+
+def _find(request: HttpRequest, public_id: str) -> tuple[Viewer, Run]:
+    token = request.auth  # type: ignore[attr-defined]
+    viewer = Viewer(token.team.challenge, token.team, user=token.user)
+    return viewer, finding.run(viewer, public_id)
+
+
+@router.post(f"{TRACK}/runs", response={202: Report}, summary="Start a run, or a test")
+def start(
+    request: HttpRequest, challenge: str, track: str, asked: Start = AT_ONCE, phase: str | None = None
+) -> HttpResponse:
+    """Repeating it gives the run that is open. 403: closed. 409: another run is open. 429: over quota."""
+    sight = find_sight(request, challenge, track, phase)
+    if asked.test:
+        made = runs.start_test(sight.viewer, sight.board, asked.url)
+    else:
+        details = Details(asked.name, asked.description, asked.fields)
+        made = runs.start(sight.viewer, sight.board, asked.url, asked.starts, details)
+    return json(reports.of(sight.viewer, made), 202)
+
+
+@router.get(f"{TRACK}/runs", response=list[Report], summary="Your team's runs, the latest first")
+def own_runs(request: HttpRequest, challenge: str, track: str, phase: str | None = None) -> HttpResponse:
+    sight = find_sight(request, challenge, track, phase)
+    return json([reports.summary(each) for each in reports.listed(sight)])
+
+
+@router.get("/runs/{run}", response=Report, summary="A run's progress, latency and log")
+def report(request: HttpRequest, run: str) -> HttpResponse:
+    return json(reports.of(*_find(request, run)))
+
+
+@router.get("/runs/{run}/latency", summary="The seconds that each turn took, as JSON Lines")
+def latency(request: HttpRequest, run: str) -> HttpResponse:
+    return download(reports.latencies(_find(request, run)[1]))
+
+
+@router.post("/runs/{run}/turn", response=serving.Step, summary="Fetch the turn that awaits its answer")
+def turn(request: HttpRequest, run: str) -> HttpResponse:
+    """From the first turn on, the run counts against your quota."""
+    return json(serving.fetch(_find(request, run)[1]))
+
+
+@router.post("/runs/{run}/answers", response=serving.Step, summary="Answer it, and get the next")
+def answer(request: HttpRequest, run: str, given: Answer) -> HttpResponse:
+    """The same answer may be sent again. 400: not a valid answer. 409: a changed answer, or another turn."""
+    serving.check_size(len(request.body))
+    viewer, found = _find(request, run)
+    return json(serving.answer(found, team_of(viewer), given.turn, given.answer))
+
+
+@router.post("/runs/{run}/resume", response=Report, summary="Resume a paused run")
+def resume(request: HttpRequest, run: str, asked: Resume = AS_BEFORE) -> HttpResponse:
+    viewer, found = _find(request, run)
+    runs.resume(viewer, found, asked.url)
+    return json(reports.of(viewer, found))
+
+
+@router.post("/runs/{run}/end", response=Report, summary="End a run early")
+def end(request: HttpRequest, run: str) -> HttpResponse:
+    """Its answers so far are scored. Only a run that has seen no input is given back."""
+    viewer, found = _find(request, run)
+    runs.stop(found, viewer)
+    return json(reports.of(viewer, found))

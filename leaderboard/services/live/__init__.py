@@ -1,0 +1,1 @@
+"""Live evaluation. `engine` keeps a run; `calling` and `serving` are the two ways in."""

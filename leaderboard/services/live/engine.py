@@ -1,0 +1,164 @@
+"""The one engine of a run: reveal a turn, store its answer, and end as an entry."""
+
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, Q
+from django.utils import timezone
+
+from leaderboard.models import Entry, Job, Run, RunAnswer, RunEvent, StoredFile
+from leaderboard.services import boards, gate, mail, queue, results
+from leaderboard.services.live import scripts
+from leaderboard.services.refusals import TooLarge
+from leaderboard.services.working import Claim
+from scoring.formats.facts import write_records
+
+MAX_ANSWER_BYTES = 2**16
+MAX_WARNINGS = 20
+
+
+def log(run: Run, message: str, detail: str = "") -> None:
+    RunEvent.objects.create(run=run, message=message, detail=detail)
+
+
+def lock(run: Run) -> None:
+    """Take the challenge's lock and the run's own, and read the run afresh."""
+    run.board.challenge.lock()
+    run.refresh_from_db(from_queryset=Run.objects.select_for_update(no_key=True))
+
+
+def change(run: Run, **fields: Any) -> None:
+    Run.objects.filter(pk=run.pk).update(**fields)
+    for name, value in fields.items():
+        setattr(run, name, value)
+
+
+@transaction.atomic
+def review(run: Run) -> None:
+    """Ask the gate whether a run may go on, and end or pause it if not."""
+    lock(run)
+    if not run.open:
+        return
+    if run.answered == run.turns:
+        end(run)
+        return
+    if run.test:
+        return
+    board, now = boards.fresh(run.board), timezone.now()
+    allowance = gate.allowance(run.team, board, max(now, run.starts))
+    if board.phase.final or (allowance.closes and now > allowance.closes):
+        end(run, "The phase closed.")
+    elif allowance.closed and run.active:
+        # A disqualification can be lifted, and so it leaves the run to be resumed.
+        pause(run, str(allowance.refusal))
+    elif allowance.closes != run.closes:
+        change(run, closes=allowance.closes)
+
+
+def overdue(run: Run) -> bool:
+    return run.closes is not None and timezone.now() > run.closes
+
+
+@transaction.atomic
+def reveal(run: Run, claim: Claim | None = None) -> None:
+    """Call this before sending a turn. It makes a waiting run a running one, which is never refunded."""
+    review(run)
+    if claim and not claim.row.exists():
+        return
+    if run.status == Run.Status.WAITING and run.asked is None:
+        _begin(run)
+    if run.active:
+        change(run, status=Run.Status.RUNNING, asked=timezone.now())
+
+
+def _begin(run: Run) -> None:
+    gold = run.board.current
+    if gold.pk != run.gold_id:
+        change(run, gold=gold, turns=len(scripts.of_gold(gold, run.test).turns))
+    log(run, "The first turn went out.")
+    if run.test:
+        return
+    sharing = run.team.entries.filter(live=True, board__test_set=run.board.test_set_id)
+    shown = sharing.filter(Q(run=None) | Q(run__asked__isnull=False))
+    if shown.exists():
+        # An unfinished run on another track can learn as much from this one as this one from it.
+        unfinished = shown.filter(status=Entry.Status.RUNNING).values_list("pk", flat=True)
+        Entry.objects.filter(pk__in=[run.entry_id, *unfinished]).update(seen_inputs=True)
+
+
+def record(run: Run, answer: object, seconds: float, claim: Claim | None = None) -> bool:
+    """Store the answer to the turn that is out. Only once this has returned true may the next be sent.
+
+    It stores nothing if the run has stopped or moved on meanwhile, or if the claim is stale.
+    """
+    script, position = scripts.of(run), run.answered
+    facts, problems = script.read(position, answer)
+    size = run.size + len(facts.encode())
+    if size > settings.MAX_ENTRY_BYTES:
+        raise TooLarge(f"The answers are over an entry's limit of {settings.MAX_ENTRY_BYTES // 2**20} MB.")
+    fields: dict[str, Any] = {"answered": position + 1, "asked": timezone.now(), "size": size, "faults": 0}
+    for problem in problems:
+        warnings = fields.setdefault("warnings", dict(run.warnings))
+        if problem.cause in warnings or len(warnings) < MAX_WARNINGS:
+            count, first = warnings.get(problem.cause, (0, str(problem)))
+            warnings[problem.cause] = [count + 1, first]
+    if overdue(run):
+        review(run)
+    current = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING, answered=position)
+    with transaction.atomic():
+        if not (current.filter(Exists(claim.row)) if claim else current).update(**fields):
+            return False
+        turn = script.turns[position].id
+        RunAnswer.objects.create(run_id=run.pk, position=position, turn=turn, facts=facts, seconds=seconds)
+    for name, value in fields.items():
+        setattr(run, name, value)
+    return True
+
+
+def pause(run: Run, reason: str) -> None:
+    """The caller holds the locks. A test is not worth resuming, and fails instead."""
+    _halt(run, Run.Status.FAILED if run.test else Run.Status.PAUSED, reason)
+    if not run.test:
+        log(run, f"Paused. {reason}")
+        text = f"The run of {run.team} in {run.board} is paused. Its answers so far are kept.\n\n{reason}"
+        mail.to_teams(run.board.challenge, [run.team], "Your run is paused", text, run.get_absolute_url())
+
+
+def end(run: Run, reason: str = "") -> None:
+    """Make an entry of the answers so far, or give it back if no input was seen.
+
+    The caller holds the locks.
+    """
+    entry, complete = run.entry, run.answered == run.turns
+    if not complete and (entry is None or run.asked is None):
+        _halt(run, Run.Status.CANCELLED, reason)
+        log(run, f"Cancelled, at no cost in quota. {reason}")
+        if entry:
+            change(run, entry=None)
+            entry.delete()
+        return
+    _halt(run, Run.Status.FINISHED, "" if complete else reason)
+    log(run, "Every turn is answered." if complete else f"Ended after {run.answered:,} turns. {reason}")
+    if entry:
+        _hand_in(run, entry)
+
+
+def _halt(run: Run, status: str, reason: str) -> None:
+    change(run, status=status, reason=reason)
+    for job in Job.objects.filter(
+        kind="live", key=str(run.pk), state__in=[Job.State.WAITING, Job.State.RUNNING]
+    ):
+        queue.cancel(job)
+
+
+def _hand_in(run: Run, entry: Entry) -> None:
+    answers = run.answers.exclude(facts="").order_by("position").values_list("turn", "facts")
+    records = ({"id": turn, "facts": msgspec.json.decode(facts)} for turn, facts in answers)
+    file = write_records("live-run.jsonl", records)
+    if not file.data:
+        Entry.objects.filter(pk=entry.pk).update(status=Entry.Status.INVALID)
+        return
+    Entry.objects.filter(pk=entry.pk).update(file=StoredFile.keep(file), status=Entry.Status.QUEUED)
+    results.enqueue(entry)

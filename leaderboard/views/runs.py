@@ -1,0 +1,106 @@
+"""Starting a live run, and its page."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path, reverse
+from django.utils.http import urlencode
+
+from leaderboard.models import Challenge, Run
+from leaderboard.services import boards, finding, gate
+from leaderboard.services.live import addresses, reports, runs
+from leaderboard.services.visibility import Sight
+from leaderboard.transfer import download
+from leaderboard.views.access import action, find_sight, identify, page
+from leaderboard.views.forms import DetailsForm, Form, refusals_shown
+
+
+class AddressForm(Form):
+    url = forms.CharField(
+        label="Your server's address",
+        help_text="http:// or https:// for JSON over POST; ws:// or wss:// for a WebSocket.",
+        max_length=addresses.MAX_URL,
+        widget=forms.URLInput({"placeholder": "https://tracker.example.org/answer"}),
+    )
+
+
+class StartForm(DetailsForm, AddressForm):
+    starts = forms.DateTimeField(
+        label="Start time, in UTC (optional)",
+        help_text="Leave it empty to start now.",
+        required=False,
+        widget=forms.DateTimeInput({"type": "datetime-local"}),
+    )
+    field_order = ["url", "starts"]
+
+
+@login_required
+def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
+    sight = find_sight(request, challenge, track)
+    board, viewer = sight.board, sight.viewer
+    if not board.track.live:
+        raise Http404
+    if viewer.team is None and not viewer.organizer:
+        return redirect(f"{reverse('team', args=[challenge])}?{urlencode({'next': request.get_full_path()})}")
+    listed = reports.listed(sight)
+    last_url = next((each.url for each in listed if each.url and viewer.owns(each.team_id)), "")
+    form = StartForm(viewer.challenge, request.POST or None, initial={"url": last_url})
+    with refusals_shown(form):
+        if "test" in request.POST and (address := AddressForm(viewer.challenge, request.POST)).is_valid():
+            return redirect(runs.start_test(viewer, board, address.cleaned_data["url"]))
+        if form.is_valid():
+            data = form.cleaned_data
+            return redirect(runs.start(viewer, board, data["url"], data["starts"], form.details()))
+    context: dict[str, Any] = {"form": form, "runs": listed, "command": reports.command(board)}
+    if viewer.team:
+        context["allowance"] = gate.allowance(viewer.team, board)
+        context["bookable"] = not gate.allowance(viewer.team, board, board.phase.opens).refusal
+        context["current"] = next(
+            (r for r in listed if r.open and not r.test and r.team == viewer.team), None
+        )
+    if viewer.licensed:
+        context["example"] = reports.example(board)
+    return page(request, "runs/start.html", sight, **context)
+
+
+def _find(request: HttpRequest, run: str) -> tuple[Sight, Run]:
+    viewer = identify(request, get_object_or_404(Challenge, teams__runs__public_id=run))
+    found = finding.run(viewer, run)
+    return Sight(viewer, boards.fresh(found.board)), found
+
+
+def show(request: HttpRequest, run: str) -> HttpResponse:
+    sight, found = _find(request, run)
+    report, command = reports.of(sight.viewer, found), reports.command(sight.board)
+    own = sight.viewer.owns(found.team_id)
+    return page(request, "runs/run.html", sight, run=found, report=report, command=command, own=own)
+
+
+def latency(request: HttpRequest, run: str) -> HttpResponse:
+    return download(reports.latencies(_find(request, run)[1]))
+
+
+@action
+def resume(request: HttpRequest, run: str) -> str:
+    sight, found = _find(request, run)
+    runs.resume(sight.viewer, found, request.POST.get("url"))
+    return "The run goes on from where it stopped."
+
+
+@action
+def end(request: HttpRequest, run: str) -> str:
+    sight, found = _find(request, run)
+    runs.stop(found, sight.viewer)
+    return f"The run is {found.status}."
+
+
+urlpatterns = [
+    path("challenges/<challenge>/<track>/runs/", start, name="runs"),
+    path("runs/<run>/", show, name="run"),
+    path("runs/<run>/latency/", latency, name="run-latency"),
+    path("runs/<run>/resume/", resume, name="resume-run"),
+    path("runs/<run>/end/", end, name="end-run"),
+]

@@ -1,0 +1,210 @@
+"""Runs in which the site calls the team."""
+
+import json
+import socket
+import subprocess
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.utils import timezone
+
+from leaderboard.models import Job, RunAnswer
+from leaderboard.services import working
+from leaderboard.services.live import calling
+from leaderboard.services.queue import Queue
+from tests import trackers, world
+from tests.site.live import stage
+
+MODES = pytest.mark.parametrize("mode", trackers.SERVERS)
+EXAMPLE = Path(__file__).resolve().parents[3] / "examples" / "team_server.py"
+
+
+@MODES
+@pytest.mark.parametrize("task", ["dst-segments", "slu", "sap", "slg", "ees"])
+def test_a_test_uses_invented_turns_and_then_a_run_is_scored(mode, task):
+    team, seen = world.player(stage.challenge(task)), []
+    with trackers.SERVERS[mode](seen.append) as url:
+        test = stage.work(stage.start(team, url=url, test=True))
+        assert (test.status, test.answered, stage.left(team)) == ("finished", 4, 1), stage.log(test)
+        assert not any(turn.transcript in json.dumps(seen) for turn in stage.CORPUS[1])
+        run = stage.start(team, url=url)
+        assert stage.outcome(team, run)["metrics"] == stage.expected(run)
+    assert len(seen) == 4 + stage.TURNS == 4 + run.answers.filter(seconds__gt=0).count()
+    assert [set(each.get("inputs", each)) for each in seen[:2]] == [
+        set(e.get("inputs", e)) for e in seen[4:6]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("task", "tourist", "guide"),
+    [
+        ("slu", {"transcript"}, {"transcript"}),
+        ("sap", {"transcript", "speech_act", "current_semantic_tagged"}, {"next_semantic_tagged"}),
+        ("slg", set(), {"speech_act", "current_semantic_tagged"}),
+        ("ees", {"transcript"}, set()),
+    ],
+)
+def test_dstc4_requests_have_null_for_what_the_task_withholds(task, tourist, guide):
+    seen = []
+    with trackers.websocket(seen.append) as url:
+        stage.work(stage.start(world.player(stage.challenge(task)), url=url))
+    fields = ["transcript", "speech_act", "current_semantic_tagged", "next_semantic_tagged"]
+    for index, (speaker, shown) in enumerate({"TOURIST": tourist, "GUIDE": guide}.items()):
+        assert {field for field in fields if seen[index].pop(field) is not None} == shown
+        assert seen[index] == {
+            "dataset": "c_test",
+            "session_id": 1,
+            "utter_index": index,
+            "task_type": task.upper(),
+            "role_task": "GUIDE",
+            "role_type": speaker,
+        }
+
+
+@MODES
+def test_each_kind_of_fault_is_retried_and_changes_no_score(mode):
+    faults = {"1:1": trackers.Drop, "1:3": b"<html>", "1:5": b" " * 70_000, "2:2": b"[]"}
+    faults |= {"2:3": b'{"frame_label": 7}', "2:4": b'{"turn": "2:3"}', "2:5": b"[" * 60_000}
+
+    def hook(request):
+        if (fault := faults.pop(request["turn"], None)) is trackers.Drop:
+            raise trackers.Drop
+        return fault
+
+    team = world.player(stage.challenge())
+    with trackers.SERVERS[mode](hook) as url:
+        run = stage.start(team, url=url)
+        assert stage.outcome(team, run)["metrics"] == stage.expected(run)
+    assert stage.log(run).count("Trying again") == 7
+
+
+def test_a_replay_keeps_the_stored_answers():
+    times = []
+
+    def hook(request):
+        times.append(request["turn"])
+        if times.count("1:2") == 1 and request["turn"] == "1:2":
+            raise trackers.Drop
+        return (
+            b'{"frame_label": {"INFO": ["Changed"]}}'
+            if times.count(request["turn"]) == 2 and len(times) < 6
+            else None
+        )
+
+    team = world.player(stage.challenge())
+    with trackers.websocket(hook) as url:
+        run = stage.start(team, url=url)
+        assert stage.outcome(team, run)["metrics"] == stage.expected(run)
+    assert times[:7] == ["1:0", "1:1", "1:2", "1:0", "1:1", "1:2", "1:3"]
+
+
+@MODES
+def test_a_run_that_cannot_go_on_pauses_keeps_its_quota_and_resumes_elsewhere(mode):
+    def hook(request):
+        if request["turn"] == "2:2":
+            raise trackers.Drop
+
+    challenge = stage.challenge()
+    team = world.player(challenge)
+    with trackers.SERVERS[mode](hook) as url:
+        run = stage.start(team, url=url)
+        world.work()
+        waiting = Job.objects.get(kind="live", state="waiting")
+        assert waiting.due > waiting.created
+        stage.work(run)
+    assert (run.status, run.answered, stage.left(team)) == ("paused", 8, 0)
+    assert run.reason == "Turn 9: The connection was lost before the reply was complete."
+    assert stage.log(run).count("Trying again") == len(calling.BACK_OFF_SECONDS)
+
+    detail = run.events.exclude(detail="")[0].detail.partition("(")[0]
+    assert detail in world.logged_in(world.organizer(challenge)).get(run.get_absolute_url()).text
+    assert detail not in team.web.get(run.get_absolute_url()).text
+    assert detail not in team.api.get(f"/api/v1/runs/{run.public_id}").text
+
+    with trackers.SERVERS[mode]() as url:
+        team.web.post(f"{run.get_absolute_url()}resume/", {"url": url})
+        assert stage.outcome(team, run)["metrics"] == stage.expected(run)
+
+
+def test_a_run_whose_server_was_never_reached_is_given_back():
+    team = world.player(stage.challenge())
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        run = stage.work(stage.start(team, url=f"http://127.0.0.1:{not_listening.getsockname()[1]}/"))
+    assert (run.status, stage.left(team)) == ("paused", 0)
+    assert stage.act(team, run, "end")["status"] == "cancelled"
+    assert stage.left(team) == 1
+
+
+def test_a_test_fails_at_its_first_fault():
+    with trackers.http(lambda request: b"{") as url:
+        test = stage.work(stage.start(world.player(stage.challenge()), url=url, test=True))
+    assert (test.status, test.reason) == ("failed", "Turn 1: The reply is not valid JSON in UTF-8.")
+
+
+def test_a_run_waits_for_the_time_that_its_team_picked():
+    team = world.player(stage.challenge(closes=timezone.now() + timedelta(days=2)))
+    starts = timezone.now() + timedelta(days=1)
+    with trackers.http() as url:
+        late = stage.post(team, stage.RUNS, 403, url=url, starts=(starts + timedelta(days=2)).isoformat())
+        run = stage.start(team, url=url, starts=starts.isoformat())
+        world.work()
+    assert "closed" in late["detail"]
+    assert (Job.objects.get(kind="live").due, run.answers.count()) == (starts, 0)
+
+
+def test_a_stale_worker_stores_nothing(monkeypatch):
+    parse = calling._parse
+
+    def taken_over(reply, request):
+        if request["turn"] == "1:2":
+            Job.objects.filter(kind="live").update(attempt=2)
+        return parse(reply, request)
+
+    monkeypatch.setattr(calling, "_parse", taken_over)
+    seen = []
+    with trackers.http(seen.append) as url:
+        run = stage.start(world.player(stage.challenge()), url=url)
+        working.run(working.claim_next(Queue.LIVE))
+    assert (len(seen), run.answers.count(), run.events.count()) == (3, 2, 2)
+
+
+@MODES
+def test_runs_take_turns_on_one_thread_and_replay_nothing(mode, monkeypatch):
+    monkeypatch.setattr(calling, "SHIFT_SECONDS", 0)
+    challenge, seen = stage.challenge(), []
+    teams = [world.player(challenge, name) for name in ("Alpha", "Beta")]
+    with trackers.SERVERS[mode](seen.append) as url:
+        runs = [stage.start(team, url=url) for team in teams]
+        for team, run in zip(teams, runs, strict=True):
+            assert stage.outcome(team, run)["metrics"] == stage.expected(run)
+    order = list(RunAnswer.objects.order_by("pk").values_list("run", flat=True))
+    assert len(set(order[:6])) == 2
+    assert len(seen) == 2 * stage.TURNS
+
+
+def test_a_server_that_closes_after_each_reply_works():
+    def respond(handler):
+        handler.reply(
+            json.dumps(trackers.from_history(json.loads(handler.body))).encode(), Connection="close"
+        )
+
+    with trackers.raw_http(respond) as port:
+        run = stage.work(stage.start(world.player(stage.challenge()), url=f"http://127.0.0.1:{port}/"))
+    assert (run.status, run.events.count()) == ("finished", 3)
+
+
+@pytest.mark.parametrize(("task", "options"), [("dst-segments", []), ("slu", ["--websocket"])])
+def test_the_example_server_completes_a_run(task, options):
+    team = world.player(stage.challenge(task))
+    with subprocess.Popen(
+        [sys.executable, EXAMPLE, "--port", "0", *options], stdout=subprocess.PIPE
+    ) as server:
+        try:
+            run = stage.start(team, url=server.stdout.readline().split()[-1].decode())
+            assert stage.outcome(team, run)["status"] == "scored"
+        finally:
+            server.kill()
+    assert run.answered == stage.TURNS

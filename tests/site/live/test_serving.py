@@ -1,0 +1,105 @@
+"""Runs in which the team calls the site."""
+
+import json
+
+import pytest
+
+from tests import trackers, world
+from tests.site.live import stage
+
+ANSWER = {"frame_label": {"INFO": ["Price", "Rooms"]}}
+
+
+@pytest.fixture
+def team():
+    return world.player(stage.challenge())
+
+
+def test_a_request_has_one_turn_and_its_session_so_far(team):
+    run = stage.start(team)
+    requests = stage.play(team, run)
+    turn = stage.CORPUS[2][1]
+    assert requests[7] == {
+        "run": run.public_id,
+        "test": False,
+        "task": "dst-segments",
+        "role": None,
+        "session": "2",
+        "turn": "2:1",
+        "scored": True,
+        "inputs": {
+            "utter_index": 1,
+            "speaker": "Guide",
+            "transcript": turn.transcript,
+            "segment_info": {"topic": turn.topic, "target_bio": "I"},
+        },
+        "history": [{"turn": "2:0", "scored": True, "inputs": requests[6]["inputs"]}],
+    }
+    assert stage.outcome(team, run)["metrics"] == stage.expected(run)
+
+
+def test_the_next_turn_comes_only_with_an_answer_which_cannot_be_changed(team):
+    run = stage.start(team)
+    stage.act(team, run, "answers", 409, turn="1:0", answer=ANSWER)
+    assert stage.act(team, run, "turn") == stage.act(team, run, "turn")
+    stage.act(team, run, "answers", 409, turn="1:1", answer=ANSWER)
+    assert (
+        "frame_label" in stage.act(team, run, "answers", 400, turn="1:0", answer={"frame_label": 7})["detail"]
+    )
+    stage.act(team, run, "answers", 413, turn="1:0", answer={"note": " " * 70_000})
+
+    step = stage.act(team, run, "answers", turn="1:0", answer=ANSWER)
+    assert step["request"]["turn"] == "1:1"
+    same = {"frame_label": {"INFO": ["Rooms", "Price"]}, "wall_time": 3}
+    assert stage.act(team, run, "answers", turn="1:0", answer=same) == step
+    stage.act(team, run, "answers", 409, turn="1:0", answer={"frame_label": {}})
+    assert [json.loads(each.facts) for each in run.answers.all()] == [
+        [["pair", "INFO", "Price"], ["pair", "INFO", "Rooms"]]
+    ]
+
+
+def test_the_last_answer_and_the_start_may_be_repeated(team):
+    run = stage.start(team)
+    assert stage.start(team) == run
+    last = stage.play(team, run)[-1]
+    step = stage.act(team, run, "answers", turn=last["turn"], answer=trackers.from_history(last))
+    assert (step["status"], step["request"], team.team.entries.count()) == ("finished", None, 1)
+
+
+def test_answers_are_not_held_to_the_limit_on_posts(team, settings):
+    settings.POSTS_PER_MINUTE = 3
+    assert len(stage.play(team, stage.start(team))) == stage.TURNS
+
+
+def test_a_run_in_which_the_site_calls_hands_out_no_turns(team):
+    with trackers.http() as url:
+        run = stage.start(team, url=url)
+    stage.act(team, run, "turn", 409)
+    stage.post(team, stage.RUNS, 409)
+
+
+def test_a_test_set_without_sessions_comes_in_its_secret_order_under_fresh_ids():
+    rows = [f"{n},query {n},{'music.play' if n < 15 else 'OTHERS'},query {n}" for n in range(30)]
+    gold = "\n".join(["id,text,intent,slots", *rows]).encode()
+    team = world.player(world.challenge(files={"gold.txt": gold}, track={"live": True}))
+    assert len(stage.play(team, stage.start(team, test=True))) == 4
+    run = stage.start(team)
+    requests = stage.play(team, run)
+    assert [request["turn"] for request in requests] == [f"u{n}" for n in range(1, 31)]
+    order = [int(request["inputs"].pop("text").split()[1]) for request in requests]
+    assert order != sorted(order) == list(range(30))
+    assert not any(request["inputs"] or request["history"] for request in requests)
+    assert stage.outcome(team, run)["metrics"] == stage.expected(run)
+
+
+def test_a_run_reports_its_warnings_by_cause_and_its_latency(team):
+    run = stage.start(team)
+    stage.act(team, run, "turn")
+    for turn in ("1:0", "1:1"):
+        stage.act(team, run, "answers", turn=turn, answer={"frame_label": {"COLOUR": ["red"]}})
+    report = team.api.get(f"/api/v1/runs/{run.public_id}").json()
+    (warning,) = report["warnings"]
+    assert warning.startswith("In 2 answers")
+    assert "COLOUR" in warning
+    lines = team.api.get(f"/api/v1/runs/{run.public_id}/latency").text.splitlines()
+    assert report["latency"]["longest"] == max(json.loads(line)["seconds"] for line in lines) > 0
