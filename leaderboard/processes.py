@@ -43,7 +43,7 @@ class Process:
         try:
             self.run()
         except Exception:
-            log.exception("The %s process failed", self.name)
+            log.exception("Process '%s' failed", self.name)
             raise SystemExit(1) from None
 
 
@@ -77,9 +77,7 @@ def supervise(processes: Sequence[Process]) -> None:
     while not stop.wait(1):
         for place, process in enumerate(processes):
             if (status := running[place].exitcode) is not None:
-                log.warning(
-                    "The %s process ended with status %d, and is starting again", process.name, status
-                )
+                log.warning("Process '%s' ended with status %d, and is starting again", process.name, status)
                 running[place] = process.start()
     for child in running:
         child.terminate()

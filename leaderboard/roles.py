@@ -98,7 +98,7 @@ def workers(queues: Collection[Queue] = Queue) -> list[Process]:
         upkeep.warm_up()
     counts = {Queue.SCORING: settings.SCORING_PROCESSES, Queue.ANALYSIS: settings.ANALYSIS_PROCESSES}
     return [
-        Process(f"{queue} worker", partial(_work, queue))
+        Process(f"worker --queues {queue}", partial(_work, queue))
         for queue in queues
         for _ in range(counts.get(queue, 1))
     ]

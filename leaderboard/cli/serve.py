@@ -57,7 +57,7 @@ def listen(host: str, port: int, public_url: str) -> socket.socket:
 def _run(listener: socket.socket) -> None:
     from leaderboard import processes, roles
 
-    parts = [roles.web(listener), *roles.workers(), roles.beat()]
+    parts = [*roles.workers(), roles.beat(), roles.web(listener)]
     print(
         f"Goldboard is at {folder.served_url()}, with its data in {folder.data_folder()}. Ctrl-C stops it.",
         flush=True,
