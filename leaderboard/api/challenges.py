@@ -11,9 +11,10 @@ from ninja import Field, Query, Router, Schema
 from leaderboard.api.access import find_sight, find_viewer
 from leaderboard.api.paging import Paging
 from leaderboard.models import Challenge
+from leaderboard.page_cache import for_visitors
 from leaderboard.services import downloads, tables
 from leaderboard.services.refusals import Refusal
-from leaderboard.services.visibility import listed
+from leaderboard.services.visibility import Sight, listed
 from leaderboard.transfer import download, json
 
 router = Router(tags=["Challenges"])
@@ -106,6 +107,12 @@ def challenge(request: HttpRequest, challenge: str) -> Challenge:
 @router.get(f"{TRACK}/leaderboard", response=BoardOut, summary="A track's board")
 def leaderboard(request: HttpRequest, challenge: str, track: str, query: Query[BoardQuery]) -> HttpResponse:
     sight = find_sight(request, challenge, track, query.phase)
+    if sight.viewer.team:
+        return _board(sight, query)
+    return for_visitors(request, sight, lambda: _board(sight, query))
+
+
+def _board(sight: Sight, query: BoardQuery) -> HttpResponse:
     fields = dict(each.partition("=")[::2] for each in query.field)
     if fields and not sight.filters_by_field:
         raise Refusal("An anonymous board cannot be filtered by what teams stated.")

@@ -1,6 +1,7 @@
 """Checking and scoring entries, in workers."""
 
 import hashlib
+from functools import lru_cache
 
 import numpy as np
 from django.db.models import Max, Q
@@ -97,8 +98,13 @@ def _evaluate(entry: Entry, gold: Gold) -> Result:
     result.remarks = list(read.notes)
     result.counts = StoredFile.write(File("counts", dump_counts(counts)))
     result.predictions = _digest(read.labels)
-    result.equals_gold = result.predictions == _digest(open_gold.whole.gold)
+    result.equals_gold = result.predictions == _gold_digest(open_gold)
     return result
+
+
+@lru_cache(maxsize=4)
+def _gold_digest(gold: opened.OpenGold) -> str:
+    return _digest(gold.whole.gold)
 
 
 def _digest(labels: Labels) -> str:

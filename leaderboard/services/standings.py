@@ -1,13 +1,16 @@
 """A board's entries in order. They follow from the current results and the current ranking rule."""
 
 import math
+import threading
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+import msgspec
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from leaderboard.models import Board, Entry, Team
 from leaderboard.services.visibility import Byline, Scope, Sight
@@ -43,25 +46,53 @@ def ranks(scores: Sequence[float | None]) -> list[int | None]:
     ]
 
 
-def lines(board: Board, part: str) -> tuple[Line, ...]:
-    """Every competing entry, best first, and the earlier first among equals."""
-    return _lines(board, part, board.version)
+class _Ordering:
+    """One part of a board, as this process last read it. A new version builds only the lines that changed."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.version: tuple[str, str] | None = None
+        self.by_row: dict[tuple[Any, ...], Line] = {}
+        self.every: tuple[Line, ...] = ()
+        self.best: tuple[Line, ...] = ()
+
+    def read(self, board: Board, part: str) -> None:
+        # As text, since parsing these for all rows would take longer than the query.
+        texts = [Cast(name, TextField()) for name in ("received", "fields", "result__metrics")]
+        rows = competing(board).values_list(*BYLINE, "public_id", "result_id", "seen_inputs", *texts)
+        self.by_row = {row: self.by_row.get(row) or _line(row, part) for row in rows}
+        metric = board.metric
+        finite = [line for line in self.by_row.values() if math.isfinite(line.metrics.get(metric, math.nan))]
+        self.every = tuple(sorted(finite, key=lambda line: -line.metrics[metric]))
+        self.best = tuple(best_per_team(self.every))
+        self.version = board.version, metric
+
+
+def _line(row: tuple[Any, ...], part: str) -> Line:
+    *byline, public_id, result_id, seen_inputs, received, fields, metrics = row
+    return Line(
+        Byline(*byline),
+        public_id,
+        result_id,
+        datetime.fromisoformat(received).replace(tzinfo=UTC),
+        msgspec.json.decode(fields),
+        seen_inputs,
+        msgspec.json.decode(metrics)[part],
+    )
 
 
 @lru_cache(maxsize=32)
-def _lines(board: Board, part: str, _version: str) -> tuple[Line, ...]:
-    columns = (
-        *BYLINE,
-        "public_id",
-        "result_id",
-        "received",
-        "fields",
-        "seen_inputs",
-        f"result__metrics__{part}",
-    )
-    found = [Line(Byline(*row[:7]), *row[7:]) for row in competing(board).values_list(*columns)]
-    finite = [line for line in found if math.isfinite(line.metrics.get(board.metric, math.nan))]
-    return tuple(sorted(finite, key=lambda line: -line.metrics[board.metric]))
+def _ordering(board_id: int, part: str) -> _Ordering:
+    return _Ordering()
+
+
+def lines(board: Board, part: str, *, every_entry: bool = True) -> tuple[Line, ...]:
+    """Every competing entry, or each team's best. Best first, and the earlier first among equals."""
+    known = _ordering(board.pk, part)
+    with known.lock:  # After a change, one request reads the board and the others wait for it.
+        if known.version != (board.version, board.metric):
+            known.read(board, part)
+        return known.every if every_entry else known.best
 
 
 def best_per_team(ordered: Sequence[Line]) -> list[Line]:
@@ -76,6 +107,8 @@ def visible(
 ) -> Sequence[Line]:
     if sight.scope is Scope.NONE:
         return []
+    if sight.scope is Scope.ALL and not fields:
+        return lines(sight.board, sight.part, every_entry=every_entry)
     found: Sequence[Line] = lines(sight.board, sight.part)
     if sight.scope is Scope.OWN:
         found = [line for line in found if sight.viewer.owns(line.byline.team_id)]

@@ -1,5 +1,6 @@
 """A board as one viewer gets it, on a page, in the API or as a download."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -40,15 +41,17 @@ class Row:
         return f"{self.team} ({self.entry})"
 
 
-@lru_cache(maxsize=32)
-def _statistics(board: Board, part: str, *_versions: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    known = ranking.stored(board, part)
-    return known.intervals, known.rankings
+@lru_cache(maxsize=8)
+def _stored(board: Board, basis: str, _version: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    return board.statistics.filter(basis=basis).values_list("intervals", "rankings").first() or ({}, {})
+
+
+def _statistics(sight: Sight) -> tuple[dict[str, Any], dict[str, Any]]:
+    return _stored(sight.board, ranking.basis(sight.board, sight.part), sight.board.statistics_version)
 
 
 def interval(sight: Sight, result_id: int) -> Interval | None:
-    board = sight.board
-    bounds = _statistics(board, sight.part, board.version, board.statistics_version)[0].get(str(result_id))
+    bounds = _statistics(sight)[0].get(str(result_id))
     return Interval(*bounds) if bounds else None
 
 
@@ -67,19 +70,22 @@ class Table:
             standings.visible(self.sight, every_entry=self.query.every_entry, fields=self.query.fields)
         )
 
-    @cached_property
-    def _ranks(self) -> list[int | None]:
+    def _rank(self, line: standings.Line) -> int | None:
+        """One more than the number of better scores."""
         if self.sight.scope is not Scope.ALL:
-            return [None] * len(self.lines)
+            return None
         metric = self.board.metric
-        return standings.ranks([line.metrics[metric] for line in self.lines])
+        return 1 + bisect_left(self.lines, -line.metrics[metric], key=lambda other: -other.metrics[metric])
 
     @cached_property
     def _order(self) -> list[int]:
         sort, lines = self.query.sort, self.lines
         places = range(len(lines))
         if sort == "team":
-            return sorted(places, key=lambda i: self.sight.team_name(lines[i].byline).casefold())
+            teams = [(line.byline.team_id, line.byline.baseline) for line in lines]
+            one_each = dict(zip(teams, lines, strict=True))
+            names = {team: self.sight.team_name(line.byline).casefold() for team, line in one_each.items()}
+            return sorted(places, key=lambda i: names[teams[i]])
         if sort == "date":
             return sorted(places, key=lambda i: lines[i].received.date(), reverse=True)
         if sort in self.metrics:
@@ -94,9 +100,7 @@ class Table:
     @cached_property
     def _ranking(self) -> dict[str, Any] | None:
         """The stored rank ranges, unless entries have come or gone since."""
-        board = self.board
-        rankings = _statistics(board, self.sight.part, board.version, board.statistics_version)[1]
-        found = rankings.get("all" if self.query.every_entry else "best")
+        found = _statistics(self.sight)[1].get("all" if self.query.every_entry else "best")
         return found if self.ranked and found and found["members"] == ranking.members(self.lines) else None
 
     @property
@@ -132,7 +136,7 @@ class Table:
         byline = line.byline
         ranges = self._ranking["ranges"] if self._ranking and not self.too_few_blocks else []
         return Row(
-            rank=self._ranks[place],
+            rank=self._rank(line),
             id=line.public_id,
             team=sight.team_name(byline),
             entry=sight.entry_name(byline),

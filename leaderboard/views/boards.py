@@ -1,13 +1,12 @@
 """A track's board, on a page and as a download."""
 
-import hashlib
 from typing import cast
 
-from django.core.cache import caches
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.safestring import mark_safe
 
+from leaderboard.page_cache import for_visitors
 from leaderboard.services import exports, ranking, tables
 from leaderboard.services.visibility import Sight
 from leaderboard.templatetags.goldboard import score
@@ -15,8 +14,6 @@ from leaderboard.transfer import download
 from leaderboard.views.access import find_sight, page
 
 PAGE_ROWS = 50
-# A board's version covers its rows. This bounds the age of the rest of a visitor's page, such as the menu.
-VISITOR_SECONDS = 5
 
 
 def _table(request: HttpRequest, sight: Sight) -> tables.Table:
@@ -31,12 +28,7 @@ def board(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
     sight = find_sight(request, challenge, track)
     if request.user.is_authenticated or "messages" in request.COOKIES:
         return _board_page(request, sight)
-    key = hashlib.sha256(
-        f"{sight.audience}/{sight.board.phase.state}/{request.get_full_path()}".encode()
-    ).hexdigest()
-    return HttpResponse(
-        caches["pages"].get_or_set(key, lambda: _board_page(request, sight).content, VISITOR_SECONDS)
-    )
+    return for_visitors(request, sight, lambda: _board_page(request, sight))
 
 
 def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
