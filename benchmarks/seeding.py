@@ -1,0 +1,108 @@
+"""Fills the site of a load benchmark: `python -m benchmarks.seeding STEP ARGUMENT...` prints JSON."""
+
+import json
+import random
+import sys
+import time
+from copy import copy
+from itertools import combinations
+
+from leaderboard.cli.site import prepare
+
+
+def teams(slug: str, count: str) -> list[str]:
+    """Their tokens. The challenge's quotas are lifted."""
+    from leaderboard.models import Challenge
+    from leaderboard.services import teams
+
+    challenge = Challenge.objects.get(slug=slug)
+    challenge.phases.update(max_entries=None, max_daily=None)
+    first = challenge.teams.count()
+    made = [teams.add(challenge, f"Load {first + number}") for number in range(int(count))]
+    return [teams.issue_token(team, "Load") for team in made]
+
+
+def oracles(slug: str) -> None:
+    """Queue one for each metric, as an organizer."""
+    from leaderboard.services import boards
+    from leaderboard.services.analyses.menus import Menu
+    from leaderboard.services.analyses.questions import Question
+    from leaderboard.services.visibility import Sight, Viewer
+
+    board = boards.every().get(track__challenge__slug=slug)
+    sight = Sight(Viewer(board.challenge, organizer=True), board)
+    while (job := Menu(sight).job) and job.pending:
+        time.sleep(0.1)
+    for metric, _ in board.current.metrics:
+        Question(Menu(sight), "oracle", {"metric": [metric]}).start()
+
+
+def cancel(*queues: str) -> None:
+    from leaderboard.models import Job
+    from leaderboard.services import queue
+
+    for job in Job.objects.filter(queue__in=queues, finished=None):
+        queue.cancel(job)
+
+
+def scoring_rate(count: str) -> float:
+    """Entries a second, over the last ones that were scored."""
+    from leaderboard.models import Job
+
+    ends = sorted(
+        Job.objects.filter(kind="score").order_by("-pk").values_list("finished", flat=True)[: int(count)]
+    )
+    return (len(ends) - 1) / (ends[-1] - ends[0]).total_seconds()
+
+
+def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
+    """Fill a board with simulated scores and statistics. Returns the session key of one team's member."""
+    from django.db import transaction
+    from django.test import Client
+
+    from leaderboard.models import Entry, Team, User
+    from leaderboard.models.names import random_id
+    from leaderboard.services import boards, ranking, standings, teams
+
+    board = boards.every().get(track__challenge__slug=slug, track__slug=track)
+    model, chance = board.entries.filter(status="scored")[0].result, random.Random(0)
+    with transaction.atomic():
+        crowd = Team.objects.bulk_create(
+            Team(challenge=board.challenge, name=f"Simulated {n}", number=10**5 + n, status="approved")
+            for n in range(int(team_count))
+        )
+        entries = Entry.objects.bulk_create(
+            Entry(
+                board=board, team=crowd[n % len(crowd)], file=model.entry.file, status="scored", number=n + 1
+            )
+            for n in range(int(entry_count))
+        )
+        for entry in entries:
+            result, share = copy(model), chance.uniform(0.5, 1)
+            scores = {name: share * value for name, value in model.metrics["public"].items()}
+            result.pk, result.entry, result.metrics = None, entry, dict.fromkeys(model.metrics, scores)
+            result.save()
+            entry.result = result
+            entry.save(update_fields=["result"])
+        boards.outdate(board)
+        lines, known = standings.lines(board, "public"), ranking.stored(board, "public")
+        for line in lines:
+            score = line.metrics[board.metric]
+            known.intervals[str(line.result_id)] = [score - 0.01, score + 0.01]
+        for view, shown in {"all": lines, "best": standings.best_per_team(lines)}.items():
+            members = ranking.members(shown)
+            ranges = [[max(1, place - 2), place + 2, place <= 3] for place in range(1, len(members) + 1)]
+            known.rankings[view] = {"members": members, "ranges": ranges, "too_few_blocks": False}
+            known.p_values |= {ranking.pair_key(*pair): chance.random() for pair in combinations(members, 2)}
+        known.save()
+        board.statistics_version = random_id()
+        board.save(update_fields=["statistics_version"])
+    member, browser = User.objects.create_user("member@example.org"), Client()
+    teams.join(crowd[0], member)
+    browser.force_login(member)
+    return browser.session.session_key
+
+
+if __name__ == "__main__":
+    prepare()
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))
