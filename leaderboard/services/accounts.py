@@ -1,11 +1,15 @@
-"""Administrators, and links that log someone in once."""
+"""Administrators, what they do for other people, and links that log someone in once."""
 
+from allauth.account.forms import default_token_generator
 from allauth.account.models import EmailAddress
+from allauth.account.utils import user_pk_to_url_str
+from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
 from leaderboard.models import User
@@ -46,7 +50,7 @@ def make_administrator(email: str) -> User:
     user = ensure(email)
     if not proven:
         user.set_unusable_password()
-        user.authenticator_set.all().delete()  # type: ignore[attr-defined]
+        remove_second_factor(user)
         user.socialaccount_set.all().delete()  # type: ignore[attr-defined]
         user.emailaddress_set.exclude(email=user.email).delete()  # type: ignore[attr-defined]
     user.is_superuser = user.is_active = True
@@ -61,3 +65,26 @@ def login_link(user: User) -> str:
 def user_of_link(user_id: int, token: str) -> User | None:
     user = User.objects.filter(pk=user_id, is_active=True).first()
     return user if _tokens.check_token(user, token) else None
+
+
+def people(search: str = "") -> QuerySet[User]:
+    """With `proven`, if the address is known to be theirs, and `second_factor`."""
+    verified = EmailAddress.objects.filter(user=OuterRef("pk"), email=OuterRef("email"), verified=True)
+    found = User.objects.filter(email__icontains=search).order_by("email")
+    return found.annotate(
+        proven=Exists(verified), second_factor=Exists(Authenticator.objects.filter(user=OuterRef("pk")))
+    )
+
+
+def allow_creating(user: User, allowed: bool) -> None:
+    User.objects.filter(pk=user.pk).update(may_create_challenges=allowed)
+
+
+def reset_link(user: User) -> str:
+    """Unlike a login link it only sets a password, so a second factor is still asked for."""
+    names = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}
+    return settings.PUBLIC_URL + reverse("account_reset_password_from_key", kwargs=names)
+
+
+def remove_second_factor(user: User) -> None:
+    Authenticator.objects.filter(user=user).delete()

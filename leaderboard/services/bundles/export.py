@@ -1,34 +1,79 @@
 """A challenge out: a bundle that imports into an empty site with the same boards."""
 
-import io
+import hashlib
+import shutil
+import tempfile
 import zipfile
+from collections.abc import Callable
 from datetime import timedelta, timezone
 from typing import IO, Any, TypeVar
 
 import msgspec
+from django.core import files
+from django.core.files.storage import default_storage
+from django.db import transaction
 
-from leaderboard.models import Board, Challenge, Entry, Part, Phase, StoredFile, Track
+from leaderboard.models import Board, Challenge, Entry, Job, Part, Phase, StoredFile, Track, User
 from leaderboard.models.challenges import ScoringOptions
-from leaderboard.services import boards, exports, tables
+from leaderboard.services import audit, boards, exports, queue, tables
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.source import MANIFEST
+from leaderboard.services.panel import roster
 from leaderboard.services.visibility import Sight, Viewer
 from leaderboard.services.working import Claim
-from scoring.files import File
 
 S = TypeVar("S", bound=schema.Section)
 
 
+@transaction.atomic
+def start(challenge: Challenge, by: User | None) -> None:
+    queue.enqueue("export", challenge.pk, challenge, challenge_id=challenge.pk)
+    audit.record(challenge, by, "Asked for an export")
+
+
 def run(claim: Claim, challenge_id: int) -> None:
+    """The archive goes through a temporary file, since it may be far larger than a worker's memory."""
     challenge = Challenge.objects.get(pk=challenge_id)
-    buffer = io.BytesIO()
-    write(challenge, buffer)
-    claim.finish(output=StoredFile.keep(File(f"{challenge.slug}.zip", buffer.getvalue())))
+    with tempfile.TemporaryFile() as draft:
+        write(challenge, draft, claim.progress)
+        size = draft.tell()
+        draft.seek(0)
+        digest = hashlib.file_digest(draft, "sha256").hexdigest()
+        archive = StoredFile(name=f"{challenge.slug}.zip", sha256=digest, size=size)
+        default_storage.save(archive.key, files.File(draft))
+    with transaction.atomic():
+        archive.save()
+        claim.finish(output=archive)
+    _discard_older(claim.job)
 
 
-def write(challenge: Challenge, stream: IO[bytes]) -> None:
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        _Writer(archive).challenge(challenge)
+def _discard_older(job: Job) -> None:
+    """Each archive repeats every file of the challenge, so only the latest is kept."""
+    for older in Job.objects.filter(kind=job.kind, key=job.key, pk__lt=job.pk).select_related("output"):
+        if archive := older.output:
+            Job.objects.filter(pk=older.pk).update(output=None)
+            archive.delete()
+            if not StoredFile.objects.filter(sha256=archive.sha256).exists():
+                default_storage.delete(archive.key)
+
+
+def download(challenge: Challenge, archive: StoredFile, by: User | None) -> IO[bytes]:
+    audit.record(challenge, by, f"Downloaded the export {archive.sha256[:12]}, with its gold")
+    return default_storage.open(archive.key)
+
+
+def write(challenge: Challenge, stream: IO[bytes], progress: Callable[[float], None] | None = None) -> None:
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        writer = _Writer(archive)
+        # The database is read first, so that the slow part cannot let it drift from the list of files.
+        writer.challenge(challenge)
+        archive.writestr("teams.csv", roster.csv(challenge).data)
+        archive.writestr("audit-log.csv", audit.csv(challenge).data)
+        for done, (path, stored) in enumerate(writer.files.items()):
+            with default_storage.open(stored.key) as source, archive.open(path, "w") as target:
+                shutil.copyfileobj(source, target)
+            if progress:
+                progress(done / len(writer.files))
 
 
 def _section(kind: type[S], row: object, **given: Any) -> S:
@@ -41,23 +86,24 @@ def _section(kind: type[S], row: object, **given: Any) -> S:
 class _Writer:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
-        self.written: set[str] = set()
+        self.files: dict[str, StoredFile] = {}
 
     def file(self, folder: str, stored: StoredFile | None) -> Any:
         if stored is None:
             return None
         path = f"{folder}/{stored.sha256[:12]}/{stored.name}"
-        if path not in self.written:
-            self.written.add(path)
-            self.archive.writestr(path, stored.read().data)
+        self.files[path] = stored
         return path
 
     def challenge(self, challenge: Challenge) -> None:
         every_board = list(boards.of(challenge))
         entries = Entry.objects.filter(board__in=every_board, file__isnull=False)
-        entries = entries.select_related("team", "file", "board__track", "board__phase")
-        for entry in entries.filter(status=Entry.Status.FAILED):
-            self.file("failed-entries", entry.file)
+        kept = []
+        for entry in entries.select_related("team", "file").prefetch_related("board__track", "board__phase"):
+            if entry.status == Entry.Status.FAILED:
+                self.file("failed-entries", entry.file)
+            else:
+                kept.append(self.entry(entry))
         bundle = _section(
             schema.Bundle,
             challenge,
@@ -66,7 +112,7 @@ class _Writer:
             phases=[self.phase(phase, every_board) for phase in challenge.phases.all()],
             boards=[self.board(board) for board in every_board],
             teams=[_section(schema.Team, team) for team in challenge.teams.all()],
-            entries=[self.entry(entry) for entry in entries.exclude(status=Entry.Status.FAILED)],
+            entries=kept,
             pages=[_section(schema.Page, page) for page in challenge.pages.all()],
             announcements=[_section(schema.Announcement, each) for each in challenge.announcements.all()],
         )

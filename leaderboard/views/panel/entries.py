@@ -1,0 +1,104 @@
+"""Every entry of a challenge, and those that organizers make."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from leaderboard.models import Entry
+from leaderboard.services import boards, entries
+from leaderboard.services.panel import baselines, review
+from leaderboard.services.refusals import Refusal
+from leaderboard.services.visibility import Viewer
+from leaderboard.views.panel.forms.teams import EntryForm, EntrySearch
+from leaderboard.views.panel.frame import bound, button, link, paged, panel, saved, show
+from leaderboard.views.panel.gold import board_of
+
+
+def _entry(viewer: Viewer, entry: str) -> Entry:
+    return get_object_or_404(review.matching(viewer.challenge), public_id=entry)
+
+
+@panel
+def entry_list(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    search = EntrySearch(viewer.challenge, request.GET)
+    rows = paged(request, review.matching(viewer.challenge, review.Filter(**search.wanted())))
+    reviewed = review.reviewed(viewer.challenge, list(rows))
+    waiting = any(entry.waiting for entry in rows)
+    return show(request, "entries", viewer, search=search, rows=rows, reviewed=reviewed, waiting=waiting)
+
+
+@panel
+def entry(request: HttpRequest, viewer: Viewer, entry: str) -> HttpResponse:
+    found = _entry(viewer, entry)
+    return show(
+        request,
+        "entry",
+        viewer,
+        entry=found,
+        row=review.reviewed(viewer.challenge, [found])[0],
+        destinations=review.destinations(found),
+    )
+
+
+@button
+def move(request: HttpRequest, viewer: Viewer, entry: str) -> str:
+    found = _entry(viewer, entry)
+    target = next((b for b in review.destinations(found) if b.track.slug == request.POST.get("track")), None)
+    if target is None:
+        raise Refusal("Choose another track of the same task that has gold in this phase.")
+    entries.move(found, target, viewer.user)
+    return f"The entry is now in “{target}”, and is scored there."
+
+
+@button
+def withdraw(request: HttpRequest, viewer: Viewer, entry: str) -> str:
+    review.withdraw(_entry(viewer, entry), viewer.user)
+    return "The entry is withdrawn. Its file is kept."
+
+
+@button
+def restore(request: HttpRequest, viewer: Viewer, entry: str) -> str:
+    review.restore(_entry(viewer, entry), viewer.user)
+    return "The entry competes again."
+
+
+@panel
+@require_POST
+def delete(request: HttpRequest, viewer: Viewer, entry: str) -> HttpResponse:
+    baselines.delete(_entry(viewer, entry), viewer.user)
+    messages.success(request, "The baseline is deleted.")
+    return redirect(link(viewer, "entries"))
+
+
+@panel
+def new_entry(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    form = bound(request, EntryForm, viewer.challenge)
+
+    def save() -> tuple[str, str]:
+        data = form.cleaned_data
+        follows_gold = data["follows"] == "gold"
+        made = baselines.enter(
+            data["board"], data["file"], data["team"], data["name"], follows_gold, viewer.user
+        )
+        return "It is entered, and uses no quota.", made.get_absolute_url()
+
+    if response := saved(request, form, save):
+        return response
+    built_in = [
+        baselines.standing(board) for board in boards.of(viewer.challenge) if baselines.offered(board)
+    ]
+    return show(
+        request,
+        "new_entry",
+        viewer,
+        form=form,
+        built_in=built_in,
+        waiting=any(each.waiting for each in built_in),
+    )
+
+
+@button
+def start_baseline(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> str:
+    baselines.start(board_of(viewer, track, phase), viewer.user)
+    return "A worker is making the baseline's entry."

@@ -1,0 +1,1 @@
+"""The forms that organizers fill in."""

@@ -1,0 +1,108 @@
+"""Finding teams and entries, and deciding about them."""
+
+from typing import Any
+
+from django import forms
+from django.http import Http404
+
+from leaderboard.models import Challenge, Grant, Team
+from leaderboard.services import boards, teams
+from leaderboard.services.panel import review, roster
+from leaderboard.views.panel.forms import fields
+from leaderboard.views.panel.forms.base import Form
+
+
+class _Search(Form):
+    template_name = "panel/parts/filter.html"
+
+    search = forms.CharField(required=False, max_length=200)
+
+    def __init__(self, challenge: Challenge, query: Any) -> None:
+        super().__init__(data=query, auto_id="filter_%s")
+        self.fields["board"] = forms.ModelChoiceField(boards.of(challenge), empty_label="Any", required=False)
+
+    def wanted(self) -> dict[str, Any]:
+        if not self.is_valid():
+            raise Http404
+        return self.cleaned_data
+
+
+class TeamSearch(_Search):
+    status = forms.ChoiceField(choices=[("", "Any"), *Team.Status.choices], required=False)
+    progress = forms.ChoiceField(choices=[("", "Any"), *roster.PROGRESS.items()], required=False)
+
+
+class EntrySearch(_Search):
+    state = forms.ChoiceField(choices=[("", "Any"), *review.STATES.items()], required=False)
+
+
+class NewTeamForm(Form):
+    name = forms.CharField(label="Team name", max_length=teams.MAX_NAME)
+
+
+class StatusForm(Form):
+    status = forms.ChoiceField(
+        choices=[each for each in Team.Status.choices if each[0] != Team.Status.PENDING]
+    )
+    reason = forms.CharField(max_length=500, required=False)
+
+
+class MailForm(Form):
+    subject = forms.CharField(max_length=200)
+    text = fields.TextField(10, help_text="Plain text. Each person gets their own copy.", required=True)
+
+
+class GrantForm(Form):
+    phase: forms.ModelChoiceField = forms.ModelChoiceField(None, empty_label=None)
+    track: forms.ModelChoiceField = forms.ModelChoiceField(None, empty_label="Every track", required=False)
+    entries = forms.IntegerField(
+        label="More entries",
+        help_text="Added to the phase's limit, and to today's.",
+        min_value=0,
+        max_value=1000,
+        required=False,
+    )
+    closes = fields.ClockField(label="Later deadline")
+    utc_offset = fields.ZoneField()
+
+    def __init__(self, team: Team, **sent: Any) -> None:
+        super().__init__(**sent)
+        self.team = team
+        phases = team.challenge.phases.filter(published=None)
+        self.fields["phase"].queryset = phases  # type: ignore[attr-defined]
+        self.fields["track"].queryset = team.challenge.tracks.all()  # type: ignore[attr-defined]
+        if latest := next((phase for phase in reversed(phases) if phase.state != "upcoming"), None):
+            self.initial = {"phase": latest, "utc_offset": latest.utc_offset}
+
+    def grant(self) -> Grant:
+        data = self.cleaned_data
+        closes = fields.instant(data["closes"], data["utc_offset"])
+        return Grant(
+            team=self.team,
+            phase=data["phase"],
+            track=data["track"],
+            entries=data["entries"] or 0,
+            closes=closes,
+        )
+
+
+class EntryForm(Form):
+    board: forms.ModelChoiceField = forms.ModelChoiceField(None, empty_label=None)
+    file = fields.DataField(label="Predictions")
+    follows = forms.ChoiceField(
+        label="The file follows",
+        choices=[
+            ("inputs", "The test inputs, as teams get them"),
+            ("gold", "The gold file, as you uploaded it"),
+        ],
+        help_text="Teams get a test set without sessions in another order, and under other ids.",
+    )
+    team: forms.ModelChoiceField = forms.ModelChoiceField(
+        None, label="Entered as", empty_label="A baseline", to_field_name="public_id", required=False
+    )
+    name = forms.CharField(label="Name (optional)", max_length=70, required=False)
+
+    def __init__(self, challenge: Challenge, **sent: Any) -> None:
+        super().__init__(**sent)
+        self.fields["board"].queryset = boards.of(challenge).filter(phase__published=None)  # type: ignore[attr-defined]
+        self.fields["team"].queryset = challenge.teams.filter(status=Team.Status.APPROVED)  # type: ignore[attr-defined]

@@ -1,0 +1,136 @@
+"""A track's settings, and its gold."""
+
+from typing import Any
+
+from django import forms
+
+from leaderboard.models import Track
+from leaderboard.services import boards
+from leaderboard.services.panel import tracks
+from leaderboard.views.panel.forms.base import Form
+from leaderboard.views.panel.forms.fields import ColumnsField, DataField, FilesField, SlugField, TextField
+from scoring.tasks import task_class, task_names
+
+DATA = ("train", "dev", "ontology", "dictionaries")
+COLUMNS = "Only where the usual names are not found. A dotted path reaches a nested field."
+
+
+def _tasks() -> list[tuple[str, str]]:
+    return [(name, f"{task_class(name).title} ({name})") for name in task_names()]
+
+
+class TrackForm(Form):
+    title = forms.CharField(max_length=200, help_text="Such as “Intents” or “Intents, closed”.")
+    task = forms.ChoiceField(choices=_tasks, help_text="What is predicted, and how it is scored.")
+    rank_by = forms.ChoiceField(help_text="Published boards keep the metric that they were published with.")
+
+    train = DataField(
+        label="Training data", help_text="Labelled, like the gold. Baselines learn from it.", required=False
+    )
+    dev = DataField(
+        label="Development data", help_text="Labelled, for teams to score offline.", required=False
+    )
+    ontology = DataField(help_text="JSON that lists the intents, slots or values.", required=False)
+    dictionaries = DataField(
+        label="Slot dictionaries",
+        help_text="A text file per slot. Choose them all, or a zip.",
+        required=False,
+    )
+    downloads = FilesField(label="Other downloads", required=False)
+    remove = forms.MultipleChoiceField(
+        label="Files in place: tick any to remove", widget=forms.CheckboxSelectMultiple, required=False
+    )
+
+    gold_columns = ColumnsField(
+        "intent = category", rows=2, help_text=f"One per line, such as “intent = category”. {COLUMNS}"
+    )
+    entry_columns = ColumnsField(
+        "intent = prediction", rows=2, help_text="Likewise for entries, such as “intent = prediction”."
+    )
+    partial = forms.BooleanField(
+        label="Allow partial entries",
+        help_text="Missing items count as wrong and extra ones are ignored. Otherwise both are errors.",
+        required=False,
+    )
+    role = forms.ChoiceField(
+        choices=[("", "None"), ("guide", "Guide"), ("tourist", "Tourist")],
+        help_text="Whose utterances are scored. Only for slu, sap, slg and ees, which need it.",
+        required=False,
+    )
+    block = forms.CharField(
+        help_text="The unit that tests resample: session, segment, item or a field of the gold. "
+        "Empty for the task's default.",
+        max_length=50,
+        required=False,
+    )
+
+    slug = SlugField()
+    description = TextField(help_text="For the track's Get started page. In Markdown.")
+    live = forms.BooleanField(
+        label="Evaluate live",
+        help_text="Teams run their systems turn by turn, and never download the test inputs.",
+        required=False,
+    )
+    reveals_accepted = forms.BooleanField(
+        label="I accept that this track's inputs give away what another track scores",
+        help_text="As the transcripts for slu are the answers of slg. Your acceptance goes into the log.",
+        required=False,
+    )
+    retired = forms.BooleanField(help_text="It keeps its board, and takes no more entries.", required=False)
+
+    starts = {
+        "train": "Data that teams download (all optional)",
+        "gold_columns": "Columns and scoring options",
+        "slug": "More settings",
+    }
+    folded = ("Columns and scoring options", "More settings", "New gold")
+
+    def __init__(self, track: Track, **sent: Any) -> None:
+        super().__init__(track, **sent)
+        if not track.pk:
+            self.drop("rank_by", "remove", "retired")
+            return
+        self.fields["rank_by"].choices = list(tracks.metrics(track).items())  # type: ignore[attr-defined]
+        self._offer_removal(track)
+        self._offer_gold(track)
+        if not track.challenge.draft:
+            self.lock("slug", "Teams' links and commands use it, so it can change only in a draft.")
+        if tracks.has_entries(track):
+            self.lock("task", "This track has entries, so its task stays.")
+            self.lock("live", "This track has entries, so this stays.")
+
+    def _offer_removal(self, track: Track) -> None:
+        present = [(name, f"{self[name].label}: {file}") for name in DATA if (file := getattr(track, name))]
+        present += [(str(each.pk), f"Download: {each}") for each in track.downloads.select_related("file")]
+        self.fields["remove"].choices = present  # type: ignore[attr-defined]
+        if not present:
+            self.drop("remove")
+
+    def _offer_gold(self, track: Track) -> None:
+        unpublished = [board for board in boards.every().filter(track=track) if not board.phase.final]
+        for board in unpublished:
+            self.fields[f"gold-{board.pk}"] = DataField(
+                label=f"Gold for {board.phase}",
+                help_text="Only if the present gold does not fit the settings that you are changing.",
+                required=False,
+            )
+        if unpublished:
+            self.starts = {**self.starts, f"gold-{unpublished[0].pk}": "New gold"}
+
+    def split(self) -> tuple[dict[str, Any], tracks.Files]:
+        values = dict(self.cleaned_data)
+        removed = values.pop("remove", [])
+        data = {name: file for name in DATA if (file := values.pop(name)) or name in removed}
+        golds = {int(name[5:]): values.pop(name) for name in list(values) if name.startswith("gold-")}
+        dropped = [int(name) for name in removed if name not in DATA]
+        given = {board: file for board, file in golds.items() if file}
+        return values, tracks.Files(data, values.pop("downloads"), dropped, given)
+
+
+class GoldForm(Form):
+    file = DataField(
+        label="Labelled test set",
+        help_text="As you have it: CSV, TSV, JSON or JSON Lines, plain or zipped. For a folder, "
+        "choose all its files or a zip.",
+    )
+    note = forms.CharField(label="What was corrected (optional)", max_length=300, required=False)

@@ -1,0 +1,78 @@
+"""A board's gold: uploading it, looking into it, and switching between its versions."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from leaderboard.models import Board, Gold
+from leaderboard.services import boards, golds, versions
+from leaderboard.services.panel import jobs, removal, survey
+from leaderboard.services.visibility import Viewer
+from leaderboard.transfer import download
+from leaderboard.views.panel.forms.tracks import GoldForm
+from leaderboard.views.panel.frame import bound, button, link, paged, panel, saved, show
+
+
+def board_of(viewer: Viewer, track: str, phase: str) -> Board:
+    return get_object_or_404(boards.of(viewer.challenge), track__slug=track, phase__slug=phase)
+
+
+def _version(viewer: Viewer, track: str, phase: str, number: int) -> Gold:
+    return get_object_or_404(board_of(viewer, track, phase).golds, number=number)
+
+
+@panel
+def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> HttpResponse:
+    own_track = get_object_or_404(viewer.challenge.tracks, slug=track)
+    own_phase = get_object_or_404(viewer.challenge.phases, slug=phase)
+    board = boards.every().filter(track=own_track, phase=own_phase).first()
+    form = bound(request, GoldForm)
+    if board is None:
+        form.drop("note")
+
+    def save() -> tuple[str, str]:
+        data = form.cleaned_data
+        gold = golds.add(own_track, own_phase, data["file"], viewer.user, note=data.get("note", ""))
+        return "The gold is stored. Check below how it was read.", link(
+            viewer, "version", track, phase, gold.number
+        )
+
+    return saved(request, form, save) or show(
+        request, "gold", viewer, form=form, own_track=own_track, own_phase=own_phase, board=board
+    )
+
+
+@panel
+def version(request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int) -> HttpResponse:
+    gold = _version(viewer, track, phase, number)
+    board = gold.board
+    context = {"board": board, "gold": gold, "survey": survey.of(gold), "in_use": gold == board.gold}
+    if gold != board.gold:
+        changes = versions.preview(gold)
+        context |= {
+            "rows": paged(request, changes),
+            "moved": sum(change.rank_before != change.rank_after for change in changes),
+            "refused": sum(bool(change.errors) for change in changes),
+            "missing": versions.missing(gold).count(),
+            "working": jobs.pending(viewer.challenge).filter(kind__in=["score", "rescore"]).exists(),
+        }
+    return show(request, "version", viewer, titles=dict(gold.metrics), files=survey.FILES, **context)
+
+
+@button
+def switch(request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int) -> str:
+    gold = _version(viewer, track, phase, number)
+    versions.switch(gold, viewer.user)
+    if boards.fresh(gold.board).gold == gold:
+        return f"The board uses {gold}."
+    return f"The board switches to {gold} as soon as every entry is re-scored."
+
+
+@panel
+def file(request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int, key: str) -> HttpResponse:
+    return download(survey.file(_version(viewer, track, phase, number), key, viewer.user))
+
+
+@button
+def delete(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> str:
+    removal.delete(board_of(viewer, track, phase), viewer.user)
+    return "The gold is deleted, so this track is no longer in this phase."

@@ -1,0 +1,137 @@
+"""The roster, and one team."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
+
+from leaderboard.models import Team
+from leaderboard.services import boards, gate
+from leaderboard.services.panel import decisions, review, roster
+from leaderboard.services.refusals import Refusal
+from leaderboard.services.visibility import Viewer
+from leaderboard.transfer import download
+from leaderboard.views.panel.forms.teams import GrantForm, MailForm, NewTeamForm, StatusForm, TeamSearch
+from leaderboard.views.panel.frame import bound, button, link, paged, panel, saved, show
+
+
+def _wanted(request: HttpRequest, viewer: Viewer) -> roster.Filter:
+    return roster.Filter(**TeamSearch(viewer.challenge, request.GET).wanted())
+
+
+def _team(viewer: Viewer, team: str) -> Team:
+    return get_object_or_404(viewer.challenge.teams, public_id=team)
+
+
+@panel
+def teams(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    challenge, search = viewer.challenge, TeamSearch(viewer.challenge, request.GET)
+    found = roster.matching(challenge, roster.Filter(**search.wanted()))
+    rows = paged(request, roster.with_members(found))
+    return show(
+        request,
+        "teams",
+        viewer,
+        search=search,
+        rows=rows,
+        progress=roster.progress(challenge, list(rows)),
+        waiting=list(found.filter(status=Team.Status.PENDING).values_list("public_id", flat=True)),
+    )
+
+
+@panel
+def teams_csv(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    return download(roster.download(viewer.challenge, _wanted(request, viewer), viewer.user))
+
+
+@button
+def decide(request: HttpRequest, viewer: Viewer) -> str:
+    """Teams are named one by one, so that none is approved that registered after the page was shown."""
+    challenge, form = viewer.challenge, bound(request, StatusForm)
+    names = " ".join(request.POST.getlist("team")).replace("\0", "").split()
+    if not form.is_valid():
+        raise Refusal("Choose what to do, with a reason of at most 500 characters.")
+    if not names:
+        raise Refusal("Tick at least one team first.")
+    status, chosen = form.cleaned_data["status"], challenge.teams.filter(public_id__in=names)
+    changed = decisions.set_status(challenge, chosen, status, form.cleaned_data["reason"], viewer.user)
+    frozen = chosen.filter(entries__board__phase__published__isnull=False).exists()
+    note = " Published results stay as they are, unless you retract and publish them again." if frozen else ""
+    return f"{changed:,} team{pluralize(changed, ' is,s are')} now {status}.{note}"
+
+
+@panel
+def new_team(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    form = bound(request, NewTeamForm)
+
+    def save() -> tuple[str, str]:
+        made = decisions.add(viewer.challenge, form.cleaned_data["name"], viewer.user)
+        return "The team is approved. Send its members the invitation link.", link(
+            viewer, "team", made.public_id
+        )
+
+    return saved(request, form, save) or show(
+        request, "form", viewer, form=form, title="Add a team", back=link(viewer, "teams")
+    )
+
+
+@panel
+def mail(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    form, chosen = bound(request, MailForm), roster.matching(viewer.challenge, _wanted(request, viewer))
+
+    def send() -> tuple[str, str]:
+        readers = decisions.write_to(viewer.challenge, chosen, **form.cleaned_data, by=viewer.user)
+        return f"It is on its way to {readers:,} {pluralize(readers, 'person,people')}.", link(
+            viewer, "teams"
+        )
+
+    return saved(request, form, send) or show(
+        request, "mail", viewer, form=form, addresses=roster.addresses(chosen), sends_mail=settings.SENDS_MAIL
+    )
+
+
+@panel
+def team(request: HttpRequest, viewer: Viewer, team: str) -> HttpResponse:
+    found = _team(viewer, team)
+    form = bound(request, GrantForm, found)
+
+    def grant() -> tuple[str, str]:
+        decisions.grant(form.grant(), viewer.user)
+        return "Granted.", request.path
+
+    rows = paged(request, review.matching(viewer.challenge).filter(team=found))
+    return saved(request, form, grant) or show(
+        request,
+        "team",
+        viewer,
+        team=found,
+        form=form,
+        members=found.members.select_related("user"),
+        grants=found.grants.select_related("phase", "track"),
+        allowances=[(board, gate.allowance(found, board)) for board in boards.of(viewer.challenge)],
+        rows=rows,
+        reviewed=review.reviewed(viewer.challenge, list(rows)),
+        site=settings.PUBLIC_URL,
+    )
+
+
+@button
+def revoke_grant(request: HttpRequest, viewer: Viewer, team: str, number: int) -> str:
+    decisions.revoke(get_object_or_404(_team(viewer, team).grants, pk=number), viewer.user)
+    return "The grant is taken back. Entries that used it stay."
+
+
+@button
+def remove_member(request: HttpRequest, viewer: Viewer, team: str, user_id: int) -> str:
+    decisions.remove_member(get_object_or_404(_team(viewer, team).members, user=user_id), viewer.user)
+    return "The member is removed with their API tokens, and the team has a new invitation link."
+
+
+@panel
+@require_POST
+def delete(request: HttpRequest, viewer: Viewer, team: str) -> HttpResponse:
+    decisions.delete(_team(viewer, team), viewer.user)
+    messages.success(request, "The team is deleted.")
+    return redirect(link(viewer, "teams"))

@@ -1,0 +1,91 @@
+from django.urls import include, path
+
+from leaderboard.views.panel import challenge, entries, gold, jobs, results, setup, site, teams, texts
+
+setup_routes = [
+    path("", setup.setup, name="panel-setup"),
+    path("new-track/", setup.new_track, name="panel-new-track"),
+    path("tracks/<track>/", setup.track, name="panel-track"),
+    path("tracks/<track>/delete/", setup.delete_track, name="panel-delete-track"),
+    path("new-phase/", setup.new_phase, name="panel-new-phase"),
+    path("phases/<phase>/", setup.phase, name="panel-phase"),
+    path("phases/<phase>/delete/", setup.delete_phase, name="panel-delete-phase"),
+    path("gold/<track>/<phase>/", gold.upload, name="panel-gold"),
+    path("gold/<track>/<phase>/delete/", gold.delete, name="panel-delete-gold"),
+    path("gold/<track>/<phase>/<int:number>/", gold.version, name="panel-version"),
+    path("gold/<track>/<phase>/<int:number>/switch/", gold.switch, name="panel-switch"),
+    path("gold/<track>/<phase>/<int:number>/files/<key>/", gold.file, name="panel-gold-file"),
+]
+
+team_routes = [
+    path("", teams.teams, name="panel-teams"),
+    path("roster.csv", teams.teams_csv, name="panel-teams-csv"),
+    path("decide/", teams.decide, name="panel-decide"),
+    path("new/", teams.new_team, name="panel-new-team"),
+    path("mail/", teams.mail, name="panel-mail"),
+    path("<team>/", teams.team, name="panel-team"),
+    path("<team>/view-as/", challenge.view_as, name="panel-view-as-team"),
+    path("<team>/delete/", teams.delete, name="panel-delete-team"),
+    path("<team>/grants/<int:number>/revoke/", teams.revoke_grant, name="panel-revoke-grant"),
+    path("<team>/members/<int:user_id>/remove/", teams.remove_member, name="panel-remove-member"),
+]
+
+entry_routes = [
+    path("", entries.entry_list, name="panel-entries"),
+    path("new/", entries.new_entry, name="panel-new-entry"),
+    path("baseline/<track>/<phase>/", entries.start_baseline, name="panel-baseline"),
+    path("<entry>/", entries.entry, name="panel-entry"),
+    path("<entry>/move/", entries.move, name="panel-move"),
+    path("<entry>/withdraw/", entries.withdraw, name="panel-withdraw"),
+    path("<entry>/restore/", entries.restore, name="panel-restore"),
+    path("<entry>/delete/", entries.delete, name="panel-delete-entry"),
+]
+
+result_routes = [
+    path("", results.results, name="panel-results"),
+    path("publish/<phase>/", results.publish, name="panel-publish"),
+    path("retract/<phase>/", results.retract, name="panel-retract"),
+    path("release/<track>/<phase>/", results.release, name="panel-release"),
+    path("export/", results.start_export, name="panel-export"),
+    path("export/<job>/", results.download_export, name="panel-export-file"),
+]
+
+text_routes = [
+    path("", texts.pages, name="panel-pages"),
+    path("new/", texts.page, name="panel-new-page"),
+    path("edit/<slug>/", texts.page, name="panel-page"),
+    path("delete/<slug>/", texts.delete_page, name="panel-delete-page"),
+    path("announcements/new/", texts.announcement, name="panel-announce"),
+    path("announcements/<int:number>/", texts.announcement, name="panel-announcement"),
+    path("announcements/<int:number>/delete/", texts.delete_announcement, name="panel-delete-announcement"),
+]
+
+challenge_routes = [
+    path("", challenge.home, name="panel-home"),
+    path("setup/", include(setup_routes)),
+    path("teams/", include(team_routes)),
+    path("entries/", include(entry_routes)),
+    path("results/", include(result_routes)),
+    path("pages/", include(text_routes)),
+    path("settings/", challenge.settings, name="panel-settings"),
+    path("settings/visibility/", challenge.visibility, name="panel-visibility"),
+    path("settings/delete/", challenge.delete, name="panel-delete"),
+    path("organizers/", challenge.organizer_list, name="panel-organizers"),
+    path("organizers/<int:user_id>/remove/", challenge.remove_organizer, name="panel-remove-organizer"),
+    path("organizers/<invitation>/revoke/", challenge.revoke_invitation, name="panel-revoke-invitation"),
+    path("queue/", jobs.queue, name="panel-queue"),
+    path("queue/<job>/retry/", jobs.retry, name="panel-retry"),
+    path("queue/<job>/cancel/", jobs.cancel, name="panel-cancel"),
+    path("log/", challenge.log, name="panel-log"),
+    path("log/log.csv", challenge.log_csv, name="panel-log-csv"),
+    path("view-as/", challenge.view_as, name="panel-view-as"),
+    path("view-as/stop/", challenge.stop_viewing, name="panel-stop-viewing"),
+]
+
+# Under "-", which no challenge can be called.
+urlpatterns = [
+    path("-/new/", site.new, name="panel-new"),
+    path("-/people/", site.people, name="panel-people"),
+    path("-/invitations/<invitation>/", site.invitation, name="panel-invitation"),
+    path("<challenge>/", include(challenge_routes)),
+]
