@@ -8,6 +8,7 @@ from django.conf import settings
 from django.template.loader import render_to_string
 
 from leaderboard.models import Board, Gold, Phase, StoredFile
+from leaderboard.services import audit
 from leaderboard.services.visibility import Sight
 from scoring.files import File
 from scoring.tasks import task_class
@@ -89,14 +90,19 @@ def guide(board: Board, offered: list[Offer]) -> dict[str, object]:
     }
 
 
+def _read(sight: Sight, offer: Offer) -> bytes:
+    board = sight.board
+    if offer.key == "gold" and sight.viewer.organizer:
+        audit.record(board.challenge, sight.viewer.user, f"Downloaded gold {board.current} of “{board}”")
+    return offer.file.read().data
+
+
 def kit(sight: Sight) -> File:
     board, offered = sight.board, offers(sight)
-    members = {offer.name: offer.file.read().data for offer in offered}
+    members = {offer.name: _read(sight, offer) for offer in offered}
     members["README.md"] = render_to_string("tracks/kit.md", guide(board, offered)).encode()
     return File.zipped(f"{board.challenge.slug}-{board.track.slug}.zip", members)
 
 
 def file(sight: Sight, key: str) -> File | None:
-    return next(
-        (File(offer.name, offer.file.read().data) for offer in offers(sight) if offer.key == key), None
-    )
+    return next((File(offer.name, _read(sight, offer)) for offer in offers(sight) if offer.key == key), None)
