@@ -1,13 +1,14 @@
 """Plain-text mail, sent by workers. Where no mail server is configured, none is queued."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.conf import settings
 from django.core.mail import send_mail
+from django.db import transaction
 
-from leaderboard.models import Challenge, Member, Team
+from leaderboard.models import Challenge, Job, Member, Team
 from leaderboard.models.names import random_id
-from leaderboard.services import queue
+from leaderboard.services.queue import Queue
 from leaderboard.services.working import Claim
 
 
@@ -20,9 +21,19 @@ def to_teams(challenge: Challenge, teams: Iterable[Team], subject: str, text: st
     )
     subject = " ".join(f"[{challenge.title}] {subject}".split())
     text = f"{text}\n\n{settings.PUBLIC_URL}{path or challenge.get_absolute_url()}\n"
-    for address in addresses:
-        queue.enqueue("mail", random_id(), challenge, address=address, subject=subject, text=text)
+    send(list(addresses), subject, text, challenge)
     return len(addresses)
+
+
+def send(addresses: Sequence[str], subject: str, text: str, challenge: Challenge | None = None) -> None:
+    """A job per address, made in one statement: an announcement may go to thousands."""
+    letters = [{"address": address, "subject": subject, "text": text} for address in addresses]
+    Job.objects.bulk_create(
+        Job(kind="mail", key=random_id(), queue=Queue.MAIL, challenge=challenge, arguments=letter)
+        for letter in letters
+    )
+    if letters:
+        transaction.on_commit(Queue.MAIL.nudge)
 
 
 def deliver(claim: Claim, address: str, subject: str, text: str) -> None:
