@@ -2,6 +2,8 @@
 
 from itertools import permutations
 
+from django.db.models import Q
+
 from leaderboard.models import Board, Challenge, Phase
 from leaderboard.services import boards
 from leaderboard.services.refusals import Conflict
@@ -45,10 +47,11 @@ def _check_inputs(one: Board, other: Board) -> None:
             f"“{other}” is evaluated live, but “{one}” hands out the same items as a download. "
             "Evaluate both live, or give them different gold."
         )
+    extensions = phase.grants.filter(Q(track=None) | Q(track=other.track), closes__gt=one.phase.opens)
     closed_first = phase.closes is not None and phase.closes <= one.phase.opens
     shown = task_class(one.track.task).shown_fields(one.current.role or None)
     scored = task_class(other.track.task).scored_fields(other.current.role or None)
-    if shown & scored and not closed_first and not one.track.reveals_accepted:
+    if shown & scored and not one.track.reveals_accepted and (not closed_first or extensions.exists()):
         raise Conflict(
             f"The inputs of “{one}” give away what “{other}” scores. Give them different sessions, close "
             "the second "
