@@ -48,7 +48,9 @@ def preview(gold: Gold) -> list[Change]:
 
     For organizers.
     """
-    results = list(_results(gold).filter(entry__in=standings.competing(gold.board, scored=False)))
+    found = _results(gold).filter(entry__in=standings.competing(gold.board, scored=False))
+    found = found.select_related("entry__team", "entry__file", "entry__result")
+    results = list(found.defer("breakdowns", "entry__result__breakdowns").order_by("entry"))
 
     def score(result: Result | None) -> float | None:
         return result.metrics[Part.PRIVATE].get(gold.board.metric) if result and not result.errors else None
