@@ -19,6 +19,8 @@ def predict(task, transcripts):
     mark = zlib.crc32(json.dumps(transcripts).encode())
     if task == "dst-segments":
         return {"frame_label": {"INFO": [["Fee", "Spiciness", "Price", "Duration"][mark % 4]]}}
+    if task == "dst-turns":
+        return {"state": {"hotel": {"stars": mark % 3}}}
     if task == "intent-slots":
         return {"intent": ["OTHERS", "music.play", "navigation.open"][mark % 3]}
     acts = [{"act": ACTS[mark % 4], "attributes": ["INFO"]}]

@@ -20,21 +20,27 @@ router = Router(tags=["Live runs"], auth=team_only)
 
 
 class Start(Schema):
-    url: str = Field("", description="Your server: http, https, ws or wss. Without it, you fetch the turns.")
-    starts: AwareDatetime | None = Field(None, description="When the site is to call. At once, by default.")
-    test: bool = Field(False, description="Use invented turns, and no quota.")
+    url: str = Field(
+        default="", description="Your server: http, https, ws or wss. Without it, you fetch the turns."
+    )
+    starts: AwareDatetime | None = Field(
+        default=None, description="When the site is to call. At once, by default."
+    )
+    test: bool = Field(default=False, description="Use invented turns, and no quota.")
     name: str = ""
     description: str = ""
     fields: dict[str, str] = {}
 
 
 class Resume(Schema):
-    url: str | None = Field(None, description='Another address, or "" to fetch the turns yourself.')
+    url: str | None = Field(default=None, description='Another address, or "" to fetch the turns yourself.')
 
 
 class Answer(Schema):
     turn: str
-    answer: Any = Field(None, description="A JSON object. It is ignored where the turn is not scored.")
+    answer: Any = Field(
+        default=None, description="A JSON object. It is ignored where the turn is not scored."
+    )
 
 
 AT_ONCE, AS_BEFORE = Start(), Resume()

@@ -179,7 +179,7 @@ def test_a_team_tests_its_endpoint_and_runs_it_in_a_browser(site, browser):
     page.goto("/challenges/live/-/team/")
     browsing.sign_up(page, "live@example.org")
     page.get_by_label("Team name").fill("Browser")
-    page.locator("main").get_by_role("button", name="Register").click()
+    page.locator("main").get_by_role("button", name="Create team").click()
     page.goto("/challenges/live/state/")
     page.get_by_role("link", name="Start a run").click()
 

@@ -144,7 +144,9 @@ class HttpCaller(Caller):
             if response.status // 100 != 2:
                 redirect = " Redirects are not followed." if response.status // 100 == 3 else ""
                 raise Fault(f"Your server answered with status {response.status}.{redirect}")
-            body = response.read(MAX_ANSWER_BYTES + 1)
+            # Into a buffer, since `read` has no limit where a chunk claims a negative size.
+            buffer = bytearray(MAX_ANSWER_BYTES + 1)
+            body = bytes(buffer[: response.readinto(buffer)])
             if len(body) > MAX_ANSWER_BYTES:
                 raise Fault(TOO_LARGE)
             if response.length:
@@ -186,4 +188,4 @@ class WebSocketCaller(Caller):
             self._socket.send(dstc4.frame(request, self.dataset))
         else:
             self._socket.send(msgspec.json.encode(request), text=True)
-        return self._socket.recv(decode=False)  # type: ignore[return-value]
+        return self._socket.recv(decode=False)

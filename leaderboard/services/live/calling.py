@@ -26,7 +26,7 @@ _parked: dict[str, tuple[Caller, float]] = {}
 
 
 def run(claim: Claim, run_id: int, after: str = "") -> None:
-    """Call the team until the run ends, has a fault, or must make way for other work."""
+    """Call the team until the run ends, has a fault, or must make way for other runs."""
     found = Run.objects.get(pk=run_id)
     # An earlier attempt may have taken the run further than the parked connection has seen.
     caller, name = _unpark(after if claim.job.attempt == 1 else "") or _caller(found), random_id()
@@ -64,9 +64,10 @@ def _caller(found: Run) -> Caller:
 def _unpark(name: str) -> Caller | None:
     """If the last shift was in this process, its connection spares replaying the session."""
     own = _parked.pop(name, None)
-    for other, (caller, since) in _parked.copy().items():
-        if time.monotonic() > since + PARKED_SECONDS and _parked.pop(other, None):
-            caller.close()
+    for other, (_, since) in _parked.copy().items():
+        expired = _parked.pop(other, None) if time.monotonic() > since + PARKED_SECONDS else None
+        if expired:
+            expired[0].close()
     return own[0] if own else None
 
 
@@ -77,8 +78,7 @@ def _shift(claim: Claim, found: Run, caller: Caller) -> None:
     if fresh:
         # Before the reveal, so that a server that cannot be reached costs no quota.
         caller.connect()
-    engine.reveal(found, claim)
-    if found.status != Run.Status.RUNNING:
+    if not engine.reveal(found, claim):
         return
     script, began = scripts.of(found), time.monotonic()
     if fresh and caller.keeps_state:
@@ -111,7 +111,7 @@ def _turn(claim: Claim, found: Run, caller: Caller, request: Request) -> None:
 
 def _parse(reply: bytes, request: Request) -> object:
     try:
-        answer = msgspec.json.decode(reply)
+        answer = msgspec.json.decode(reply.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise Fault("The reply is not valid JSON in UTF-8.") from error
     # A reply need not name its turn. One that names an earlier turn shows that replies are out of step.
@@ -124,8 +124,7 @@ def _parse(reply: bytes, request: Request) -> object:
 
 
 def _others_wait() -> bool:
-    waiting = Job.objects.filter(state=Job.State.WAITING, due__lte=timezone.now())
-    return waiting.filter(queue__in=[Queue.LIVE, Queue.MAIL]).exists()
+    return Job.objects.filter(state=Job.State.WAITING, queue=Queue.LIVE, due__lte=timezone.now()).exists()
 
 
 def _back_off(found: Run, fault: Exception) -> None:

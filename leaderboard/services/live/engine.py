@@ -62,15 +62,15 @@ def overdue(run: Run) -> bool:
 
 
 @transaction.atomic
-def reveal(run: Run, claim: Claim | None = None) -> None:
-    """Call this before sending a turn. It makes a waiting run a running one, which is never refunded."""
+def reveal(run: Run, claim: Claim | None = None) -> bool:
+    """Whether turns may be sent. If so, the run is on record as having seen inputs before the first is."""
     review(run)
-    if claim and not claim.row.exists():
-        return
-    if run.status == Run.Status.WAITING and run.asked is None:
+    if not run.active or (claim and not claim.row.exists()):
+        return False
+    if run.asked is None:
         _begin(run)
-    if run.active:
-        change(run, status=Run.Status.RUNNING, asked=timezone.now())
+    change(run, status=Run.Status.RUNNING, asked=timezone.now())
+    return True
 
 
 def _begin(run: Run) -> None:

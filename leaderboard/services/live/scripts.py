@@ -51,7 +51,10 @@ class Script:
             return "", []
         if not isinstance(answer, dict):
             raise refusal("the answer", "is not a JSON object", "Answer with one, as the task describes it.")
-        label, problems = self.test_set.read_answer(row, answer)
+        try:
+            label, problems = self.test_set.read_answer(row, answer)
+        except RecursionError as error:
+            raise refusal("the answer", "is nested too deeply", "See the task's format.") from error
         # Refused now, it can be mended. Refused in the entry's file, it would cost the whole run.
         if flaw := self.test_set.task.flaw(label):
             raise refusal("the answer", "is not a valid prediction", "See the task's format.", quote(flaw))

@@ -125,6 +125,15 @@ def test_an_oversized_reply_is_refused(mode):
         ask(url)
 
 
+def test_a_reply_may_come_in_chunks():
+    def chunked(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+        handler.wfile.write(b"2\r\n[1\r\n1\r\n]\r\n0\r\n\r\n")
+
+    with trackers.raw_http(chunked) as port:
+        assert ask(f"http://127.0.0.1:{port}/") == [1]
+
+
 def test_a_body_shorter_than_announced_is_no_answer():
     def cut_short(handler):
         handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 50\r\n\r\n{}")

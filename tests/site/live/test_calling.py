@@ -80,6 +80,38 @@ def test_each_kind_of_fault_is_retried_and_changes_no_score(mode):
     assert stage.log(run).count("Trying again") == 7
 
 
+def test_a_spare_message_on_a_websocket_shifts_no_answer():
+    spare = {3}
+
+    def hook(request):
+        reply = json.dumps(
+            {"utter_index": request["utter_index"], "transcript": f"turn {request['utter_index']}"}
+        )
+        copies = 2 if request["utter_index"] + 1 in spare else 1
+        spare.discard(request["utter_index"] + 1)
+        return [reply] * copies
+
+    with trackers.websocket(hook) as url:
+        run = stage.work(stage.start(world.player(stage.challenge("ees")), url=url))
+    stored = [
+        json.loads(facts)[0][1]
+        for facts in run.answers.order_by("position").values_list("facts", flat=True)
+        if facts
+    ]
+    assert stored == ["turn 1", "turn 3", "turn 5"] * 2
+    assert "Send one reply to each" in stage.log(run)
+
+
+def test_a_run_pauses_when_its_job_has_failed_for_good():
+    with trackers.http() as url:
+        run = stage.start(world.player(stage.challenge()), url=url)
+    Job.objects.update(attempt=working.MAX_ATTEMPTS - 1)
+    working.claim_next(Queue.LIVE).fail("Traceback with a secret")
+    run.refresh_from_db()
+    assert run.status == "paused"
+    assert "secret" not in run.reason + stage.log(run)
+
+
 def test_a_replay_keeps_the_stored_answers():
     times = []
 

@@ -92,6 +92,43 @@ def test_a_test_set_without_sessions_comes_in_its_secret_order_under_fresh_ids()
     assert stage.outcome(team, run)["metrics"] == stage.expected(run)
 
 
+def test_state_tracking_by_turn_shows_no_state():
+    turns = [
+        {
+            "dialogue_id": f"d{n // 3}",
+            "turn_id": n % 3,
+            "text": f"said {n}",
+            "state": {"hotel": {"stars": n % 3}},
+        }
+        for n in range(9)
+    ]
+    track = {"slug": "main", "title": "Main", "task": "dst-turns", "live": True}
+    gold = "\n".join(map(json.dumps, turns)).encode()
+    team = world.player(world.challenge(files={"gold.txt": gold}, tracks=[track]))
+    assert len(stage.play(team, stage.start(team, test=True))) == 4
+    run = stage.start(team)
+    assert "hotel" not in json.dumps(stage.play(team, run))
+    assert stage.outcome(team, run)["metrics"] == stage.expected(run)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "[]",
+        "null",
+        '{"frame_label": NaN}',
+        '{"frame_label": {"A": "\\ud800"}}',
+        '{"frame_label": {"A": "\\u0000"}}',
+    ],
+)
+def test_an_answer_that_no_file_could_hold_is_refused(team, answer):
+    run = stage.start(team)
+    stage.act(team, run, "turn")
+    body = f'{{"turn": "1:0", "answer": {answer}}}'
+    response = team.api.post(f"/api/v1/runs/{run.public_id}/answers", body, content_type="application/json")
+    assert (response.status_code, run.answers.count()) == (400, 0)
+
+
 def test_a_run_reports_its_warnings_by_cause_and_its_latency(team):
     run = stage.start(team)
     stage.act(team, run, "turn")
