@@ -9,10 +9,16 @@ function loadPlotly(src) {
   return plotly;
 }
 
+// Labels inside the plot take whichever colour contrasts with its background, so that is set as well.
+function theme(element, layout) {
+  const { color, backgroundColor } = getComputedStyle(element.closest(".card"));
+  return { font: { ...layout.font, color }, plot_bgcolor: backgroundColor };
+}
+
 // From the figure as it came, with dark text on white, whatever the page's theme and width.
 function save(json, filename) {
   const { data, layout } = JSON.parse(json);
-  const figure = { data, layout: { ...layout, paper_bgcolor: "#fff" } };
+  const figure = { data, layout: { ...layout, paper_bgcolor: "#fff", plot_bgcolor: "#fff" } };
   return Plotly.downloadImage(figure, { format: "svg", filename, width: SAVED_WIDTH, height: layout.height });
 }
 
@@ -32,10 +38,9 @@ async function draw(element) {
   source.remove();
   element.style.minHeight = `${layout.height ?? 450}px`;
   await loadPlotly(element.dataset.plotly);
-  layout.font = { ...layout.font, color: getComputedStyle(element).color };
-  await Plotly.newPlot(element, data, layout, { responsive: true, displayModeBar: false });
+  await Plotly.newPlot(element, data, { ...layout, ...theme(element, layout) }, { responsive: true, displayModeBar: false });
   if (element.dataset.link) link(element);
-  dark.addEventListener("change", () => Plotly.relayout(element, { "font.color": getComputedStyle(element).color }));
+  dark.addEventListener("change", () => Plotly.relayout(element, theme(element, layout)));
   const button = element.parentElement.querySelector("[data-save]");
   button.addEventListener("click", () => save(json, element.dataset.name));
   button.hidden = false;

@@ -6,7 +6,7 @@ from django.http import Http404
 from msgspec.structs import replace
 
 from leaderboard.models import Job, Part, Phase
-from leaderboard.services import boards
+from leaderboard.services import audit, boards
 from leaderboard.services.analyses import ledger
 from leaderboard.services.analyses.orders import Order, Subject
 from leaderboard.services.analyses.roster import Roster
@@ -26,7 +26,10 @@ def start(viewer: Viewer, phase: str, options: Collection[str]) -> Job:
     order = _order(viewer, found, options)
     if not order.subjects:
         raise Conflict(f"“{found}” has no scored entries to report on.")
-    return ledger.start(ledger.REPORT, order, viewer)[0]
+    job, made = ledger.start(ledger.REPORT, order, viewer)
+    if made:
+        audit.record(viewer.challenge, viewer.user, f"Built a report: {title(job)}")
+    return job
 
 
 def _order(viewer: Viewer, phase: Phase, options: Collection[str]) -> Order:

@@ -22,8 +22,6 @@ PAGE_PARAMETERS = ("phase", "part")
 TESTED_BY_THE_BOARD = ("ranking", "all_pairs")
 """Slow in the library, but not here, where the p-values are stored."""
 SHOWN_ROWS = 300
-TO_COMPARE = ("all_pairs", "error_overlap")
-TO_DIALOGUES = ("breakdown", "by_field", "gains", "confusion", "error_types", "likely_label_errors")
 
 
 def menu(claim: Claim, order: dict[str, Any], **_: object) -> None:
@@ -65,7 +63,7 @@ def analyse(claim: Claim, order: dict[str, Any], **_: object) -> None:
     else:
         result = ANALYSES[wanted.name].run(studies[0], wanted.given, text=True, progress=claim.progress)
     attrs, rows = result.table.attrs, showing.records(result.table)
-    paging = {name: attrs[name] for name in ("matches", "page", "pages") if name in attrs}
+    paging: dict[str, int] = {name: attrs[name] for name in ("matches", "page", "pages") if name in attrs}
     data = answers.Data(result.title, result.caption, attrs["titles"], rows, paging)
     files = {
         answers.SHOWN: msgspec.json.encode(_shown(wanted, result, rows)),
@@ -86,35 +84,35 @@ def _plain(value: Any) -> Any:
 
 
 def _shown(order: Order, result: Result, rows: Sequence[Mapping[str, Any]]) -> answers.Shown:
-    name, attrs = order.name, result.table.attrs
-    leads_to = "compare" if name in TO_COMPARE else "dialogues" if name in TO_DIALOGUES else ""
-    links = showing.Links(
-        {"compare": ["a", "b"], "dialogues": order.filters}.get(leads_to, []),
-        {member.name: member.id for member in order.subjects[0].members},
-    )
-
-    def named(row: Mapping[str, Any]) -> Mapping[str, Any]:
-        """What the figure's bar for this row links to."""
-        words = {key: value for key, value in row.items() if isinstance(value, str)}
-        if name == "gains":
-            return words | {"entry": order.given["a"] + order.given["b"]}
-        if name == "by_field":
-            return {attrs["field"]: row["value"], "entry": row["entry"]}
-        if name == "likely_label_errors":
-            return {"item": row["item"]}
-        return words | {"error": "any"} if name == "error_types" else words
-
-    columns = result.columns()
+    figure, columns = result.figure(), result.columns()
+    leads_to, taken = "", list[str]()
+    if figure is not None and any(trace.customdata is not None for trace in figure.data):
+        of_pairs = {"a", "b"} <= set(result.table) and "a" not in order.given
+        leads_to, taken = ("compare", ["a", "b"]) if of_pairs else ("dialogues", order.filters)
+    elif order.name == "likely_label_errors":
+        leads_to, taken = "dialogues", ["item"]
+    links = showing.Links(taken, {member.name: member.id for member in order.subjects[0].members})
+    queries = [links.query(_behind(order, result, row)) for row in rows[:SHOWN_ROWS]]
     return answers.Shown(
-        name=name,
+        name=order.name,
         title=result.title,
         caption=result.caption,
-        figure=showing.drawing(result.figure(), links),
+        figure=showing.drawing(figure, links),
         columns=showing.headings(columns),
-        rows=showing.rows(columns, [links.query(named(row)) for row in rows[:SHOWN_ROWS]]),
+        rows=showing.rows(columns, queries),
         count=len(rows),
         leads_to=leads_to,
     )
+
+
+def _behind(order: Order, result: Result, row: Mapping[str, Any]) -> Mapping[str, Any]:
+    """What names a row, as its bar or cell in the figure is named."""
+    words = {key: value for key, value in row.items() if isinstance(value, str)}
+    if "a" in order.given:
+        return words | {"entry": order.given["a"] + order.given["b"]}
+    if field := result.table.attrs.get("field"):
+        return {field: row["value"], "entry": row["entry"]}
+    return words | {"error": "any"} if order.name == "error_types" else words
 
 
 def report(claim: Claim, order: dict[str, Any], **_: object) -> None:

@@ -45,7 +45,7 @@ class StoredSystem(System):
         return Entry(self.name, read.sha256, read.labels)
 
     @cached_property
-    def entry(self) -> Entry:  # type: ignore[override]
+    def entry(self) -> Entry:
         return self.whole.take(self.part.rows)
 
 

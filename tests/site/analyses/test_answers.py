@@ -116,7 +116,8 @@ def test_tracks_stand_side_by_side():
     alpha.submit(world.prediction(0.5), "intents")
     beta.submit(world.prediction(0), "intents")
     rows = asking.answer(Client(), "tracks")["rows"]
-    assert [(row["team"], row["rank_1"], row["rank_2"]) for row in rows] == [("Alpha", 1, 2), ("Beta", 2, 1)]
+    ranks = [(row["team"], row["Main: rank"], row["Intents: rank"]) for row in rows]
+    assert ranks == [("Alpha", 1, 2), ("Beta", 2, 1)]
     assert "1.5000" in asking.text(Client(), "analyses/tracks/")
 
 
