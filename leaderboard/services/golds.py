@@ -11,6 +11,7 @@ from leaderboard.services.layouts import Layout
 from leaderboard.services.refusals import Conflict, Refusal
 from scoring import testset
 from scoring.files import File
+from scoring.problems import InputError
 
 OPTIONS = [field.attname for field in ScoringOptions._meta.get_fields() if hasattr(field, "attname")]
 
@@ -98,10 +99,15 @@ def split(test_set: TestSet, private_share: float) -> None:
 
 
 def check_track(track: Track) -> None:
-    """After a change to a track: its ranking rule and block must fit its gold."""
-    for gold in Gold.objects.filter(board__track=track):
+    """After a change to a track: its ranking rule and block must fit the gold that it uses."""
+    for gold in Gold.objects.filter(board__track=track).select_related("board"):
         open_gold = opened.open_gold(gold)
-        _check_fit(track, open_gold.whole)
+        try:
+            _check_fit(track, open_gold.whole)
+        except (Refusal, InputError):
+            if gold.pk in (gold.board.gold_id, gold.board.next_gold_id):
+                raise
+            continue  # `versions.switch` refuses it for as long as it does not fit.
         Gold.objects.filter(pk=gold.pk).update(sizes=_sizes(open_gold, track))
 
 

@@ -71,6 +71,11 @@ def switch(gold: Gold, by: User | None) -> None:
     board = boards.fresh(gold.board)
     if board.phase.final:
         raise Conflict("These results are published, and so frozen. Retract them before you switch the gold.")
+    if board.metric not in dict(gold.metrics) or board.track.block not in (
+        "",
+        gold.sizes[Part.PUBLIC]["block"],
+    ):
+        raise Conflict(f"Gold {gold} lacks the track's ranking metric or block. Change those first.")
     board.next_gold = None if gold == board.gold else gold
     board.save(update_fields=["next_gold"])
     audit.record(board.challenge, by, f"Asked to switch “{board}” to gold {gold}")
