@@ -220,8 +220,6 @@ ACCOUNT_FORMS = {"add_email": "leaderboard.views.accounts.ChangeAddressForm"}
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Goldboard] "
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
-# Behind a proxy all requests come from one address, and would share one limit on logins. HTTPS implies one.
-ALLAUTH_TRUSTED_PROXY_COUNT = env.int("GOLDBOARD_PROXIES", 1 if _https else 0)
 MFA_ALLOW_UNVERIFIED_EMAIL = not SENDS_MAIL
 MFA_TOTP_ISSUER = "Goldboard"
 
