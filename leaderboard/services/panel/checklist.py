@@ -18,6 +18,8 @@ class Step:
     """Empty where an earlier step must come first."""
     done: bool = False
     optional: bool = False
+    early: bool = False
+    """It can be taken, but its time has not come."""
 
 
 def _link(route: str, challenge: Challenge, *names: object) -> str:
@@ -78,6 +80,7 @@ def steps(challenge: Challenge) -> list[Step]:
             "After the deadline. This closes the phase, shows the official board and freezes it.",
             results,
             ready and all(phase.published for phase in official),
+            early=any(phase.state in ("open", "upcoming") for phase in official),
         ),
         Step(
             "Release labels and entry files",
@@ -87,6 +90,10 @@ def steps(challenge: Challenge) -> list[Step]:
             optional=True,
         ),
     ]
+
+
+def next_step(listed: list[Step]) -> Step | None:
+    return next((step for step in listed if not (step.done or step.optional or step.early)), None)
 
 
 def alerts(challenge: Challenge) -> dict[str, str]:

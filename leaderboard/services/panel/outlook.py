@@ -19,6 +19,7 @@ class Outlook:
     """Publishing closes them early."""
     extensions: int
     unscored: int
+    running: int
     failed: int
     switching: list[Board]
     unused_gold: list[Board]
@@ -40,7 +41,8 @@ def of(phase: Phase) -> Outlook:
         others=[each for each in tied if each != phase],
         unfinished=[each for each in tied if each.state in ("open", "upcoming")],
         extensions=Grant.objects.filter(phase__in=tied, closes__gt=timezone.now()).count(),
-        unscored=entries.filter(status__in=Entry.WAITING).count(),
+        unscored=entries.filter(status__in=[Entry.Status.QUEUED, Entry.Status.SCORING]).count(),
+        running=entries.filter(status=Entry.Status.RUNNING).count(),
         failed=entries.filter(status=Entry.Status.FAILED, withdrawn=None).count(),
         switching=list(tied_boards.filter(next_gold__isnull=False)),
         unused_gold=list(with_unused_gold(tied_boards)),

@@ -24,7 +24,7 @@ def home(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         "home",
         viewer,
         steps=steps,
-        next_step=next((step for step in steps if not step.done and not step.optional), None),
+        next_step=checklist.next_step(steps),
         alerts=checklist.alerts(viewer.challenge),
         address=site.PUBLIC_URL + viewer.challenge.get_absolute_url(),
     )
