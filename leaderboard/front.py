@@ -6,6 +6,7 @@ it, and open a database connection for each request.
 """
 
 import asyncio
+import itertools
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -29,8 +30,11 @@ Send = Callable[[Message], Awaitable[None]]
 IN_MEMORY_BYTES = 2**19
 # Many clients read no answer until they have sent everything, so a refused upload may go on for this long.
 DISCARD_SECONDS = 120
+# One process may have accepted all the open connections. Closing one now and then lets an idler one take it.
+REBALANCE_EVERY = 50
 
 _threads = ThreadPoolExecutor(8)
+_answers = itertools.count(1)
 
 
 async def application(scope: Message, receive: Receive, send: Send) -> None:
@@ -56,7 +60,7 @@ async def application(scope: Message, receive: Receive, send: Send) -> None:
         if size > limit:
             body.truncate(0)
         start = await loop.run_in_executor(_threads, _respond, environ, answer)
-        if size > limit:
+        if size > limit or next(_answers) % REBALANCE_EVERY == 0:
             start["headers"].append((b"Connection", b"close"))
         await send(start)
         await _send_out(send, answer)

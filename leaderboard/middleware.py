@@ -78,6 +78,7 @@ class Arrival:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         start = time.monotonic()
         request.META["REMOTE_ADDR"] = _client(request)
+        request.META.pop("HTTP_X_FORWARDED_FOR", None)  # So that no library comes to another conclusion.
         response = self.get_response(request)
         fields = {
             "method": request.method,

@@ -57,6 +57,8 @@ def restore(backup: Annotated[Path, typer.Argument(help="A zip that `goldboard b
 
     try:
         with database_needed(), zipfile.ZipFile(backup) as archive:
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(f"{damaged} fails its checksum.")
             backups.restore(archive)
     except (zipfile.BadZipFile, zlib.error) as error:
         raise Refusal(f"{backup} is damaged, or is no zip: {error}") from error
