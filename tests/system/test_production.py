@@ -1,6 +1,7 @@
 """The compose file's services, run as processes, with the proxy in front."""
 
 import json
+import re
 import shutil
 import ssl
 import subprocess
@@ -153,3 +154,9 @@ def test_machines_share_files_through_s3(tmp_path):
             assert not list(tmp_path.glob("*/files"))
             bucket.stop()
             assert site.upload("c", "main", token, world.prediction(seed=1)).status_code == 503
+
+
+def test_the_manual_lists_every_setting():
+    source = (DOCKER.parent / "leaderboard" / "settings.py").read_text()
+    manual = (DOCKER.parent / "docs" / "deployment.md").read_text()
+    assert [name for name in re.findall(r'"(GOLDBOARD_\w+)"', source) if f"`{name}`" not in manual] == []
