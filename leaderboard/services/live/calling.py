@@ -131,8 +131,7 @@ def _back_off(found: Run, fault: Exception) -> None:
     message = f"Turn {found.answered + 1:,}: {fault}"
     detail = repr(fault.__cause__)[:1000] if fault.__cause__ else ""
     if found.test or found.faults >= len(BACK_OFF_SECONDS):
-        engine.log(found, message, detail)
-        engine.pause(found, message)
+        engine.pause(found, message, detail)
         return
     seconds = BACK_OFF_SECONDS[found.faults]
     engine.log(found, f"{message} Trying again{f' in {seconds} s' if seconds else ''}.", detail)

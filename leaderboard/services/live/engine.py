@@ -1,5 +1,6 @@
 """The one engine of a run: reveal a turn, store its answer, and end as an entry."""
 
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -102,7 +103,7 @@ def record(run: Run, answer: object, seconds: float, claim: Claim | None = None)
     for problem in problems:
         warnings = fields.setdefault("warnings", dict(run.warnings))
         if problem.cause in warnings or len(warnings) < MAX_WARNINGS:
-            count, first = warnings.get(problem.cause, (0, str(problem)))
+            count, first = warnings.get(problem.cause, (0, str(replace(problem, file=""))))
             warnings[problem.cause] = [count + 1, first]
     if overdue(run):
         review(run)
@@ -117,11 +118,11 @@ def record(run: Run, answer: object, seconds: float, claim: Claim | None = None)
     return True
 
 
-def pause(run: Run, reason: str) -> None:
+def pause(run: Run, reason: str, detail: str = "") -> None:
     """The caller holds the locks. A test is not worth resuming, and fails instead."""
     _halt(run, Run.Status.FAILED if run.test else Run.Status.PAUSED, reason)
+    log(run, f"{run.status.capitalize()}. {reason}", detail)
     if not run.test:
-        log(run, f"Paused. {reason}")
         text = f"The run of {run.team} in {run.board} is paused. Its answers so far are kept.\n\n{reason}"
         mail.to_teams(run.board.challenge, [run.team], "Your run is paused", text, run.get_absolute_url())
 

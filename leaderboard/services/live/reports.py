@@ -72,7 +72,7 @@ def of(viewer: Viewer, run: Run) -> Report:
     report = summary(run)
     report.latency = _latency(run.public_id, run.answered) if run.answered else None
     report.warnings = [
-        first if count == 1 else f"In {count:,} answers, such as {first}"
+        f"In {count:,} {'answer' if count == 1 else 'answers'}, {first}"
         for count, first in sorted(run.warnings.values(), reverse=True)
     ]
     report.log = [
