@@ -33,7 +33,8 @@ def run() -> Iterator[Measurement]:
                 yield from benchmark()
 
 
-def scoring_time(test_set: TestSet, entry: File, repeats: int = 7) -> float:
+def scoring_time(test_set: TestSet, entry: File) -> float:
+    repeats = 7 if len(test_set.items) < 50_000 else 3
     # A new File each time, since a File remembers its hash.
     return seconds(lambda: scoring.score(test_set, File(entry.name, entry.data)), repeats)
 
@@ -69,7 +70,7 @@ def dstc5() -> Iterator[Measurement]:
     for path in sorted((DSTC5 / "entries").iterdir()):
         text = gzip.decompress(path.read_bytes()).decode()
         parsing = seconds(lambda text=text: json.loads(text), repeats=5)
-        times.append((scoring_time(test_set, File.read(path), repeats=5), parsing))
+        times.append((scoring_time(test_set, File.read(path)), parsing))
     ratios = sorted(ours / parsing for ours, parsing in times)
     mean = sum(ours for ours, _ in times) / len(times)
     median = ratios[len(ratios) // 2]
@@ -169,7 +170,7 @@ def growth() -> Iterator[Measurement]:
         gold = repeated(NLPCC / "corpus.test.txt", times)
         entry = repeated(NLPCC / "entries" / "slots-corrected.txt", times)
         test_set = scoring.load("intent-slots", gold, ontology=NLPCC / "ontology.json")
-        taken = scoring_time(test_set, entry, repeats=2)
+        taken = scoring_time(test_set, entry)
         tracemalloc.start()
         scoring.score(test_set, entry)
         peak = tracemalloc.get_traced_memory()[1] / 2**20

@@ -15,6 +15,7 @@ from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
 import scoring
 from benchmarks.measure import Measurement, seconds
+from benchmarks.scores import scoring_time
 from scoring.files import File
 from scoring.testset import TestSet
 from tests.dialogues import act, entry_file, gold_file, turn
@@ -34,11 +35,6 @@ def run() -> Iterator[Measurement]:
     if DATA.is_dir():
         yield from dstc10()
         yield from baselines()
-
-
-def scoring_time(test_set: TestSet, entry: File) -> float:
-    repeats = 7 if len(test_set.items) < 10_000 else 2
-    return seconds(lambda: scoring.score(test_set, File(entry.name, entry.data)), repeats)
 
 
 def against_parsing(work: str, test_set: TestSet, entry: File) -> Measurement:

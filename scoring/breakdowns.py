@@ -1,7 +1,7 @@
 """Tables of scores per key of a tally (intent, slot), per attribute of the items (topic), or per both."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -38,8 +38,8 @@ class Breakdown:
         columns = {"precision": (tally, precision), "recall": (tally, recall), "f1": (tally, f1)}
         return cls(name, title, (tally, GOLD), columns, key=name, note=note)
 
-    def rows(self, items: Items, counts: Counts) -> list[Row]:
-        """Sorted by name. A ratio of 0 to 0 is None."""
+    def rows(self, items: Items, counts: Counts, shown: Callable[[str], str] = str) -> list[Row]:
+        """Sorted by name. A ratio of 0 to 0 is None. `shown` says how to write a key."""
         if self.attribute and self.attribute not in items.attributes:
             return []
         groups = items.attributes[self.attribute] if self.attribute else None
@@ -54,7 +54,7 @@ class Breakdown:
         for name, (tally, formula) in self.columns.items():
             values[name] = [None if math.isnan(value) else value for value in formula(sums[tally]).tolist()]
         rows = [
-            self._names(groups.values[group] if groups else "", keys[key])
+            self._names(groups.values[group] if groups else "", shown(keys[key]))
             | dict(zip(values, row, strict=True))
             for group, key, *row in zip(*cells, *values.values(), strict=True)
         ]
@@ -62,7 +62,9 @@ class Breakdown:
 
     def _keys(self, tallies: Mapping[str, Tally]) -> list[str]:
         """The gold's keys, and the first of those that only the entry has: it could invent any number."""
-        keys = sorted({key for tally in tallies.values() for key in tally.keys})
+        keys = sorted(
+            {key for tally in tallies.values() for key in tally.keys}, key=lambda k: (k.casefold(), k)
+        )
         if len(keys) <= MAX_INVENTED_KEYS:
             return keys
         tally = tallies[self.support[0]]

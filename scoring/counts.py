@@ -69,4 +69,5 @@ class Metric:
     """Whether the formula tells keys apart, as a macro average does. If not, keys may be pooled first."""
 
     def __call__(self, sums: Floats) -> Floats:
-        return np.nan_to_num(self.formula(sums))
+        values = self.formula(sums)
+        return np.where(np.isnan(values), 0.0, values)[()]

@@ -54,3 +54,11 @@ class File:
     @cached_property
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
+
+
+Source = str | PathLike[str] | File
+"""A path to a file or folder, or its bytes."""
+
+
+def as_file(source: Source) -> File:
+    return source if isinstance(source, File) else File.read(source)

@@ -38,10 +38,12 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 80 else f"{text[:80]}…")
 
 
-def suggestion(value: str, known: Iterable[str]) -> str:
+def suggestion(value: str, known: Iterable[str], at_least: int = 0) -> str:
     from rapidfuzz import fuzz, process
 
-    nearest = process.extractOne(value[:200], sorted(known), scorer=fuzz.ratio, processor=str.casefold)
+    nearest = process.extractOne(
+        value[:200], sorted(known), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=at_least
+    )
     return f", nearest to {quote(nearest[0])}" if nearest else ""
 
 

@@ -111,6 +111,11 @@ class Items:
         )
 
 
+def input_texts(inputs: Sequence[Mapping[str, Any]]) -> list[str] | None:
+    """`Items.texts`, where all that was said is public."""
+    return [" ".join(map(str, fields.values())) for fields in inputs] if any(inputs) else None
+
+
 def answered(labels: Labels) -> Mask:
     """Per item, whether its label is other than MISSING."""
     return np.array([label is not MISSING for label in labels.values], dtype=bool)[labels.codes]

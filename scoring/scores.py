@@ -1,35 +1,19 @@
 """Scoring and checking files from Python, as `goldboard score` and `goldboard check` do."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from scoring.breakdowns import Row
-from scoring.files import File
-from scoring.findings import refusal
+from scoring.entries import Entries, read_entries, try_entries
+from scoring.files import Source, as_file
+from scoring.findings import quote, refusal
 from scoring.problems import InputError, Problem
 from scoring.tasks.base import Options
 from scoring.testset import Entry, TestSet
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Source = str | PathLike[str] | File
-"""A path to a file or folder, or its bytes."""
-
-
-def as_file(source: Source) -> File:
-    return source if isinstance(source, File) else File.read(source)
-
-
-def as_files(sources: Source | Iterable[Source]) -> list[File]:
-    return list(map(as_file, _listed(sources)))
-
-
-def _listed(sources: Source | Iterable[Source]) -> list[Source]:
-    return [sources] if isinstance(sources, str | PathLike | File) else list(sources)
 
 
 def load(
@@ -96,21 +80,34 @@ class Scores(list[Score]):
         return pd.DataFrame([{"entry": s.entry.name, **row} for s in self for row in s.breakdowns[name]])
 
 
-def score(test_set: TestSet, entries: Source | Iterable[Source]) -> Scores:
+def score(test_set: TestSet, entries: Entries) -> Scores:
     """Raises InputError, with the errors of every entry, if any is refused."""
     scores = Scores()
-    errors: list[Problem] = []
-    for source in _listed(entries):
-        try:
-            entry = test_set.read(as_file(source))
-        except InputError as error:
-            errors += error.problems
-            continue
+    for entry in read_entries(test_set, entries):
         counts = test_set.count(entry.labels)
-        scores.append(Score(entry, test_set.metrics(counts), test_set.breakdowns(counts)))
-    if errors:
-        raise InputError(*errors)
+        breakdowns = test_set.breakdowns(counts)
+        if test_set.task.options.ontology is None:
+            entry = replace(entry, warnings=(*entry.warnings, *foreign_names(entry.name, breakdowns)))
+        scores.append(Score(entry, test_set.metrics(counts), breakdowns))
     return scores
+
+
+def foreign_names(entry: str, breakdowns: Mapping[str, Sequence[Row]]) -> Iterator[Problem]:
+    """Why an entry scores nothing if it numbers or words its intents or slots in its own way.
+
+    Without an ontology no check can tell. Show this only to those who may see these breakdowns.
+    """
+    for kind in ("intent", "slot"):
+        rows = [row for row in breakdowns.get(kind, ()) if "precision" in row]
+        given, known = (
+            [row for row in rows if row["precision"] is not None],
+            [r for r in rows if r["support"]],
+        )
+        if given and known and not any(row["support"] for row in given):
+            example = f"{quote(given[0][kind])}, where the gold has {quote(known[0][kind])}"
+            yield Problem(
+                entry, f"has none of the gold's {kind}s", "Name them as the gold does.", 1, (example,)
+            )
 
 
 @dataclass(frozen=True)
@@ -125,15 +122,11 @@ class Check:
         return {"entry": self.entry, "errors": errors, "warnings": warnings, "notes": list(self.notes)}
 
 
-def check(test_set: TestSet, entries: Source | Iterable[Source]) -> list[Check]:
-    """What is wrong with each entry. It uses none of the gold's labels."""
-    checks = []
-    for source in _listed(entries):
-        try:
-            entry = test_set.read(as_file(source))
-            checks.append(Check(entry.name, (), entry.warnings, entry.notes))
-        except InputError as error:
-            checks.append(
-                Check(source.name if isinstance(source, File) else Path(source).name, error.problems)
-            )
-    return checks
+def check(test_set: TestSet, entries: Entries) -> list[Check]:
+    """What is wrong with each entry. No message depends on the gold's labels."""
+    return [
+        Check(name, read.problems)
+        if isinstance(read, InputError)
+        else Check(name, (), read.warnings, read.notes)
+        for name, read in try_entries(test_set, entries)
+    ]

@@ -3,18 +3,23 @@
 All items are laid out on one line, each at `row << SHIFT`, so that they are compared at once.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
-from scipy import sparse
 
 from scoring.counts import Tally
 from scoring.formats.semantic import word_starts
-from scoring.items import Column, Indices, Items, Labels, Mask, per_items
+from scoring.items import Column, Fact, Indices, Items, Labels, Mask, per_items
 from scoring.metrics import GOLD, PREDICTED, RIGHT
+from scoring.tallies import count_cells
 
 SHIFT = 32
+SPACE, OTHER = -1, -2
+Kind = tuple[str, ...]
+"""A tag's name and attributes."""
 
 
 @dataclass(frozen=True)
@@ -25,20 +30,20 @@ class _Side:
     ends: Indices
     kinds: Indices
     spaces: Indices
+    numbers: dict[Kind, int]
+    """Of each kind. An entry's continue the gold's."""
 
     @classmethod
-    def of(cls, labels: Labels, kinds: dict[tuple[str, ...], int]) -> "_Side":
-        """`kinds` numbers each name with its attributes, alike for both sides."""
-        tags = [
-            sorted(
-                (int(f[1]), int(f[2]), kinds.setdefault(f[3:], len(kinds))) for f in label if f[0] == "tag"
-            )
-            for label in labels.values
-        ]
-        spaces = [[(int(fact[1]),) for fact in label if fact[0] == "space"] for label in labels.values]
-        origins, spans = _laid_out(tags, labels.codes, 3)
-        space_origins, offsets = _laid_out(spaces, labels.codes, 1)
-        return cls(origins + spans[:, 0], origins + spans[:, 1], spans[:, 2], space_origins + offsets[:, 0])
+    def of(cls, labels: Labels, known: Mapping[Kind, int]) -> "_Side":
+        numbers = defaultdict(count(len(known)).__next__, known)
+        facts = Column.of(chain.from_iterable(labels.values))
+        table = np.array([_numbered(fact, numbers) for fact in facts.values], np.intp).reshape(-1, 3)
+        origins, places = _laid_out(map(len, labels.values), labels.codes)
+        starts, ends, kinds = table[facts.codes[places]].T
+        starts, ends = origins + starts, origins + ends
+        tags = np.flatnonzero(kinds >= 0)
+        tags = tags[np.argsort(starts[tags], kind="stable")]
+        return cls(starts[tags], ends[tags], kinds[tags], starts[kinds == SPACE], dict(numbers))
 
     def tag_words(self, words: Indices) -> tuple[Mask, Indices]:
         """Per word, whether it begins a tag, and the kind of its tag, or -1 outside any."""
@@ -49,8 +54,8 @@ class _Side:
 
 def tag_tallies(items: Items, gold: Labels, predicted: Labels) -> dict[str, Tally]:
     """(right, predicted, gold) words per tag name. What has to agree grows from one tally to the next."""
-    kinds: dict[tuple[str, ...], int] = {}
-    sides = _Side.of(gold, kinds), _Side.of(predicted, kinds)
+    sides = _gold_side(gold), _Side.of(predicted, _gold_side(gold).numbers)
+    kinds = sides[1].numbers
     breaks = [_transcript_breaks(items), *chain(*((s.starts, s.ends, s.spaces) for s in sides))]
     words = np.sort(np.concatenate(breaks), kind="stable")
     words = words[np.diff(words, prepend=-1) > 0]
@@ -65,8 +70,7 @@ def tag_tallies(items: Items, gold: Labels, predicted: Labels) -> dict[str, Tall
         numbers = {RIGHT: (right, name), PREDICTED: (kind >= 0, name), GOLD: (gold_kind >= 0, gold_name)}
         rows = np.concatenate([words[found] >> SHIFT for found, _ in numbers.values()])
         columns = np.concatenate([key[found] * 3 + number for number, (found, key) in numbers.items()])
-        cells = (np.ones(len(rows), np.int32), (rows.astype(np.int32), columns.astype(np.int32)))
-        return Tally(tuple(keys), 3, sparse.csr_array(cells, shape=(len(items), len(keys) * 3)))
+        return Tally(tuple(keys), 3, count_cells(rows, columns, (len(items), len(keys) * 3)))
 
     return {
         "detection": tally(detected),
@@ -75,20 +79,33 @@ def tag_tallies(items: Items, gold: Labels, predicted: Labels) -> dict[str, Tall
     }
 
 
+def _numbered(fact: Fact, numbers: Mapping[Kind, int]) -> tuple[int, int, int]:
+    """A fact's start, end and kind."""
+    if fact[0] == "tag":
+        return int(fact[1]), int(fact[2]), numbers[fact[3:]]
+    return (int(fact[1]), 0, SPACE) if fact[0] == "space" else (0, 0, OTHER)
+
+
+@per_items
+def _gold_side(gold: Labels) -> _Side:
+    return _Side.of(gold, {})
+
+
 @per_items
 def _transcript_breaks(items: Items) -> Indices:
     texts = Column.of(items.texts or [""] * len(items))
-    origins, offsets = _laid_out(
-        [[(at,) for at in word_starts(text)] for text in texts.values], texts.codes, 1
-    )
-    return origins + offsets[:, 0]
+    offsets = [list(word_starts(text)) for text in texts.values]
+    origins, places = _laid_out(map(len, offsets), texts.codes)
+    return origins + np.fromiter(chain.from_iterable(offsets), np.intp)[places]
 
 
-def _laid_out(records: list[list[tuple]], codes: Indices, width: int) -> tuple[Indices, Indices]:
-    """Each item's records, from those of each distinct value: where the item lies, and their numbers."""
-    table = np.fromiter(chain.from_iterable(chain.from_iterable(records)), np.intp).reshape(-1, width)
-    sizes = np.fromiter(map(len, records), np.intp)
+def _laid_out(lengths: Iterable[int], codes: Indices) -> tuple[Indices, Indices]:
+    """For every record of every item: where the item lies, and the record's place among those of all values.
+
+    `lengths` says how many records each distinct value has.
+    """
+    sizes = np.fromiter(lengths, np.intp)
     counts = sizes[codes]
     shifts = (np.cumsum(sizes) - sizes)[codes] - (np.cumsum(counts) - counts)
     origins = np.repeat(np.arange(len(codes)) << SHIFT, counts)
-    return origins, table[np.repeat(shifts, counts) + np.arange(len(origins))]
+    return origins, np.repeat(shifts, counts) + np.arange(len(origins))

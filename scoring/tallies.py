@@ -19,8 +19,9 @@ Key = int | Callable[[Fact], str]
 def shares(right: Mask, where: Mask | None = None) -> Tally:
     """(right, total) per item, counting only the items `where` says."""
     total = np.ones(len(right), dtype=bool) if where is None else where
-    rows, numbers = np.nonzero(np.column_stack([right & total, total]))
-    return Tally(("all",), 2, _count_cells(rows, numbers, (len(right), 2)))
+    table = np.column_stack([right & total, total])
+    rows, numbers = np.divmod(np.flatnonzero(table), 2)
+    return Tally(("all",), 2, count_cells(rows, numbers, (len(right), 2)))
 
 
 class Comparison:
@@ -76,11 +77,13 @@ class Comparison:
 
     def facts(self, kind: str, key: Key = 1) -> Tally:
         """(right, predicted, gold) per item and key, over the facts of one kind."""
+        if kind not in self._kinds.values:
+            return Tally((), 3, sparse.csr_array((len(self._answered), 0), dtype=np.int32))
         keys, pair, code, side = self._cells(kind, key)
         numbers = {RIGHT: side == 3, PREDICTED: side >= 2, GOLD: side != 2}
         rows = np.concatenate([pair[found] for found in numbers.values()])
         columns = np.concatenate([code[found] * 3 + number for number, found in numbers.items()])
-        return Tally(keys, 3, _count_cells(rows, columns, (self._pairs, len(keys) * 3))[self._pair_of_item])
+        return Tally(keys, 3, count_cells(rows, columns, (self._pairs, len(keys) * 3))[self._pair_of_item])
 
     def sets(self, kind: str, key: Key = 1) -> Tally:
         """(equal, filled) per item and key: whether the key's facts agree, where either side has any."""
@@ -88,7 +91,7 @@ class Comparison:
         cells, cell = np.unique(pair * len(keys) + code, return_inverse=True)
         equal = np.bincount(cell[side != 3], minlength=len(cells)) == 0
         rows, columns = np.divmod(np.concatenate([cells[equal] * 2, cells * 2 + 1]), max(len(keys), 1) * 2)
-        return Tally(keys, 2, _count_cells(rows, columns, (self._pairs, len(keys) * 2))[self._pair_of_item])
+        return Tally(keys, 2, count_cells(rows, columns, (self._pairs, len(keys) * 2))[self._pair_of_item])
 
     def _cells(self, kind: str, key: Key) -> tuple[tuple[str, ...], Indices, Indices, Indices]:
         chosen = np.flatnonzero(self._kinds.where(kind))
@@ -108,6 +111,7 @@ def _gold_facts(gold: Labels) -> tuple[Indices, dict[Fact, int]]:
     return facts.codes, {fact: code for code, fact in enumerate(facts.values)}
 
 
-def _count_cells(rows: Indices, columns: Indices, shape: tuple[int, int]) -> sparse.csr_array:
+def count_cells(rows: Indices, columns: Indices, shape: tuple[int, int]) -> sparse.csr_array:
+    """How often each cell is listed."""
     cells = (rows.astype(np.int32), columns.astype(np.int32))
     return sparse.csr_array((np.ones(len(rows), dtype=np.int32), cells), shape=shape)

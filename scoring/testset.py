@@ -15,7 +15,7 @@ from scoring.breakdowns import Row
 from scoring.counts import Counts
 from scoring.files import File
 from scoring.findings import quote, refusal
-from scoring.formats import facts
+from scoring.formats import facts, released
 from scoring.formats.archives import unpack
 from scoring.formats.json import parse_json
 from scoring.items import MISSING, Column, Indices, Items, Label, Labels, answered, occurrences
@@ -71,9 +71,10 @@ class TestSet:
     def load(cls, task_name: str, gold: File, options: Options = DEFAULTS) -> "TestSet":
         task = task_class(task_name)(options)
         with _collector_paused():
-            items, labels, problems = task.read_gold(gold)
+            items, labels, problems = _read_gold(task, gold)
         if not len(items):
             raise refusal(gold.name, "has no items to score", "Check that it is the gold of this task.")
+        task.adapt(labels)
         return cls(task, items, labels, *_sort_out(problems))
 
     @classmethod
@@ -98,10 +99,9 @@ class TestSet:
     @_collector_paused()
     def read(self, file: File) -> Entry:
         """An entry in one of the task's formats, or as JSON Lines of facts."""
-        members = unpack(file)
-        plain = File(file.name, members[0].data) if len(members) == 1 else file
-        if facts.holds_facts(plain):
-            labels, problems = facts.read_facts(plain, self.items, self.task.flaw, self.task.options.partial)
+        plain, partial = _opened(file), self.task.options.partial
+        if key := next((key for key in ("facts", released.KEY) if facts.holds_facts(plain, key)), None):
+            labels, problems = facts.read_facts(plain, self.items, self.task.flaw, partial, key)
         else:
             labels, problems = self.task.read_entry(plain, self.items)
         return Entry(file.name, file.sha256, labels, *_sort_out(problems))
@@ -111,6 +111,7 @@ class TestSet:
         answer = parse_json("the answer", json.dumps(answer), dict[str, Any], "Answer with a JSON object.")
         return self.task.read_answer(self.items, row, answer)
 
+    @_collector_paused()
     def count(self, labels: Labels) -> Counts:
         if len(self.gold) and self.gold[0] is MISSING:
             raise refusal("", "Entries cannot be scored against the inputs alone", "Load the gold.")
@@ -123,7 +124,16 @@ class TestSet:
         return {name: float(metric(totals[metric.tally])) for name, metric in self.task.metrics.items()}
 
     def breakdowns(self, counts: Counts) -> dict[str, list[Row]]:
-        return {breakdown.name: breakdown.rows(self.items, counts) for breakdown in self.task.breakdowns}
+        shown = self._shown if self.task.learns_spelling else str
+        return {b.name: b.rows(self.items, counts, shown) for b in self.task.breakdowns}
+
+    def _shown(self, name: str) -> str:
+        """A name's letter case must not tell that the gold has it in another part."""
+        return name if name in self._names else name.casefold()
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {part for label in self.gold.values for fact in label for part in fact}
 
     def block_name(self, name: str | None = None) -> str:
         """The block called `name`, or the task's default."""
@@ -145,6 +155,12 @@ class TestSet:
 
     def inputs_file(self) -> File:
         return self.task.inputs_file(self.items)
+
+    def gold_file(self) -> File:
+        """The items and their labels, which `load` reads back with this order and these ids."""
+        if "session" in self.items.attributes:
+            raise ValueError("A test set with sessions is handed out unchanged, so use its own gold file.")
+        return released.write_gold(self.items, self.gold)
 
     def sample_entry(self) -> File:
         return self.task.sample_entry(self.items)
@@ -186,6 +202,18 @@ class TestSet:
                     yield Turn(session, items.ids[scored[turn]], items.inputs[scored[turn]], scored[turn])
                 else:
                     yield Turn(session, f"{session}:{turn}", inputs, None)
+
+
+def _opened(file: File) -> File:
+    """The file inside an archive of one, and any other as it is."""
+    members = unpack(file)
+    return File(file.name, members[0].data) if len(members) == 1 else file
+
+
+def _read_gold(task: Task, file: File) -> tuple[Items, Labels, list[Problem]]:
+    if not task.needs_sessions and facts.holds_facts(plain := _opened(file), released.KEY):
+        return *released.read_gold(plain, task.flaw), []
+    return task.read_gold(file)
 
 
 def _sort_out(problems: Sequence[Problem]) -> tuple[tuple[Problem, ...], tuple[str, ...]]:

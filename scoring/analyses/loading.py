@@ -11,11 +11,10 @@ from scoring.analyses.analysis import Result
 from scoring.analyses.catalogue import analysis_named
 from scoring.analyses.study import Study, System
 from scoring.entries import Entries, read_entries
-from scoring.files import File
+from scoring.files import File, Source, as_file
 from scoring.findings import quote, refusal, suggestion
 from scoring.formats.archives import unpack
 from scoring.formats.text import decode
-from scoring.scores import Source, as_file
 from scoring.testset import TestSet
 
 _EXTENSIONS = re.compile(r"(?<=.)(\.(txt|tsv|csv|jsonl?|gz|zip))+$", re.IGNORECASE)

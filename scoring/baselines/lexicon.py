@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 from scoring.baselines.utterances import Tokens, meanings
 from scoring.files import File
 from scoring.findings import refusal
-from scoring.formats.archives import base_name, unpack
+from scoring.formats.archives import base_name, is_readme, unpack
 from scoring.formats.text import composed, decode
 from scoring.items import Label
 
@@ -24,7 +24,7 @@ def read_dictionaries(file: File | None) -> dict[str, list[str]]:
     """Values by slot, in lower case, from files named after the slots with one value per line."""
     dictionaries: dict[str, list[str]] = {}
     for member in unpack(file) if file else ():
-        if member.data.strip() and not base_name(member).startswith("readme"):
+        if member.data.strip() and not is_readme(member):
             values = filter(None, map(str.strip, composed(decode(member)).splitlines()))
             dictionaries.setdefault(PurePosixPath(base_name(member)).stem, []).extend(values)
     if file and not dictionaries:

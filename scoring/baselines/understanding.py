@@ -10,16 +10,15 @@ from scoring.baselines.classifier import IntentClassifier, Marks
 from scoring.baselines.lexicon import Corrector, Lexicon, read_dictionaries
 from scoring.baselines.utterances import CHARACTERS, TOKENS, WORDS, Span, Utterance, tokenize, utterances_of
 from scoring.findings import refusal
-from scoring.items import EMPTY, Column, Fact, Items, Label, Labels
-from scoring.tasks.intent import Intent
+from scoring.items import Column, Fact, Items, Labels
+from scoring.tasks.intent import Intent, intent_label, intent_of
 from scoring.tasks.intent_slots import IntentSlots
 
 FOLDS = 5
 
 
 def predict_intents(task: Intent, items: Items) -> Labels:
-    intents = Column.of(_Run(task, items).intents)
-    return intents.map(lambda intent: frozenset([("intent", intent)]) if intent else EMPTY)
+    return Column.of(_Run(task, items).intents).map(intent_label)
 
 
 def predict_slots(task: IntentSlots, items: Items) -> Labels:
@@ -31,8 +30,7 @@ def predict_slots(task: IntentSlots, items: Items) -> Labels:
     corrector = Corrector(run.labels, run.dictionaries)
 
     def facts(utterance: Utterance, intent: str, spans: list[Span]) -> Iterator[Fact]:
-        if intent:
-            yield ("intent", intent)
+        yield from intent_label(intent)
         for span in spans:
             heard = utterance.covered(span)
             meant = corrector.correct(span.slot, heard)
@@ -54,7 +52,7 @@ class _Run:
         self.unit = _unit(task, training, self.labels)
         self.training = list(utterances_of(training, self.unit))
         self.test = list(utterances_of(items, self.unit))
-        self.training_intents = list(self.labels.map(_intent))
+        self.training_intents = list(self.labels.map(intent_of))
         self.training_spans = [
             u.spans(label, self.unit) for u, label in zip(self.training, self.labels, strict=True)
         ]
@@ -104,7 +102,3 @@ def _unit(task: Intent, training: Items, labels: Labels) -> re.Pattern[str]:
         if ends[code] > len(inputs["text"].split()):
             return CHARACTERS
     return WORDS if any(ends) or getattr(task, "has_spans", False) else TOKENS
-
-
-def _intent(label: Label) -> str:
-    return next((fact[1] for fact in label if fact[0] == "intent"), "")

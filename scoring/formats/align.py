@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from scoring.findings import Cause, Findings, Place, quote
-from scoring.items import MISSING, Column, Indices, Items, Labels
+from scoring.items import MISSING, Column, Indices, Items, Labels, occurrences
 
 ABSENT = Cause("items are missing", "Give every item of the test set a prediction.", fatal=True)
 EXTRA = Cause(
@@ -13,6 +13,13 @@ EXTRA = Cause(
 )
 TWICE = Cause("items are given twice", "Keep one prediction per item.", fatal=True)
 IGNORED = Cause("items are not in the test set", "They are ignored.")
+
+
+def check_unique(ids: Sequence[str], cause: Cause, place: Place, findings: Findings) -> None:
+    """Report each row of the gold that repeats an id."""
+    if len(set(ids)) < len(ids):
+        repeats = [row for row, (name, number) in enumerate(occurrences(ids)) if name and number > 1]
+        findings.add_rows(cause, repeats, lambda row: f"{place(row)}: {quote(ids[row])}")
 
 
 def match(
@@ -51,7 +58,9 @@ def by_position(items: Items, size: int, findings: Findings) -> Indices:
     """Rows without ids must be complete, even in a partial entry: nothing says which are left out."""
     if size != len(items):
         cause = f"has {size:,} predictions for {len(items):,} items, and no ids to tell which are meant"
-        findings.add(Cause(cause, "Give one prediction per item in the test set's order, or add ids.", True))
+        mend = "Give one prediction per item in the test set's order, or add ids."
+        header = " If the first row is a header, use the sample entry's." if size == len(items) + 1 else ""
+        findings.add(Cause(cause, mend + header, fatal=True))
     return np.arange(len(items))
 
 

@@ -28,7 +28,7 @@ def unpack(file: File) -> list[File]:
     except DAMAGE as error:
         cause = "is an archive that is damaged, cut short or locked with a password"
         raise refusal(file.name, cause, "Pack it again as a plain zip, or send the file itself.") from error
-    return [member for member in members if not base_name(member).startswith("readme")] or members
+    return [member for member in members if not is_readme(member)] or members
 
 
 def single(file: File, members: Sequence[File] | None = None) -> File:
@@ -44,6 +44,10 @@ def single(file: File, members: Sequence[File] | None = None) -> File:
 
 def base_name(file: File) -> str:
     return PurePosixPath(file.name).name.lower()
+
+
+def is_readme(file: File) -> bool:
+    return base_name(file).startswith("readme")
 
 
 class _Unpacker:

@@ -1,45 +1,19 @@
 """Which column of a table holds what: ids, sessions, text, intents and slots."""
 
-import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from itertools import islice
 
 from scoring.findings import quote, refusal
 from scoring.formats import contents
-from scoring.formats.rows import KEYS, Columns
+from scoring.formats.headings import KEYS, PANDAS_INDEX, ROLE_OF, USUAL_NAMES, meaning
+from scoring.formats.rows import Columns
 from scoring.formats.tables import Table
 from scoring.items import Items
-
-USUAL_NAMES = {
-    "id": "id uid guid uuid qid item_id utterance_id utt_id example_id sample_id text_id query_id idx index",
-    "session": "session session_id sessionid sid dialogue_id dialog_id conversation_id 会话 会话id",
-    "turn": "turn turn_id turn_index turn_idx utter_index",
-    "text": "text query utterance utt sentence user_query input question tokens words seq_in 用户query 文本",
-    "intent": "intent intents intent_name intent_label label labels category class 意图",
-    "slots": "slots slot tags slot_tags slot_labels bio bio_tags seq_out ner_tags annot_utt annotation "
-    "slot_annotation tagged tagged_query tagged_text semantic_tagged entities 槽位",
-}
-ROLE_OF = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
-SIDES = {
-    "entry": {"pred", "preds", "predicted", "prediction", "predictions", "hyp", "hypothesis", "output"},
-    "gold": {"gold", "true", "truth", "ground", "ref", "reference", "target", "expected", "actual"},
-}
-
-
-@lru_cache(maxsize=4096)
-def _meaning(name: str) -> tuple[str, str, str]:
-    """A column's role, side and plain name: "predIntent" is ("intent", "entry", "intent")."""
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-    side = next((side for side, marks in SIDES.items() if marks.intersection(words)), "")
-    plain = "_".join(word for word in words if word not in SIDES.get(side, ()))
-    role = ROLE_OF.get(plain, "intent" if side and plain in ("", "y") else "")
-    return "" if side and role in KEYS else role, side, plain
 
 
 def is_heading(cell: str, named: Mapping[str, str]) -> bool:
     names = [name.casefold() for name in named.values() if not name.isdecimal()]
-    return len(cell) < 200 and (bool(_meaning(cell)[0]) or cell.casefold() in names)
+    return len(cell) < 200 and (bool(meaning(cell).role) or cell.casefold() in names)
 
 
 def find_columns(
@@ -55,26 +29,8 @@ def find_columns(
                 "", f"There is no {side} column {quote(role)}", f"Name one of {', '.join(USUAL_NAMES)}."
             )
     columns = {role: table.find(name) for role, name in named.items() if role in (*KEYS, *labels)}
-    if table.headed:
-        for role in (*KEYS, *labels):
-            if role not in columns and (found := _by_name(table, role, side, columns)):
-                columns[role] = _only(table, role, side, found)
-        for role in {"id", "session"} & set(columns):
-            contents.check_unrounded(table, columns[role])
-        if items and "intent" in columns and "intent" not in named:
-            _only(table, "intent", side, [columns["intent"], *_rivals(table, columns)])
-        columns = contents.unusual_keys(table, columns, items) if items else columns
-    elif table.names:
-        contents.check_unrounded(table, 0)
-        keys = (
-            contents.entry_keys(table, columns, items)
-            if items
-            else contents.gold_keys(table, columns, bool(labels))
-        )
-        columns = keys | columns
-        for role, found in contents.label_columns(table, columns, "slots" in labels).items():
-            if role in labels and role not in columns and found:
-                columns[role] = _only(table, role, side, found)
+    find = _by_header if table.headed else _by_contents
+    columns = find(table, labels, columns, side, items) if table.names else columns
     for role in labels:
         if role not in columns:
             has = f"Its columns are {', '.join(map(quote, table.names[:20]))}. " if table.headed else ""
@@ -83,28 +39,79 @@ def find_columns(
     return columns
 
 
+def _by_header(
+    table: Table, labels: Sequence[str], named: Columns, side: str, items: Items | None
+) -> Columns:
+    columns = dict(named)
+    for role in (*KEYS, *labels):
+        if role not in columns and (found := _by_name(table, role, side, columns)):
+            columns[role] = _only(table, role, side, found)
+    for role in {"id", "session"} & set(columns):
+        contents.check_unrounded(table, columns[role])
+    if items is None:
+        return _with_gold_keys(table, columns)
+    for role in labels:
+        if role in columns and role not in named:
+            _only(table, role, side, [columns[role], *_rivals(table, columns, role)])
+    return contents.unusual_keys(table, columns, items)
+
+
+def _by_contents(
+    table: Table, labels: Sequence[str], named: Columns, side: str, items: Items | None
+) -> Columns:
+    contents.check_unrounded(table, 0)
+    keys = (
+        contents.entry_keys(table, named, items) if items else contents.gold_keys(table, named, bool(labels))
+    )
+    columns = keys | named
+    for role, found in contents.label_columns(table, columns, "slots" in labels).items():
+        if role in labels and role not in columns and found:
+            columns[role] = _only(table, role, side, found)
+    return columns
+
+
 def _by_name(table: Table, role: str, side: str, taken: Columns) -> list[int]:
-    meanings = {at: _meaning(name[:200]) for at, name in enumerate(table.names) if at not in taken.values()}
-    found = [column for column, meaning in meanings.items() if meaning[0] == role]
+    meanings = {at: meaning(name) for at, name in enumerate(table.names) if at not in taken.values()}
+    found = [column for column in meanings if meanings[column].role == role]
     if role in KEYS:
-        found.sort(key=lambda column: list(ROLE_OF).index(meanings[column][2]))
+        found.sort(key=lambda column: list(ROLE_OF).index(meanings[column].plain))
         return list(islice((column for column in found if any(table.cells(column))), 1))
     # A name such as "labels" may stand over BIO tags.
-    tagged = [at for at in meanings if meanings[at][0] == "intent" and contents.holds_tags(table.cells(at))]
+    tagged = [at for at in meanings if meanings[at].role == "intent" and contents.holds_tags(table.cells(at))]
     if role == "intent":
         found = [column for column in found if column not in table.nested and column not in tagged]
     elif not found:
         found = tagged
     # A column that says it is the other side's is read only if there is no other, as when gold is scored.
-    return [column for column in found if meanings[column][1] in ("", side)] or found
+    return [column for column in found if meanings[column].side in ("", side)] or found
 
 
-def _rivals(table: Table, columns: Columns) -> list[int]:
+def _with_gold_keys(table: Table, columns: Columns) -> Columns:
+    """Gold whose keys were overlooked would have entries in another order matched by position."""
+    if "id" in columns or "session" in columns:
+        return columns
+    free = contents.unused(table, columns)
+    if 0 in free and table.names[0] in PANDAS_INDEX and contents.numbers_items(table.cells(0)):
+        return columns | {"id": 0}
+    # It is not taken on a guess, since the text is handed out.
+    if "text" not in columns and (found := [at for at in free if contents.holds_utterances(table.cells(at))]):
+        cause = f"has no column of texts or ids under a usual name, but {table.title(found[0])} could be one"
+        raise refusal(table.file, cause, "Call it text, or set the gold column for text.")
+    return columns
+
+
+def _rivals(table: Table, columns: Columns, role: str) -> list[int]:
     """A column such as "label" may be the gold's, with the prediction beside it under a model's name."""
-    if _meaning(table.names[columns["intent"]][:200])[1] == "entry":
+    if meaning(table.names[columns[role]]).side == "entry":
         return []
-    others = [at for at in contents.unused(table, columns) if _meaning(table.names[at][:200])[1] != "gold"]
-    return contents.lookalikes(table, columns["intent"], others)
+    names = {at: meaning(name) for at, name in enumerate(table.names) if at not in columns.values()}
+    others = [at for at in contents.unused(table, columns) if names[at].side != "gold"]
+    if role == "slots":
+        return [at for at in others if contents.holds_slots(table.cells(at), ())]
+    # A list of the best few guesses cannot be read, but shows that the other column is no prediction.
+    guesses = [at for at in sorted(table.nested & set(names)) if names[at][:2] == ("intent", "entry")]
+    guesses = [at for at in guesses if not contents.holds_slots(table.cells(at), ())]
+    return [*contents.lookalikes(table, columns[role], others), *guesses]
 
 
 def _only(table: Table, role: str, side: str, found: Sequence[int]) -> int:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Container, Sequence
 
 from scoring.findings import quote, refusal
 from scoring.formats import slots
-from scoring.formats.rows import Columns, counts_rows, squash, squashed_texts
+from scoring.formats.headings import PANDAS_INDEX
+from scoring.formats.rows import Columns, counts_rows, squashed_texts
 from scoring.formats.tables import Table
+from scoring.formats.text import squash
 from scoring.items import Items
 
 SAMPLE = 50
@@ -35,7 +37,7 @@ def check_unrounded(table: Table, column: int) -> None:
 def gold_keys(table: Table, named: Columns, labelled: bool) -> Columns:
     """The session or id and the text, which come first in gold without a header."""
     free = unused(table, named)
-    plain = [at for at in free[:3] if at < 2 or not _holds_slots(table.cells(at), table.cells(free[0]))]
+    plain = [at for at in free[:3] if at < 2 or not holds_slots(table.cells(at), table.cells(free[0]))]
     variety = {column: len(set(table.cells(column))) for column in plain}
     spare = len(plain) - (labelled and "intent" not in named)
     if spare < 1:
@@ -76,7 +78,7 @@ def entry_keys(table: Table, named: Columns, items: Items) -> Columns:
     text = _text_column(table, rest[:2], items)
     if text is None and items.texts and "session" in keys and len(rest) > 1:
         # The queries are another test set's, which the check of the queries will say.
-        text = None if _holds_slots(table.cells(rest[1]), items.texts) else rest[0]
+        text = None if holds_slots(table.cells(rest[1]), items.texts) else rest[0]
     return keys | ({} if text is None else {"text": text})
 
 
@@ -99,17 +101,25 @@ def unusual_keys(table: Table, columns: Columns, items: Items) -> Columns:
         cells = table.cells(column)
         if sessions and sorted(cells) == sorted(sessions):
             return columns | {"session": column}
+        if counts_rows(cells) and "text" not in columns and table.names[column] in PANDAS_INDEX:
+            _check_fresh_index(table, cells, items)
         distinct = len(set(cells)) == len(cells) > 1 and not counts_rows(cells)
         if distinct and (all(map(str.isdecimal, cells)) or _mostly(cells, set(items.ids))):
             return columns | {"id": column}
     return columns
 
 
+def _check_fresh_index(table: Table, numbers: Sequence[str], items: Items) -> None:
+    if numbers != items.ids and set(numbers) == set(items.ids):
+        cause = "has an unnamed first column that could hold the test set's ids, or only count the rows"
+        raise refusal(table.file, cause, 'Call it "id", or leave it out to match rows by position.')
+
+
 def label_columns(table: Table, keys: Columns, wants_slots: bool) -> dict[str, list[int]]:
     """The columns that could hold the intents and the slots, in a table without a header."""
     free = unused(table, keys)
     texts = table.cells(keys["text"]) if "text" in keys else []
-    marked = [column for column in free if _holds_slots(table.cells(column), texts)]
+    marked = [column for column in free if holds_slots(table.cells(column), texts)]
     others = [column for column in free if column not in marked]
     others = [at for at in others if not all(map(CONFIDENCE.fullmatch, table.cells(at)[:SAMPLE]))] or others
     if wants_slots and not marked and others and len(others) + ("intent" in keys) == 2:
@@ -123,18 +133,28 @@ def lookalikes(table: Table, column: int, among: Sequence[int]) -> list[int]:
     return [other for other in among if _mostly(table.cells(other), values)]
 
 
+def numbers_items(cells: Sequence[str]) -> bool:
+    return all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
+
+
+def holds_utterances(cells: Sequence[str]) -> bool:
+    """Whether the cells are mostly different, and mostly more than a word or a number."""
+    sample = cells[:SAMPLE]
+    phrases = {cell for cell in sample if " " in cell or not cell.isascii()}
+    return len(phrases) * 2 > len(sample) > 1 and not holds_slots(cells, ())
+
+
 def holds_tags(cells: Sequence[str]) -> bool:
     return slots.is_bio(cells) and any(" " in cell for cell in cells[:SAMPLE])
 
 
-def _holds_slots(cells: Sequence[str], texts: Sequence[str]) -> bool:
+def holds_slots(cells: Sequence[str], texts: Sequence[str]) -> bool:
     sample = cells[:SAMPLE]
     if sum(cell == text for cell, text in zip(sample, texts, strict=False)) * 2 > len(sample):
         return True
     # A lone tag is a label, such as <unk>.
-    return any(slots.has_markup(cell) and not slots.TAG.fullmatch(cell) for cell in sample) or slots.is_bio(
-        cells
-    )
+    marked = any(slots.has_markup(cell) and not slots.TAG.fullmatch(cell) for cell in sample)
+    return marked or slots.is_bio(cells)
 
 
 def _text_column(table: Table, among: Sequence[int], items: Items) -> int | None:

@@ -190,7 +190,9 @@ def _first_row(
         return is_heading is not None and seen[cell] == 1 and is_heading(cell)
 
     for start, cells in enumerate(filled[:TITLE_ROWS]):
-        if len(set(filter(is_known, cells))) >= 2 and not any(map(NUMBER.fullmatch, cells)):
+        # pandas leaves the heading of its index empty.
+        indexed = len(rows[start]) == usual == len(cells) + 1 and not rows[start][0].strip()
+        if len(set(filter(is_known, cells))) + indexed >= 2 and not any(map(NUMBER.fullmatch, cells)):
             return start, True
 
     def is_title(start: int) -> bool:

@@ -61,7 +61,7 @@ class _Segment(msgspec.Struct):
 class _Turn(msgspec.Struct):
     utter_index: int
     speaker: str = ""
-    transcript: str = ""
+    transcript: str | None = None
     segment_info: _Segment | None = None
 
 
@@ -121,7 +121,7 @@ def _read_session(log_file: File, label_file: File | None, findings: Findings) -
         if turn.segment_info and (bio == "B" or (bio == "O" and previous != "O")):
             segment = f"{session}:{index}"
         previous = bio
-        said = (turn.speaker, turn.transcript, info.topic or "", bio, segment)
+        said = (turn.speaker, turn.transcript or "", info.topic or "", bio, segment)
         utterances.append(Utterance(session, index, *said, record, labels.get(index, {})))
     return session, utterances
 
@@ -195,6 +195,8 @@ def read_answers(
         turns += session.utterances
     item_of_turn = np.array(found, dtype=np.intp)
     kept = np.flatnonzero(item_of_turn != CONTEXT)
+    if turns and not len(kept):
+        raise refusal(file.name, "has only utterances that are not scored", "Check the role, and the track.")
 
     def place(row: int) -> str:
         return f"session {names[kept[row]][:80]}, utterance {turns[kept[row]].utter_index}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -11,7 +12,7 @@ from scoring.files import File
 from scoring.findings import Cause, Findings, Remark, quote, refusal
 from scoring.formats import align
 from scoring.formats.archives import single
-from scoring.formats.json import misfit, parse_records, to_json
+from scoring.formats.json import convert_records, parse_json, parse_records, to_json
 from scoring.formats.text import decode
 from scoring.items import Column, Items, Label, Labels, answered
 from scoring.problems import Problem
@@ -22,28 +23,31 @@ SHAPE = 'Write each line as {"id": "7", "facts": [["intent", "music.play"]]}.'
 FLAWED = Cause("facts do not make a valid prediction", "See the task's facts in the manual.", fatal=True)
 
 
+Facts = frozenset[tuple[str, ...]]
+
+
 class _Answer(msgspec.Struct):
-    facts: frozenset[tuple[str, ...]]
+    facts: Facts
 
 
-class _Line(_Answer):
-    id: str | int
+@cache
+def _line(key: str) -> type:
+    return msgspec.defstruct("Line", [("id", str | int), ("facts", Facts)], rename={"facts": key})
 
 
-def holds_facts(file: File) -> bool:
-    """Whether the first line of a plain file has a list under "facts", in any of the encodings."""
-    return bool(re.match(rb'[^\w{\[]*\{[^\n]*"facts"\s*:\s*\[', file.data[:4096].replace(b"\0", b"")))
+def holds_facts(file: File, key: str = "facts") -> bool:
+    """Whether the first record of a plain file has a list under `key`, in any of the encodings."""
+    start = file.data[:4096].replace(b"\0", b"")
+    return bool(re.match(rb'[^\w{]*\{(?:[^{}]*|[^\n]*)"%b"\s*:\s*\[' % key.encode(), start))
 
 
-def read_facts(file: File, items: Items, flaw: Flaw, partial: bool) -> tuple[Labels, list[Problem]]:
-    records, numbers = parse_records(file.name, decode(file))
-    lines = [
-        _convert(file.name, record, _Line, numbers[row] if numbers else 1)
-        for row, record in enumerate(records)
-    ]
+def read_facts(
+    file: File, items: Items, flaw: Flaw, partial: bool, key: str = "facts"
+) -> tuple[Labels, list[Problem]]:
+    lines, where = convert_records(file, _line(key), SHAPE)
 
     def place(row: int) -> str:
-        return f"line {numbers[row] if numbers else 1}, id {quote(str(lines[row].id))}"
+        return f"{where(row)}, id {quote(str(lines[row].id))}"
 
     def check(label: Label, remarks: list[Remark]) -> Label:
         if fault := _flaw(label, flaw):
@@ -58,7 +62,7 @@ def read_facts(file: File, items: Items, flaw: Flaw, partial: bool) -> tuple[Lab
 
 
 def read_answer(answer: Mapping[str, Any], flaw: Flaw) -> Label:
-    label = _convert("the answer", answer, _Answer, 1).facts
+    label = parse_json("the answer", to_json(answer), _Answer, SHAPE).facts
     if fault := _flaw(label, flaw):
         raise refusal("the answer", FLAWED.text, FLAWED.mend, quote(fault))
     return label
@@ -92,13 +96,6 @@ def read_inputs(file: File) -> Items:
     ids = [str(record.pop("id")) for record in records]
     sessions = Column.of(str(record.pop("session", "")) for record in records)
     return Items(ids, records, {"session": sessions} if any(sessions.values) else {})
-
-
-def _convert(name: str, record: Any, shape: type[_Answer], line: int) -> Any:
-    try:
-        return msgspec.convert(record, shape)
-    except msgspec.ValidationError as error:
-        raise refusal(name, "has a line of another shape", SHAPE, f"line {line}: {misfit(error)}") from error
 
 
 def _flaw(label: Label, flaw: Flaw) -> str | None:

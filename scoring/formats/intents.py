@@ -7,10 +7,12 @@ from functools import cached_property
 import msgspec
 
 from scoring.files import File
-from scoring.findings import quote, refusal
-from scoring.formats.json import read_json
+from scoring.findings import Cause, Findings, quote, refusal, suggestion
+from scoring.formats.json import check_keys, read_json
 from scoring.formats.text import composed
 
+NEAR = 70
+"""How similar, out of 100, a name must be to another to be taken for a misspelling of it."""
 SHAPE = 'It should be {"intents": {"music.play": ["song"], "OTHERS": []}, "outside": "OTHERS"}.'
 
 
@@ -27,32 +29,40 @@ class IntentOntology:
     slots: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """By intent. An ontology that only lists intents has none, and then slots are not filtered."""
     outside: str | None = None
+    lists_outside: bool = True
+
+    def doubt_outside(self, findings: Findings) -> None:
+        """For gold without the outside intent. Unless the ontology lists it too, it may be misspelt."""
+        if self.outside and not self.lists_outside:
+            near = suggestion(self.outside, set(self.intents.values()) - {self.outside}, at_least=NEAR)
+            cause = "never has the ontology's outside intent, which is not among its intents either"
+            mend = 'Mend "outside" in the ontology, or list it under "intents".'
+            findings.add(Cause(cause, mend, fatal=bool(near)), quote(self.outside) + near)
 
     def allows(self, intent: str, slot: str) -> bool:
         return not self.slots or self.slots.get(intent, {}).get(slot.casefold()) == slot
 
-    def spell_slot(self, slot: str) -> str:
-        """As any intent spells it, or else as it is."""
-        return self._all_slots.get(slot.casefold(), slot)
-
     @cached_property
-    def _all_slots(self) -> dict[str, str]:
+    def all_slots(self) -> dict[str, str]:
         return {folded: slot for slots in self.slots.values() for folded, slot in slots.items()}
 
 
 def read_intents(file: File) -> IntentOntology:
     written = read_json(file, _Written, SHAPE)
+    if not written.outside:
+        check_keys(file, _Written, SHAPE)
     if not written.intents:
         raise refusal(file.name, "lists no intents", SHAPE)
     intents = _by_folded_name(file, list(written.intents))
     listed = written.intents if isinstance(written.intents, dict) else {}
     slots = {_tidy(intent): _by_folded_name(file, names) for intent, names in listed.items()}
     outside = _tidy(written.outside) if written.outside else None
+    lists_outside = not outside or outside.casefold() in intents
     if outside:
         outside = intents.setdefault(outside.casefold(), outside)
         if slots.get(outside):
             raise refusal(file.name, f"gives slots to the outside intent {quote(outside)}", "Remove them.")
-    return IntentOntology(intents, slots, outside)
+    return IntentOntology(intents, slots, outside, lists_outside)
 
 
 def _by_folded_name(file: File, names: list[str]) -> dict[str, str]:

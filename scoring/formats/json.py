@@ -2,12 +2,13 @@
 
 import json
 import re
+from itertools import compress, count
 from typing import Any
 
 import msgspec
 
 from scoring.files import File
-from scoring.findings import refusal
+from scoring.findings import Place, quote, refusal, suggestion
 from scoring.formats.archives import single
 from scoring.formats.text import check_lines, decode, split_lines
 from scoring.problems import InputError
@@ -31,22 +32,43 @@ def parse_json(name: str, text: str, shape: Any = Any, mend: str = "") -> Any:
         raise _syntax_error(name, text, 1) from error
 
 
-def parse_records(name: str, text: str) -> tuple[list[Any], list[int] | None]:
-    """The values of JSON Lines, with their line numbers; or the elements of one JSON list, with None."""
+def parse_records(name: str, text: str) -> tuple[list[Any], Place]:
+    """The values of JSON Lines, or the elements of one JSON list, and where each stands."""
     check_lines(name, text)
     lines = split_lines(text)
-    numbers = [number for number, line in enumerate(lines, 1) if line.strip()]
+    filled = list(map(str.strip, lines))
+    numbers = list(compress(count(1), filled))
     if not _is_json(lines[numbers[0] - 1]) or len(numbers) == 1:
         whole = parse_json(name, text)
-        return whole if isinstance(whole, list) else [whole], None
+        return whole if isinstance(whole, list) else [whole], lambda row: f"record {row + 1}"
     _check_nul(name, text)
     records: list[Any] = []
     try:
-        records.extend(map(msgspec.json.decode, filter(str.strip, lines)))
+        records.extend(map(msgspec.json.decode, filter(None, filled)))
     except (ValueError, RecursionError) as error:
         failed = numbers[len(records)]
         raise _syntax_error(name, lines[failed - 1], failed) from error
-    return records, numbers
+    return records, lambda row: f"line {numbers[row]}"
+
+
+def convert_records(file: File, shape: Any, mend: str) -> tuple[list[Any], Place]:
+    """Each record of a plain file as the msgspec type `shape`, and where it stands."""
+    records, place = parse_records(file.name, decode(file))
+    converted: list[Any] = []
+    try:
+        converted.extend(msgspec.convert(record, shape) for record in records)
+    except msgspec.ValidationError as error:
+        example = f"{place(len(converted))}: {misfit(error)}"
+        raise refusal(file.name, "has a line of another shape", mend, example) from error
+    return converted, place
+
+
+def check_keys(file: File, shape: type[msgspec.Struct], mend: str) -> None:
+    """Refuse an object with a key that `shape` lacks, since a misspelt setting would be ignored."""
+    known = shape.__struct_fields__
+    for key in read_json(file, dict[str, msgspec.Raw], mend):
+        if key not in known:
+            raise refusal(file.name, "has an unknown key", mend, quote(key) + suggestion(key, known))
 
 
 def misfit(error: msgspec.ValidationError) -> str:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 
@@ -12,12 +11,13 @@ from scoring.files import File
 from scoring.findings import Cause, Findings, quote
 from scoring.formats import align
 from scoring.formats.facts import write_records
+from scoring.formats.headings import KEYS
 from scoring.formats.tables import Table
+from scoring.formats.text import squash
 from scoring.items import Column, Indices, Items, occurrences, per_items
 
 Columns = dict[str, int]
 """The column of each role: id, session, turn, text, and the task's labels."""
-KEYS = ("id", "session", "turn", "text")
 
 NO_KEY = Cause("rows have an empty id or session", "Fill it in on every row.", fatal=True)
 SAME_ID = Cause("rows repeat an id", "Give each item its own id, or call the column session.", fatal=True)
@@ -27,11 +27,6 @@ OTHER_TEXT = Cause(
 UNCLEAR = Cause(
     "rows could belong to more than one item", "Add the ids or sessions of the inputs file.", True
 )
-
-
-def squash(text: str) -> str:
-    """Text with spaces, case and width set aside."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 @per_items
@@ -63,9 +58,7 @@ def table_items(table: Table, columns: Columns, findings: Findings) -> Items:
         places = zip(sessions, turns, strict=True) if turns else occurrences(sessions)
         ids = ids or [f"{session}:{turn}" for session, turn in places]
     ids = ids or _numbers(table.size, start=1)
-    if len(set(ids)) < len(ids):
-        repeats = [row for row, (name, number) in enumerate(occurrences(ids)) if name and number > 1]
-        findings.add_rows(SAME_ID, repeats, lambda row: f"{table.place(row)}: {quote(ids[row])}")
+    align.check_unique(ids, SAME_ID, table.place, findings)
     texts = cells.get("text")
     return Items(ids, [{"text": text} for text in texts] if texts else [{}] * table.size, attributes, texts)
 

@@ -1,5 +1,6 @@
 """The ways of writing an utterance's slots: <slot>tags</slot>, [slot : brackets], BIO tags and JSON."""
 
+import ast
 import re
 from collections.abc import Sequence
 from itertools import islice, repeat
@@ -7,8 +8,8 @@ from itertools import islice, repeat
 import msgspec
 import numpy as np
 
-from scoring.findings import Cause, Findings, Place, Remark
-from scoring.formats.text import composed
+from scoring.findings import Cause, Findings, Place, Remark, quote
+from scoring.formats.text import composed, squash
 from scoring.items import Column
 
 Mention = tuple[str, str, int, int]
@@ -16,9 +17,15 @@ Mention = tuple[str, str, int, int]
 Mentions = tuple[Mention, ...]
 Values = tuple[tuple[str, str], ...]
 NOWHERE = (-1, -1)
+MAX_LITERAL = 10_000
+"""How much of a cell Python's own parser is given."""
 
 BROKEN = Cause(
     "slot tags are unbalanced or nested", "Close each tag before the next opens. Such rows get no slots."
+)
+UNREAD = Cause(
+    "has no slots in a form that is read: <slot>value</slot>, [slot : value], BIO tags or JSON",
+    "Write them in one of these. As it is, no row has slots.",
 )
 BAD_BIO = Cause("tags are not BIO tags", "Write each as O, B-slot or I-slot.", fatal=True)
 UNEVEN = Cause("rows have more or fewer tags than words", "Give one tag per word of the input.", fatal=True)
@@ -30,7 +37,8 @@ BRACKET = re.compile(r"\[\s?([^\W\d][\w.-]{0,99}+)\s?:")
 BRACKETED = re.compile(BRACKET.pattern + r"\s*+((?:[^\[\]]*[^\[\]\s])?)\s*\]")
 BIO = re.compile(r"(?:(?:O|[BIES]-\S++)(?:\s++|$))++")
 LIST_MARKS = str.maketrans("[]'\",", "     ")
-JSON_STARTS = ('{"', "{}", '[{"', "[]")
+STRUCTURE = re.compile(r"""\{\s*["'}]|\[\s*(\{|\]|[\[(]\s*["'])""")
+"""The start of JSON, or of the dict or list that pandas writes into a cell."""
 
 
 class _Named(msgspec.Struct):
@@ -40,7 +48,7 @@ class _Named(msgspec.Struct):
     entity: str = ""
 
 
-_JSON = msgspec.json.Decoder(dict[str, list[str | int] | str | int | None] | list[_Named])
+_Structure = dict[str, list[str | int] | str | int | None] | list[_Named | tuple[str, str | int]]
 
 
 def is_bio(cells: Sequence[str]) -> bool:
@@ -50,7 +58,7 @@ def is_bio(cells: Sequence[str]) -> bool:
 
 
 def has_markup(cell: str) -> bool:
-    return bool(TAG.search(cell) or BRACKET.search(cell) or cell.startswith(JSON_STARTS))
+    return bool(TAG.search(cell) or BRACKET.search(cell) or STRUCTURE.match(cell))
 
 
 def _unlisted(cell: str) -> str:
@@ -92,10 +100,11 @@ def read_values(cells: Sequence[str], place: Place, findings: Findings) -> list[
     marks = {mark: whole.count(mark) for mark in "<[{" if mark in whole}
     pattern, marks_per_value = (TAGGED, 2) if marks.get("<", 0) >= marks.get("[", 0) else (BRACKETED, 1)
     found: list[Values] = list(map(tuple, map(pattern.findall, cells)))
-    if sum(marks.values()) == marks_per_value * sum(map(len, found)):
+    used = marks_per_value * np.fromiter(map(len, found), np.intp)
+    if sum(marks.values()) == used.sum():
         return found
     present = sum(np.fromiter(map(str.count, cells, repeat(mark)), np.intp) for mark in marks)
-    odd = np.flatnonzero(present != marks_per_value * np.fromiter(map(len, found), np.intp)).tolist()
+    odd = np.flatnonzero(present != used).tolist()
     mentions = findings.read(Column.of(cells[row] for row in odd), read_markup, lambda at: place(odd[at]))
     for row, values in zip(odd, mentions.map(without_places), strict=True):
         found[row] = values
@@ -109,7 +118,7 @@ def without_places(mentions: Mentions) -> Values:
 def read_markup(cell: str, remarks: list[Remark]) -> Mentions:
     """One cell's slots, from any form but BIO tags."""
     cell = composed(cell)
-    if cell.startswith(JSON_STARTS):
+    if STRUCTURE.match(cell):
         return _read_json(cell, remarks)
     parts = TAG.split(cell)
     if len(parts) > 1:
@@ -132,18 +141,35 @@ def read_markup(cell: str, remarks: list[Remark]) -> Mentions:
 
 def _read_json(cell: str, remarks: list[Remark]) -> Mentions:
     try:
-        slots = _JSON.decode(cell)
-    except (ValueError, RecursionError):
+        slots = msgspec.convert(_parsed(cell), _Structure)
+    except (ValueError, RecursionError, SyntaxError, TypeError, MemoryError):
         remarks.append(Remark(BAD_JSON, cell))
         return ()
     if isinstance(slots, list):
-        pairs = [(named.slot or named.name or named.entity, named.value) for named in slots]
+        pairs = [s if isinstance(s, tuple) else (s.slot or s.name or s.entity, s.value) for s in slots]
     else:
         lists = {slot: v if isinstance(v, list) else [v] for slot, v in slots.items() if v not in (None, "")}
         pairs = [(slot, value) for slot, values in lists.items() for value in values]
     if not all(slot for slot, _ in pairs):
         remarks.append(Remark(BAD_JSON, cell))
     return tuple((slot, str(value).strip(), *NOWHERE) for slot, value in pairs)
+
+
+def _parsed(cell: str) -> object:
+    try:
+        return msgspec.json.decode(cell)
+    except msgspec.DecodeError:
+        # Through JSON, which refuses what Python's escapes can write but no text can hold.
+        text = msgspec.json.encode(ast.literal_eval(cell[:MAX_LITERAL]))
+        return msgspec.json.decode(text.replace(b"\\u0000", b""))
+
+
+def check_plain(cells: Sequence[str], texts: Sequence[str] | None, place: Place, findings: Findings) -> None:
+    """In a column that gave no slot, cells other than the bare text have slots in a form that is not read."""
+    rows = enumerate(zip(cells, texts or repeat(""), strict=False))
+    odd = [row for row, (cell, text) in rows if cell not in ("", text) and squash(cell) != squash(text)]
+    odd = [row for row in odd if not has_markup(cells[row])]
+    findings.add_rows(UNREAD, odd, lambda row: f"{place(row)}: {quote(cells[row])}")
 
 
 def locate(mentions: Mentions, text: str) -> Mentions:

@@ -6,8 +6,8 @@ from functools import cached_property
 import msgspec
 
 from scoring.files import File
-from scoring.findings import Cause, Remark, quote, refusal, suggestion
-from scoring.formats.json import excerpt, read_json
+from scoring.findings import Cause, Remark
+from scoring.formats.json import check_keys, excerpt, read_json
 from scoring.formats.text import composed
 from scoring.items import EMPTY, Fact, Label
 
@@ -50,10 +50,7 @@ class StateOntology(msgspec.Struct, dict=True):
 
 def read_state_ontology(file: File) -> StateOntology:
     mend = 'It should be {"slots": ["hotel/area", ...]}, and may set ignore_case, aliases and trim.'
-    known = StateOntology.__struct_fields__
-    for key in read_json(file, dict[str, msgspec.Raw], mend):
-        if key not in known:
-            raise refusal(file.name, "has an unknown key", mend, quote(key) + suggestion(key, known))
+    check_keys(file, StateOntology, mend)
     return read_json(file, StateOntology, mend)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import msgspec
@@ -104,30 +104,28 @@ def _from_parallel_files(name: str, members: Sequence[File]) -> Table:
 
 
 def _from_json(name: str, text: str, is_heading: Callable[[str], bool]) -> Table:
-    records, lines = parse_records(name, text)
+    records, place = parse_records(name, text)
     if len(records) == 1 and isinstance(records[0], dict):
-        records = _unwrap(records[0], is_heading)
+        records, place = _unwrap(records[0], is_heading), lambda row: f"record {row + 1}"
     if len(records) > MAX_LINES:
         raise refusal(name, f"has more than {MAX_LINES:,} records", "Give each item one record.")
-
-    def place(row: int) -> str:
-        return f"line {lines[row]}" if lines else f"record {row + 1}"
-
     odd = [row for row, record in enumerate(records) if type(record) is not dict]
     if odd and len(odd) < len(records):
         raise refusal(
             name, "mixes JSON objects with other values", "Make each item an object.", place(odd[0])
         )
-    fields: dict[str, list[Any]] = {}
-    for path, column in [("", records)] if odd else islice(_fields(records), MAX_COLUMNS):
-        fields[path] = column
-        check_cells(name, len(fields) * len(records))
-    values = list(fields.values())
+    names, values = [], []
+    for path, column in islice(_unnamed(records) if odd else _fields(records), MAX_COLUMNS):
+        names.append(path)
+        values.append(column)
+        check_cells(name, len(names) * len(records))
     kinds = [set(map(type, column)) for column in values]
     nested = frozenset(column for column, found in enumerate(kinds) if found & {dict, list})
 
     @cache
     def cells(column: int) -> list[str]:
+        if kinds[column] == {str}:
+            return list(map(str.strip, values[column]))
         if kinds[column] <= {str, int}:
             return list(map(str.strip, map(str, values[column])))
         try:
@@ -135,7 +133,7 @@ def _from_json(name: str, text: str, is_heading: Callable[[str], bool]) -> Table
         except RecursionError as error:
             raise refusal(name, "has JSON that is nested too deeply", "Flatten it.") from error
 
-    return Table(name, list(fields), len(records), cells, place, nested)
+    return Table(name, names, len(records), cells, place, nested)
 
 
 def _unwrap(whole: dict[str, Any], is_heading: Callable[[str], bool]) -> list[Any]:
@@ -144,20 +142,38 @@ def _unwrap(whole: dict[str, Any], is_heading: Callable[[str], bool]) -> list[An
     if len(lists) == 1 and (len(whole) == 1 or any(isinstance(value, dict) for value in lists[0][:1])):
         return lists[0]
     if any(map(is_heading, islice(whole, 20))):
-        return [whole]
+        return _by_column(whole) or [whole]
     return [{"id": key, **(v if isinstance(v, dict) else {"label": v})} for key, v in whole.items()]
+
+
+def _by_column(whole: dict[str, Any]) -> list[dict[str, Any]]:
+    """The records of {name: [value, ...]}, or of {name: {index: value}} as pandas writes it; else none."""
+    columns = list(whole.values())
+    if all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
+        return [dict(zip(whole, row, strict=True)) for row in zip(*columns, strict=True)]
+    indexed = all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns)
+    if indexed and all(map(str.isdecimal, columns[0])):
+        return [{"": index} | {name: whole[name][index] for name in whole} for index in columns[0]]
+    return []
 
 
 def _fields(records: list[dict[str, Any]], path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
     """Each field's values by dotted path, the outer fields first."""
     objects = {}
     for key in dict.fromkeys(chain.from_iterable(records)):
-        values = [record.get(key) for record in records]
+        values = list(map(dict.get, records, repeat(key)))
         yield ".".join([*path, key]), values
         if len(path) < MAX_PATH and dict in set(map(type, values)):
             objects[key] = values
     for key, values in objects.items():
         yield from _fields([value if type(value) is dict else {} for value in values], (*path, key))
+
+
+def _unnamed(values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """The columns of [[text, intent], ...], or the one column of any other list."""
+    if all(type(value) is list and len(value) == len(values[0]) for value in values):
+        return (("", list(column)) for column in zip(*values, strict=True))
+    return iter([("", values)])
 
 
 def as_cell(value: Any) -> str:

@@ -7,6 +7,7 @@ import msgspec
 from scoring.files import File
 from scoring.findings import quote, refusal
 from scoring.formats.json import read_json
+from scoring.formats.text import composed
 
 Tagsets = dict[str, dict[str, frozenset[str]]]
 """By topic and slot."""
@@ -43,7 +44,8 @@ def read_tagsets(file: File) -> Tagsets:
 
     return {
         topic: {
-            slot: frozenset(v for value in values for v in expand(value)) for slot, values in slots.items()
+            slot: frozenset(composed(v) for value in values for v in expand(value))
+            for slot, values in slots.items()
         }
         for topic, slots in ontology.tagsets.items()
     }

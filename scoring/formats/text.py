@@ -40,3 +40,8 @@ def split_lines(text: str) -> list[str]:
 def composed(text: str) -> str:
     """One spelling for text that looks the same: accents joined to their letters, and ordinary spaces."""
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
+def squash(text: str) -> str:
+    """Text with spaces, case and width set aside."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from scoring.findings import Cause, Findings, quote
+from scoring.findings import Cause, Findings, quote, refusal
 from scoring.formats import align
 from scoring.formats.turns import Turns
-from scoring.items import Column, Indices, Items, occurrences
+from scoring.items import Column, Indices, Items, input_texts, occurrences
 
 SAME_TURN = Cause("turns are there twice", "Give each turn an id of its own.", fatal=True)
 
@@ -27,10 +27,8 @@ def turn_items(turns: Turns, inputs: Sequence[Mapping[str, Any]], findings: Find
             range(turns.size), key=lambda r: (len(numbers[r]), numbers[r]) if by_number else ()
         ):
             context.setdefault(sessions[row], {})[numbers[row]] = inputs[row]
-    repeats = [row for row, (_, number) in enumerate(occurrences(ids)) if number > 1]
-    findings.add_rows(SAME_TURN, repeats, lambda row: f"{turns.place(row)}: {quote(ids[row])}")
-    texts = [" ".join(fields.values()) for fields in inputs] if any(inputs) else None
-    return Items(ids, inputs, attributes, texts, context)
+    align.check_unique(ids, SAME_TURN, turns.place, findings)
+    return Items(ids, inputs, attributes, input_texts(inputs), context)
 
 
 def keys_of(items: Items, row: int) -> dict[str, Any]:
@@ -58,5 +56,18 @@ def match_turns(turns: Turns, items: Items, findings: Findings, partial: bool) -
     elif "id" in given:
         way, expected, found = "id", items.ids, given["id"]
     else:
+        _check_order(turns, items)
         return align.by_position(items, turns.size, findings), "position"
     return align.match(items, expected, found, turns.place, findings, partial), way
+
+
+def _check_order(turns: Turns, items: Items) -> None:
+    """Refuse to go by position where a field with an unusual name shows that the order is another."""
+    sessions = items.attributes.get("session")
+    role, expected = ("session", list(sessions)) if sessions else ("id", list(items.ids))
+    for name, values in turns.plain_fields().items():
+        if values != expected and sorted(values) == sorted(expected):
+            cause = f"is in another order than the test set, going by its field {quote(name)}"
+            raise refusal(
+                turns.file, cause, f"Name it as the sample entry does, or set the entry column for {role}."
+            )

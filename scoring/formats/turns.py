@@ -1,8 +1,8 @@
 """Files with one dialogue state per turn: a list of states, records with ids, or states by dialogue."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeGuard
 
 import msgspec
@@ -10,15 +10,16 @@ import msgspec
 from scoring.files import File
 from scoring.findings import Place, quote, refusal
 from scoring.formats.archives import single
-from scoring.formats.columns import SIDES, USUAL_NAMES
+from scoring.formats.headings import USUAL_NAMES, meaning
 from scoring.formats.json import excerpt, parse_json, parse_records
 from scoring.formats.text import decode
 
 SHAPE = 'Give a JSON list of states, or one record per turn with "dialogue_id", "turn_id" and "state".'
 
+SAMPLE = 50
 KEY_NAMES = {
     "id": ["id", "guid"],
-    "session": [*USUAL_NAMES["session"].split(), "dial_id", "dialogue_idx"],
+    "session": USUAL_NAMES["session"].split(),
     "turn": USUAL_NAMES["turn"].split(),
 }
 PUBLIC_NAMES = (
@@ -26,10 +27,11 @@ PUBLIC_NAMES = (
     *("user", "user_utterance", "utterance", "transcript", "text"),
 )
 """The fields of a record that a tracker may see, if they are text."""
+TURN_LISTS = ("turns", "dialogue")
 STATE_WORDS = {"state", "states", "belief", "dialogue", "dialog", "label"}
 
 Record = dict[str, msgspec.Raw]
-_KEY = msgspec.json.Decoder(str | int)
+_KEY = msgspec.json.Decoder(str | int, strict=False)
 _RECORD = msgspec.json.Decoder(Record)
 
 
@@ -49,11 +51,13 @@ class Turns:
         if not self.records:
             return self.bare, ""
         names = [named["state"]] if "state" in named else _state_fields(self.records[0], side)
+        if len(names) == 1 and side == "entry" and "state" not in named:
+            names += self._rivals(names[0])
         found = {name: [_field(record, name) for record in self.records] for name in names}
         mend = f'Keep one field called "state", or set the {side} column for state.'
         if not found or found[names[0]][0] is None:
             fields = map(quote, list(self.records[0])[:3])
-            raise refusal(self.file, "has records without a state", mend, *fields)
+            raise refusal(self.file, "has records without a state that is a JSON object", mend, *fields)
         if any(states != found[names[0]] for states in found.values()):
             cause = f"has several fields that could hold the state: {', '.join(map(quote, names[:8]))}"
             raise refusal(self.file, cause, mend)
@@ -63,6 +67,27 @@ class Turns:
                 self.file, f"has a record without {quote(names[0])}", "Give {} for no slots.", place
             )
         return [state or b"" for state in found[names[0]]], names[0]
+
+    def _rivals(self, name: str) -> list[str]:
+        """A field such as "state" may be the gold's, with the prediction beside it under a model's name."""
+        if meaning(name).side == "entry":
+            return []
+        keys: dict[str, set[str]] = {}
+        for record in self.records[:SAMPLE]:
+            for other, value in record.items():
+                if bytes(value).startswith(b"{") and meaning(other).side != "gold":
+                    keys.setdefault(other, set()).update(_record(self.file, value, self.place))
+        own = keys.pop(name, set())
+        return [other for other in keys if keys[other] & own or meaning(other).side == "entry"]
+
+    def plain_fields(self) -> dict[str, list[str]]:
+        """The fields that hold text or a number, as they are written."""
+        first = self.records[0] if self.records else {}
+        return {
+            name: [bytes(record.get(name, b"")).decode().strip('"') for record in self.records]
+            for name in islice(first, SAMPLE)
+            if not _is_nested(first[name])
+        }
 
     def public(self, named: Mapping[str, str]) -> list[dict[str, Any]]:
         fields = {name: name for name in PUBLIC_NAMES} | ({"text": named["text"]} if "text" in named else {})
@@ -84,9 +109,10 @@ def read_turns(file: File, named: Mapping[str, str]) -> Turns:
     rows, place, keys = _rows(file.name, decode(single(file)))
     if not rows:
         raise refusal(file.name, "has no turns", SHAPE)
-    first = _record(file.name, rows[0], place) if bytes(rows[0]).startswith(b"{") else {}
+    first = _first(file.name, rows, place)
+    usual = {meaning(n).plain: n for n in first if not _is_nested(first[n]) and not meaning(n).side}
     fields = {
-        role: named.get(role) or next((n for n in names if n in first and not _is_nested(first[n])), "")
+        role: named.get(role) or next((usual[name] for name in names if name in usual), "")
         for role, names in KEY_NAMES.items()
     }
     has_text = any(_is_text(_field(first, name)) for name in PUBLIC_NAMES)
@@ -102,17 +128,41 @@ def read_turns(file: File, named: Mapping[str, str]) -> Turns:
 def _rows(name: str, text: str) -> tuple[list[msgspec.Raw], Place, dict[str, list[str]]]:
     """The JSON of each turn, where it stands, and the keys that its position gives it."""
     if text.lstrip().startswith("["):
-        return parse_json(name, text, list[msgspec.Raw], SHAPE), lambda row: f"element {row + 1}", {}
-    values, lines = parse_records(name, text)
-    if lines is not None or not (dialogues := _dialogues(values[0])):
-        return list(map(_raw, values)), lambda row: f"line {lines[row] if lines else 1}", {}
+        rows = parse_json(name, text, list[msgspec.Raw], SHAPE)
+        if not set(_first(name, rows, _element)).intersection(TURN_LISTS):
+            return rows, _element, {}
+    values, place = parse_records(name, text)
+    whole = _by_dialogue_id(values) or (values[0] if len(values) == 1 else None)
+    if not (dialogues := _dialogues(whole)):
+        return list(map(_raw, values)), place, {}
     sessions = [session for session, turns in dialogues.items() for _ in turns]
     turns = [str(turn) for turns in dialogues.values() for turn in turns]
     rows = [_raw(value) for turns in dialogues.values() for value in turns.values()]
     keys = {"session": sessions}
-    if all(isinstance(turns, dict) for turns in values[0].values()):
+    if whole and all(isinstance(turns, dict) for turns in whole.values()):
         keys["turn"] = turns
     return rows, lambda row: f"dialogue {quote(sessions[row])}, turn {turns[row][:20]}", keys
+
+
+def _element(row: int) -> str:
+    return f"element {row + 1}"
+
+
+def _first(name: str, rows: Sequence[msgspec.Raw], place: Place) -> Record:
+    return _record(name, rows[0], place) if rows and bytes(rows[0]).startswith(b"{") else {}
+
+
+def _by_dialogue_id(values: Sequence[Any]) -> dict[str, Any]:
+    """The turns of [{"dialogue_id": "d1", "turns": [...]}, ...] by dialogue; none of any other values."""
+    dialogues: dict[str, Any] = {}
+    for value in values:
+        fields = value if isinstance(value, dict) else {}
+        session = next((fields[name] for name in (*KEY_NAMES["session"], "id") if name in fields), None)
+        turns = next((fields[name] for name in TURN_LISTS if name in fields), None)
+        if not isinstance(session, str | int) or not isinstance(turns, list):
+            return {}
+        dialogues.setdefault(str(session), []).extend(turns)
+    return dialogues
 
 
 def _dialogues(value: Any) -> dict[str, dict[Any, Any]]:
@@ -132,9 +182,9 @@ def _state_fields(record: Record, side: str) -> list[str]:
     """Those named like "state" or "predBeliefState". The other side's are meant only if there is no other."""
     sides = {}
     for name, value in record.items():
-        words = set(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).casefold()))
-        own = next((key for key, marks in SIDES.items() if words & marks), "")
-        if words and words <= STATE_WORDS | SIDES.get(own, set()) and bytes(value).startswith((b"{", b"[]")):
+        _, own, plain = meaning(name)
+        is_named = set(plain.split("_")) <= STATE_WORDS if plain else bool(own)
+        if is_named and bytes(value).startswith((b"{", b"[]", b"null")):
             sides[name] = own
     return [name for name, own in sides.items() if own in ("", side)] or list(sides)
 
@@ -164,10 +214,13 @@ def _field(record: Record, path: str) -> bytes | None:
 
 def _key(name: str, record: Record, path: str, place: Place, row: int) -> str:
     try:
-        return str(_KEY.decode(_field(record, path) or b"null")).strip()
-    except ValueError as error:
+        key = str(_KEY.decode(_field(record, path) or b"null")).strip()
+    except ValueError:
+        key = ""
+    if not key:
         mend = "Give it on every record, as text or a whole number."
-        raise refusal(name, f"has a record without a usable {quote(path)}", mend, place(row)) from error
+        raise refusal(name, f"has a record without a usable {quote(path)}", mend, place(row))
+    return key
 
 
 def _is_nested(value: msgspec.Raw) -> bool:

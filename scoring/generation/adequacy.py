@@ -2,6 +2,8 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import svds
+from threadpoolctl import threadpool_limits
 
 from scoring.counts import Floats
 from scoring.generation.words import Sentences
@@ -22,11 +24,12 @@ class SemanticSpace:
         idf = 1 + np.log(len(training) / np.bincount(counts.indices))
         weights = counts @ sparse.diags_array(idf)
         unit = sparse.diags_array(1 / np.sqrt(weights.power(2).sum(axis=1))) @ weights
-        self.word_vectors = np.ascontiguousarray(idf[:, None] * _main_directions(unit, dimensions))
+        # The many small products are slower in threads, which would also make the rounding vary.
+        with threadpool_limits(1):
+            self.word_vectors = np.ascontiguousarray(idf[:, None] * _main_directions(unit, dimensions))
 
     def similarity(self, outputs: Sentences, references: Sentences) -> Floats:
         """The cosine of each pair, floored at 0; and 0 where the space knows nothing of a sentence."""
-
         sides = self._counts(outputs), self._counts(references)
         cosines = np.zeros(len(outputs))
         for start in range(0, len(outputs), ROWS):
@@ -48,7 +51,5 @@ def _main_directions(matrix: sparse.csr_array, dimensions: int) -> Floats:
     if min(matrix.shape) <= 2 * dimensions:
         _, strengths, directions = np.linalg.svd(matrix.toarray(), full_matrices=False)
     else:
-        from scipy.sparse.linalg import svds
-
         _, strengths, directions = svds(matrix, dimensions, return_singular_vectors="vh", rng=0)
     return directions[:dimensions][strengths[:dimensions] > NOISE].T

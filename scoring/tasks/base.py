@@ -57,6 +57,10 @@ class Task(ABC):
     """False for generated text, whose label is one ("text", ...) fact that cannot be voted on."""
     needs_role: ClassVar[bool] = False
     """Whether it scores one speaker's utterances, and so needs `Options.role`."""
+    needs_sessions: ClassVar[bool] = False
+    """Whether its gold is a folder of sessions, for which no file of facts can stand in."""
+    learns_spelling = False
+    """Whether an entry's names take the gold's letter case, or lower case where the gold lacks them."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
@@ -82,6 +86,9 @@ class Task(ABC):
     @abstractmethod
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
         """Row i depends on row i of the arguments alone, so rows may be repeated or left out."""
+
+    def adapt(self, gold: Labels) -> None:  # noqa: B027
+        """Settle what depends on the gold as a whole, such as which metrics it allows."""
 
     def read_inputs(self, file: File) -> Items:
         """The items of a file like `inputs_file`'s, which are enough to check an entry."""

@@ -12,7 +12,9 @@ from scoring.counts import Counts, Metric
 from scoring.files import File
 from scoring.findings import Cause, Findings, Place, Remark, refusal
 from scoring.formats import align, dstc
+from scoring.formats.json import excerpt
 from scoring.formats.tagsets import Tagsets, read_tagsets
+from scoring.formats.text import composed
 from scoring.items import EMPTY, Column, Indices, Items, Label, Labels
 from scoring.metrics import GOLD, TOTAL, Formula, by_name, f1, fact_metrics, precision, recall, share
 from scoring.problems import Problem
@@ -78,6 +80,7 @@ class DstSegments(Task):
     )
     fact_kinds = {"pair": 2}
     blocks = ("segment",)
+    needs_sessions = True
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
@@ -184,13 +187,13 @@ def _read_frame(raw: bytes, remarks: list[Remark]) -> Label:
     try:
         frame = _FRAME.decode(raw)
     except ValueError:
-        remarks.append(Remark(BAD_FRAME, " ".join(raw[:400].decode(errors="replace").split())))
+        remarks.append(Remark(BAD_FRAME, excerpt(raw)))
         return EMPTY
     if not frame:
         return EMPTY
     return frozenset(
         [
-            ("pair", slot, value)
+            ("pair", slot, value if value.isascii() else composed(value))
             for slot, values in frame.items()
             if values
             for value in ([values] if isinstance(values, str) else values)

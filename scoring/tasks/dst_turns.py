@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Floats, Metric, Tally
@@ -18,10 +17,10 @@ from scoring.formats.json import to_json
 from scoring.formats.states import StateOntology, StateReader, read_state_ontology
 from scoring.formats.turn_keys import keys_of, match_turns, turn_items
 from scoring.formats.turns import read_turns
-from scoring.items import MISSING, Column, Fact, Items, Label, Labels, Mask
+from scoring.items import Column, Fact, Items, Label, Labels, Mask, answered
 from scoring.metrics import GOLD, RIGHT, TOTAL, by_name, f1, fact_metrics, precision, ratio, recall, share
 from scoring.problems import Problem
-from scoring.tallies import Comparison, shares
+from scoring.tallies import Comparison, count_cells, shares
 from scoring.tasks.base import Options, Task
 
 WRONG, FILLED, ANSWERED, TURNS = range(4)
@@ -113,8 +112,8 @@ class DstTurns(Task):
             f"Read {f'state from {quote(field)}' if field else 'states'}, and matched turns by {way}"
         )
         found = rows[rows >= 0].tolist()
-        answered = Column.of(map(states.__getitem__, found))
-        labels = findings.read(answered, StateReader(self.ontology).read, lambda at: turns.place(found[at]))
+        given = Column.of(map(states.__getitem__, found))
+        labels = findings.read(given, StateReader(self.ontology).read, lambda at: turns.place(found[at]))
         return align.spread(labels, rows), findings.finish()
 
     def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
@@ -133,7 +132,7 @@ class DstTurns(Task):
         return Counts(
             {
                 "states": shares(comparison.equal()),
-                "cells": _cells(pairs, sets, ~predicted.where(MISSING)),
+                "cells": _cells(pairs, sets, answered(predicted)),
                 "slot_pairs": pairs,
                 "slot_sets": sets,
                 "domain_pairs": comparison.facts("pair", _domain),
@@ -167,16 +166,15 @@ def _domain(fact: Fact) -> str:
     return fact[1].partition("/" if "/" in fact[1] else "-")[0]
 
 
-def _cells(pairs: Tally, sets: Tally, answered: Mask) -> Tally:
+def _cells(pairs: Tally, sets: Tally, given: Mask) -> Tally:
     """Slots that both sides leave unfilled are right, so only the wrong ones need to be stored."""
-    sets = sets.only(answered)
+    sets = sets.only(given)
     wrong = (sets.matrix[:, TOTAL::2] - sets.matrix[:, RIGHT::2]).tocoo()
     filled = pairs.matrix[:, GOLD::3].tocoo()
-    every = np.arange(len(answered))
-    rows = [wrong.row, filled.row, every[answered], every]
+    every = np.arange(len(given))
+    rows = [wrong.row, filled.row, every[given], every]
     columns = [4 + wrong.col * 4 + WRONG, 4 + filled.col * 4 + FILLED, ANSWERED, TURNS]
     columns = [np.broadcast_to(column, len(row)) for row, column in zip(rows, columns, strict=True)]
-    cells = np.concatenate(rows).astype(np.int32), np.concatenate(columns).astype(np.int32)
-    shape = (len(answered), 4 + len(pairs.keys) * 4)
-    matrix = sparse.csr_array((np.ones(len(cells[0]), np.int32), cells), shape=shape)
+    shape = (len(given), 4 + len(pairs.keys) * 4)
+    matrix = count_cells(np.concatenate(rows), np.concatenate(columns), shape)
     return Tally(("", *(f"/{slot}" for slot in pairs.keys)), 4, matrix)

@@ -15,7 +15,8 @@ from scoring.formats import align
 from scoring.formats.columns import find_columns, is_heading
 from scoring.formats.intents import IntentOntology, read_intents
 from scoring.formats.rows import Columns, match_rows, table_items, write_table
-from scoring.formats.slots import BROKEN
+from scoring.formats.slots import BROKEN, UNREAD
+from scoring.formats.spelling import AsWritten, Spelling, check_twins
 from scoring.formats.tables import Table, as_cell, read_table
 from scoring.formats.text import composed
 from scoring.items import EMPTY, Column, Fact, Items, Label, Labels
@@ -82,9 +83,11 @@ class Intent(Task):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self.ontology = read_intents(options.ontology) if options.ontology else IntentOntology()
+        self.learns_spelling = not self.ontology.intents
+        self._spelling: Mapping[str, str] = AsWritten()
 
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
-        findings = Findings(file.name, strict=(UNKNOWN, BLANK, BROKEN))
+        findings = Findings(file.name, strict=(UNKNOWN, BLANK, BROKEN, UNREAD))
         table = read_table(file, partial(is_heading, named=self.options.gold_columns))
         columns = find_columns(table, self.label_columns, self.options.gold_columns, "gold")
         items = table_items(table, columns, findings)
@@ -92,7 +95,13 @@ class Intent(Task):
         if not table.headed and table.size > 20 and cells["intent"].count(cells["intent"][0]) == 1:
             findings.add(MAYBE_HEADER, table.place(0))
         findings.note(f"Read {_described(table, columns, list(columns))}")
-        return items, self.gold_labels(cells, table.place, findings), findings.finish()
+        labels = self.gold_labels(cells, table.place, findings)
+        if all(map(intent_of, labels.values)):
+            self.ontology.doubt_outside(findings)
+        return items, labels, findings.finish()
+
+    def adapt(self, gold: Labels) -> None:
+        self._spelling = Spelling(map(intent_of, gold.values))
 
     def read_inputs(self, file: File) -> Items:
         findings = Findings(file.name)
@@ -126,14 +135,16 @@ class Intent(Task):
         return self.labels(cells, lambda _: f"id {items.ids[row]}", findings)[0], findings.finish()
 
     def gold_labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
-        return self.labels(cells, place, findings)
+        labels = self.labels(cells, place, findings)
+        check_twins(labels.map(lambda label: frozenset([intent_of(label)])), place, findings)
+        return labels
 
     def labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
         intents = findings.read(Column.of(cells["intent"]), self.intent, place)
-        return intents.map(lambda intent: frozenset({("intent", intent)}) if intent else EMPTY)
+        return intents.map(intent_label)
 
     def intent(self, cell: str, remarks: list[Remark]) -> str:
-        """As the ontology spells it; empty for the outside intent and for none."""
+        """As the ontology or else the gold spells it; empty for the outside intent and for none."""
         known, outside = self.ontology.intents, self.ontology.outside
         cell = composed(cell)
         if not cell:
@@ -141,7 +152,7 @@ class Intent(Task):
         elif known and cell.casefold() not in known:
             remarks.append(Remark(UNKNOWN, cell, known.values()))
             return "" if outside else cell
-        intent = known.get(cell.casefold(), cell)
+        intent = known.get(cell.casefold(), cell) if known else self._spelling[cell]
         return "" if intent == outside else intent
 
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
@@ -161,15 +172,27 @@ class Intent(Task):
 
     def flaw(self, label: Label) -> str | None:
         for fact in sorted(label):
-            if fact[0] == "intent" and len(fact) == 2 and not fact[1] == self.intent(fact[1], []) != "":
+            if fact[0] == "intent" and len(fact) == 2 and not self._is_intent(fact[1]):
                 return f"{list(fact)} is the outside intent, or is not as in the ontology"
         return super().flaw(label)
+
+    def _is_intent(self, name: str) -> bool:
+        return bool(name) and (not self.ontology.intents or name == self.intent(name, []))
 
     def conflict(self, a: Fact, b: Fact) -> bool:
         return a[0] == b[0] == "intent" and a != b
 
     def stratum(self, label: Label, attributes: Mapping[str, str]) -> str:
-        return next((fact[1] for fact in label if fact[0] == "intent"), "")
+        return intent_of(label)
+
+
+def intent_of(label: Label) -> str:
+    """Empty for the outside intent."""
+    return next((fact[1] for fact in label if fact[0] == "intent"), "")
+
+
+def intent_label(intent: str) -> Label:
+    return frozenset([("intent", intent)]) if intent else EMPTY
 
 
 def _described(table: Table, columns: Columns, roles: Sequence[str]) -> str:

@@ -1,14 +1,19 @@
 """Intents with slot filling and correction, as in sub-tasks 3 and 4 of NLPCC 2018, SNIPS and MASSIVE."""
 
+from collections.abc import Mapping
+from itertools import chain
+
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.findings import Cause, Findings, Place, Remark, refusal
 from scoring.formats import slots
 from scoring.formats.slots import Mentions, Values
+from scoring.formats.spelling import AsWritten, Spelling, check_twins
 from scoring.items import Column, Fact, Items, Label, Labels
 from scoring.metrics import by_name, fact_metrics, share
 from scoring.tallies import Comparison, shares
 from scoring.tasks import intent
+from scoring.tasks.base import Options
 from scoring.tasks.intent import Cells, Intent
 
 DROPPED = Cause("slots do not belong to their row's intent", "They are dropped.")
@@ -48,18 +53,33 @@ class IntentSlots(Intent):
     has_spans = False
     """Whether the gold has BIO tags, so that where a value stands is scored too."""
 
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.learns_spelling = not self.ontology.slots
+        self._slot_spelling: Mapping[str, str] = AsWritten()
+
     def gold_labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
-        if slots.is_bio(cells["slots"]):
-            self.has_spans = True
+        self.has_spans = slots.is_bio(cells["slots"])
+        labels = super().gold_labels(cells, place, findings)
+        check_twins(labels.map(_slot_names), place, findings)
+        return labels
+
+    def adapt(self, gold: Labels) -> None:
+        super().adapt(gold)
+        if not self.ontology.slots:
+            self._slot_spelling = Spelling(chain.from_iterable(map(_slot_names, gold.values)))
+        self.has_spans |= any(fact[0] == "span" for label in gold.values for fact in label)
+        if self.has_spans:
             self.metrics = {**self.metrics, **SPAN_METRICS}
             self.breakdowns = (*self.breakdowns, SPANS)
-        return self.labels(cells, place, findings)
 
     def labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
         intents = findings.read(Column.of(cells["intent"]), self.intent, place)
         is_bio = slots.is_bio(cells["slots"]) and cells["slots"] != cells.get("text")
         if not is_bio and not self.has_spans:
             values = slots.read_values(cells["slots"], place, findings)
+            if not any(values):
+                slots.check_plain(cells["slots"], cells.get("text"), place, findings)
             return findings.read(Column.of(zip(intents, values, strict=True)), self._label, place)
         if "text" not in cells:
             raise refusal(
@@ -75,14 +95,18 @@ class IntentSlots(Intent):
             label = self._label((name, slots.without_places(mentions)), remarks)
             return label.union(self._spans(mentions)) if self.has_spans else label
 
-        return findings.read(Column.of(zip(intents, cells["slots"], cells["text"], strict=True)), read, place)
+        rows = Column.of(zip(intents, cells["slots"], cells["text"], strict=True))
+        labels = findings.read(rows, read, place)
+        if not is_bio and not any(map(_slot_names, labels.values)):
+            slots.check_plain(cells["slots"], cells["text"], place, findings)
+        return labels
 
     def _label(self, row: tuple[str, Values], remarks: list[Remark]) -> Label:
         name, values = row
         facts: list[Fact] = [("intent", name)] if name else []
         allowed = self.ontology.slots.get(name, {}) if self.ontology.slots else None
         for slot, value in values:
-            known = slot if allowed is None else allowed.get(slot.casefold())
+            known = self._slot_spelling[slot] if allowed is None else allowed.get(slot.casefold())
             if not name or known is None:
                 remarks.append(Remark(DROPPED, slot))
                 continue
@@ -93,7 +117,9 @@ class IntentSlots(Intent):
         return frozenset(facts)
 
     def _spans(self, mentions: Mentions) -> list[Fact]:
-        spell = self.ontology.spell_slot
+        def spell(slot: str) -> str:
+            return self.ontology.all_slots.get(slot.casefold()) or self._slot_spelling[slot]
+
         return [
             ("span", spell(slot), str(start), str(end)) for slot, _, start, end in mentions if start < end
         ]
@@ -136,3 +162,7 @@ class IntentSlots(Intent):
         if a[0] == b[0] == "span":
             return a != b and int(a[2]) < int(b[3]) and int(b[2]) < int(a[3])
         return super().conflict(a, b)
+
+
+def _slot_names(label: Label) -> frozenset[str]:
+    return frozenset(fact[2] for fact in label if fact[0] == "slot")

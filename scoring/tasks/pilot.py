@@ -30,7 +30,7 @@ Answers = Mapping[str, Sequence[bytes]]
 
 
 class PilotTask(Task):
-    needs_role = True
+    needs_role = needs_sessions = True
     blocks = ("segment", "session")
 
     own_inputs: ClassVar[tuple[str, ...]]
@@ -107,7 +107,7 @@ class PilotTask(Task):
         if all(value == b"null" for values in answers.values() for value in values):
             keys = " or ".join(f'"{key}"' for key in self.answer_keys)
             raise refusal(
-                findings.file, f"gives no utterance a {keys}", "Check the key's name, and the track."
+                findings.file, f"gives no utterance a {keys}", "Check the key's name, the role and the track."
             )
         # Only from the inputs, so that no message can quote a transcript that is gold.
         texts = [items.inputs[row].get("transcript", "") for row in rows]

@@ -59,7 +59,7 @@ class Slu(Sap):
 
         def read(answer: tuple[bytes, str], remarks: list[Remark]) -> Label:
             label = semantic.read_tags(semantic.read_tagged(answer[0], remarks), answer[1], remarks)
-            for fact in sorted(label):
+            for fact in sorted(label) if self.tagsets.semantic else ():
                 if fact[0] == "tag":
                     remarks += unknown(fact[3], fact[4])
             return label

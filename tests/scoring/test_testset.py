@@ -165,3 +165,14 @@ def test_scores_come_as_data_frames():
     scores = scoring.score(load("intent", FLAT), [file(FLAT, "a"), file(FLAT.replace("tree", "fruit"), "b")])
     assert scores.table()["accuracy"].to_dict() == {"a": 1, "b": 0.75}
     assert list(scores.breakdown("intent").query("intent == 'tree'")["recall"]) == [1, 0]
+
+
+def test_facts_may_come_as_one_list():
+    entry = [{"id": name, "facts": [["intent", "fruit"]]} for name in "abcd"]
+    assert scored(load("intent", FLAT), entry).metrics["accuracy"] == 1 / 2
+
+
+def test_entries_with_one_file_name_are_told_apart():
+    test_set, entries = load("intent", FLAT), [file(FLAT, "run"), file(FLAT, "run")]
+    assert list(scoring.score(test_set, entries).table().index) == ["run", "run (2)"]
+    assert scoring.check(test_set, [entries[0], file("", "run")])[1].errors[0].file == "run (2)"

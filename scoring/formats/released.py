@@ -1,0 +1,43 @@
+"""A test set without sessions as one file of facts, in the order and under the ids that teams were given."""
+
+from typing import Any
+
+import msgspec
+
+from scoring.files import File
+from scoring.findings import Findings
+from scoring.formats import facts
+from scoring.formats.align import TWICE, check_unique
+from scoring.formats.json import convert_records
+from scoring.items import Column, Items, Labels, input_texts
+
+KEY = "gold_facts"
+"""Commands overwrite a file with "facts", which they take for their own earlier output."""
+SHAPE = "Use the file of labels as it was released."
+
+
+class _Item(msgspec.Struct):
+    id: str
+    inputs: dict[str, Any]
+    attributes: dict[str, str] = {}
+
+
+def write_gold(items: Items, gold: Labels) -> File:
+    records = (
+        {"id": items.ids[row], KEY: sorted(label), "inputs": items.inputs[row]}
+        | {"attributes": {name: column[row] for name, column in items.attributes.items()}}
+        for row, label in enumerate(gold)
+    )
+    return facts.write_records("gold.jsonl", records)
+
+
+def read_gold(file: File, flaw: facts.Flaw) -> tuple[Items, Labels]:
+    lines, place = convert_records(file, _Item, SHAPE)
+    findings = Findings(file.name)
+    check_unique([line.id for line in lines], TWICE, place, findings)
+    findings.finish()
+    inputs = [line.inputs for line in lines]
+    names = lines[0].attributes
+    attributes = {name: Column.of(line.attributes.get(name, "") for line in lines) for name in names}
+    items = Items([line.id for line in lines], inputs, attributes, input_texts(inputs))
+    return items, facts.read_facts(file, items, flaw, partial=False, key=KEY)[0]
