@@ -63,11 +63,14 @@ def board(challenge, track="main", phase="test"):
 
 
 def work(*queues):
-    """Run the waiting jobs here, as workers would."""
+    """Run the waiting jobs here, as workers would. Returns whether there were any."""
+    found = False
     while claim := next(filter(None, map(working.claim_next, queues or Queue)), None):
         working.run(claim)
         claim.job.refresh_from_db()
         assert "Traceback" not in claim.job.error, claim.job.error
+        found = True
+    return found
 
 
 def logged_in(user):

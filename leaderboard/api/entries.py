@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Header, Query, Router, Schema, UploadedFile
 from pydantic import Json
 
-from leaderboard.api.access import find_entry, find_sight, identify, team_of, team_only
+from leaderboard.api.access import find_entry, find_sight, find_viewer, team_of, team_only
 from leaderboard.api.challenges import TRACK
 from leaderboard.api.paging import Paging
 from leaderboard.middleware import received
@@ -115,7 +115,7 @@ def start_check(
 @router.get("/checks/{check}", response=CheckOut, auth=team_only, summary="A check's findings")
 def check(request: HttpRequest, check: str) -> HttpResponse:
     job = get_object_or_404(Job, public_id=check)
-    if job.challenge is None or not checks.belongs_to(job, identify(request, job.challenge)):
+    if job.challenge is None or not checks.belongs_to(job, find_viewer(request, job.challenge.slug)):
         raise Http404
     return _check(job)
 
