@@ -207,6 +207,12 @@ def read_answers(
     return rows, {name: list(map(bytes, map(attrgetter(name), answered))) for name in fields}
 
 
+def has_other_keys(file: File, field: str) -> bool:
+    """Whether any utterance of an entry that was read has a key besides its index and `field`."""
+    turns = (turn for session in read_json(file)["sessions"] for turn in session["utterances"])
+    return any(turn.keys() - {"utter_index", field} for turn in turns)
+
+
 @per_items
 def _turn_rows(items: Items) -> dict[str, dict[int, int]]:
     """The row of each utterance, by session and index, or CONTEXT."""

@@ -4,6 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from operator import eq
 
 import numpy as np
 
@@ -116,7 +117,9 @@ def _keys(
         return "id", items.ids, ids
     if texts and items.texts and texts != items.texts:
         expected, given = list(map(squash, items.texts)), list(map(squash, texts))
-        if expected != given:
+        # In rows that are mostly in order, an altered text is best reported beside the one that it replaces.
+        in_order = len(given) == len(expected) and sum(map(eq, given, expected)) * 2 > len(given)
+        if expected != given and (partial or not in_order or set(given) <= set(expected)):
             return "text", expected, given
     return "position", (), ()
 

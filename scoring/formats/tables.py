@@ -17,7 +17,7 @@ from scoring.formats.json import parse_records
 from scoring.formats.text import MAX_LINES, check_lines, decode, split_lines
 
 MAX_PATH = 5
-JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d+\s*[,\]]))|(.*\n){1,3}\{["]""")
+JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d+\s*[,\]]))|(.*\n){1,3}(\[\s*)?\{\s*["]""")
 WHOLE_NUMBER = re.compile(r"\d+\.0")
 PARALLEL_FILES = ("seq.in", "seq.out", "label")
 

@@ -114,7 +114,8 @@ class DstSegments(Task):
     def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
         findings = Findings(file.name)
         rows, answers = dstc.read_answers(file, items, ("frame_label",), findings, self.options.partial)
-        if all(frame == b"null" for frame in answers["frame_label"]):
+        silent = all(frame == b"null" for frame in answers["frame_label"])
+        if silent and dstc.has_other_keys(file, "frame_label"):
             raise refusal(
                 file.name, 'gives no utterance a "frame_label"', "Check the key's name, and the track."
             )

@@ -78,6 +78,8 @@ def test_columns_are_named_for_gold_and_entries_separately_and_shown():
         (lines("{0},{2}", [*SHUFFLED, SHUFFLED[0]]), "twice (line 5, id 'c')"),
         (lines("{2}", SHUFFLED[1:]), "3 predictions for 4 items"),
         (FLAT.replace("old oak", "elm"), "line 5: 'elm' in place of 'old oak'"),
+        (lines("{1},{2}", PREDICTED).replace("old oak", "elm"), "line 4: 'elm' in place of 'old oak'"),
+        ("```json\n" + json.dumps([{"id": "a"}], indent=1) + "\n```", "not valid JSON (line 1"),
         (FLAT.replace("old oak", "old, oak"), "more cells than the rest (line 5)"),
         (FLAT.replace("old oak", '"old oak'), "not closed"),
         (lines("{0},{1}", head="id,text\n"), "no column of intents"),

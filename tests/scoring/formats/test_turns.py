@@ -3,7 +3,7 @@
 import pytest
 
 from tests import dialogues
-from tests.scoring.small import FRAMES, load, refused, scored, tracker, tracking
+from tests.scoring.small import FRAMES, SCORED, load, refused, scored, tracker, tracking
 
 TURNS = [("a", 0, None), ("a", 1, {"hotel": {"area": "north"}}), ("b", 0, {"taxi": {"to": "pier"}})]
 
@@ -59,3 +59,12 @@ def test_an_entry_for_the_other_role_is_told_so():
 def test_a_transcript_may_be_null():
     silent = dialogues.turn("", dialogues.act("FOL")) | {"transcript": None}
     assert dialogues.load("slu", [silent]).items.texts == [""]
+
+
+def test_an_entry_without_frames_is_empty_unless_it_has_them_under_another_key():
+    def entry(**fields):
+        sessions = [{"session_id": s, "utterances": [{"utter_index": at, **fields}]} for s, at in SCORED]
+        return {"sessions": sessions}
+
+    assert scored(tracking(), entry()).metrics["accuracy_s1"] == 1 / 5
+    assert '"frame_label"' in refused(scored, tracking(), entry(frame={}))

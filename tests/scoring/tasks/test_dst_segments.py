@@ -108,7 +108,6 @@ def test_unscored_turns_order_and_spelling_of_numbers_do_not_matter():
         (tracker([*FRAMES, {}], [*SCORED, (3, 0)]), "not in the test set (session 3, utterance 0)"),
         (tracker([*FRAMES, {}], [*SCORED, (1, 1)]), "twice (session 1, utterance 1)"),
         (tracker([["Soup"], *FRAMES[1:]]), "another shape (session 1, utterance 1"),
-        (tracker([None] * 5), 'no utterance a "frame_label"'),
         ({"sessions": [{"session_id": 1}]}, 'sessions[0] lacks "utterances"'),
         ('{"sessions": [\n{"session_id": 1,}]}', "not valid JSON (line 2"),
         ('{"sessions": [', "ends too early"),
