@@ -6,9 +6,10 @@ from django.conf import settings
 from django.db import transaction
 
 from leaderboard.models import Challenge, User
-from leaderboard.services import accounts, publishing, teams
+from leaderboard.services import accounts, boards, publishing, teams
 from leaderboard.services.bundles import load, source
 from leaderboard.services.demo import challenges
+from leaderboard.services.panel import baselines
 
 ORGANIZER, MEMBER = "organizer@example.org", "team@example.org"
 
@@ -41,4 +42,7 @@ def _account(email: str, password: str) -> User:
 
 
 def _load(files: challenges.Files, organizer: User) -> Challenge:
-    return load.load(source.in_memory(files), organizer)
+    challenge = load.load(source.in_memory(files), organizer)
+    for board in filter(baselines.offered, boards.of(challenge)):
+        baselines.enter_built_in(board, baselines.predict(board))
+    return challenge

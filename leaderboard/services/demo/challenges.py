@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -55,7 +56,7 @@ def open_challenge() -> Files:
 
     files = {
         "ontology.json": assistant.ontology(),
-        "train.txt": assistant.file(assistant.corpus(chance, range(25))),
+        "train.txt": assistant.file(assistant.corpus(chance, range(12))),
         "test.txt": assistant.file(gold),
         TRY_ME: system(0.06),
         **{
@@ -120,7 +121,10 @@ def finished_challenge() -> Files:
         "are released, so anyone can compare entries, build ensembles and study errors.",
         "description": SIMULATED,
         "registration": "closed",
-        "tracks": [{"slug": "main", "title": "State tracking", "task": "dst-segments", **data}],
+        "tracks": [
+            {"slug": "main", "title": "State tracking", "task": "dst-segments", **data},
+            {"slug": "slu", "title": "Understanding the guide", "task": "slu", "role": "guide", **data},
+        ],
         "phases": [
             {
                 "slug": "test",
@@ -130,11 +134,12 @@ def finished_challenge() -> Files:
                 "scores": "hidden",
                 "labels_released": "public",
                 "entries_released": "public",
-                "gold": {"main": "test"},
+                "gold": {"main": "test", "slu": "test"},
             }
         ],
-        "entries": _entries(
-            chance, files, "main", "tracker.json", -60, lambda errors: tour.tracker(chance, gold, 2 * errors)
-        ),
+        "entries": [
+            *_entries(chance, files, "main", "tracker.json", -60, partial(tour.tracker, chance, gold)),
+            *_entries(chance, files, "slu", "slu.json", -60, partial(tour.understander, chance, gold)),
+        ],
     }
     return files | {MANIFEST: msgspec.toml.encode(manifest)}

@@ -29,6 +29,7 @@ TAGSETS: dict[str, Frame] = {
     "TRANSPORTATION": {"TO": AREAS, "TYPE": ["Tram", "Water taxi", "Bicycle"], "INFO": ["Fare", "Duration"]},
 }
 TAGS = {"PLACE": "LOC", "AREA": "AREA", "TO": "AREA", "DISH": "FOOD", "TYPE": "TRSP", "INFO": "DET"}
+VAGUE = ["the famous one", "the one nearby", "the other option"]
 # By speaker: a phrasing, its act and its attribute. Those without a value only keep the talk going.
 PHRASES = {
     "Tourist": [
@@ -84,7 +85,8 @@ def corpus(chance: random.Random, sessions: range) -> Corpus:
                 speaker = list(PHRASES)[len(turns) % 2]
                 phrasing, act, attribute = chance.choice(PHRASES[speaker])
                 slot = chance.choice(slots)
-                tagged = phrasing.format(f'<{TAGS[slot]} CAT="MAIN">{frame[slot][0]}</{TAGS[slot]}>')
+                words = frame[slot][0] if chance.random() < 0.4 else chance.choice(VAGUE)
+                tagged = phrasing.format(f'<{TAGS[slot]} CAT="MAIN">{words}</{TAGS[slot]}>')
                 turns.append(Turn(len(turns), speaker, tagged, (act, attribute), topic, position, frame))
     return found
 
@@ -127,7 +129,7 @@ def tracker(chance: random.Random, gold: Corpus, errors: float) -> bytes:
         for turn in turns:
             if turn.position == 0:
                 tagset = TAGSETS[turn.topic]
-                rate = errors * random.Random(f"{session}/{turn.index}").uniform(0.2, 1.8)
+                rate = 2 * errors * random.Random(f"{session}/{turn.index}").uniform(0.2, 1.8)
                 belief = {slot: values for slot, values in turn.frame.items() if chance.random() > rate}
                 if chance.random() < rate:
                     slot = chance.choice(list(tagset))

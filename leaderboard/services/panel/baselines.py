@@ -55,12 +55,20 @@ def start(board: Board, by: User | None) -> None:
 
 def run(claim: Claim, board_id: int) -> None:
     board = boards.every().get(pk=board_id)
-    test_set = opened.open_gold(board.current).whole
-    file = test_set.write(baselines.predict(test_set.task, test_set.items), "baseline.jsonl")
+    file = predict(board)
     with claim.finishing():
-        if not board.entries.filter(baseline=True, withdrawn=None, file__sha256=file.sha256).exists():
-            team = _team(board.challenge, NAME)
-            entries.enter(team, board, file, baseline=True, name=BUILT_IN, description=DESCRIPTION)
+        enter_built_in(board, file)
+
+
+def predict(board: Board) -> File:
+    test_set = opened.open_gold(board.current).whole
+    return test_set.write(baselines.predict(test_set.task, test_set.items), "baseline.jsonl")
+
+
+def enter_built_in(board: Board, file: File) -> None:
+    if not board.entries.filter(baseline=True, withdrawn=None, file__sha256=file.sha256).exists():
+        team = _team(board.challenge, NAME)
+        entries.enter(team, board, file, baseline=True, name=BUILT_IN, description=DESCRIPTION)
 
 
 def _team(challenge: Challenge, name: str) -> Team:
