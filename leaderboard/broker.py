@@ -16,13 +16,13 @@ class Channel(filesystem.Channel):
     # Messages go straight to a queue. For fanout, kombu keeps a table that a reader can find half written.
     supports_fanout = False
 
-    def _put(self, queue: str, payload: dict[str, Any], **_: Any) -> None:
+    def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:
         # kombu writes in place, and a worker that picks up the file while it is still empty stops.
         draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}"
-        draft.write_text(dumps(payload))
+        draft.write_text(dumps(message))
         draft.rename(draft.with_suffix(f".{queue}.msg"))
 
-    def _get(self, queue: str) -> dict[str, Any]:
+    def _get(self, queue: str, timeout: float | None = None) -> dict[str, Any]:
         # kombu copies a message to the temporary folder, where two workers can take it from each other.
         for name in sorted(os.listdir(self.data_folder_in)):
             if name.endswith(f".{queue}.msg"):

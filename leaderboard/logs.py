@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from numbers import Number
 from typing import Any
 
 FRAMES = 12
@@ -27,7 +28,7 @@ def _message(record: logging.LogRecord) -> str:
     def shown(value: object) -> object:
         if isinstance(value, BaseException):
             return type(value).__name__
-        return value if own or isinstance(value, int | float) else LEFT_OUT
+        return value if own or isinstance(value, Number) else LEFT_OUT
 
     text = str(record.msg)
     if record.name == "py.warnings":

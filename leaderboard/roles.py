@@ -93,7 +93,7 @@ def _work(queue: Queue) -> None:
     celery.app.worker_main(["--quiet", *sys.argv[1:]])
 
 
-def workers(queues: Collection[Queue] = Queue) -> list[Process]:
+def workers(queues: Collection[Queue] = tuple(Queue)) -> list[Process]:
     for module in CELERY_MODULES:
         import_module(module)
     if Queue.SCORING in queues:

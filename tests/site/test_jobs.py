@@ -3,11 +3,10 @@
 import subprocess
 import sys
 import threading
-import time
-from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.db.backends.signals import connection_created
 from django.utils import timezone
 
 from leaderboard import celery
@@ -162,18 +161,33 @@ def test_a_job_in_a_thread_loses_its_claim_at_the_time_limit(entry, monkeypatch,
         eventually(lambda: held.progress(0.5))
 
 
+def renew_once(held, monkeypatch):
+    """The renewing thread is over when this returns, as an in-memory database has no room for two at once."""
+    monkeypatch.setattr(working, "RENEW_SECONDS", 0.01)
+    before, connected = set(threading.enumerate()), threading.Event()
+
+    def notice(**_):
+        connected.set()
+
+    connection_created.connect(notice)
+    with held.renewed():
+        [thread] = set(threading.enumerate()) - before
+        assert connected.wait(60)
+    thread.join()
+
+
 @pytest.mark.django_db(transaction=True)
 def test_a_running_job_renews_its_lease_and_notices_when_it_is_cancelled(monkeypatch):
-    monkeypatch.setattr(working, "RENEW_SECONDS", 0.05)
     job = queue.enqueue("mail", "slow", None)
     held = working.claim_next(Queue.MAIL)
     Job.objects.update(lease=world.PAST)
-    with held.renewed():
-        time.sleep(0.1)
-        eventually(lambda: Job.objects.filter(lease__gt=timezone.now() + timedelta(seconds=1)).exists())
-        queue.cancel(job)
-        with pytest.raises(working.Stale):
-            eventually(lambda: held.progress(0.5))
+    held.progress(0.5)
+    renew_once(held, monkeypatch)
+    assert Job.objects.filter(lease__gt=timezone.now(), progress=0.5).exists()
+    queue.cancel(job)
+    renew_once(held, monkeypatch)
+    with pytest.raises(working.Stale):
+        held.progress(0.6)
 
 
 def test_a_process_that_ran_out_of_memory_takes_no_other_job(entry, monkeypatch):
