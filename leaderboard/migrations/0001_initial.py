@@ -345,6 +345,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "labels",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="leaderboard.storedfile",
+                    ),
+                ),
+                (
                     "layout",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,

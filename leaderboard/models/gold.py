@@ -89,6 +89,8 @@ class Gold(ScoringOptions):
     # What teams get: the unlabelled inputs, and the empty prediction.
     inputs = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     sample = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    # What they get once it is released: the gold, in the order and under the ids of those inputs.
+    labels = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     # By part: {"items": 5350, "block": "session", "blocks": 1177}
     sizes = models.JSONField(default=dict)
     # The metrics that this gold supports, in order, as [name, title].

@@ -57,7 +57,7 @@ def offers(sight: Sight) -> list[Offer]:
     if sight.sees_inputs:
         listed += [("inputs", "Test inputs", gold.inputs), ("sample-entry", "Sample entry", gold.sample)]
     if sight.sees_labels:
-        listed.append(("gold", "Test labels", gold.file))
+        listed.append(("gold", "Test labels", gold.labels))
     return [Offer(key, title, file) for key, title, file in listed if file]
 
 

@@ -59,6 +59,7 @@ def add(
             layout=test_set.layout,
             inputs=StoredFile.keep(open_gold.whole.inputs_file()),
             sample=StoredFile.keep(open_gold.whole.sample_entry()),
+            labels=StoredFile.keep(open_gold.whole.gold_file()) if loaded.needs_disguise else stored,
             sizes=_sizes(open_gold, track),
             metrics=[[metric.name, metric.title] for metric in loaded.task.metrics.values()],
             warnings=[str(warning) for warning in loaded.warnings],
@@ -145,6 +146,10 @@ def _test_set(
         )
     if sharing:
         return sharing.pop()
+    # Teams may hold the inputs of gold that was since deleted, so its items keep their ids.
+    for unused in track.challenge.test_sets.filter(boards=None).order_by("pk"):
+        if (earlier := Layout.parse(unused.layout.read())).shares_items(loaded, fingerprints):
+            blank.places = earlier.places
     return TestSet.objects.create(challenge=track.challenge, layout=StoredFile.keep(blank.file()))
 
 

@@ -52,6 +52,17 @@ def test_a_test_set_without_sessions_goes_out_in_a_secret_order_under_fresh_ids(
     assert player.submit(download(player.api, "sample-entry")).result.metrics["public"]["accuracy"] == 0
 
 
+def test_released_labels_score_an_entry_offline_under_the_ids_that_teams_got():
+    challenge = world.challenge(**SESSIONLESS)
+    player = world.player(challenge)
+    answers = ("id,label\n" + "".join(f"u{n + 1},{'ab'[n % 3 > 0]}_intent\n" for n in range(40))).encode()
+    on_site = player.submit(answers).result.metrics["private"]
+    publishing.publish(challenge.phases.get(), None)
+    publishing.release(challenge.test_sets.get(), None, labels="teams", entries="nobody")
+    offline = TestSet.load("intent", File("gold.jsonl", download(player.api, "gold")))
+    assert offline.metrics(offline.count(offline.read(File("e.csv", answers)).labels)) == on_site
+
+
 def test_a_bundles_own_entries_follow_its_gold_file():
     entry = {"team": "Past", "track": "main", "phase": "test", "file": "gold.txt"}
     challenge = world.challenge(**SESSIONLESS, entries=[entry])
