@@ -13,7 +13,7 @@ from leaderboard.services.demo import assistant, tour
 
 SEED = 2018
 TRY_ME = "try-me.txt"
-ERROR_RATES = {"Kestrel": 0.07, "Heron": 0.075, "Plover": 0.1, "Wren": 0.125, "Ibis": 0.13, "Tern": 0.2}
+ERROR_RATES = {"Kestrel": 0.07, "Heron": 0.08, "Plover": 0.1, "Wren": 0.125, "Ibis": 0.13, "Tern": 0.2}
 SIMULATED = "**Everything here is simulated.** A seeded generator made the dialogues, teams and entries."
 Files = dict[str, bytes]
 
