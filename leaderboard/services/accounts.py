@@ -21,7 +21,7 @@ class _LoginTokens(PasswordResetTokenGenerator):
 
     key_salt = "goldboard.login"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         return f"{super()._make_hash_value(user, timestamp)}{user.last_login}"
 
 

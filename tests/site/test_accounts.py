@@ -126,3 +126,14 @@ def test_two_factor_is_optional_outlasts_a_reset_and_can_be_lifted_by_an_adminis
     assert log_in(Client(), "another long phrase").url == "/accounts/2fa/authenticate/"
     administrator.post("/panel/-/people/", {"person": EMAIL, "do": "second-factor"})
     assert log_in(Client(), "another long phrase").url == "/"
+
+
+def test_without_mail_no_page_offers_to_mail_a_code(client):
+    sign_up(client)
+    assert "sign-in code" not in client.get("/accounts/2fa/totp/activate/", follow=True).text
+
+
+def test_an_account_without_a_password_is_told_why_it_cannot_add_a_second_factor():
+    web = world.logged_in(User.objects.create_user(EMAIL))
+    response = web.get("/accounts/2fa/totp/activate/", follow=True)
+    assert (response.status_code, "set a password" in response.text) == (403, True)
