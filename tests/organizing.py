@@ -8,6 +8,8 @@ from django.urls import reverse
 
 from tests import world
 
+CSV = b"text,category\n" + b"".join(b"query number %d,intent%d\n" % (n, n // 10) for n in range(40))
+
 
 class _Controls(HTMLParser):
     """What the controls of a page's forms would send if nobody touched them."""

@@ -63,6 +63,7 @@ def new_draft(site, browser, email, title, **options):
 
 def upload_gold(page, file):
     page.get_by_label("Labelled test set").set_input_files(file)
+    sound(page)
     click(page, "Upload and check")
     told(page, "How it was read")
 

@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from leaderboard.models import Challenge, Entry, Phase, Release, Team
-from leaderboard.services import boards
+from leaderboard.services import boards, downloads
 from leaderboard.services.panel import jobs, outlook, review
 
 
@@ -110,4 +110,12 @@ def alerts(challenge: Challenge) -> dict[str, str]:
     for board in outlook.with_unused_gold(boards.of(challenge)):
         unused = f"“{board}” has a newer version of its gold than the one in use"
         found[unused] = _link("version", challenge, board.track.slug, board.phase.slug, board.golds.count())
+    for board in boards.of(challenge):
+        gold, track = board.current, board.track
+        given = [gold.train, track.dev, *(each.file for each in track.downloads.all())]
+        secret = downloads.secret_hashes(board)
+        for file in filter(None, given):
+            if file.sha256 in secret:
+                withheld = f"Teams do not get {file} of “{track}”, since it is a test set's gold"
+                found[withheld] = _link("track", challenge, track.slug)
     return found

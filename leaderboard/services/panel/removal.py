@@ -19,7 +19,6 @@ def drop_board(board: Board) -> None:
     challenge = board.challenge
     cancel_jobs(challenge, board_id=board.pk)
     board.delete()
-    challenge.test_sets.filter(boards=None).delete()
     # A post-challenge board on the same items may have been waiting for this one.
     for other in boards.of(challenge):
         boards.outdate(other)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db.models import Count, Exists, Max, OuterRef, Prefetch, Q, QuerySet
+from django.db.models.functions import Lower
 
 from leaderboard.models import Board, Challenge, Entry, Member, Team, User
 from leaderboard.services import audit, boards
@@ -31,7 +32,7 @@ class Filter:
 
 
 def matching(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Team]:
-    teams = challenge.teams.order_by(*Team._meta.ordering, "pk")
+    teams = challenge.teams.order_by(Lower("name"), "pk")
     if wanted.search:
         members = Member.objects.filter(team=OuterRef("pk"), user__email__icontains=wanted.search)
         teams = teams.filter(Q(name__icontains=wanted.search) | Exists(members))

@@ -70,8 +70,7 @@ def paged(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any]) -> Page:
 
 
 def bound(request: HttpRequest, form: type[F], *args: Any) -> F:
-    sent = {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
-    return form(*args, **sent)
+    return form(*args, data=request.POST, files=request.FILES) if request.method == "POST" else form(*args)
 
 
 def saved(request: HttpRequest, form: Form, save: Callable[[], tuple[str, str]]) -> HttpResponse | None:

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from leaderboard.views.panel import challenge, entries, gold, jobs, results, setup, site, teams, texts
 
@@ -60,7 +60,7 @@ text_routes = [
     path("announcements/<int:number>/delete/", texts.delete_announcement, name="panel-delete-announcement"),
 ]
 
-challenge_routes = [
+challenge_routes: list[URLPattern | URLResolver] = [
     path("", challenge.home, name="panel-home"),
     path("setup/", include(setup_routes)),
     path("teams/", include(team_routes)),

@@ -5,6 +5,8 @@ from typing import Any
 from django import forms
 from django.db.models import Model
 
+from leaderboard.models import Challenge
+
 
 @dataclass(frozen=True)
 class Section:
@@ -35,6 +37,10 @@ class Form(forms.Form):
 
     def lock(self, name: str, reason: str) -> None:
         self.fields[name].disabled, self.fields[name].help_text = True, reason
+
+    def lock_slug(self, challenge: Challenge) -> None:
+        if not challenge.draft:
+            self.lock("slug", "Teams' links and commands use it, so it can change only in a draft.")
 
     def sections(self) -> Iterator[Section]:
         groups: list[tuple[str, list[forms.BoundField]]] = [("", [])]

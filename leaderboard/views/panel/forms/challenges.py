@@ -59,8 +59,7 @@ class ChallengeForm(NewChallengeForm):
 
     def __init__(self, challenge: Challenge, **sent: Any) -> None:
         super().__init__(challenge, **sent)
-        if not challenge.draft:
-            self.lock("slug", "Teams' links and commands use it, so it can change only in a draft.")
+        self.lock_slug(challenge)
 
 
 class ImportForm(Form):

@@ -28,6 +28,11 @@ class ZoneField(forms.TypedChoiceField):
         choices += [(offset, str(_zone(offset))) for offset in OFFSETS]
         super().__init__(label="Time zone", choices=choices, coerce=int, initial=ANYWHERE_ON_EARTH, **options)
 
+    def offer(self, offset: int) -> None:
+        """A bundle may state any offset, and the form must not swap it for another."""
+        if not self.valid_value(offset):
+            self.choices = [*self.choices, (offset, str(_zone(offset)))]  # type: ignore[misc]
+
 
 class ClockField(forms.CharField):
     """A date with a time of day, in the zone that another field gives."""

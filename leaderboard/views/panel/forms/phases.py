@@ -25,8 +25,12 @@ class PhaseForm(Form):
     )
     scores = forms.ChoiceField(choices=Phase.Scores.choices, help_text="Format errors are always shown.")
 
-    opens = fields.ClockField(help_text="Teams get the test inputs from then on. Empty for now.")
-    closes = fields.ClockField(help_text="23:59 includes its whole minute. Empty to close when you publish.")
+    opens = fields.ClockField(
+        help_text="Teams get the test inputs from then on. Leave it empty to open at once."
+    )
+    closes = fields.ClockField(
+        help_text="23:59 includes its whole minute. Leave it empty to close when you publish."
+    )
     utc_offset = fields.ZoneField(help_text="Of both times. Readers see their own time too.")
 
     max_entries = _limit("Entries in all", "Per team and track. Empty for no limit.")
@@ -49,7 +53,13 @@ class PhaseForm(Form):
     )
     slug = fields.SlugField()
 
-    starts = {"opens": "Dates", "max_entries": "Quota", "final_entries": "Official result"}
+    starts = {
+        "opens": "Dates",
+        "max_entries": "Quota",
+        "final_entries": "Official result",
+        "slug": "More settings",
+    }
+    folded = ("More settings",)
 
     def __init__(self, phase: Phase, **sent: Any) -> None:
         super().__init__(phase, **sent)
@@ -58,13 +68,13 @@ class PhaseForm(Form):
             self.initial["utc_offset"] = fields.ANYWHERE_ON_EARTH
             return
         offset = phase.utc_offset
-        self.initial |= {
-            "opens": fields.clock(phase.opens, offset),
-            "closes": fields.clock(phase.closes, offset),
-            "private_share": f"{100 * phases.private_share(phase):.12g}",
-        }
-        if not phase.challenge.draft:
-            self.lock("slug", "Teams' links and commands use it, so it can change only in a draft.")
+        self.fields["utc_offset"].offer(offset)  # type: ignore[attr-defined]
+        self.initial.update(
+            opens=fields.clock(phase.opens, offset),
+            closes=fields.clock(phase.closes, offset),
+            private_share=f"{100 * phases.private_share(phase):.12g}",
+        )
+        self.lock_slug(phase.challenge)
         if phases.has_entries(phase):
             self.lock("kind", "This phase has entries, so its kind stays.")
 

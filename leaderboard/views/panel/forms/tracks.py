@@ -38,7 +38,7 @@ class TrackForm(Form):
     )
     downloads = FilesField(label="Other downloads", required=False)
     remove = forms.MultipleChoiceField(
-        label="Files in place: tick any to remove", widget=forms.CheckboxSelectMultiple, required=False
+        label="Remove files", widget=forms.CheckboxSelectMultiple, required=False
     )
 
     gold_columns = ColumnsField(
@@ -93,14 +93,16 @@ class TrackForm(Form):
         self.fields["rank_by"].choices = list(tracks.metrics(track).items())  # type: ignore[attr-defined]
         self._offer_removal(track)
         self._offer_gold(track)
-        if not track.challenge.draft:
-            self.lock("slug", "Teams' links and commands use it, so it can change only in a draft.")
+        self.lock_slug(track.challenge)
         if tracks.has_entries(track):
             self.lock("task", "This track has entries, so its task stays.")
             self.lock("live", "This track has entries, so this stays.")
 
     def _offer_removal(self, track: Track) -> None:
-        present = [(name, f"{self[name].label}: {file}") for name in DATA if (file := getattr(track, name))]
+        files = {name: file for name in DATA if (file := getattr(track, name))}
+        for name, file in files.items():
+            self.fields[name].help_text = f"Now {file}. Choose another to replace it."
+        present = [(name, f"{self[name].label}: {file}") for name, file in files.items()]
         present += [(str(each.pk), f"Download: {each}") for each in track.downloads.select_related("file")]
         self.fields["remove"].choices = present  # type: ignore[attr-defined]
         if not present:
