@@ -12,6 +12,8 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
 ACTS = ["QST", "RES", "FOL", "INI"]
+# Over a WebSocket, these tasks ask only about the scored role's turns.
+OWN_TURNS_ONLY = ("sap", "slg", "ees")
 
 
 def predict(task, transcripts):
@@ -27,12 +29,16 @@ def predict(task, transcripts):
     return {"speech_act": acts, "semantic_tagged": transcripts[-1] or "", "transcript": f"okay {mark % 4}"}
 
 
-def _said(inputs):
-    return inputs.get("transcript", inputs.get("text"))
+def _said(task, inputs):
+    return (
+        str(inputs["utter_index"]) if task in OWN_TURNS_ONLY else inputs.get("transcript", inputs.get("text"))
+    )
 
 
 def from_history(request):
-    return predict(request["task"], [_said(turn["inputs"]) for turn in [*request["history"], request]])
+    task = request["task"]
+    turns = [turn for turn in request["history"] if turn["scored"] or task not in OWN_TURNS_ONLY]
+    return predict(task, [_said(task, turn["inputs"]) for turn in [*turns, request]])
 
 
 class Stateful:
@@ -45,8 +51,9 @@ class Stateful:
         session = request.get("session_id", request.get("session"))
         if session != self.session:
             self.session, self.transcripts = session, []
-        self.transcripts.append(_said(request.get("inputs", request)))
-        return predict(request.get("task") or request["task_type"].lower(), self.transcripts)
+        task = request.get("task") or request["task_type"].lower()
+        self.transcripts.append(_said(task, request.get("inputs", request)))
+        return predict(task, self.transcripts)
 
 
 stateful = Stateful()

@@ -184,8 +184,10 @@ class WebSocketCaller(Caller):
         with suppress(TimeoutError):
             self._socket.recv(0)
             raise Fault("Your server sent a message that answers no request. Send one reply to each.")
-        if request["task"] in dstc4.TASKS:
-            self._socket.send(dstc4.frame(request, self.dataset))
-        else:
+        if request["task"] not in dstc4.TASKS:
             self._socket.send(msgspec.json.encode(request), text=True)
+        elif frame := dstc4.frame(request, self.dataset):
+            self._socket.send(frame)
+        else:
+            return b""
         return self._socket.recv(decode=False)

@@ -115,11 +115,11 @@ def _parse(reply: bytes, request: Request) -> object:
     except (ValueError, RecursionError) as error:
         raise Fault("The reply is not valid JSON in UTF-8.") from error
     # A reply need not name its turn. One that names an earlier turn shows that replies are out of step.
-    if isinstance(answer, dict) and request["history"]:
-        before = request["history"][-1]
-        names = {"turn": before["turn"], "utter_index": before["inputs"].get("utter_index")}
-        if any(name is not None and answer.get(key) == name for key, name in names.items()):
-            raise Fault("The reply is for the turn before. Send one reply to each request.")
+    if isinstance(answer, dict) and answer.keys() & {"turn", "utter_index"}:
+        for before in request["history"]:
+            names = {"turn": before["turn"], "utter_index": before["inputs"].get("utter_index")}
+            if any(name is not None and answer.get(key) == name for key, name in names.items()):
+                raise Fault("The reply is for an earlier turn. Send one reply to each request.")
     return answer
 
 

@@ -6,13 +6,14 @@ import subprocess
 import sys
 from datetime import timedelta
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from django.utils import timezone
 
 from leaderboard.models import Job, RunAnswer
 from leaderboard.services import working
-from leaderboard.services.live import calling
+from leaderboard.services.live import calling, dstc4
 from leaderboard.services.queue import Queue
 from tests import trackers, world
 from tests.site.live import stage
@@ -31,36 +32,54 @@ def test_a_test_uses_invented_turns_and_then_a_run_is_scored(mode, task):
         assert not any(turn.transcript in json.dumps(seen) for turn in stage.CORPUS[1])
         run = stage.start(team, url=url)
         assert stage.outcome(team, run)["metrics"] == stage.expected(run)
-    assert len(seen) == 4 + stage.TURNS == 4 + run.answers.filter(seconds__gt=0).count()
+    tried, asked = (
+        (2, stage.TURNS // 2) if mode == "websocket" and task in trackers.OWN_TURNS_ONLY else (4, stage.TURNS)
+    )
+    assert (len(seen), run.answers.filter(seconds__gt=0).count()) == (tried + asked, stage.TURNS)
     assert [set(each.get("inputs", each)) for each in seen[:2]] == [
-        set(e.get("inputs", e)) for e in seen[4:6]
+        set(e.get("inputs", e)) for e in seen[tried : tried + 2]
     ]
 
 
 @pytest.mark.parametrize(
-    ("task", "tourist", "guide"),
+    ("task", "index", "shown"),
     [
-        ("slu", {"transcript"}, {"transcript"}),
-        ("sap", {"transcript", "speech_act", "current_semantic_tagged"}, {"next_semantic_tagged"}),
-        ("slg", set(), {"speech_act", "current_semantic_tagged"}),
-        ("ees", {"transcript"}, set()),
+        ("slu", 0, {"transcript"}),
+        ("sap", 1, {"transcript", "speech_act", "current_semantic_tagged", "next_semantic_tagged"}),
+        ("slg", 1, {"speech_act", "current_semantic_tagged"}),
+        ("ees", 1, {"transcript"}),
     ],
 )
-def test_dstc4_requests_have_null_for_what_the_task_withholds(task, tourist, guide):
+def test_dstc4_requests_have_null_for_what_the_task_withholds(task, index, shown):
     seen = []
     with trackers.websocket(seen.append) as url:
         stage.work(stage.start(world.player(stage.challenge(task)), url=url))
+    first, tourist = seen[0], stage.CORPUS[1][0]
+    assert first["transcript"] == (None if task == "slg" else tourist.transcript)
     fields = ["transcript", "speech_act", "current_semantic_tagged", "next_semantic_tagged"]
-    for index, (speaker, shown) in enumerate({"TOURIST": tourist, "GUIDE": guide}.items()):
-        assert {field for field in fields if seen[index].pop(field) is not None} == shown
-        assert seen[index] == {
-            "dataset": "c_test",
-            "session_id": 1,
-            "utter_index": index,
-            "task_type": task.upper(),
-            "role_task": "GUIDE",
-            "role_type": speaker,
-        }
+    assert {field for field in fields if first.pop(field) is not None} == shown
+    assert first == {
+        "dataset": "c_test",
+        "session_id": 1,
+        "utter_index": index,
+        "task_type": task.upper(),
+        "role_task": "GUIDE",
+        "role_type": ["TOURIST", "GUIDE"][index],
+    }
+    assert len(seen) == (stage.TURNS if task == "slu" else stage.TURNS // 2)
+
+
+def test_a_dstc4_request_merges_the_utterances_that_it_answers():
+    def asked(*history):
+        turns = [{"scored": text is None, "inputs": {"transcript": text}} for text in history]
+        request = {"task": "ees", "role": "guide", "session": "1", "scored": True, "history": turns}
+        request["inputs"] = {"utter_index": len(history), "speaker": "Guide"}
+        return json.loads(unquote(dstc4.frame(request, "")))["transcript"]
+
+    assert (
+        asked("long ago", None, "well,", "how far?") == asked("well,", "how far?", None) == "well, how far?"
+    )
+    assert asked() == asked(None) == ""
 
 
 @MODES
@@ -87,8 +106,8 @@ def test_a_spare_message_on_a_websocket_shifts_no_answer():
         reply = json.dumps(
             {"utter_index": request["utter_index"], "transcript": f"turn {request['utter_index']}"}
         )
-        copies = 2 if request["utter_index"] + 1 in spare else 1
-        spare.discard(request["utter_index"] + 1)
+        copies = 2 if request["utter_index"] in spare else 1
+        spare.discard(request["utter_index"])
         return [reply] * copies
 
     with trackers.websocket(hook) as url:
