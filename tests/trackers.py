@@ -29,7 +29,7 @@ def predict(task, transcripts):
     return {"speech_act": acts, "semantic_tagged": transcripts[-1] or "", "transcript": f"okay {mark % 4}"}
 
 
-def _said(task, inputs):
+def said(task, inputs):
     return (
         str(inputs["utter_index"]) if task in OWN_TURNS_ONLY else inputs.get("transcript", inputs.get("text"))
     )
@@ -38,7 +38,7 @@ def _said(task, inputs):
 def from_history(request):
     task = request["task"]
     turns = [turn for turn in request["history"] if turn["scored"] or task not in OWN_TURNS_ONLY]
-    return predict(task, [_said(task, turn["inputs"]) for turn in [*turns, request]])
+    return predict(task, [said(task, turn["inputs"]) for turn in [*turns, request]])
 
 
 class Stateful:
@@ -52,7 +52,7 @@ class Stateful:
         if session != self.session:
             self.session, self.transcripts = session, []
         task = request.get("task") or request["task_type"].lower()
-        self.transcripts.append(_said(task, request.get("inputs", request)))
+        self.transcripts.append(said(task, request.get("inputs", request)))
         return predict(task, self.transcripts)
 
 

@@ -74,7 +74,8 @@ def expected(run):
     whole = opened.open_gold(run.gold).whole
     labels, said = [None] * len(whole.items), {}
     for turn in whole.turns():
-        said.setdefault(turn.session, []).append(turn.inputs.get("transcript", turn.inputs.get("text")))
+        if turn.row is not None or whole.task.name not in trackers.OWN_TURNS_ONLY:
+            said.setdefault(turn.session, []).append(trackers.said(whole.task.name, turn.inputs))
         if turn.row is not None:
             answer = trackers.predict(whole.task.name, said[turn.session])
             labels[turn.row] = whole.read_answer(turn.row, answer)[0]
