@@ -67,6 +67,8 @@ def commands(board: Board, offered: list[Offer]) -> dict[str, str]:
     gold, track = board.current, board.track
     task = ["--task", gold.task, *(["--role", gold.role] if gold.role else [])]
     task += ["--ontology", names["ontology"]] if "ontology" in names else []
+    task += [word for pair in gold.entry_columns.items() for word in ("--entry-column", "=".join(pair))]
+    task += ["--partial"] if gold.partial else []
     entry = "my-entry" + PurePosixPath(gold.sample.name).suffix
     labelled = names.get("dev") or names.get("train") or "labelled-data"
     site = ["--url", settings.PUBLIC_URL, board.challenge.slug, track.slug]

@@ -184,16 +184,22 @@ def _check_texts(
     findings.add_rows(OTHER_TEXT, wrong, place)
 
 
-def write_table(stem: str, items: Items, labels: Mapping[str, Sequence[str]]) -> File:
-    """The public inputs with any columns of labels: in NLPCC's layout where that says all, else as CSV."""
+def write_table(
+    stem: str, items: Items, labels: Mapping[str, Sequence[str]], named: Mapping[str, str]
+) -> File:
+    """The public inputs with any columns of labels: in NLPCC's layout where that says all, else as CSV.
+
+    `named` gives the heading of each role that is not to go by its own name.
+    """
     sessions = items.attributes.get("session")
     columns: dict[str, Sequence[str]] = {"id": items.ids}
     columns |= {"session": list(sessions)} if sessions else {}
     columns |= {"turn": list(items.attributes["turn"])} if "turn" in items.attributes else {}
     columns |= {"text": items.texts} if items.texts else {}
     columns |= labels
+    columns = {named.get(role, role): cells for role, cells in columns.items()}
     rows = list(zip(*columns.values(), strict=True))
-    if _fits_nlpcc(items, columns):
+    if not named and _fits_nlpcc(items, columns):
         return File(f"{stem}.txt", "".join("\t".join(row[1:]) + "\n" for row in rows).encode())
     # A spreadsheet would run such a cell as a formula, and escaping it would change the input.
     if any(cell.startswith(("=", "+", "-", "@")) for row in rows for cell in row):

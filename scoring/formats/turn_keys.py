@@ -31,13 +31,16 @@ def turn_items(turns: Turns, inputs: Sequence[Mapping[str, Any]], findings: Find
     return Items(ids, inputs, attributes, input_texts(inputs), context)
 
 
-def keys_of(items: Items, row: int) -> dict[str, Any]:
-    """What names an item in the inputs and the sample entry."""
+def keys_of(items: Items, row: int, named: Mapping[str, str]) -> dict[str, Any]:
+    """What names an item in the inputs and the sample entry, under the usual keys or those `named`."""
     if "session" not in items.attributes:
-        return {"id": items.ids[row]}
+        return {named.get("id", "id"): items.ids[row]}
     turn = items.attributes["turn"][row]
     is_number = turn.isdecimal() and len(turn) < 16 and str(int(turn)) == turn
-    return {"dialogue_id": items.attributes["session"][row], "turn_id": int(turn) if is_number else turn}
+    return {
+        named.get("session", "dialogue_id"): items.attributes["session"][row],
+        named.get("turn", "turn_id"): int(turn) if is_number else turn,
+    }
 
 
 def match_turns(turns: Turns, items: Items, findings: Findings, partial: bool) -> tuple[Indices, str]:

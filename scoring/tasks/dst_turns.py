@@ -142,13 +142,15 @@ class DstTurns(Task):
 
     def inputs_file(self, items: Items) -> File:
         return write_records(
-            "inputs.jsonl", (keys_of(items, r) | dict(items.inputs[r]) for r in range(len(items)))
+            "inputs.jsonl", (keys_of(items, r, {}) | dict(items.inputs[r]) for r in range(len(items)))
         )
 
     def sample_entry(self, items: Items) -> File:
-        return write_records(
-            "sample-entry.jsonl", (keys_of(items, r) | {"state": {}} for r in range(len(items)))
+        named = self.options.entry_columns
+        records = (
+            keys_of(items, row, named) | {named.get("state", "state"): {}} for row in range(len(items))
         )
+        return write_records("sample-entry.jsonl", records)
 
     def flaw(self, label: Label) -> str | None:
         slots = self.ontology.counted

@@ -162,10 +162,10 @@ class Intent(Task):
         )
 
     def inputs_file(self, items: Items) -> File:
-        return write_table("inputs", items, {})
+        return write_table("inputs", items, {}, {})
 
     def sample_entry(self, items: Items) -> File:
-        return write_table("sample-entry", items, self.empty_cells(items))
+        return write_table("sample-entry", items, self.empty_cells(items), self.options.entry_columns)
 
     def empty_cells(self, items: Items) -> Cells:
         return {"intent": [self.ontology.outside or ""] * len(items)}
