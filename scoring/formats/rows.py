@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from operator import eq
@@ -189,7 +190,7 @@ def write_table(
 ) -> File:
     """The public inputs with any columns of labels: in NLPCC's layout where that says all, else as CSV.
 
-    `named` gives the heading of each role that is not to go by its own name.
+    `named` gives the heading or the number of any column that is not to go by its role.
     """
     sessions = items.attributes.get("session")
     columns: dict[str, Sequence[str]] = {"id": items.ids}
@@ -197,7 +198,7 @@ def write_table(
     columns |= {"turn": list(items.attributes["turn"])} if "turn" in items.attributes else {}
     columns |= {"text": items.texts} if items.texts else {}
     columns |= labels
-    columns = {named.get(role, role): cells for role, cells in columns.items()}
+    columns = _arranged(columns, named, len(items))
     rows = list(zip(*columns.values(), strict=True))
     if not named and _fits_nlpcc(items, columns):
         return File(f"{stem}.txt", "".join("\t".join(row[1:]) + "\n" for row in rows).encode())
@@ -207,6 +208,21 @@ def write_table(
     buffer = io.StringIO()
     csv.writer(buffer).writerows([list(columns), *rows])
     return File(f"{stem}.csv", buffer.getvalue().encode())
+
+
+def _arranged(
+    columns: Mapping[str, Sequence[str]], named: Mapping[str, str], size: int
+) -> dict[str, Sequence[str]]:
+    numbered = {
+        int(name): role for role, name in named.items() if role in columns and re.fullmatch(r"[1-9]\d?", name)
+    }
+    others = [
+        (named.get(role, role), cells) for role, cells in columns.items() if role not in numbered.values()
+    ]
+    for number, role in sorted(numbered.items()):
+        others += [(f"unused{place}", [""] * size) for place in range(len(others) + 1, number)]
+        others.insert(number - 1, (role, columns[role]))
+    return dict(others)
 
 
 def _fits_nlpcc(items: Items, columns: Mapping[str, Sequence[str]]) -> bool:

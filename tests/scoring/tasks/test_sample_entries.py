@@ -15,6 +15,7 @@ STATES = b'[{"dialogue_id": "a", "turn_id": 0, "state": {"hotel": {"area": "nort
         ("intent", FLAT, {"intent": "guess"}),
         ("intent", FLAT, {"id": "key", "intent": "output.name"}),
         ("intent", SESSIONS, {"intent": "3"}),
+        ("intent", FLAT, {"intent": "6", "id": "2"}),
         ("intent-slots", SESSIONS, {"intent": "guess", "slots": "markup"}),
         ("dst-turns", STATES, {"state": "output.belief", "session": "talk", "turn": "step"}),
     ],
@@ -22,5 +23,5 @@ STATES = b'[{"dialogue_id": "a", "turn_id": 0, "state": {"hotel": {"area": "nort
 def test_the_sample_entry_has_the_columns_that_the_track_names(task, gold, named):
     test_set = TestSet.load(task, File("gold", gold), Options(entry_columns=named))
     sample = test_set.sample_entry()
-    assert all(name.encode() in sample.data for name in named.values())
+    assert all(name.encode() in sample.data for name in named.values() if not name.isdecimal())
     assert not any(test_set.read(sample).labels)
