@@ -16,7 +16,7 @@ WIDTH = 640
 def check_available() -> None:
     """Raises InputError, which says what to install, if no PDF can be made."""
     if not find_spec("kaleido"):
-        raise refusal("", "PDF figures need the pdf extra", 'Install it with: pip install "goldboard[pdf]"')
+        raise refusal("", "PDF figures need the pdf extra", 'In a clone, run: pip install ".[pdf]"')
     from choreographer.browsers import Chromium
 
     if not Chromium.find_browser(skip_local=False):

@@ -116,7 +116,7 @@ def folder(name: str, sessions: Corpus) -> dict[str, bytes]:
     return files
 
 
-def _entry(answers: dict[int, list[dict[str, Any]]]) -> bytes:
+def entry(answers: dict[int, list[dict[str, Any]]]) -> bytes:
     return json.dumps(
         {"sessions": [{"session_id": s, "utterances": turns} for s, turns in answers.items()]}
     ).encode()
@@ -137,7 +137,7 @@ def tracker(chance: random.Random, gold: Corpus, errors: float) -> bytes:
                 delay = {slot: int(chance.expovariate(1.2)) for slot in belief}
             frame = {slot: values for slot, values in belief.items() if delay[slot] <= turn.position}
             answers[session].append({"utter_index": turn.index, "frame_label": frame})
-    return _entry(answers)
+    return entry(answers)
 
 
 def understander(chance: random.Random, gold: Corpus, errors: float) -> bytes:
@@ -148,6 +148,6 @@ def understander(chance: random.Random, gold: Corpus, errors: float) -> bytes:
         tagged = turn.transcript if chance.random() < errors else turn.tagged
         return {"utter_index": turn.index, "speech_act": _acts(act), "semantic_tagged": tagged}
 
-    return _entry(
+    return entry(
         {s: [answer(turn) for turn in turns if turn.speaker == "Guide"] for s, turns in gold.items()}
     )
