@@ -2,13 +2,20 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: demo test lint bench check-install
+.PHONY: demo test test-production soak lint bench check-install
 
 demo: .venv/installed
 	$(BIN)/goldboard demo --port $(PORT)
 
 test: .venv/installed-for-tests
 	$(BIN)/pytest -n 2 --dist loadfile -rs
+
+# The site's tests again, on a PostgreSQL and a Redis that last for this run.
+test-production: .venv/installed-for-tests
+	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 --dist loadfile -rs tests/site
+
+soak: .venv/installed-for-tests
+	GOLDBOARD_SOAK=1 $(BIN)/pytest -rs tests/system/test_faults.py
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check
