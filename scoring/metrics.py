@@ -38,27 +38,32 @@ def f1(sums: Floats) -> Floats:
     return ratio(2 * pooled(sums, RIGHT), pooled(sums, PREDICTED) + pooled(sums, GOLD))
 
 
-def _mean_over_gold_keys(sums: Floats, whole: Floats) -> Floats:
+def _summed_shares(sums: Floats, whole: Floats) -> Floats:
     # A key that is not in the gold has nothing right, so it adds nothing to the sum.
-    return ratio((sums[..., RIGHT] / np.maximum(whole, 0.5)).sum(axis=-1), (sums[..., GOLD] > 0).sum(axis=-1))
+    shares = np.maximum(whole, 0.5)
+    return np.divide(sums[..., RIGHT], shares, out=shares).sum(axis=-1)
+
+
+def _gold_keys(sums: Floats) -> Floats:
+    return (sums[..., GOLD] > 0).sum(axis=-1, dtype=np.int32)
 
 
 def macro_precision(sums: Floats) -> Floats:
-    return _mean_over_gold_keys(sums, sums[..., PREDICTED])
+    return ratio(_summed_shares(sums, sums[..., PREDICTED]), _gold_keys(sums))
 
 
 def macro_recall(sums: Floats) -> Floats:
-    return _mean_over_gold_keys(sums, sums[..., GOLD])
+    return ratio(_summed_shares(sums, sums[..., GOLD]), _gold_keys(sums))
 
 
 def mean_f1(sums: Floats) -> Floats:
-    return _mean_over_gold_keys(sums, (sums[..., PREDICTED] + sums[..., GOLD]) / 2)
+    return ratio(2 * _summed_shares(sums, sums[..., PREDICTED] + sums[..., GOLD]), _gold_keys(sums))
 
 
 def macro_f1(sums: Floats) -> Floats:
     """2PR / (P + R) of macro precision and macro recall."""
-    p, r = macro_precision(sums), macro_recall(sums)
-    return ratio(2 * p * r, np.where(p + r == 0, 1, p + r))
+    p, r = (_summed_shares(sums, sums[..., whole]) for whole in (PREDICTED, GOLD))
+    return ratio(2 * p * r, np.where(p + r == 0, 1, p + r) * _gold_keys(sums))
 
 
 def fact_metrics(name: str, title: str, facts: str, tally: str) -> list[Metric]:

@@ -59,6 +59,10 @@ def watched(work: Callable[[Progress], R], progress: Progress | None) -> R:
 def in_threads(work: Callable[[T], R], jobs: Sequence[T], progress: Progress | None = None) -> list[R]:
     """Run jobs that release the GIL. No thread outlives the call, so the process may fork afterwards."""
     report = share(progress, 0, 1)
+    if len(jobs) == 1:
+        results = [work(jobs[0])]
+        report(1)
+        return results
     pool = ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1))
     try:
         results = []

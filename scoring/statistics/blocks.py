@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scoring.counts import Counts, Floats, Metric, Tally
 from scoring.items import Column, Indices
-from scoring.statistics.rows import equal_rows, summed, tally_for
+from scoring.statistics.rows import row_marks, summed, tally_for
 
 CELLS = 2**19
 """How many sums a metric is given at a time: enough to hide Python, few enough to stay in the cache."""
@@ -39,6 +39,10 @@ class BlockSums:
     def score(self) -> float:
         return float(self.metric(self.total))
 
+    def marks(self) -> NDArray[np.uint64]:
+        """Per block, a number that another entry has too if its sums there are the same."""
+        return row_marks(self.distinct)[self.codes]
+
     def take(self, blocks: Indices) -> "BlockSums":
         return BlockSums(self.metric, self.block, self.distinct, self.codes[blocks])
 
@@ -59,5 +63,6 @@ def block_sums(counts: Counts, metric: Metric, blocks: Column[str], block: str) 
     """Sum an entry's counts by `blocks`, which names each item's block; `block` says what those are."""
     tally = tally_for(metric, counts)
     matrix = summed(tally.matrix, blocks.codes, len(blocks.values))
-    first, codes = equal_rows(matrix)
+    marks = row_marks(Tally(tally.keys, tally.width, matrix))
+    _, first, codes = np.unique(marks, return_index=True, return_inverse=True)
     return BlockSums(metric, block, Tally(tally.keys, tally.width, matrix[first]), codes.astype(np.int32))

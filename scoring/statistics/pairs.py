@@ -1,19 +1,18 @@
 """Comparisons of two entries, one pair or many."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
 from scoring.counts import Floats
-from scoring.progress import Progress, in_threads
+from scoring.progress import Progress, in_threads, share
 from scoring.statistics.blocks import BlockSums
 from scoring.statistics.jackknife import Interval, difference_interval
-from scoring.statistics.randomization import SHUFFLES, TIE, null_distribution
+from scoring.statistics.randomization import SHUFFLES, TIE, Null, null_distributions
 
 K = TypeVar("K", bound=Hashable)
-R = TypeVar("R")
 BINS = 41
 
 
@@ -44,21 +43,7 @@ def compare_pair(
     a: BlockSums, b: BlockSums, *, shuffles: int = SHUFFLES, seed: int = 0, histogram: bool = False
 ) -> Comparison:
     """A paired, two-sided test: p = (1 + shuffles with |difference| ≥ the observed) / (1 + shuffles)."""
-    null = null_distribution(a, b, shuffles, seed)
-    difference = a.score - b.score
-    return Comparison(
-        metric=a.metric.name,
-        score_a=a.score,
-        score_b=b.score,
-        difference=difference,
-        interval=difference_interval(a, b),
-        p_value=null.p_value(difference),
-        exact=null.exact,
-        shuffles=len(null.differences),
-        block=a.block,
-        blocks=a.blocks,
-        null=_histogram(null.differences) if histogram else None,
-    )
+    return _comparison(a, b, null_distributions({0: a, 1: b}, [(0, 1)], shuffles, seed, keep=histogram)[0, 1])
 
 
 def compare_pairs(
@@ -69,7 +54,10 @@ def compare_pairs(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> dict[tuple[K, K], Comparison]:
-    return _each(entries, pairs, lambda a, b: compare_pair(a, b, shuffles=shuffles, seed=seed), progress)
+    nulls = null_distributions(entries, list(pairs), shuffles, seed, progress=share(progress, 0, 0.9))
+    jobs = [(entries[a], entries[b], null) for (a, b), null in nulls.items()]
+    results = in_threads(lambda job: _comparison(*job), jobs, share(progress, 0.9, 1))
+    return dict(zip(nulls, results, strict=True))
 
 
 def p_values(
@@ -81,22 +69,24 @@ def p_values(
     progress: Progress | None = None,
 ) -> dict[tuple[K, K], float]:
     """Each depends only on its two entries, in either order, the shuffles and the seed: it can be kept."""
-
-    def test(a: BlockSums, b: BlockSums) -> float:
-        return null_distribution(a, b, shuffles, seed).p_value(a.score - b.score)
-
-    return _each(entries, pairs, test, progress)
+    nulls = null_distributions(entries, list(pairs), shuffles, seed, progress=progress)
+    return {pair: null.p_value for pair, null in nulls.items()}
 
 
-def _each(
-    entries: Mapping[K, BlockSums],
-    pairs: Iterable[tuple[K, K]],
-    test: Callable[[BlockSums, BlockSums], R],
-    progress: Progress | None,
-) -> dict[tuple[K, K], R]:
-    pairs = list(pairs)
-    results = in_threads(lambda pair: test(entries[pair[0]], entries[pair[1]]), pairs, progress)
-    return dict(zip(pairs, results, strict=True))
+def _comparison(a: BlockSums, b: BlockSums, null: Null) -> Comparison:
+    return Comparison(
+        metric=a.metric.name,
+        score_a=a.score,
+        score_b=b.score,
+        difference=null.observed,
+        interval=difference_interval(a, b),
+        p_value=null.p_value,
+        exact=null.exact,
+        shuffles=null.shuffles,
+        block=a.block,
+        blocks=a.blocks,
+        null=_histogram(np.concatenate(null.runs)) if null.keeps else None,
+    )
 
 
 def _histogram(differences: Floats) -> Histogram:

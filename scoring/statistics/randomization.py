@@ -1,149 +1,134 @@
 """Approximate randomization: how far two scores drift apart when each block is swapped with probability ½.
 
-A shuffle moves the sum of some blocks' differences from one entry to the other. Blocks whose differences
-are equal, or opposite, form a group, and only the number of a group's blocks that end up on each side
-matters. That number is the count of ones among as many random bits.
+A shuffle moves the swapped blocks' differences from one entry to the other. All pairs share the shuffles, so
+the swapped blocks are summed once per entry, and a pair costs one subtraction and its metric.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from scoring.counts import Floats
-from scoring.items import Indices
-from scoring.problems import InputError, Problem
+from scoring.findings import refusal
+from scoring.progress import Progress, in_threads, share, stages
 from scoring.statistics.blocks import CELLS, BlockSums
-from scoring.statistics.rows import equal_rows, widened, with_keys
+from scoring.statistics.rows import widened
+from scoring.statistics.swaps import WORD, Excess, Swaps, every_swap, random_swaps
 
+K = TypeVar("K", bound=Hashable)
 SHUFFLES = 10_000
 MAX_SHUFFLES = 10_000_000
 ENUMERATED = 13
 """With no more differing blocks than this, every way to swap them is tried."""
 TIE = 1e-12
 """Scores closer than this differ by rounding alone."""
-SLAB = 512
+RUN = 4096
+HELD = 2**24
+"""The most shuffles that are run together, and the most sums held for them over all entries."""
+PAIRS = 32
+"""How many pairs a thread scores at a time."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Null:
-    """The difference a − b after each shuffle."""
+    """What the shuffles of one pair came to."""
 
-    differences: Floats
+    observed: float
     exact: bool
+    keeps: bool
+    shuffles: int = 0
+    extreme: int = 0
+    runs: list[Floats] = field(default_factory=list)
+    """The difference a − b after each shuffle, if it `keeps` them."""
 
-    def p_value(self, observed: float) -> float:
-        extreme = int(np.count_nonzero(np.abs(self.differences) >= abs(observed) - TIE))
+    def add(self, differences: Floats) -> None:
+        self.shuffles += len(differences)
+        self.extreme += int(np.count_nonzero(np.abs(differences) >= abs(self.observed) - TIE))
+        if self.keeps:
+            self.runs.append(differences)
+
+    @property
+    def p_value(self) -> float:
         unshuffled = 0 if self.exact else 1
-        return (unshuffled + extreme) / (unshuffled + len(self.differences))
+        return (unshuffled + self.extreme) / (unshuffled + self.shuffles)
 
 
-def null_distribution(a: BlockSums, b: BlockSums, shuffles: int, seed: int) -> Null:
+def null_distributions(
+    entries: Mapping[K, BlockSums],
+    pairs: Sequence[tuple[K, K]],
+    shuffles: int,
+    seed: int,
+    *,
+    keep: bool = False,
+    progress: Progress | None = None,
+) -> dict[tuple[K, K], Null]:
     """Exchanging a and b negates each difference, so a pair has one p-value."""
     check_shuffles(shuffles, seed)
-    if (a.metric.name, a.blocks) != (b.metric.name, b.blocks):
+    used = {name: entries[name] for pair in pairs for name in pair}
+    if len({(entry.metric.name, entry.blocks) for entry in used.values()}) > 1:
         raise ValueError("Only sums for the same metric and blocks can be compared.")
-    keys = sorted({*a.distinct.keys, *b.distinct.keys})
-    rows_a, rows_b = (with_keys(entry.distinct, keys).matrix for entry in (a, b))
-    steps, sizes, opposite = _groups(rows_a, a.codes, rows_b, b.codes)
-    # Start from the state in which every group's blocks lean the same way, so that each swap adds its step.
-    lean = _column_sums(steps, opposite)
-    start_a = (widened(a.total, a.distinct.keys, keys).ravel() + lean)[:, None]
-    start_b = (widened(b.total, b.distinct.keys, keys).ravel() - lean)[:, None]
-    exact = bool(sizes.sum() <= ENUMERATED)
-    chunk = max(256, CELLS // max(1, steps.shape[1]))
-    moves = _every_move(steps, sizes, chunk) if exact else _random_moves(steps, sizes, chunk, shuffles, seed)
-
-    def scores(sums: Floats) -> Floats:
-        # Shuffles stay the fastest axis in memory, where a metric's sums over keys vectorise.
-        return a.metric(sums.reshape(len(keys), a.distinct.width, sums.shape[1]).transpose(2, 0, 1))
-
-    return Null(np.concatenate([scores(start_a - moved) - scores(start_b + moved) for moved in moves]), exact)
+    marks = {name: entry.marks() for name, entry in used.items()}
+    nulls = {}
+    for (a, b), report in stages(pairs, share(progress, 0, 0.05)):
+        differs = marks[a] != marks[b]
+        exact = bool(np.count_nonzero(differs) <= ENUMERATED)
+        nulls[a, b] = Null(used[a].score - used[b].score, exact, keep)
+        if exact:
+            blocks = np.flatnonzero(differs)
+            _shuffle(used, {(a, b): nulls[a, b]}, every_swap(blocks), 2 ** len(blocks), None)
+            report(1)
+    marks.clear()
+    if sampled := {pair: null for pair, null in nulls.items() if not null.exact}:
+        swaps = random_swaps(used[pairs[0][0]].blocks, seed)
+        _shuffle(used, sampled, swaps, shuffles, share(progress, 0.05, 1))
+    share(progress, 0, 1)(1)
+    return nulls
 
 
 def check_shuffles(shuffles: int, seed: int) -> None:
     if not 1 <= shuffles <= MAX_SHUFFLES:
-        raise InputError(Problem("", f"Cannot run {shuffles:,} shuffles", f"Choose 1 to {MAX_SHUFFLES:,}."))
+        raise refusal("", f"Cannot run {shuffles:,} shuffles", f"Choose 1 to {MAX_SHUFFLES:,}.")
     if seed < 0:
-        raise InputError(Problem("", f"The seed {seed} is negative", "Choose 0 or more."))
+        raise refusal("", f"The seed {seed} is negative", "Choose 0 or more.")
 
 
-def _groups(
-    rows_a: sparse.csr_array, codes_a: NDArray[np.int32], rows_b: sparse.csr_array, codes_b: NDArray[np.int32]
-) -> tuple[sparse.csr_array, Indices, Indices]:
-    """Per group: its first block's difference, how many blocks it has, and how many have the opposite."""
-    pairs = codes_a.astype(np.int64) * rows_b.shape[0] + codes_b
-    _, blocks, repeats = np.unique(pairs, return_index=True, return_counts=True)
-    order = np.argsort(blocks)  # By first block, an order that is the same whichever entry is a.
-    blocks, repeats = blocks[order], repeats[order]
-    differences = rows_a[codes_a[blocks]] - rows_b[codes_b[blocks]]
-    first, groups = equal_rows(differences, up_to_sign=True)
-    positive = np.append(differences.data, 0)[differences.indptr[:-1]] > 0
-    sizes = np.bincount(groups, repeats).astype(np.intp)
-    opposite = np.bincount(groups, repeats * (positive != positive[first][groups])).astype(np.intp)
-    order = np.argsort(first)
-    order = order[np.diff(differences.indptr)[first[order]] > 0]  # Blocks that do not differ play no part.
-    return differences[first[order]], sizes[order], opposite[order]
+def _shuffle(
+    entries: Mapping[K, BlockSums],
+    nulls: Mapping[tuple[K, K], Null],
+    swaps: Swaps,
+    shuffles: int,
+    progress: Progress | None,
+) -> None:
+    pairs = list(nulls)
+    names = list(dict.fromkeys(name for pair in pairs for name in pair))
+    # Any base gives the same differences. The best entry tends to differ least from the others.
+    base, *others = sorted(names, key=lambda name: (len(entries[name].distinct.keys), -entries[name].score))
+    excess = {name: Excess(entries[name], entries[base]) for name in names}
+    columns = [max(1, len(one.keys) * one.width) for one in excess.values()]
+    step = WORD * max(1, min(RUN, CELLS // max(columns), HELD // sum(columns)) // WORD)
+    batches = [pairs[start : start + PAIRS] for start in range(0, len(pairs), PAIRS)]
+
+    def shuffle(run: range, report: Progress) -> None:
+        def score(batch: Sequence[tuple[K, K]]) -> None:
+            for a, b in batch:
+                keys = sorted({*excess[a].keys, *excess[b].keys})
+                moved = widened(swapped[a], excess[a].keys, keys) - widened(swapped[b], excess[b].keys, keys)
+                nulls[a, b].add(_scores(entries[a], keys, -moved) - _scores(entries[b], keys, moved))
+
+        sums = in_threads(lambda name: excess[name].swapped(swaps, run), others, share(report, 0, 0.5))
+        swapped = {base: excess[base].swapped(swaps, run), **dict(zip(others, sums, strict=True))}
+        in_threads(score, batches, share(report, 0.5, 1))
+
+    runs = [range(start, min(start + step, shuffles)) for start in range(0, shuffles, step)]
+    for run, report in stages(runs, progress):
+        shuffle(run, report)
 
 
-def _column_sums(matrix: sparse.csr_array, weights: Indices) -> Floats:
-    cells = matrix.data * weights.repeat(np.diff(matrix.indptr))
-    return np.bincount(matrix.indices, cells, matrix.shape[1]).astype(np.float64)
-
-
-def _every_move(steps: sparse.csr_array, sizes: Indices, chunk: int) -> Iterator[Floats]:
-    blocks = steps[np.repeat(np.arange(len(sizes)), sizes)].T
-    swaps = (np.arange(2 ** blocks.shape[1]) >> np.arange(blocks.shape[1])[:, None]) & 1
-    for start in range(0, swaps.shape[1], chunk):
-        yield blocks @ swaps[:, start : start + chunk]
-
-
-def _random_moves(
-    steps: sparse.csr_array, sizes: Indices, chunk: int, shuffles: int, seed: int
-) -> Iterator[Floats]:
-    """What each shuffle moves from a to b, shaped (columns, shuffles), a chunk of shuffles at a time."""
-    bits = np.random.SFC64(seed)
-    slabs = list(_slabs(steps.astype(_narrowest(steps, sizes)), sizes))
-    for start in range(0, shuffles, chunk):
-        count = min(chunk, shuffles - start)
-        moved = np.zeros((steps.shape[1], count), slabs[0][0].dtype)
-        for columns, masks in slabs:
-            moved += columns @ _ones(bits, masks, count).astype(moved.dtype)
-        yield moved.astype(np.float64)
-
-
-def _ones(bits: np.random.BitGenerator, masks: NDArray, count: int) -> NDArray[np.uint8]:
-    """For each mask, `count` times: how many of as many random bits as it has are set."""
-    cells = len(masks) * count
-    if masks.max() == 1:
-        return np.unpackbits(bits.random_raw(-(-cells // 64)).view(np.uint8), count=cells).reshape(-1, count)
-    words = bits.random_raw(-(-cells * masks.itemsize // 8)).view(masks.dtype)[:cells].reshape(-1, count)
-    words &= masks[:, None]
-    return np.bitwise_count(words)
-
-
-def _narrowest(steps: sparse.csr_array, sizes: Indices) -> type:
-    """The fastest type in which every sum of steps is exact."""
-    if np.any(steps.data % 1):
-        return np.float64
-    reach = _column_sums(abs(steps), sizes).max()
-    return np.int16 if reach < 2**15 else np.float64
-
-
-def _slabs(steps: sparse.csr_array, sizes: Indices) -> Iterator[tuple[sparse.csc_array, NDArray]]:
-    """Steps as columns, each with a mask of one bit per block: groups of one, of a byte, and of words."""
-    for word, chosen in (
-        (np.uint8, sizes == 1),
-        (np.uint8, (sizes > 1) & (sizes <= 8)),
-        (np.uint64, sizes > 8),
-    ):
-        width = np.iinfo(word).bits
-        words = np.where(chosen, -(-sizes // width), 0)
-        groups = np.repeat(np.arange(len(sizes)), words)
-        earlier = np.arange(len(groups)) - (np.cumsum(words) - words)[groups]
-        unused = np.maximum(0, (earlier + 1) * width - sizes[groups])
-        masks = word(np.iinfo(word).max) >> unused.astype(word)
-        for start in range(0, len(groups), SLAB):
-            yield steps[groups[start : start + SLAB]].T, masks[start : start + SLAB]
+def _scores(entry: BlockSums, keys: Sequence[str], gained: NDArray) -> Floats:
+    sums = gained.astype(np.float64)
+    sums += widened(entry.total, entry.distinct.keys, keys)[..., None]
+    # Shuffles stay the fastest axis in memory, where a metric's sums over keys vectorise.
+    return entry.metric(sums.transpose(2, 0, 1))

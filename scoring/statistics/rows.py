@@ -1,15 +1,18 @@
 """Sparse rows of counts: lining up their columns, and finding the equal ones."""
 
 from collections.abc import Sequence
+from hashlib import shake_128
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from scoring.counts import Counts, Floats, Metric, Tally
+from scoring.counts import Counts, Metric, Tally
 from scoring.items import Indices
 
 POOLED = ("",)
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+"""The step between the words of a SplitMix64 stream."""
 
 
 def tally_for(metric: Metric, counts: Counts) -> Tally:
@@ -28,10 +31,12 @@ def with_keys(tally: Tally, keys: Sequence[str]) -> Tally:
     return _moved(tally, tuple(keys), np.array([place[key] for key in tally.keys], np.intp))
 
 
-def widened(sums: Floats, keys: Sequence[str], more: Sequence[str]) -> Floats:
-    """Sums whose first axis is `keys`, under a longer list of keys."""
+def widened(sums: NDArray, keys: Sequence[str], more: Sequence[str]) -> NDArray:
+    """Sums whose first axis is `keys`, under a longer list of keys. Both lists are sorted."""
+    if len(keys) == len(more):
+        return sums
     place = {key: index for index, key in enumerate(more)}
-    wider = np.zeros((len(more), *sums.shape[1:]))
+    wider = np.zeros((len(more), *sums.shape[1:]), sums.dtype)
     wider[[place[key] for key in keys]] = sums
     return wider
 
@@ -53,22 +58,20 @@ def summed(matrix: sparse.csr_array, groups: Indices, size: int) -> sparse.csr_a
     return members.tocsr() @ matrix
 
 
-def equal_rows(matrix: sparse.csr_array, *, up_to_sign: bool = False) -> tuple[Indices, Indices]:
-    """The first row of each kind, and the kind of each row. Rows are told apart by a 64-bit hash."""
-    matrix.eliminate_zeros()
-    matrix.sort_indices()
-    values = matrix.data.astype(np.float64)
-    if up_to_sign:
-        values *= np.sign(values[np.repeat(matrix.indptr[:-1], np.diff(matrix.indptr))])
-    cells = scrambled(scrambled(values.view(np.uint64)) + matrix.indices.astype(np.uint64))
-    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(cells)])
-    _, first, kinds = np.unique(np.diff(running[matrix.indptr]), return_index=True, return_inverse=True)
-    return first, kinds
+def row_marks(tally: Tally) -> NDArray[np.uint64]:
+    """A 64-bit hash of each row. Equal rows get the same one whatever other keys their tallies have."""
+    matrix = tally.matrix
+    digests = b"".join(shake_128(key.encode()).digest(8 * tally.width) for key in tally.keys)
+    salts = np.frombuffer(digests, "<u8")
+    cells = scrambled(scrambled(matrix.data.astype(np.float64).view(np.uint64)) + salts[matrix.indices])
+    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(cells * (matrix.data != 0))])
+    return np.diff(running[matrix.indptr])
 
 
 def scrambled(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """SplitMix64's mixing step: a one-to-one map under which sums of different words do not coincide."""
-    words = words + np.uint64(0x9E3779B97F4A7C15)
-    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    words = words + GOLDEN
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        words ^= words >> np.uint64(shift)
+        words *= np.uint64(factor)
     return words ^ (words >> np.uint64(31))

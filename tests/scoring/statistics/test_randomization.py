@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from scoring.problems import InputError
-from scoring.statistics import compare_pair, p_values
+from scoring.statistics import compare_pair, compare_pairs, p_values
+from scoring.statistics.swaps import random_swaps
 from tests.scoring.statistics.simulated import (
     ACCURACY,
     MEAN_F1,
@@ -128,3 +129,22 @@ def test_the_histogram_holds_every_shuffle_and_the_result_is_json(seed, items, m
 def test_impossible_settings_are_refused(options):
     with pytest.raises(InputError, match="Choose"):
         compare_pair(*map(sums_of, two_entries(0, 10)), **options)
+
+
+def test_an_entry_with_keys_of_its_own_and_a_near_twin_change_no_other_pair():
+    a, b = two_entries(6, 400, skills=(0.7, 0.69))
+    twin = np.concatenate([b[:9], a[9:]])
+    gold = a[..., 2].argmax(1)
+    inventive = dense_counts(gold, np.where(np.arange(400) % 3, gold, 4 + np.arange(400) % 40), 44)
+    entries = {at: sums_of(dense, MEAN_F1) for at, dense in enumerate([a, b, twin, inventive, a])}
+    together = compare_pairs(entries, itertools.combinations(entries, 2), shuffles=700)
+    assert together == {(x, y): compare_pair(entries[x], entries[y], shuffles=700) for x, y in together}
+    assert [pair for pair, test in together.items() if test.exact] == [(0, 2), (0, 4), (2, 4)]
+
+
+def test_swaps_are_fair_and_do_not_depend_on_how_they_are_asked_for():
+    swaps = random_swaps(200, seed=0)
+    whole = swaps(np.arange(200), range(5000))
+    assert np.array_equal(swaps(np.array([7, 3]), range(128, 300)), whole[[7, 3], 128:300])
+    assert np.abs(whole.mean(1) - 0.5).max() < 0.03
+    assert np.abs(np.corrcoef(whole) - np.eye(200)).max() < 0.075
