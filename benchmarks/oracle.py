@@ -8,7 +8,6 @@ import scoring
 from benchmarks.measure import Measurement, seconds
 from benchmarks.significance import nlpcc
 from scoring.ensembles import Pool, find_oracles
-from scoring.ensembles.ballots import Ballots
 from scoring.entries import read_entries
 from tests.reference import DATA
 
@@ -17,7 +16,7 @@ SAMPLE = 20_000
 
 def loop_seconds(pool: Pool) -> float:
     """How long a loop over all subsets takes for the majority's `f1_s2` on merged masks, from a sample."""
-    ballots = Ballots.cast(pool.test_set.gold, pool.labels, lambda done: None)
+    ballots = pool.ballots()
     counted = pool.test_set.items.attributes["ends_segment"].where("yes")[ballots.items]
     masks, mask_of = np.unique(ballots.masks[counted, 0].astype(np.uint32), return_inverse=True)
     weights = np.stack([np.bincount(mask_of, ballots.right[counted]), np.bincount(mask_of)]).astype(

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from scoring.ensembles.subsets import Words
 from scoring.items import MISSING, Fact, Indices, Labels
-from scoring.progress import Progress
+from scoring.progress import Progress, share
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,8 @@ class Ballots:
     """Per item, the mask of the partial entries that leave it out."""
 
     @classmethod
-    def cast(cls, gold: Labels, members: Sequence[Labels], progress: Progress) -> "Ballots":
+    def cast(cls, gold: Labels, members: Sequence[Labels], progress: Progress | None = None) -> "Ballots":
+        report = share(progress, 0, 1)
         facts = sorted(set().union(*chain(gold.values, *(member.values for member in members))))
         numbers = {fact: number for number, fact in enumerate(facts)}
         tables = []
@@ -36,7 +37,7 @@ class Ballots:
         for done, labels in enumerate([gold, *members]):
             tables.append(_table(labels, numbers))
             offered += tables[-1][labels.codes]
-            progress(done / len(members) / 2)
+            report(done / len(members) / 2)
         cells = _cells(offered)
         masks = np.zeros((len(cells), -(-len(members) // 64)), np.uint64)
         unanswered = np.zeros((len(gold), masks.shape[1]), np.uint64)
@@ -45,7 +46,7 @@ class Ballots:
             given = cells.searchsorted(_cells(tables[1 + rank][labels.codes]))
             masks[given, word] |= bit
             unanswered[labels.where(MISSING), word] |= bit
-            progress((1 + rank / len(members)) / 2)
+            report((1 + rank / len(members)) / 2)
         right = np.zeros(len(cells), bool)
         right[cells.searchsorted(_cells(tables[0][gold.codes]))] = True
         starts, fact = offered.indptr.astype(np.intp), offered.indices.astype(np.intp)

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.counts import Counts
-from scoring.ensembles.vote import rule_named, vote
+from scoring.ensembles.ballots import Ballots
+from scoring.ensembles.vote import decide, rule_named
 from scoring.items import Indices, Labels
 from scoring.problems import InputError, Problem
+from scoring.progress import Progress
 from scoring.statistics.choices import metric_named
 from scoring.statistics.randomization import TIE
 from scoring.testset import Entry, TestSet
@@ -46,6 +48,7 @@ class Pool:
         self.test_set = test_set
         self.rank_by = metric_named(task, rank_by).name
         self._given = entries
+        self._ballots: Ballots | None = None
         self._counts = dict(enumerate(counts or ()))
         scores = [test_set.metrics(self._counts_at(position)) for position in range(len(entries))]
         order = sorted(
@@ -72,8 +75,13 @@ class Pool:
 
     def vote(self, rule: str, ranks: Sequence[int] | None = None) -> Labels:
         """The labels of the ensemble of these entries, or of all. `TestSet.write` makes them an entry."""
-        members = self.labels if ranks is None else [self.labels[rank] for rank in sorted(ranks)]
-        return vote(self.test_set.task, members, rule_named(rule))
+        subset = sum(1 << rank for rank in set(range(len(self)) if ranks is None else ranks))
+        return decide(self.test_set.task, self.ballots(), rule_named(rule), subset)
+
+    def ballots(self, progress: Progress | None = None) -> Ballots:
+        """They are cast once, for every vote and search."""
+        self._ballots = self._ballots or Ballots.cast(self.test_set.gold, self.labels, progress)
+        return self._ballots
 
     def _counts_at(self, position: int) -> Counts:
         if position in self._counts:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from scoring.counts import Floats, Metric
-from scoring.ensembles.ballots import Ballots
 from scoring.ensembles.linear import fit_linear
 from scoring.ensembles.pool import Pool
 from scoring.ensembles.subsets import Scored, best_of
@@ -34,7 +33,7 @@ def scorer_for(pool: Pool, metric: Metric, progress: Progress) -> Scorer:
     from scoring.ensembles.outcomes import OutcomeScorer
     from scoring.ensembles.terms import TermScorer
 
-    ballots = Ballots.cast(pool.test_set.gold, pool.labels, share(progress, 0, 0.3))
+    ballots = pool.ballots(share(progress, 0, 0.3))
     linear = fit_linear(pool, ballots, metric, share(progress, 0.3, 0.6))
     if linear and (linear.counted.sum() >= EVIDENCE or len(pool) > OutcomeScorer.exact_up_to):
         return TermScorer(len(pool), ballots, linear, metric)

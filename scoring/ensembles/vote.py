@@ -1,14 +1,16 @@
 """The voting rules, and the label that a vote gives each item."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain
-from operator import getitem
+from itertools import pairwise
 from typing import NamedTuple
 
-from scoring.items import MISSING, Column, Fact, Label, Labels
-from scoring.problems import InputError, Problem
+import numpy as np
+
+from scoring.ensembles.ballots import Ballots
+from scoring.ensembles.subsets import Words, as_words
+from scoring.findings import refusal
+from scoring.items import EMPTY, MISSING, Column, Fact, Indices, Label, Labels
 from scoring.tasks.base import Task
 
 
@@ -29,7 +31,7 @@ RULES = {"union": Rule(1, 0, 1), "intersection": Rule(0, 1, 0), "majority": Rule
 
 def rule_named(name: str) -> Rule:
     if name not in RULES:
-        raise InputError(Problem("", f"There is no rule {name!r}", f"Choose one of: {', '.join(RULES)}."))
+        raise refusal("", f"There is no rule {name!r}", f"Choose one of: {', '.join(RULES)}.")
     return RULES[name]
 
 
@@ -40,33 +42,49 @@ def depth(task: Task, fact: Fact) -> int:
 
 
 def vote(task: Task, members: Sequence[Labels], rule: Rule) -> Labels:
-    """Members come best first: of conflicting facts with equal votes, the better member's stays.
+    """Members come best first: of conflicting facts with equal votes, the better member's stays."""
+    no_gold = Column(np.zeros(len(members[0]), np.intp), [EMPTY])
+    return decide(task, Ballots.cast(no_gold, members), rule, 2 ** len(members) - 1)
 
-    An item that no member answers stays unanswered.
-    """
-    quorum = rule.quorum(len(members))
+
+def decide(task: Task, ballots: Ballots, rule: Rule, subset: int) -> Labels:
+    """The vote of one subset of the members. An item that none of them answers stays unanswered."""
+    members = as_words([subset], ballots.masks.shape[1])
+    voters = ballots.masks & members
+    votes = np.bitwise_count(voters).sum(axis=1, dtype=np.intp)
+    passed = np.flatnonzero(votes >= rule.quorum(subset.bit_count()))
+    items, constrained = ballots.items[passed], is_constrained(task)
+    if constrained:  # The sort is stable, so what is left of a tie goes to the fact that sorts first.
+        passed = passed[np.lexsort((_best_voter(voters[passed]), -votes[passed], items))]
+    numbers = tuple(ballots.fact[passed].tolist())
+    ends = items.searchsorted(np.arange(len(ballots.starts))).tolist()
     depth_of = cache(lambda fact: depth(task, fact))
-    constrained = is_constrained(task)
-    # Ties need an order, and that of a set changes from run to run.
-    facts = [list(map(sorted, member.values)) if constrained else member.values for member in members]
 
-    def elect(codes: tuple[int, ...]) -> Label:
-        votes: Counter[Fact] = Counter(chain.from_iterable(map(getitem, facts, codes)))
-        if not votes and all(m.values[code] == MISSING for m, code in zip(members, codes, strict=True)):
-            return MISSING
-        passed = [fact for fact, count in votes.items() if count >= quorum]
+    def elect(strongest_first: tuple[int, ...]) -> Label:
+        facts = map(ballots.facts.__getitem__, strongest_first)
         if not constrained:
-            return frozenset(passed)
+            return frozenset(facts)
         kept: list[Fact] = []
-        # The sort is stable, and the counter lists facts by the first member that gives them.
-        for fact in sorted(passed, key=lambda fact: (depth_of(fact), -votes[fact])):
+        for fact in sorted(facts, key=depth_of):
             required = task.requires(fact)
             if (required is None or required in kept) and not any(task.conflict(k, fact) for k in kept):
                 kept.append(fact)
         return frozenset(kept)
 
-    # Rows in which every member repeats itself, as trackers do from turn to turn, are decided once.
-    return Column.of(zip(*(member.codes.tolist() for member in members), strict=True)).map(elect)
+    # Items whose facts pass in the same order are decided once.
+    labels = Column.of(numbers[start:end] for start, end in pairwise(ends)).map(elect)
+    answered = (members & ~ballots.unanswered).any(axis=1)
+    if answered.all():
+        return labels
+    return Column.of(
+        label if known else MISSING for label, known in zip(labels, answered.tolist(), strict=True)
+    )
+
+
+def _best_voter(voters: Words) -> Indices:
+    word = (voters != 0).argmax(axis=1)
+    first = voters[np.arange(len(voters)), word]
+    return 64 * word + np.bitwise_count(~first & (first - np.uint64(1)))
 
 
 def is_constrained(task: Task) -> bool:
