@@ -42,6 +42,8 @@ def add(
             split(test_set, phase.private_share)
         layout = Layout.parse(test_set.layout.read())
         layout.fingerprints |= fingerprints
+        if board and board.test_set_id == test_set.pk:
+            layout.carry_over(opened.open_gold(board.current).original, loaded)
         layout.include(loaded, test_set.private_share)
         test_set.layout = StoredFile.keep(layout.file())
         test_set.save()

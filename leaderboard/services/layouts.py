@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
+from leaderboard.services import corrections
 from leaderboard.services.refusals import Refusal
 from scoring.files import File
 from scoring.items import Indices
@@ -50,13 +51,30 @@ class Layout(msgspec.Struct):
             known[unit].append(fingerprint in self.fingerprints)
         return any(len(session) > 1 and all(session) for session in known.values())
 
+    def carry_over(self, old: TestSet, new: TestSet) -> None:
+        """An item whose text was mended keeps its id and its part, so that the others keep their order."""
+        if not new.needs_disguise:
+            return
+        for row, fingerprint in zip(
+            corrections.counterparts(old.items, new.items), new.fingerprints, strict=True
+        ):
+            earlier = old.fingerprints[row] if row >= 0 else None
+            if earlier in self.places:
+                self.places.setdefault(fingerprint, self.places[earlier])
+            if earlier in self.private:
+                self.private.setdefault(fingerprint, self.private[earlier])
+
     def include(self, test_set: TestSet, private_share: float) -> None:
         """Give a part and a place to each item that has none."""
         chance = random.Random(self.seed)
         if test_set.needs_disguise:
-            new = sorted(set(test_set.fingerprints) - self.places.keys())
+            # A text and its mended form share a place, unless one gold has both.
+            holders = {self.places.get(fingerprint): fingerprint for fingerprint in test_set.fingerprints}
+            holders.pop(None, None)
+            new = sorted(set(test_set.fingerprints) - set(holders.values()))
             chance.shuffle(new)
-            self.places |= {fingerprint: place for place, fingerprint in enumerate(new, len(self.places) + 1)}
+            first = max(self.places.values(), default=0) + 1
+            self.places |= {fingerprint: place for place, fingerprint in enumerate(new, first)}
         if private_share:
             self.private = _split(test_set, private_share, self.private, chance)
 

@@ -1,12 +1,13 @@
 """Stored gold, entries and counts, opened as the scoring library's objects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from leaderboard.models import Entry, Gold, Part, Result, StoredFile
 from leaderboard.models.challenges import ScoringOptions
+from leaderboard.services import corrections
 from leaderboard.services.layouts import Layout
 from scoring import testset
 from scoring.counts import Counts
@@ -72,9 +73,35 @@ class OpenGold:
             file, whole = entry.file.read(), self.whole
             labels, warnings = facts.read_facts(file, whole.items, whole.task.flaw, partial=True)
             return testset.Entry(file.name, file.sha256, labels, tuple(warnings))
+        if earlier := self.earlier_reading(entry):
+            return earlier
         if entry.follows_gold and self.whole is not self.original:
             return self.original.read(entry.file.read()).take(self.order)
         return self.whole.read(entry.file.read())
+
+    def earlier_reading(self, entry: Entry) -> testset.Entry | None:
+        """For a file that answers another version's items, of which this one dropped or mended some."""
+        if entry.file is None or entry.live or entry.number is None:
+            return None
+        accepted = entry.results.filter(gold__board=entry.board_id, counts__isnull=False)
+        first = accepted.select_related("gold").defer("breakdowns").order_by("pk").first()
+        old = open_gold(first.gold) if first else self
+        if (rows := _old_rows(old, self)) is None:
+            return None
+        if not entry.follows_gold:
+            rows = np.argsort(old.order)[rows]
+        answered = old.original if entry.follows_gold else old.whole
+        return replace(answered, task=self.whole.task).read(entry.file.read()).take(rows[self.order])
+
+
+@lru_cache(maxsize=4)
+def _old_rows(old: OpenGold, new: OpenGold) -> Indices | None:
+    """None if the items are the same, or if some were added, which no reading can make up for."""
+    before, after = old.original.items, new.original.items
+    if (before.ids, before.texts) == (after.ids, after.texts):
+        return None
+    rows = corrections.counterparts(before, after)
+    return rows if rows.min() >= 0 else None
 
 
 def open_gold(gold: Gold) -> OpenGold:

@@ -1,6 +1,7 @@
 """The official result: which entries count, publishing it, and releasing labels and files."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from itertools import groupby
 from operator import attrgetter
 
@@ -93,7 +94,7 @@ def retract(phase: Phase, by: User | None) -> None:
     now = timezone.now()
     for each in together(phase):
         if each.published and (each.closes is None or each.closes > now):
-            each.closes = now
+            each.opens, each.closes = min(each.opens, now - timedelta(minutes=1)), now
         if each.published:
             each.grants.update(closes=None)
             Entry.objects.filter(board__phase=each).update(official=False, score_shown=True)

@@ -26,9 +26,11 @@ def named(challenge: Challenge, name: str) -> Team | None:
     """Names that differ only in case, width or spacing are the same name."""
 
     def key(text: str) -> str:
-        return unicodedata.normalize("NFKC", tidy(text)).casefold()
+        return unicodedata.normalize("NFKC", text).casefold()
 
-    return next((team for team in challenge.teams.all() if key(team.name) == key(name)), None)
+    wanted = key(tidy(name))
+    found = (pk for pk, taken in challenge.teams.values_list("pk", "name") if key(taken) == wanted)
+    return challenge.teams.filter(pk__in=list(found)).first()
 
 
 @transaction.atomic

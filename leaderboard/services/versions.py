@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from leaderboard.models import Board, Entry, Gold, Part, Result, User
-from leaderboard.services import audit, boards, queue, standings
+from leaderboard.services import audit, boards, mail, opened, queue, standings
+from leaderboard.services.layouts import Layout
 from leaderboard.services.refusals import Conflict
 
 # Raised whenever a change to the library alters a score.
@@ -76,6 +77,12 @@ def switch(gold: Gold, by: User | None) -> None:
         gold.sizes[Part.PUBLIC]["block"],
     ):
         raise Conflict(f"Gold {gold} lacks the track's ranking metric or block. Change those first.")
+    secrets = Layout.parse(board.test_set.layout.read())
+    if not secrets.fingerprints.issuperset(opened.open_gold(gold).original.fingerprints):
+        # Only an upload ties a board to its items' split, and checks that no other board shows them.
+        raise Conflict(
+            f"Gold {gold} has other items than the version in use. Upload its file again to use it."
+        )
     board.next_gold = None if gold == board.gold else gold
     board.save(update_fields=["next_gold"])
     audit.record(board.challenge, by, f"Asked to switch “{board}” to gold {gold}")
@@ -90,9 +97,17 @@ def settle(board: Board) -> None:
     if gold is None or unscored.exists() or missing(gold).exists():
         return
     for result in _results(gold).filter(entry__in=_once_scored(board)).only("entry", "errors"):
+        if result.errors and result.entry.status == Entry.Status.SCORED and not result.entry.withdrawn:
+            _tell_team(result.entry, result.errors)
         status = Entry.Status.INVALID if result.errors else Entry.Status.SCORED
         Entry.objects.filter(pk=result.entry_id).update(result=result, status=status)
     board.gold, board.next_gold = gold, None
     board.save(update_fields=["gold", "next_gold"])
     boards.touch([board])
     audit.record(board.challenge, None, f"“{board}” now uses gold {gold}")
+
+
+def _tell_team(entry: Entry, errors: list[str]) -> None:
+    lead = f"The gold of {entry.board} has changed, and the entry “{entry}” of {entry.team} does not fit it."
+    text, link = "\n\n".join([lead, *errors]), entry.get_absolute_url()
+    mail.to_teams(entry.board.challenge, [entry.team], "Your entry no longer counts", text, link)

@@ -1,4 +1,5 @@
 import io
+import sys
 import zipfile
 from contextlib import suppress
 
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaderboard.models import Challenge, Team
-from leaderboard.services import boards, entries, publishing
+from leaderboard.services import boards, entries, gate, golds, publishing, versions
 from leaderboard.services.bundles import export, load, schema, source
 from leaderboard.services.refusals import Conflict, Refusal, TooLarge
 from scoring.files import File
@@ -44,6 +45,9 @@ def load_zip(data, **options):
     [
         MANIFEST.encode(),
         MANIFEST.replace("\n", "\r\n").encode("utf-8-sig"),
+        MANIFEST.replace("\n", "\r").encode(),
+        MANIFEST.replace("data/gold.txt", "./Data/Gold.TXT").encode(),
+        MANIFEST.replace("2020-03-01T00:00:00Z", '"2020-03-01 09:00+09:00"').encode(),
         MANIFEST.encode("utf-16"),
         MANIFEST.encode("cp1252"),
         MANIFEST.replace('"public"', '"Public"')
@@ -79,7 +83,24 @@ def test_a_manifest_as_people_save_it_gives_the_same_challenge(data):
         ("{ main", "{ mian", "“mian”, but defines only: main"),
         ("data/gold.txt", "../data/gold.txt", "not inside the bundle"),
         ('task = "intent"', 'task = "intent"\nrank_by = "bleu"', "cannot be ranked by 'bleu'"),
-        ('slug = "c"', 'slug = "a/b"', "letters, digits"),
+        ('slug = "c"', 'slug = "a/b"', "letters from a to z, digits"),
+        ('slug = "c"', 'slug\xa0= "c"', r"which reads 'slug\\xa0="),
+        ('slug = "c"', 'slug = "c"\nSlug = "d"', "“slug” is given twice"),
+        ("2020-03-01T00:00:00Z", "20200301", "write an instant such as"),
+        ("2020-03-01T00:00:00Z", '"20200301"', "needs a time and a zone"),
+        ("2020-03-01T00:00:00Z", '"01/03/2020"', "with the year first"),
+        ("00Z", "00Z\ncloses = 9999-12-31T23:59:59-12:00", "needs a year from 1970 to 9998"),
+        ("00Z", "00Z\npublished = 2100-01-01T00:00:00Z", "cannot set a time to come"),
+        ("00Z", '00Z\nmax_entries = "none"', 'a whole number, or "unlimited"'),
+        ("00Z", "00Z\nprivate_share = 50", "a fraction below 1"),
+        ("00Z", f"00Z\nmax_entries = {'9' * 5000}", "not valid TOML"),
+        ("Café", "", "“title” is wrong: it cannot be empty"),
+        ("Café", "x" * 201, "it may have 200 characters"),
+        ("Café", r"a\u0000b", "“title” has a NUL character"),
+        ('"Café"', '"x"\nentry_fields = { a = ["\\u0000"] }', "“entry_fields” has a NUL character"),
+        ("Café", r"\ud800", "not valid TOML"),
+        ("data/gold.txt", r"data\test.txt", r"'data\\test.txt', nearest to 'data/gold.txt'.*forward slashes"),
+        ('task = "intent"', 'task = "intent"\ndownloads = ["data"]', "holds the gold “data/gold.txt”"),
     ],
 )
 def test_a_faulty_manifest_is_refused_with_its_cause_and_makes_nothing(written, instead, message):
@@ -123,10 +144,88 @@ def test_a_zip_with_a_folder_inside_imports_once():
         load_zip(data)
 
 
-def test_a_zip_that_unpacks_past_the_limit_is_refused(settings):
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Task\\Challenge.toml", "Task\\data\\Café.txt"],
+        [
+            "Task/challenge.toml",
+            "Task/data/cafe\u0301.txt",
+            "__MACOSX/Task/._challenge.toml",
+            "Task/.DS_Store",
+        ],
+    ],
+)
+def test_a_zip_made_on_windows_or_macos_imports(names):
+    contents = [MANIFEST.replace("gold.txt", "café.txt").encode(), world.GOLD, b"\0", b"\0"]
+    challenge = load_zip(File.zipped("", dict(zip(names, contents, strict=False))).data)
+    assert world.board(challenge).gold.file.read().data == world.GOLD
+
+
+def test_a_folder_of_several_bundles_is_refused():
+    with pytest.raises(Refusal, match=r"several bundles, such as a/challenge\.toml and b/"):
+        source.in_memory({"b/challenge.toml": b"", "a/challenge.toml": b""})
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows no such name")
+def test_a_folder_may_hold_a_name_that_is_not_utf8(tmp_path):
+    folder = world.bundle_folder(tmp_path, files={"more/a.txt": b"a"}, track={"downloads": ["more"]})
+    (folder / "more" / "caf\udce9.txt").write_bytes(b"b")
+    with source.opened(folder) as files:
+        offered = load.load(files).tracks.get().downloads.get().file.read()
+    assert zipfile.ZipFile(io.BytesIO(offered.data)).namelist() == ["a.txt", "caf\ufffd.txt"]
+
+
+def test_a_zip_that_unpacks_past_the_limit_imports_only_on_the_server(settings, tmp_path):
     settings.MAX_BUNDLE_BYTES = 2**20
+    data = File.zipped("", world.bundle_files({"zeros": bytes(5 * 2**20)})).data
     with pytest.raises(TooLarge):
-        load_zip(File.zipped("", world.bundle_files({"zeros": bytes(5 * 2**20)})).data)
+        load_zip(data)
+    (tmp_path / "large.zip").write_bytes(data)
+    with source.opened(tmp_path / "large.zip") as files:
+        assert load.load(files).slug == "c"
+
+
+def test_a_manifest_may_be_as_large_as_that_of_thousands_of_described_entries():
+    padded = MANIFEST + ("#" * 5000 + "\n") * 4000
+    assert load_manifest(padded.encode()).title == "Café"
+
+
+def reimported(challenge):
+    stream = io.BytesIO()
+    export.write(challenge, stream)
+    copy = load_zip(stream.getvalue(), slug="copy")
+    world.work()
+    return copy
+
+
+def test_an_entry_that_was_refused_before_a_correction_stays_refused_through_an_export():
+    challenge = world.challenge()
+    refused = world.player(challenge).submit(world.OTHER_GOLD)
+    board = world.board(challenge)
+    versions.switch(golds.add(board.track, board.phase, File("gold.txt", world.OTHER_GOLD), None), None)
+    world.work()
+    copy = reimported(challenge)
+    assert world.rows(Client(), copy) == world.rows(Client(), challenge) == []
+    entry = world.board(copy).entries.get()
+    assert (entry.status, entry.result.errors) == ("invalid", refused.result.errors)
+
+
+def test_an_export_keeps_grants_and_the_team_numbers_of_a_large_challenge():
+    challenge = world.challenge(phase={"max_entries": 1, "closes": world.PAST.replace(day=2)})
+    team = world.player(challenge, number=99_999).team
+    team.grants.create(phase=challenge.phases.get(), track=challenge.tracks.get(), entries=2)
+    team.grants.create(phase=challenge.phases.get(), closes=world.FUTURE)
+    copy = reimported(challenge)
+    allowance = gate.allowance(copy.teams.get(number=99_999), world.board(copy))
+    assert (allowance.total_left, allowance.closes) == (3, world.FUTURE)
+
+
+def test_an_export_imports_after_results_were_retracted_before_their_phase_opened():
+    challenge = world.challenge(phase={"opens": world.FUTURE})
+    publishing.publish(challenge.phases.get(), None)
+    publishing.retract(challenge.phases.get(), None)
+    assert reimported(challenge).phases.get().state == challenge.phases.get().state == "closed"
 
 
 @pytest.mark.parametrize("published", [False, True])

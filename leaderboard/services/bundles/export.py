@@ -13,9 +13,9 @@ from django.core import files
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from leaderboard.models import Board, Challenge, Entry, Job, Part, Phase, StoredFile, Track, User
+from leaderboard.models import Board, Challenge, Entry, Grant, Job, Part, Phase, StoredFile, Track, User
 from leaderboard.models.challenges import ScoringOptions
-from leaderboard.services import audit, boards, exports, queue, tables
+from leaderboard.services import audit, boards, exports, opened, queue, tables
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.source import MANIFEST
 from leaderboard.services.panel import roster
@@ -87,6 +87,7 @@ class _Writer:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
         self.files: dict[str, StoredFile] = {}
+        self.corrected: dict[int, opened.OpenGold] = {}
 
     def file(self, folder: str, stored: StoredFile | None) -> Any:
         if stored is None:
@@ -96,10 +97,15 @@ class _Writer:
         return path
 
     def challenge(self, challenge: Challenge) -> None:
+        # Before the entries, which are marked as official in the same commit that publishes their phase.
+        phases = list(challenge.phases.all())
         every_board = list(boards.of(challenge))
+        self.corrected = {b.pk: opened.open_gold(b.current) for b in every_board if b.golds.count() > 1}
         entries = Entry.objects.filter(board__in=every_board, file__isnull=False)
+        entries = entries.select_related("team", "file", "result").defer("result__breakdowns")
+        grants = Grant.objects.filter(team__challenge=challenge).select_related("team", "phase", "track")
         kept = []
-        for entry in entries.select_related("team", "file").prefetch_related("board__track", "board__phase"):
+        for entry in entries.prefetch_related("board__track", "board__phase"):
             if entry.status == Entry.Status.FAILED:
                 self.file("failed-entries", entry.file)
             else:
@@ -109,9 +115,10 @@ class _Writer:
             challenge,
             format=1,
             tracks=[self.track(track) for track in challenge.tracks.all()],
-            phases=[self.phase(phase, every_board) for phase in challenge.phases.all()],
+            phases=[self.phase(phase, every_board) for phase in phases],
             boards=[self.board(board) for board in every_board],
             teams=[_section(schema.Team, team) for team in challenge.teams.all()],
+            grants=[self.grant(grant) for grant in grants.order_by("pk")],
             entries=kept,
             pages=[_section(schema.Page, page) for page in challenge.pages.all()],
             announcements=[_section(schema.Announcement, each) for each in challenge.announcements.all()],
@@ -162,9 +169,18 @@ class _Writer:
             **self.options(board.current),
         )
 
+    def grant(self, grant: Grant) -> schema.Grant:
+        track = grant.track and grant.track.slug
+        return _section(schema.Grant, grant, team=grant.team.name, phase=grant.phase.slug, track=track)
+
     def entry(self, entry: Entry) -> schema.Entry:
         board = entry.board
-        file = self.file("entries", entry.file)
+        file, follows_gold = self.file("entries", entry.file), entry.follows_gold
+        gold = self.corrected.get(board.pk)
+        if gold and entry.status == Entry.Status.SCORED and (read := gold.earlier_reading(entry)):
+            # Only the gold in use is imported, and the file as it was sent does not fit that.
+            file, follows_gold = f"entries/for-corrected-gold/{entry.public_id}.jsonl", False
+            self.archive.writestr(file, gold.whole.write(read.labels, file).data)
         return _section(
             schema.Entry,
             entry,
@@ -172,4 +188,6 @@ class _Writer:
             track=board.track.slug,
             phase=board.phase.slug,
             file=file,
+            follows_gold=follows_gold,
+            errors=entry.result.errors if entry.result else [],
         )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
+from itertools import product
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -11,7 +12,7 @@ from msgspec.structs import asdict
 
 from leaderboard.models import Board, Challenge, Entry, Phase, Release, StoredFile, Team, TestSet, Track, User
 from leaderboard.models.challenges import DEFAULT_DAILY
-from leaderboard.services import audit, golds, publishing, results, secrecy, teams
+from leaderboard.services import audit, golds, publishing, results, secrecy, teams, versions
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.source import Source
 from leaderboard.services.layouts import Layout
@@ -19,7 +20,7 @@ from leaderboard.services.refusals import Conflict, Refusal
 from scoring.tasks import task_class
 
 T = TypeVar("T")
-SECTIONS = ("tracks", "phases", "boards", "teams", "entries", "pages", "announcements")
+SECTIONS = ("tracks", "phases", "boards", "teams", "grants", "entries", "pages", "announcements")
 
 
 def load(source: Source, by: User | None = None, *, draft: bool = False, slug: str = "") -> Challenge:
@@ -29,6 +30,7 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
         for repeated, times in Counter(item.slug for item in getattr(bundle, section)).items():
             if times > 1:
                 raise Refusal(f"challenge.toml: {times} of the {section} have the slug “{repeated}”.")
+    _check_folders(bundle, source)
     # Stored first, so that the transaction, during which uploads to a one-machine site wait, is short.
     files = [StoredFile.write(source.read(entry.file)) for entry in bundle.entries]
     with transaction.atomic():
@@ -45,12 +47,33 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
             for phase in bundle.phases
             for track in phase.gold
         }
-        _entries(challenge, bundle, boards, files)
+        known = _teams(challenge, bundle)
+        for grant in bundle.grants:
+            _find(known, grant.team, "team").grants.create(
+                phase=_find(phases, grant.phase, "phase"),
+                track=_find(tracks, grant.track, "track") if grant.track else None,
+                **_fields(grant, "team", "phase", "track"),
+            )
+        _entries(bundle, known, boards, files)
         for phase in bundle.phases:
             if phase.published is True:
                 publishing.publish(phases[phase.slug], by)
         secrecy.check(challenge)
     return challenge
+
+
+def _check_folders(bundle: schema.Bundle, source: Source) -> None:
+    """A folder goes to teams with all that it holds."""
+    tests = [phase for phase in bundle.phases if phase.kind != "development"]
+    hidden = [source.find(name) for phase in tests for name in phase.gold.values()]
+    for track in bundle.tracks:
+        offered = [track.dev, *track.downloads, *(getattr(track, name) for name in schema.OPTION_FILES)]
+        for folder, gold in product(map(source.find, filter(None, offered)), hidden):
+            if folder in gold.parents:
+                raise Refusal(
+                    f"challenge.toml gives teams the folder “{folder}”, which holds the gold “{gold}”. "
+                    "Move the gold out of it."
+                )
 
 
 def _find(known: Mapping[str, T], name: str, what: str) -> T:
@@ -102,6 +125,11 @@ def _track(challenge: Challenge, spec: schema.Track, source: Source) -> Track:
 def _phase(challenge: Challenge, spec: schema.Phase) -> Phase:
     if spec.closes and spec.closes <= spec.opens:
         raise Refusal(f"challenge.toml: the phase “{spec.slug}” closes before it opens.")
+    if isinstance(spec.published, datetime) and spec.published > timezone.now():
+        raise Refusal(
+            f"challenge.toml: “published” would show the results of the phase “{spec.slug}” at once, since "
+            "it cannot set a time to come. Leave it out, and publish them in the panel."
+        )
     fields = _fields(spec, "gold", "labels_released", "entries_released")
     if spec.max_entries is None and spec.max_daily is None:
         fields["max_daily"] = DEFAULT_DAILY
@@ -133,17 +161,25 @@ def _board(track: Track, phase: Phase, spec: schema.Phase, bundle: schema.Bundle
     return board
 
 
-def _entries(
-    challenge: Challenge,
-    bundle: schema.Bundle,
-    boards: Mapping[tuple[str, str], Board],
-    files: list[StoredFile],
-) -> None:
+def _teams(challenge: Challenge, bundle: schema.Bundle) -> dict[str, Team]:
+    """By name as written, with those that only an entry names."""
     numbers = Counter(team.number for team in bundle.teams if team.number)
     if numbers and numbers.most_common(1)[0][1] > 1:
         raise Refusal(f"challenge.toml: two teams have the number {numbers.most_common(1)[0][0]}.")
-    numbered_first = sorted(bundle.teams, key=lambda team: team.number is None)
-    known: dict[str, Team] = {team.name: teams.add(challenge, **_fields(team)) for team in numbered_first}
+    numbered_first = sorted(bundle.teams, key=lambda team: not team.number)
+    known = {team.name: teams.add(challenge, **_fields(team)) for team in numbered_first}
+    for entry in bundle.entries:
+        if entry.team not in known:
+            known[entry.team] = teams.named(challenge, entry.team) or teams.add(challenge, entry.team)
+    return known
+
+
+def _entries(
+    bundle: schema.Bundle,
+    known: Mapping[str, Team],
+    boards: Mapping[tuple[str, str], Board],
+    files: list[StoredFile],
+) -> None:
     dated = {phase.slug for phase in bundle.phases if isinstance(phase.published, datetime)}
     entered: Counter[object] = Counter()
     for spec, file in zip(bundle.entries, files, strict=True):
@@ -153,9 +189,7 @@ def _entries(
                 f"“{spec.phase}”, which has no gold. Check both names, and that phase's “gold”."
             )
         board = boards[spec.track, spec.phase]
-        if spec.team not in known:
-            known[spec.team] = teams.named(challenge, spec.team) or teams.add(challenge, spec.team)
-        fields = _fields(spec, "team", "track", "phase", "file")
+        fields = _fields(spec, "team", "track", "phase", "file", "errors")
         fields["received"] = spec.received or timezone.now()
         if not bundle.boards:
             # Not an export, so numbered here: workers may finish in any order.
@@ -164,4 +198,12 @@ def _entries(
             fields["number"] = spec.number if spec.number is not None else entered[str(namesakes)]
             fields["official"] = spec.phase in dated and not spec.withdrawn
         file.save()
-        results.enqueue(Entry.objects.create(team=known[spec.team], board=board, file=file, **fields))
+        entry = Entry.objects.create(team=known[spec.team], board=board, file=file, **fields)
+        if spec.errors:
+            entry.result = entry.results.create(
+                gold=board.current, scorer=versions.SCORER, errors=spec.errors
+            )
+            entry.status = Entry.Status.INVALID
+            entry.save(update_fields=["result", "status"])
+        else:
+            results.enqueue(entry)

@@ -3,7 +3,9 @@
 import difflib
 import re
 import tomllib
+from contextlib import suppress
 from datetime import date, datetime
+from functools import cache
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
@@ -11,9 +13,11 @@ from msgspec import Meta, Struct
 
 from leaderboard.models.names import SLUG
 from leaderboard.services.refusals import Refusal
+from scoring.findings import quote
+from scoring.formats.text import split_lines
 
 Slug = Annotated[str, Meta(pattern=SLUG, max_length=50)]
-Title = Annotated[str, Meta(max_length=200)]
+Title = Annotated[str, Meta(min_length=1, max_length=200)]
 Count = Annotated[int, Meta(ge=1, le=30_000)]
 Number = Annotated[int, Meta(ge=0, le=10**6)]
 Released = Literal["nobody", "teams", "public"]
@@ -30,7 +34,12 @@ WORDS = {
     "max_daily",
     "max_entries",
     "status",
+    "labels_released",
+    "entries_released",
 }
+INSTANTS = {"opens", "closes", "published", "received", "withdrawn", "created"}
+YEARS = range(1970, 9999)
+EXAMPLE_INSTANT = "2027-03-14T23:59:59-12:00"
 OPTION_FILES = ("ontology", "train", "dictionaries")
 
 
@@ -50,7 +59,7 @@ class Options(Section, kw_only=True):
 
 class Track(Options, kw_only=True):
     slug: Slug
-    title: Title = ""
+    title: Annotated[str, Meta(max_length=200)] = ""
     description: str = ""
     task: str
     rank_by: Annotated[str, Meta(max_length=50)] = ""
@@ -64,7 +73,7 @@ class Track(Options, kw_only=True):
 
 class Phase(Section, kw_only=True):
     slug: Slug
-    title: Title = ""
+    title: Annotated[str, Meta(max_length=200)] = ""
     kind: Literal["development", "test", "post-challenge"] = "test"
     opens: datetime
     closes: datetime | None = None
@@ -94,11 +103,22 @@ class Board(Options, kw_only=True):
 
 class Team(Section, kw_only=True):
     name: str
-    number: Count | None = None
+    number: Number | None = None
     status: Literal["pending", "approved", "declined", "disqualified"] = "approved"
     reason: Annotated[str, Meta(max_length=500)] = ""
     revealed: bool = False
     answers: dict[str, str] = {}
+
+
+class Grant(Section, kw_only=True):
+    """Written by an export: more entries or more time for one team."""
+
+    team: str
+    phase: str
+    track: str | None = None
+    entries: Annotated[int, Meta(ge=0, le=30_000)] = 0
+    closes: datetime | None = None
+    created: datetime
 
 
 class Entry(Section, kw_only=True):
@@ -108,7 +128,7 @@ class Entry(Section, kw_only=True):
     file: str
     baseline: bool = False
     name: Annotated[str, Meta(max_length=80)] = ""
-    description: str = ""
+    description: Annotated[str, Meta(max_length=5000)] = ""
     fields: dict[str, str] = {}
     received: datetime | None = None
     number: Number | None = None
@@ -120,6 +140,8 @@ class Entry(Section, kw_only=True):
     score_shown: bool = False
     live: bool = False
     seen_inputs: bool = False
+    errors: list[str] = []
+    """Why it was refused. It stays refused, though the gold may since have changed to suit it."""
 
 
 class Page(Section, kw_only=True):
@@ -150,6 +172,7 @@ class Bundle(Section, kw_only=True):
     phases: list[Phase] = []
     boards: list[Board] = []
     teams: list[Team] = []
+    grants: list[Grant] = []
     entries: list[Entry] = []
     pages: list[Page] = []
     announcements: list[Announcement] = []
@@ -158,23 +181,31 @@ class Bundle(Section, kw_only=True):
 def parse(text: str) -> Bundle:
     try:
         table = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        shown = f", which reads {quote(split_lines(text)[int(line[1]) - 1])}" if line else ""
         raise Refusal(
-            f"challenge.toml is not valid TOML: {error}. Text needs straight quotes, paths need forward "
-            "slashes, "
-            "and true and false are in lower case."
+            f"challenge.toml is not valid TOML: {error}{shown}. Text needs straight quotes, paths need "
+            f"forward slashes, true and false are in lower case, and an instant is like {EXAMPLE_INSTANT}."
         ) from error
     return _section(table, Bundle, "challenge.toml")
 
 
-def _section(table: dict[str, Any], kind: type[Any], place: str) -> Any:
-    fields = {field.name: field.type for field in msgspec.structs.fields(kind)}
+@cache
+def _fields(kind: type) -> dict[str, Any]:
+    return {field.name: field.type for field in msgspec.structs.fields(kind)}
+
+
+def _section(table: dict[str, Any], kind: type, place: str) -> Any:
+    fields = _fields(kind)
     values = {}
     for written, value in table.items():
         key = written.lower()
         if key not in fields:
             near = difflib.get_close_matches(key, fields, n=1, cutoff=0)[0]
             raise Refusal(f"{place}: unknown key “{written}”. Did you mean “{near}”?")
+        if key in values:
+            raise Refusal(f"{place}: “{key}” is given twice.")
         inner = next(
             (t for t in get_args(fields[key]) if isinstance(t, type) and issubclass(t, Section)), None
         )
@@ -184,25 +215,44 @@ def _section(table: dict[str, Any], kind: type[Any], place: str) -> Any:
             ]
         elif inner:
             raise Refusal(f"{place}: start each of the {key} with [[{key}]], in double brackets.")
+        elif _holds_nul(value):
+            raise Refusal(f"{place}: “{key}” has a NUL character, written \\u0000. Remove it.")
+        elif key in INSTANTS and not (key == "published" and isinstance(value, bool)):
+            value = _instant(value, f"{place}: {key}")
         values[key] = value.strip().lower() if key in WORDS and isinstance(value, str) else value
-        _check_instant(value, f"{place}: {key}")
     try:
-        section = msgspec.convert(values, kind, strict=False)
+        return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
         raise Refusal(f"{place}: {_explained(str(error), fields)}") from error
-    for key in values:
-        _check_instant(getattr(section, key), f"{place}: {key}")
-    return section
 
 
-def _check_instant(value: object, place: str) -> None:
-    if isinstance(value, date) and not (isinstance(value, datetime) and value.tzinfo):
+def _holds_nul(value: object) -> bool:
+    """PostgreSQL cannot store this character."""
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    return (
+        any(map(_holds_nul, value)) if isinstance(value, list) else isinstance(value, str) and "\0" in value
+    )
+
+
+def _instant(value: object, place: str) -> datetime:
+    """Read here, since msgspec would take a number such as 20270301 for seconds since 1970."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = datetime.fromisoformat(value.strip())
+    if not isinstance(value, date):
+        raise Refusal(f"{place} is wrong: write an instant such as {EXAMPLE_INSTANT}, with the year first.")
+    if not isinstance(value, datetime) or value.tzinfo is None:
         day = f"{value:%Y-%m-%d}"
         raise Refusal(
             f"{place} needs a time and a zone, such as {day}T00:00:00Z, or {day}T23:59:59-12:00 for the "
-            "end of "
-            "that day Anywhere on Earth."
+            "end of that day Anywhere on Earth."
         )
+    if value.year not in YEARS:
+        raise Refusal(
+            f"{place} needs a year from {YEARS[0]} to {YEARS[-1]}. A phase without “closes” stays open."
+        )
+    return value
 
 
 def _explained(error: str, fields: dict[str, Any]) -> str:
@@ -211,9 +261,15 @@ def _explained(error: str, fields: dict[str, Any]) -> str:
     if not key:
         return cause.replace("Object missing required field", "this key is required:").replace("`", "") + "."
     if key == "slug":
-        cause = "use up to 50 letters, digits, - and _"
+        cause = "use up to 50 letters from a to z, digits, - and _"
+    elif key in ("max_entries", "max_daily"):
+        cause = 'give a whole number, or "unlimited"'
+    elif key == "private_share":
+        cause = "give a fraction below 1, such as 0.5"
     elif choices := [choice for choice in get_args(fields[key]) if isinstance(choice, str) and choice]:
         cause = f"choose one of {', '.join(choices)}"
-    elif fields[key] in (datetime, datetime | None):
-        cause = "write an instant such as 2027-03-14T23:59:59-12:00"
+    elif cause.endswith("of length >= 1"):
+        cause = "it cannot be empty"
+    elif most := re.search(r"of length <= (\d+)", cause):
+        cause = f"it may have {int(most[1]):,} characters"
     return f"“{key}” is wrong: {cause}."
