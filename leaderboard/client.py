@@ -1,5 +1,7 @@
 """A team's side of the API. It needs no Django."""
 
+import math
+import re
 import time
 from typing import Any
 from urllib.parse import quote
@@ -12,15 +14,23 @@ from leaderboard.services.refusals import Refusal, Unavailable
 RETRY_SECONDS = 60
 
 
+def _is_address(url: str) -> bool:
+    try:
+        parts = httpx.URL(url)
+    except (httpx.InvalidURL, UnicodeError):
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.host)
+
+
 class Client:
     """Speaks to one track. Every request that it sends is safe to repeat."""
 
     def __init__(
         self, url: str, token: str, challenge: str, track: str, phase: str | None = None, timeout: float = 60
     ) -> None:
-        if not url.startswith(("http://", "https://")):
-            raise Refusal(f"“{url}” is not a site's address. It starts with https:// or http://.")
-        if not token.strip() or not token.isascii():
+        if not _is_address(url):
+            raise Refusal(f"{url!r} is not a site's address, such as https://task.example.org.")
+        if not re.fullmatch(r"[!-~]+", token.strip()):
             raise Refusal(
                 "Put your team's API token in GOLDBOARD_TOKEN. You can make one on your team's page."
             )
@@ -56,10 +66,10 @@ class Client:
             raise Refusal(response.json()["detail"])
         return response.json()
 
-    def wait(self, path: str, statuses: tuple[str, ...]) -> Any:
-        """Poll until the thing at `path` has left these statuses."""
-        pause = 0.05
-        while (found := self.request("GET", path))["status"] in statuses:
+    def wait(self, path: str, statuses: tuple[str, ...], seconds: float = math.inf) -> Any:
+        """Poll until the thing at `path` has left these statuses, or the time is up."""
+        pause, end = 0.05, time.monotonic() + seconds
+        while (found := self.request("GET", path))["status"] in statuses and time.monotonic() < end:
             time.sleep(pause)
             pause = min(2, pause * 1.3)
         return found

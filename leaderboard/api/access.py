@@ -6,6 +6,7 @@ from functools import partial
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
+from leaderboard.middleware import received
 from leaderboard.models import Challenge, Entry, Team, Token
 from leaderboard.services import finding, teams
 from leaderboard.services.refusals import Forbidden
@@ -38,7 +39,7 @@ def find_viewer(request: HttpRequest, challenge: str) -> Viewer:
 
 
 def find_sight(request: HttpRequest, challenge: str, track: str, phase: str | None) -> Sight:
-    return finding.sight(partial(identify, request), challenge, track, phase)
+    return finding.sight(partial(identify, request), challenge, track, phase, at=received(request))
 
 
 def find_entry(request: HttpRequest, entry: str) -> tuple[Sight, Entry]:

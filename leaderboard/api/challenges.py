@@ -12,7 +12,7 @@ from leaderboard.api.access import find_sight, find_viewer
 from leaderboard.api.paging import Paging
 from leaderboard.models import Challenge
 from leaderboard.page_cache import for_visitors
-from leaderboard.services import downloads, tables
+from leaderboard.services import downloads, entries, tables
 from leaderboard.services.refusals import Refusal
 from leaderboard.services.visibility import Sight, listed
 from leaderboard.transfer import download, json
@@ -113,10 +113,13 @@ def leaderboard(request: HttpRequest, challenge: str, track: str, query: Query[B
 
 
 def _board(sight: Sight, query: BoardQuery) -> HttpResponse:
-    fields = dict(each.partition("=")[::2] for each in query.field)
-    if fields and not sight.filters_by_field:
+    board, asked = sight.board, dict(each.partition("=")[::2] for each in query.field)
+    if asked and not sight.filters_by_field:
         raise Refusal("An anonymous board cannot be filtered by what teams stated.")
-    board, table = sight.board, tables.Table(sight, tables.Query(query.entries == "all", fields, query.sort))
+    fields = entries.stated(board.challenge, asked)
+    table = tables.Table(sight, tables.Query(query.entries == "all", fields, query.sort))
+    if query.sort and query.sort not in (orders := [*table.metrics, "team", "date"]):
+        raise Refusal(f"This board can be sorted by: {', '.join(orders)}.")
     size = board.current.sizes[sight.part]
     return json(
         BoardOut(

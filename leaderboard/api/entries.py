@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Header, Query, Router, Schema, UploadedFile
@@ -150,10 +151,12 @@ def _own(request: HttpRequest, public_id: str) -> tuple[Sight, Entry]:
 )
 def change(request: HttpRequest, entry: str, changes: Changes) -> HttpResponse:
     found = _own(request, entry)[1]
-    if said := changes.model_dump(exclude_none=True, exclude={"chosen"}):
-        entries.describe(found, replace(entries.Details(found.name, found.description, found.fields), **said))
-    if changes.chosen is not None:
-        entries.choose(found, changes.chosen)
+    before = entries.Details(found.name, found.description, found.fields)
+    with transaction.atomic():  # A refusal changes nothing.
+        if said := changes.model_dump(exclude_none=True, exclude={"chosen"}):
+            entries.describe(found, replace(before, **said))
+        if changes.chosen is not None:
+            entries.choose(found, changes.chosen)
     return json(outcomes.of(*_own(request, entry)))
 
 

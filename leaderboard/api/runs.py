@@ -3,11 +3,12 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from ninja import Field, Router, Schema
+from ninja import Field, Query, Router, Schema
 from pydantic import AwareDatetime
 
 from leaderboard.api.access import find_sight, team_of, team_only
 from leaderboard.api.challenges import TRACK
+from leaderboard.api.paging import Paging
 from leaderboard.models import Run
 from leaderboard.services import finding
 from leaderboard.services.entries import Details
@@ -67,9 +68,11 @@ def start(
 
 
 @router.get(f"{TRACK}/runs", response=list[Report], summary="Your team's runs, the latest first")
-def own_runs(request: HttpRequest, challenge: str, track: str, phase: str | None = None) -> HttpResponse:
+def own_runs(
+    request: HttpRequest, challenge: str, track: str, paging: Query[Paging], phase: str | None = None
+) -> HttpResponse:
     sight = find_sight(request, challenge, track, phase)
-    return json([reports.summary(each) for each in reports.listed(sight)])
+    return json([reports.summary(each) for each in reports.listed(sight)[paging.rows]])
 
 
 @router.get("/runs/{run}", response=Report, summary="A run's progress, latency and log")

@@ -21,6 +21,7 @@ from leaderboard.cli.submit import (
     Token,
     Url,
     answers,
+    check_typed,
     print_outcome,
 )
 from leaderboard.services.refusals import Refusal
@@ -54,6 +55,7 @@ def live(
     """Run your system turn by turn, and print its scores. Run it again to resume after any fault."""
     from leaderboard.client import Client
 
+    check_typed(challenge, track, phase or "", name, description, *(fields or []))
     client = Client(url, token, challenge, track, phase, timeout)
     system = _load(function)
     asked = {"test": test, "name": name, "description": description, "fields": answers(fields)}

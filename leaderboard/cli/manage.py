@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leaderboard.cli.site import prepare
+from leaderboard.cli.submit import check_typed
 from leaderboard.services.refusals import Refusal
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ PANEL = "Manage a site"
 def _challenge(slug: str) -> "Challenge":
     from leaderboard.models import Challenge
 
+    check_typed(slug)
     if found := Challenge.objects.filter(slug=slug).first():
         return found
     known = ", ".join(Challenge.objects.values_list("slug", flat=True)) or "none yet"
@@ -31,6 +33,7 @@ def admin(email: str) -> None:
     prepare()
     from leaderboard.services import accounts
 
+    check_typed(email)
     user = accounts.make_administrator(email)
     print(f"{user.email} is an administrator. This link logs in once, within three days:")
     print(accounts.login_link(user))
@@ -69,9 +72,11 @@ def export(challenge: str, out: Annotated[Path, typer.Argument(help="The zip to 
     found = _challenge(challenge)
     try:
         # Written beside its place and then moved there, so that a failure leaves an earlier export whole.
-        with tempfile.NamedTemporaryFile(dir=out.parent, delete=False) as draft:
-            export.write(found, draft)
-        Path(draft.name).replace(out)
+        with tempfile.TemporaryDirectory(dir=out.parent) as folder:
+            draft = Path(folder, "draft.zip")
+            with draft.open("wb") as stream:
+                export.write(found, stream)
+            draft.replace(out)
     except OSError as error:
         raise Refusal(f"Cannot write {out}: {error.strerror}.") from error
     audit.record(found, None, "Exported the challenge")
@@ -87,6 +92,7 @@ def team(challenge: str, name: str) -> None:
 
     from leaderboard.services import audit, teams
 
+    check_typed(name)
     found = _challenge(challenge)
     made = teams.add(found, name)
     audit.record(found, None, f"Added the team “{made}”")

@@ -13,6 +13,8 @@ from scoring.files import File
 
 commands = typer.Typer()
 PANEL = "Take part"
+# A check waits in the same queue as entries, which may be long just before a deadline.
+CHECK_SECONDS = 3
 
 Url = Annotated[str, typer.Option(envvar="GOLDBOARD_URL", help="The site's address.")]
 Token = Annotated[str, typer.Option(envvar="GOLDBOARD_TOKEN", hidden=True)]
@@ -44,11 +46,12 @@ def submit(
     """Check a file, upload it, wait, and print its scores. Your token goes in GOLDBOARD_TOKEN."""
     from leaderboard.client import Client
 
+    check_typed(challenge, track, phase or "", name, description, *(fields or []))
     entry = File.read(file)
     client = Client(url, token, challenge, track, phase)
-    upload = {"file": (entry.name, entry.data)}
+    upload = {"file": (entry.name.encode(errors="replace").decode(), entry.data)}
     check = client.request("POST", f"{client.track}/checks", files=upload)
-    if errors := client.wait(f"checks/{check['id']}", ("waiting", "running"))["errors"]:
+    if errors := client.wait(f"checks/{check['id']}", ("waiting", "running"), CHECK_SECONDS)["errors"]:
         raise Refusal("\n".join([*errors, "Nothing was submitted."]))
     # The site ties the key to the file, so running this command twice spends one entry.
     key = secrets.token_hex() if again else "goldboard-submit"
@@ -57,6 +60,15 @@ def submit(
         "POST", f"{client.track}/entries", files=upload, data=details, headers={"Idempotency-Key": key}
     )
     print_outcome(client.outcome(made["id"]), client.url, as_json)
+
+
+def check_typed(*arguments: str) -> None:
+    """Bytes that the terminal's encoding does not explain reach Python as lone surrogates."""
+    for argument in arguments:
+        try:
+            argument.encode()
+        except UnicodeEncodeError as error:
+            raise Refusal(f"{argument!r} is not valid text. Set your terminal to UTF-8.") from error
 
 
 def answers(fields: list[str] | None) -> dict[str, str]:

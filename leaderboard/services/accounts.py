@@ -15,6 +15,8 @@ from django.urls import reverse
 from leaderboard.models import User
 from leaderboard.services.refusals import Refusal
 
+MAX_ADDRESS = 254
+
 
 class _LoginTokens(PasswordResetTokenGenerator):
     """A token covers the time of the last login, to the microsecond, so logging in spends it."""
@@ -36,6 +38,8 @@ def ensure(email: str) -> User:
         validate_email(email)
     except ValidationError as error:
         raise Refusal(f"“{email}” is not an e-mail address.") from error
+    if len(email) > MAX_ADDRESS:
+        raise Refusal(f"An e-mail address may have {MAX_ADDRESS} characters.")
     user = User.objects.filter(email=email).first() or User.objects.create_user(email)
     EmailAddress.objects.update_or_create(
         user=user, email=email, defaults={"verified": True, "primary": True}

@@ -1,6 +1,7 @@
 """Finding boards, and marking them as changed."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -35,11 +36,11 @@ def locked(board: Board) -> bool:
     return board.phase.kind == Phase.Kind.POST and embargoed(board)
 
 
-def default(boards: list[Board]) -> Board | None:
+def default(boards: list[Board], at: datetime | None = None) -> Board | None:
     """Of a track's boards, in the order of their phases: the open one, else the latest to have opened."""
-    now = timezone.now()
-    begun = [board for board in boards if board.phase.opens <= now and not locked(board)]
-    still_open = [board for board in begun if board.phase.is_open(now)]
+    at = at or timezone.now()
+    begun = [board for board in boards if board.phase.opens <= at and not locked(board)]
+    still_open = [board for board in begun if board.phase.is_open(at)]
     candidates = still_open or begun or boards[:1]
     return candidates[-1] if candidates else None
 

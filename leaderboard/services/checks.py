@@ -18,9 +18,14 @@ from scoring.problems import InputError
 
 def start(sight: Sight, file: File) -> Job:
     team, board = sight.viewer.team, sight.board
+    if team is None:
+        raise Forbidden("Only this challenge's teams can check a file here.")
     # Messages quote the inputs.
-    if team is None or not sight.sees_inputs:
-        raise Forbidden("A file can be checked once your team may download this phase's test inputs.")
+    if not sight.sees_inputs:
+        gate.check_mode(board, live=False)
+        allowance = gate.allowance(team, board)
+        reason = allowance.refusal if allowance.closed else "Accept the rules on your team's page."
+        raise Forbidden(f"A file can be checked once your team may download the test inputs. {reason}")
     entries.check_size(len(file.data))
     gate.limit_free_uploads(team, timezone.now())
     path = default_storage.save(f"checks/{random_id()}", ContentFile(file.data))

@@ -71,7 +71,7 @@ def commands(board: Board, offered: list[Offer]) -> dict[str, str]:
     task += ["--partial"] if gold.partial else []
     entry = "my-entry" + PurePosixPath(gold.sample.name).suffix
     labelled = names.get("dev") or names.get("train") or "labelled-data"
-    site = ["--url", settings.PUBLIC_URL, board.challenge.slug, track.slug]
+    site = ["--url", settings.PUBLIC_URL, "--phase", board.phase.slug, board.challenge.slug, track.slug]
     found = {"Score offline, against labelled data": ["score", *task, "--gold", labelled, entry]}
     if track.live:
         found["Run your system, with your token in GOLDBOARD_TOKEN"] = ["live", *site, "my_system:answer"]

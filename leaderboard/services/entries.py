@@ -1,6 +1,7 @@
 """Taking an entry in, and what its team or an organizer may do with it afterwards."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,11 +11,35 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from leaderboard.models import Board, Challenge, Entry, Phase, StoredFile, Team, User
+from leaderboard.models import Board, Challenge, Entry, StoredFile, Team, User
 from leaderboard.services import audit, boards, gate, results
 from leaderboard.services.refusals import Conflict, Forbidden, Refusal, TooLarge, Unavailable
-from leaderboard.services.visibility import Sight, Viewer
+from leaderboard.services.visibility import Scope, Sight, Viewer
 from scoring.files import File
+from scoring.findings import quote
+
+# JSON can spell both: NUL, and half of a surrogate pair, as is left of an emoji that was cut in two.
+UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
+
+
+def stated(challenge: Challenge, given: Mapping[str, str]) -> dict[str, str]:
+    """Answers to the organizer's questions, in the organizer's own spelling."""
+    names = {name.strip().casefold(): name for name in challenge.entry_fields}
+    answers = {}
+    for typed, value in given.items():
+        if (name := names.get(typed.strip().casefold())) is None:
+            known = ", ".join(f"“{each}”" for each in names.values()) or "none"
+            raise Refusal(f"There is no field {quote(typed)}. The organizers ask entries for: {known}.")
+        choices = {choice.strip().casefold(): choice for choice in challenge.entry_fields[name]}
+        if (answer := choices.get(value.strip().casefold())) is None:
+            raise _unanswered(challenge, name)
+        answers[name] = answer
+    return answers
+
+
+def _unanswered(challenge: Challenge, name: str) -> Refusal:
+    choices = ", ".join(challenge.entry_fields[name])
+    return Refusal(f"The organizers ask every entry to state “{name}”, as one of: {choices}.")
 
 
 @dataclass(frozen=True)
@@ -27,21 +52,19 @@ class Details:
 
     def checked(self, challenge: Challenge) -> dict[str, Any]:
         """As an entry's fields, if the organizer's questions are all answered."""
-        given = {name.strip().casefold(): value.strip().casefold() for name, value in self.fields.items()}
-        answers = {}
-        for name, choices in challenge.entry_fields.items():
-            matches = [choice for choice in choices if choice.casefold() == given.get(name.casefold())]
-            if not matches:
-                raise Refusal(
-                    f"The organizers ask every entry to state “{name}”, as one of: {', '.join(choices)}."
-                )
-            answers[name] = matches[0]
+        answers = stated(challenge, self.fields)
+        for name in challenge.entry_fields:
+            if name not in answers:
+                raise _unanswered(challenge, name)
+        return {**self.texts(), "fields": answers}
+
+    def texts(self) -> dict[str, Any]:
         texts = {"name": " ".join(self.name.split()), "description": self.description.strip()}
         for name, text in texts.items():
             limit = Entry._meta.get_field(name).max_length  # type: ignore[union-attr]
-            if "\0" in text or (limit and len(text) > limit):
+            if UNSTORABLE.search(text) or (limit and len(text) > limit):
                 raise Refusal(f"An entry's {name} must be plain text of at most {limit:,} characters.")
-        return {**texts, "fields": answers}
+        return texts
 
 
 def check_size(size: int) -> None:
@@ -61,8 +84,10 @@ def _store(file: File) -> StoredFile:
         ) from error
 
 
-def _repeated(team: Team, request_key: str) -> Entry | None:
-    standing = team.entries.filter(withdrawn=None, status__in=[*Entry.WAITING, Entry.Status.SCORED])
+def _repeated(team: Team, board: Board, request_key: str) -> Entry | None:
+    standing = team.entries.filter(
+        board=board, withdrawn=None, status__in=[*Entry.WAITING, Entry.Status.SCORED]
+    )
     return standing.filter(request_key=request_key).first() if request_key else None
 
 
@@ -81,17 +106,15 @@ def submit(
     The same file sent again with the same `request_key` gives the entry that it made before.
     """
     received = received or timezone.now()
-    request_key = (
-        request_key and hashlib.sha256(f"{request_key}/{board.pk}/{file.sha256}".encode()).hexdigest()
-    )
-    if earlier := _repeated(team, request_key):
+    request_key = request_key and hashlib.sha256(f"{request_key}/{file.sha256}".encode()).hexdigest()
+    if earlier := _repeated(team, board, request_key):
         return earlier
     gate.admit(team, board, received)
     said = details.checked(board.challenge)
     stored = _store(file)
     with transaction.atomic():
         board.challenge.lock()
-        if earlier := _repeated(team, request_key):
+        if earlier := _repeated(team, board, request_key):
             return earlier
         gate.admit(Team.objects.get(pk=team.pk), boards.fresh(board), received)
         return _create(team, board, stored, user=user, received=received, request_key=request_key, **said)
@@ -129,10 +152,9 @@ def for_change(entry: Entry) -> Entry:
 @transaction.atomic
 def describe(entry: Entry, details: Details) -> None:
     """System descriptions are often written after the deadline. Once results are final, the answers stay."""
-    said = details.checked(entry.board.challenge)
-    if entry.board.phase.final:
-        del said["fields"]
     entry.board.challenge.lock()
+    keep = details.fields == entry.fields or boards.fresh(entry.board).phase.final
+    said = details.texts() if keep else details.checked(entry.board.challenge)
     Entry.objects.filter(pk=entry.pk).update(**said)
     boards.outdate(entry.board)
 
@@ -145,10 +167,18 @@ def choose(entry: Entry, chosen: bool) -> None:
         raise Refusal("All entries count in this phase, so there is nothing to choose.")
     if chosen and (entry.withdrawn or entry.status != Entry.Status.SCORED):
         raise Refusal("Only a scored entry that is not withdrawn can be a final entry.")
-    others = entry.team.entries.filter(board=entry.board, chosen=True).exclude(pk=entry.pk)
-    if chosen and others.count() >= limit:
+    # One that corrected gold has refused holds no place.
+    others = entry.team.entries.filter(board=entry.board, chosen=True, status=Entry.Status.SCORED)
+    if chosen and others.exclude(pk=entry.pk).count() >= limit:
         raise Conflict(f"Your team may choose {limit} here, and has. Unselect one first.")
     Entry.objects.filter(pk=entry.pk).update(chosen=chosen)
+
+
+def _score_seen(entry: Entry) -> bool:
+    """Whether its team could ever see a score for it, also under a gold that is no longer in use."""
+    sight = Sight(Viewer(entry.board.challenge, entry.team), entry.board)
+    scored = entry.results.filter(gold__board=entry.board, counts__isnull=False)
+    return entry.score_shown or (sight.scope is not Scope.NONE and scored.exists())
 
 
 @transaction.atomic
@@ -160,9 +190,10 @@ def withdraw(entry: Entry) -> bool:
         raise Conflict("This entry is withdrawn already.")
     if entry.status == Entry.Status.RUNNING:
         raise Conflict("This entry's run is not over. End the run first.")
-    seen = entry.score_shown or Sight(Viewer(board.challenge, entry.team), board).sees_scores(entry)
     # A live run has seen the test inputs, whatever became of its score.
-    refunded = entry.uses_quota and not (seen or entry.live or gate.allowance(entry.team, board).closed)
+    refunded = entry.uses_quota and not (
+        _score_seen(entry) or entry.live or gate.allowance(entry.team, board).closed
+    )
     entry.withdrawn, entry.chosen = timezone.now(), False
     entry.uses_quota &= not refunded
     entry.save(update_fields=["withdrawn", "chosen", "uses_quota"])
@@ -182,14 +213,11 @@ def move(entry: Entry, target: Board, by: User | None) -> None:
         or not entry.file
     ):
         raise Refusal("An entry can move only to another track of the same task, within its phase.")
-    entry.score_shown |= entry.status == Entry.Status.SCORED and source.phase.scores != Phase.Scores.HIDDEN
-    entry.board, entry.status, entry.result, entry.number, entry.chosen = (
-        target,
-        Entry.Status.QUEUED,
-        None,
-        None,
-        False,
-    )
+    if target.track.live != source.track.live:
+        raise Refusal("An entry cannot move between a live track and one that takes files.")
+    entry.score_shown = _score_seen(entry)
+    entry.board, entry.status, entry.chosen = target, Entry.Status.QUEUED, False
+    entry.result = entry.number = None
     entry.save()
     results.enqueue(entry)
     boards.touch([source, target])

@@ -1,6 +1,7 @@
 """From the names in an address to what a viewer may see there. What they may not see does not exist."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 from django.http import Http404
 
@@ -27,11 +28,18 @@ def track_boards(challenge: str, track: str) -> list[Board]:
 
 
 def sight(
-    identify: Identify, challenge: str, track: str, phase: str | None, part: str | None = None
+    identify: Identify,
+    challenge: str,
+    track: str,
+    phase: str | None,
+    part: str | None = None,
+    *,
+    at: datetime | None = None,
 ) -> Sight:
+    """Without a `phase`, in the one that was open `at` the time."""
     found = track_boards(challenge, track)
     who = _admitted(identify, found[0].challenge if found else None)
-    board = next((b for b in found if b.phase.slug == phase), None) if phase else boards.default(found)
+    board = next((b for b in found if b.phase.slug == phase), None) if phase else boards.default(found, at)
     if board is None:
         raise Http404
     return Sight(who, board, part)

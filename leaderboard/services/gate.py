@@ -40,9 +40,11 @@ def allowance(team: Team, board: Board, at: datetime | None = None) -> Allowance
     closes = phase.closes and max([phase.closes, *(grant.closes for grant in here if grant.closes)])
     extra = grants if phase.shared_quota else here
 
-    total = 1 if phase.max_entries is None and board.track.live else phase.max_entries
+    # Where the phase sets no total, a live track has one run of its own, which other tracks cannot spend.
+    one_run = phase.max_entries is None and board.track.live
+    total = 1 if one_run else phase.max_entries
     if total is not None:
-        total += sum(grant.entries for grant in extra)
+        total += sum(grant.entries for grant in (here if one_run else extra))
     daily = phase.max_daily
     if daily is not None:
         daily += sum(grant.entries for grant in extra if midnight <= grant.created < resets)
@@ -51,7 +53,8 @@ def allowance(team: Team, board: Board, at: datetime | None = None) -> Allowance
     counted = Q(status__in=[*Entry.WAITING, Entry.Status.SCORED]) | Q(live=True)
     spent = team.entries.filter(scope, counted, uses_quota=True)
     times = list(spent.values_list("received", flat=True))
-    total_left = None if total is None else max(0, total - len(times))
+    used = spent.filter(board=board).count() if one_run else len(times)
+    total_left = None if total is None else max(0, total - used)
     daily_left = None if daily is None else max(0, daily - sum(midnight <= when < resets for when in times))
 
     refusal: Refusal | None = None
@@ -89,11 +92,15 @@ def _utc(when: datetime) -> str:
     return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def admit(team: Team, board: Board, at: datetime, *, live: bool = False) -> None:
-    """Refuse unless the team may enter at this time. Only under the challenge's lock is the answer final."""
+def check_mode(board: Board, *, live: bool) -> None:
     if live != board.track.live:
         how = "evaluated live and takes no files" if board.track.live else "not evaluated live. Upload a file"
         raise Forbidden(f"This track is {how}.")
+
+
+def admit(team: Team, board: Board, at: datetime, *, live: bool = False) -> None:
+    """Refuse unless the team may enter at this time. Only under the challenge's lock is the answer final."""
+    check_mode(board, live=live)
     if refusal := allowance(team, board, at).refusal:
         raise refusal
     limit_free_uploads(team, at)

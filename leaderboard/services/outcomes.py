@@ -8,6 +8,7 @@ from leaderboard.models import Entry, Run
 from leaderboard.services import opened, publishing, queue, results, tables
 from leaderboard.services.visibility import Byline, Sight
 from scoring.files import File
+from scoring.scores import foreign_names
 from scoring.statistics import Interval
 
 
@@ -42,7 +43,18 @@ class Outcome:
     """Whether it counts in the official result, or would if that came now."""
 
 
-def of(sight: Sight, entry: Entry, counting: list[Entry] | None = None) -> Outcome:
+def of(sight: Sight, entry: Entry) -> Outcome:
+    scored = entry.status == Entry.Status.SCORED and sight.sees_messages(entry)
+    counting = publishing.counting(sight.board, _team_entries(sight, entry.team_id)) if scored else []
+    outcome = _listed(sight, entry, counting)
+    if scored and entry.file and sight.board.current.ontology_id is None:
+        # It depends on the gold, so it comes from the breakdowns that this viewer may see, and is not stored.
+        hints = foreign_names(entry.file.name, breakdowns(sight, entry))
+        outcome.warnings = [*outcome.warnings, *map(str, hints)]
+    return outcome
+
+
+def _listed(sight: Sight, entry: Entry, counting: list[Entry]) -> Outcome:
     board, byline, result = sight.board, Byline.of(entry), entry.result
     outcome = Outcome(
         id=entry.public_id,
@@ -79,8 +91,6 @@ def of(sight: Sight, entry: Entry, counting: list[Entry] | None = None) -> Outco
         if entry.status == Entry.Status.QUEUED:
             outcome.place_in_queue = queue.place(queue.latest("score", entry.pk))
         if entry.status == Entry.Status.SCORED:
-            if counting is None:
-                counting = publishing.counting(board, _team_entries(sight, entry.team_id))
             outcome.counts = entry in counting
     return outcome
 
@@ -94,7 +104,7 @@ def of_own_team(sight: Sight) -> list[Outcome]:
     """The viewer's team's entries on this board, the latest first."""
     entries = _team_entries(sight, sight.viewer.team.pk) if sight.viewer.team else []
     counting = publishing.counting(sight.board, entries)
-    return [of(sight, entry, counting) for entry in reversed(entries)]
+    return [_listed(sight, entry, counting) for entry in reversed(entries)]
 
 
 def breakdowns(sight: Sight, entry: Entry) -> dict[str, list[dict[str, Any]]]:

@@ -4,7 +4,7 @@ import pytest
 from django.core import mail
 from django.test import Client
 
-from leaderboard.models import Entry, Phase, Result, StoredFile
+from leaderboard.models import Challenge, Entry, Phase, Result, StoredFile
 from leaderboard.services import entries, gate, results
 from leaderboard.services.refusals import Forbidden, Refusal
 from scoring.files import File
@@ -88,7 +88,7 @@ def test_required_fields_must_be_stated_and_filter_the_board():
     other.post(world.GOLD, fields='{"Used external data": "yes"}')
     world.work()
     assert [row["team"] for row in world.rows(Client(), challenge)] == ["Beta", "Alpha"]
-    assert [row["team"] for row in world.rows(Client(), challenge, field="Used external data=no")] == [
+    assert [row["team"] for row in world.rows(Client(), challenge, field="used external data=No")] == [
         "Alpha"
     ]
     assert "Beta" not in Client().get("/challenges/c/main/?field0=no").text
@@ -156,3 +156,75 @@ def test_mail_gives_a_score_only_where_the_team_may_see_it(settings, scores, sho
     assert scored.to == [player.user.email]
     assert (f"{score:.4f}" in scored.body) is shown
     assert "costs no quota" in refused.body
+
+
+def test_a_file_sent_again_after_its_entry_was_moved_makes_a_new_one():
+    challenge = world.challenge(
+        tracks=[world.TRACK, world.TRACK | {"slug": "open"}],
+        phase={"gold": {"main": "gold.txt", "open": "gold.txt"}},
+    )
+    player, key = world.player(challenge), {"Idempotency-Key": "once"}
+    moved = player.post(headers=key).json()["id"]
+    entries.move(Entry.objects.get(), world.board(challenge, "open"), None)
+    assert player.post(headers=key).json()["id"] != moved
+
+
+def test_a_file_cannot_be_moved_into_a_live_track():
+    challenge = world.challenge(
+        tracks=[world.TRACK, world.TRACK | {"slug": "live", "live": True}],
+        phase={"gold": {"main": "gold.txt", "live": "other.txt"}},
+    )
+    with pytest.raises(Refusal, match="live track"):
+        entries.move(world.player(challenge).submit(), world.board(challenge, "live"), None)
+
+
+def test_a_description_can_be_added_after_the_organizers_changed_their_fields():
+    challenge = world.challenge(entry_fields={"Old": ["no"]})
+    player = world.player(challenge)
+    url = "/api/v1/entries/" + player.post(fields='{"Old": "no"}').json()["id"]
+    Challenge.objects.update(entry_fields={"New": ["no"]})
+    assert (
+        player.api.patch(url, {"description": "A CRF."}, "application/json").json()["description"] == "A CRF."
+    )
+
+
+def test_a_change_that_is_refused_in_part_changes_nothing():
+    player = world.player(world.challenge())
+    url = f"/api/v1/entries/{player.submit(name='Before').public_id}"
+    assert player.api.patch(url, {"name": "After", "chosen": True}, "application/json").status_code == 400
+    assert player.api.get(url).json()["name"] == "Before"
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ({"sort": "f2"}, "sorted by: utterance_accuracy"),
+        ({"field": "Date=no"}, "“Data”"),
+        ({"field": "Data=0"}, "no, yes"),
+    ],
+)
+def test_a_mistyped_order_or_filter_is_refused_and_not_ignored(query, message):
+    world.challenge(entry_fields={"Data": ["no", "yes"]})
+    response = Client().get("/api/v1/challenges/c/tracks/main/leaderboard", query)
+    assert response.status_code == 400
+    assert message in response.json()["detail"]
+
+
+@pytest.mark.parametrize(("scores", "told"), [("public", True), ("hidden", False)])
+def test_a_team_that_sees_its_score_is_told_that_it_names_intents_in_its_own_way(scores, told):
+    gold = b"text,label\nwake me,alarm\nplay jazz,music\n"
+    challenge = world.challenge(
+        files={"gold.txt": gold}, tracks=[{"slug": "main", "task": "intent"}], phase={"scores": scores}
+    )
+    player = world.player(challenge)
+    url = f"/api/v1/entries/{player.submit(gold.replace(b'alarm', b'A').replace(b'music', b'M')).public_id}"
+    assert ("none of the gold's intents" in str(player.api.get(url).json()["warnings"])) is told
+    assert "none of the gold" not in Client().get(url).text
+
+
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [({"phase": {"opens": world.FUTURE}}, "opens at 2100"), ({"track": {"live": True}}, "evaluated live")],
+)
+def test_a_check_that_cannot_be_made_says_why(setting, reason):
+    assert reason in world.player(world.challenge(**setting)).post(path="checks").json()["detail"]

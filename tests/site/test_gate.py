@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from leaderboard.middleware import RECEIVED
 from leaderboard.models import Entry, Grant, Team
 from leaderboard.services import entries, gate, teams
 from leaderboard.services.refusals import Conflict, Forbidden, TooMany
@@ -140,3 +141,21 @@ def test_entering_one_track_leaves_the_other_alone():
     player.submit()
     assert world.rows(Client(), challenge, "open") == before
     assert before[0]["metrics"]["utterance_accuracy"] == 1
+
+
+def test_an_upload_received_in_time_enters_its_phase_though_the_next_has_opened_since():
+    later = world.PHASE | {"slug": "later", "opens": NOON + timedelta(seconds=1)}
+    player = world.player(world.challenge(phases=[world.PHASE | {"closes": NOON}, later]))
+    player.api.defaults[RECEIVED] = NOON
+    assert (player.post().json()["phase"], Entry.objects.get().received) == ("test", NOON)
+
+
+def test_a_live_tracks_one_run_is_not_spent_by_a_file_under_a_shared_daily_quota():
+    challenge = world.challenge(
+        tracks=[world.TRACK, world.TRACK | {"slug": "live", "live": True}],
+        phase={"shared_quota": True, "max_daily": 5, "gold": {"main": "gold.txt", "live": "other.txt"}},
+    )
+    player = world.player(challenge)
+    player.submit()
+    allowance = gate.allowance(player.team, world.board(challenge, "live"))
+    assert (allowance.total_left, allowance.daily_left) == (1, 4)

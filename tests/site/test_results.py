@@ -1,6 +1,7 @@
 """Corrected gold, final entries and publishing."""
 
 import pytest
+from django.core import mail
 from django.test import Client
 
 from leaderboard.models import Entry, Team, Track
@@ -139,3 +140,30 @@ def test_phases_that_share_items_are_published_together():
     )
     publishing.publish(challenge.phases.get(slug="first"), None)
     assert [phase.slug for phase in challenge.phases.all() if phase.published] == ["first", "second"]
+
+
+def test_an_entry_that_corrected_gold_refuses_is_reported_and_frees_its_place_but_no_quota(settings):
+    challenge = world.challenge(phase={"final_entries": 1})
+    player = world.player(challenge)
+    old = player.submit()
+    entries.choose(old, True)
+    settings.SENDS_MAIL = True
+    versions.switch(add_gold(challenge, world.GOLD + world.OTHER_GOLD), None)
+    world.work()
+    assert [(letter.to, letter.subject) for letter in mail.outbox] == [
+        ([player.user.email], "[A task] Your entry no longer counts")
+    ]
+    entries.choose(new := player.submit(world.GOLD + world.OTHER_GOLD), True)
+    assert player.api.get(f"/api/v1/entries/{new.public_id}").json()["chosen"]
+    assert entries.withdraw(old) is False
+
+
+def test_a_switch_cannot_take_a_board_back_to_items_that_another_now_shows():
+    challenge = world.challenge(
+        phases=[world.PHASE | {"scores": "hidden"}, world.PHASE | {"slug": "dev", "gold": {}}]
+    )
+    first = world.board(challenge).gold
+    add_gold(challenge, world.OTHER_GOLD)
+    golds.add(challenge.tracks.get(), challenge.phases.get(slug="dev"), File("gold.txt", world.GOLD), None)
+    with pytest.raises(Conflict, match="other items"):
+        versions.switch(first, None)

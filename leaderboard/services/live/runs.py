@@ -63,8 +63,7 @@ def start_test(viewer: Viewer, board: Board, url: str = "") -> Run:
 
 
 def _team(viewer: Viewer, board: Board) -> Team:
-    if not board.track.live:
-        raise Forbidden("This track is not evaluated live. Upload a file.")
+    gate.check_mode(board, live=True)
     if viewer.team is None or not viewer.licensed:
         raise Forbidden("Runs are for approved teams that have accepted the rules. See your team's page.")
     return viewer.team
