@@ -8,6 +8,7 @@ from django.db.models import Max, Q
 
 from leaderboard.models import Board, Challenge, Entry, Gold, Result, StoredFile
 from leaderboard.services import boards, mail, opened, publishing, queue, versions
+from leaderboard.services.prepared import Prepared
 from leaderboard.services.visibility import Sight, Viewer
 from leaderboard.services.working import Claim
 from scoring.files import File
@@ -21,14 +22,13 @@ FAILURE = (
 LIVE_FAILURE = "The site could not score this run. Its answers are kept, and the organizers can try again."
 UNSCORED = (Entry.Status.QUEUED, Entry.Status.SCORING, Entry.Status.FAILED)
 
+_RELATED = ("team", "file", *(f"board__{name}" for name in boards.RELATED))
+_entry = Prepared(Entry.objects.select_related(*_RELATED).filter(pk=1)).get
+_switching = Prepared(boards.every().filter(track__challenge=1, next_gold__isnull=False))
+
 
 def enqueue(entry: Entry) -> None:
     queue.enqueue("score", entry.pk, entry.board.challenge, entry_id=entry.pk)
-
-
-def _entry(entry_id: int) -> Entry:
-    related = [f"board__{name}" for name in boards.RELATED]
-    return Entry.objects.select_related("team", "file", *related).get(pk=entry_id)
 
 
 def score(claim: Claim, entry_id: int) -> None:
@@ -68,7 +68,7 @@ def settle(challenge: Challenge) -> None:
 
     The caller holds the lock.
     """
-    for board in boards.of(challenge).filter(next_gold__isnull=False):
+    for board in _switching(challenge.pk):
         versions.settle(board)
     publishing.settle(challenge)
 
