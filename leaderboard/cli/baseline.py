@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leaderboard.cli.options import with_gold_or_inputs
-from scoring.files import File
-from scoring.findings import refusal
+from leaderboard.cli.output import check_replaceable, save_entry
 
 if TYPE_CHECKING:
     from scoring.testset import TestSet
@@ -22,14 +21,7 @@ def baseline(
 ) -> None:
     """Run the task's baseline on the test set's inputs, and save its predictions as an entry."""
     from scoring.baselines.entry import baseline
-    from scoring.formats.facts import holds_facts
 
-    # A slip of the shell may name the gold or the training set.
-    if out.is_file() and out.stat().st_size and not holds_facts(File.read(out)):
-        raise refusal(str(out), "would be overwritten, but is no saved baseline", "Choose another name.")
-    entry = baseline(test_set)
-    try:
-        out.write_bytes(entry.data)
-    except OSError as error:
-        raise refusal(str(out), f"cannot be written: {error.strerror}", "Check the path.") from error
+    check_replaceable(out)
+    save_entry(baseline(test_set).data, out)
     print(f"Saved the baseline's predictions for {len(test_set.items):,} items as {out}")

@@ -8,9 +8,7 @@ import typer
 
 from leaderboard.cli.compare import Block, Metric, Seed, Shuffles, p_text, progress_bar, read_with_warnings
 from leaderboard.cli.options import Entries, Json, with_test_set
-from leaderboard.cli.output import print_json, print_table
-from scoring.files import File
-from scoring.problems import InputError, Problem
+from leaderboard.cli.output import check_replaceable, print_json, print_table, save_entry
 
 if TYPE_CHECKING:
     from scoring.ensembles import Oracle, TopK
@@ -57,6 +55,8 @@ def ensemble(
     if top_k and (rule or out):
         raise typer.BadParameter("It makes many ensembles: leave out --rule and --out.", param_hint="--top-k")
     read, settings = read_with_warnings(test_set, entries), _settings(rank_by, block, shuffles, seed)
+    if out:
+        check_replaceable(out, entries)
     if top_k:
         with progress_bar("Voting") as progress:
             table = combine.top_k(test_set, read, progress=progress, **settings)
@@ -67,7 +67,7 @@ def ensemble(
         return
     result = combine.ensemble(test_set, read, (rule or Rule.majority).value, **settings)
     if out:
-        _save(result, out, entries)
+        save_entry(result.file().data, out)
     if as_json:
         print_json(result.to_json())
     else:
@@ -106,22 +106,6 @@ def _settings(rank_by: str | None, block: str | None, shuffles: int | None, seed
     from scoring.statistics import SHUFFLES
 
     return {"rank_by": rank_by, "block": block, "shuffles": shuffles or SHUFFLES, "seed": seed}
-
-
-def _save(result: "Ensemble", out: Path, entries: list[Path]) -> None:
-    from scoring.formats.facts import holds_facts
-
-    try:
-        # `--out entries/*` names an entry, and a slip may name the gold.
-        filled = out.is_file() and out.stat().st_size
-        if filled and (any(map(out.samefile, entries)) or not holds_facts(File.read(out))):
-            cause = "would be overwritten, but is a member or no ensemble"
-            raise InputError(Problem(str(out), cause, "Choose another name."))
-        out.write_bytes(result.file().data)
-    except OSError as error:
-        raise InputError(
-            Problem(str(out), f"cannot be written: {error.strerror}", "Check the path.")
-        ) from error
 
 
 def _print_ensemble(result: "Ensemble") -> None:

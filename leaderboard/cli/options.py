@@ -60,7 +60,10 @@ def _wrap(command: Command, options: list[inspect.Parameter]) -> Command:
             wanted = "either --gold or --inputs" if "inputs" in given else "--gold"
             raise typer.BadParameter(f"Give {wanted}.", param_hint="--gold")
         columns: dict[str, Any] = {
-            f"{side}_columns": _pairs(given.pop(f"{side}_column") or [], side) for side in ("gold", "entry")
+            f"{side}_columns": dict(
+                assignments(given.pop(f"{side}_column"), f"--{side}-column", "intent=prediction")
+            )
+            for side in ("gold", "entry")
         }
         command(load(**given, **columns), **arguments)
 
@@ -70,7 +73,8 @@ def _wrap(command: Command, options: list[inspect.Parameter]) -> Command:
     return run
 
 
-def _pairs(values: list[str], side: str) -> dict[str, str]:
-    if not all("=" in value for value in values):
-        raise typer.BadParameter("Write ROLE=NAME, as in intent=prediction.", param_hint=f"--{side}-column")
-    return dict(value.split("=", 1) for value in values)
+def assignments(values: list[str] | None, option: str, example: str) -> list[tuple[str, str]]:
+    """The NAME=VALUE arguments of an option that may be repeated."""
+    if not all("=" in value for value in values or ()):
+        raise typer.BadParameter(f"Write a name, = and its value, as in {example}.", param_hint=option)
+    return [(name, value) for name, _, value in (value.partition("=") for value in values or ())]

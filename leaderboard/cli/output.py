@@ -1,9 +1,13 @@
-"""How commands print. Results go to standard output, and all else to standard error."""
+"""How commands print and save. Results go to standard output, and all else to standard error."""
 
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
+
+from scoring.files import File
+from scoring.problems import InputError, Problem
 
 
 def print_json(value: Any) -> None:
@@ -35,6 +39,28 @@ def print_table(rows: Sequence[Mapping[str, Any]], title: str = "", note: str = 
 def print_messages(messages: Iterable[object], kind: str = "warning") -> None:
     for message in messages:
         print(f"{kind}: {_cell(str(message))}", file=sys.stderr)
+
+
+def check_replaceable(out: Path, read: Iterable[Path] = ()) -> None:
+    """Only a saved entry may be overwritten. A slip may name the gold, and `--out entries/*` a member."""
+    from scoring.formats.facts import holds_facts
+
+    if (
+        out.is_file()
+        and out.stat().st_size
+        and (any(map(out.samefile, read)) or not holds_facts(File.read(out)))
+    ):
+        cause = "would be overwritten, but is an input, or no saved ensemble or baseline"
+        raise InputError(Problem(str(out), cause, "Choose another name."))
+
+
+def save_entry(data: bytes, out: Path) -> None:
+    try:
+        out.write_bytes(data)
+    except OSError as error:
+        raise InputError(
+            Problem(str(out), f"cannot be written: {error.strerror}", "Check the path.")
+        ) from error
 
 
 def _cell(value: Any) -> str:

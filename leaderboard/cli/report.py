@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from leaderboard.cli.compare import Block, Seed, Shuffles, progress_bar, read_with_warnings
-from leaderboard.cli.options import Entries, Json, with_test_set
+from leaderboard.cli.options import Entries, Json, assignments, with_test_set
 from leaderboard.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def analyse(
     from scoring.analyses import CATALOGUE, analysis_named
 
     given: dict[str, list[str]] = {}
-    for key, value in _pairs(settings, "--set"):
+    for key, value in assignments(settings, "--set", "min_support=10"):
         given.setdefault(key, []).append(value)
     study = _study(test_set, entries, team, shuffles, rank_by=rank_by, block=block, seed=seed)
     if name == "list":
@@ -134,13 +134,7 @@ def _study(
     from scoring.analyses.loading import study
     from scoring.statistics import SHUFFLES
 
-    named = dict(_pairs(teams, "--team"))
+    named = dict(assignments(teams, "--team", "run1=Acme"))
     return study(
         test_set, read_with_warnings(test_set, paths), teams=named, shuffles=shuffles or SHUFFLES, **settings
     )
-
-
-def _pairs(values: list[str] | None, option: str) -> list[tuple[str, str]]:
-    if not all("=" in value for value in values or ()):
-        raise typer.BadParameter("Write a name, then =, then its value.", param_hint=option)
-    return [(name, value) for name, _, value in (value.partition("=") for value in values or ())]
