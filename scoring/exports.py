@@ -8,19 +8,22 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-PAGE_LINES = 40
+PAGE_LINES = 46
 """A LaTeX table with more lines than this is cut into several, so that each fits a page."""
 PAGE_NUMBERS = 10
 """So is one with more columns of numbers than this, which would shrink until hard to read."""
-WRAP = 36
-"""A longer text cell is wrapped in LaTeX."""
+WRAP, TIGHT_WRAP = 42, 30
+"""A longer text cell is wrapped in LaTeX; the second is for wide tables."""
 CELL_LINES = 20
+WIDE = 7
+"""A LaTeX table with more columns than this is set tightly, with its groups' names on lines of their own."""
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _LATEX = str.maketrans(
@@ -68,9 +71,11 @@ class PrintedColumn:
     title: str
     numeric: bool
     cells: list[Cell]
+    groups: bool = False
+    """Whether it names groups of rows, each at its first row."""
 
 
-def shown(value: Any) -> str:
+def shown(value: Any, decimals: int = 4) -> str:
     """A value as pages and LaTeX show it: scores with four decimals, counts in thousands."""
     if pd.isna(value):
         return "–"
@@ -79,18 +84,27 @@ def shown(value: Any) -> str:
     if isinstance(value, Integral):
         return f"{value:,}"
     if isinstance(value, Real):
-        return f"{value:z,.4f}".replace("-", "−")
+        return f"{value:z,.{decimals}f}".replace("-", "−")
     return str(value)
 
 
 def printed_column(
-    column: pd.Series, title: str, *, bold_best: bool = False, marks: pd.Series | None = None
+    column: pd.Series,
+    title: str,
+    *,
+    bold_best: bool = False,
+    marks: pd.Series | None = None,
+    decimals: int = 4,
+    groups: bool = False,
 ) -> PrintedColumn:
     """The best value is found at full precision."""
     numeric = pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float")
     best = (column == column.max()).fillna(False).tolist() if bold_best else [False] * len(column)
     raised = [""] * len(column) if marks is None else marks.astype(object).fillna("").tolist()
-    return PrintedColumn(title, numeric, list(map(Cell, map(shown, column.tolist()), best, raised)))
+    texts = [shown(value, decimals) for value in column.tolist()]
+    if groups := groups and bool(column.duplicated().any()):
+        texts = ["" if text == above else text for above, text in pairwise(["", *texts])]
+    return PrintedColumn(title, numeric, list(map(Cell, texts, best, raised)), groups)
 
 
 def latex_text(text: object) -> str:
@@ -109,7 +123,7 @@ def latex(table: pd.DataFrame, caption: str, *, bold_best: Sequence[str] = ()) -
 def latex_table(columns: Sequence[PrintedColumn], caption: str, label: str = "") -> str:
     """It shrinks to the width of the text if need be. `label` is not escaped."""
     source = []
-    pages = [(part, rows) for part in _narrow(columns) for rows in _pages(part)]
+    pages = [page for part in _narrow(columns) for page in _pages(part)]
     for page, (part, rows) in enumerate(pages):
         head = " & ".join(_heading(column, wrapped=len(part) > 5) for column in part)
         source += [
@@ -117,9 +131,11 @@ def latex_table(columns: Sequence[PrintedColumn], caption: str, label: str = "")
             *([r"\clearpage"] if page % 10 == 9 else []),
             r"\begin{table}[htbp]",
             r"\centering",
+            r"\setlength{\belowcaptionskip}{4pt}",
+            *([r"\setlength{\tabcolsep}{4pt}"] if len(columns) > WIDE else []),
+            *([r"\addtocounter{table}{-1}"] if page else []),
             rf"\caption{{{latex_text('Continued.' if page else caption)}}}",
             *([rf"\label{{{label}}}"] if label and not page else []),
-            r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join('r' if c.numeric else 'l' for c in part) or 'l'}}}",
             *(r"\toprule", rf"{head} \\", r"\midrule", *rows, r"\bottomrule"),
@@ -139,15 +155,27 @@ def _narrow(columns: Sequence[PrintedColumn]) -> list[Sequence[PrintedColumn]]:
     return [[*columns[:lead], *columns[at : at + step]] for at in range(lead, len(columns), step)]
 
 
-def _pages(columns: Sequence[PrintedColumn]) -> list[list[str]]:
+def _pages(columns: Sequence[PrintedColumn]) -> list[tuple[Sequence[PrintedColumn], list[str]]]:
+    """Each page's columns and lines. A page names its first group, even if the last one began it."""
+    wide, grouped = len(columns) > WIDE, bool(columns) and columns[0].groups
+    kept = columns[1:] if wide and grouped else columns
     pages: list[list[str]] = [[]]
-    lines = 0
-    for row in zip(*map(_latex_cells, columns), strict=True):
-        if lines >= PAGE_LINES:
+    lines, group = 0, ""
+    for row in zip(*(_latex_cells(column, TIGHT_WRAP if wide else WRAP) for column in columns), strict=True):
+        height = max(height for _, height in row)
+        if lines + height > PAGE_LINES:
             pages, lines = [*pages, []], 0
-        pages[-1].append(" & ".join(text for text, _ in row) + r" \\")
-        lines += max(height for _, height in row)
-    return pages
+        cells = [text for text, _ in row]
+        if grouped:
+            group = cells[0] or group
+            cells[0] = cells[0] if lines else group
+        if wide and grouped and cells.pop(0):
+            name = rf"\multicolumn{{{len(kept)}}}{{l}}{{\itshape {latex_text(columns[0].title)}: {group}}} \\"
+            pages[-1] += [r"\addlinespace", name] if lines else [name]
+            lines += 1
+        pages[-1].append(" & ".join(cells) + r" \\")
+        lines += height
+    return [(kept, page) for page in pages]
 
 
 def _heading(column: PrintedColumn, wrapped: bool) -> str:
@@ -159,14 +187,14 @@ def _heading(column: PrintedColumn, wrapped: bool) -> str:
     return rf"\begin{{tabular}}[b]{{@{{}}{'r' if column.numeric else 'l'}@{{}}}}{stacked}\end{{tabular}}"
 
 
-def _latex_cells(column: PrintedColumn) -> list[tuple[str, int]]:
+def _latex_cells(column: PrintedColumn, wrap: int) -> list[tuple[str, int]]:
     """Each cell's source, and its height in lines."""
     found = []
     for cell in column.cells:
         lines = [cell.text]
         size = len(cell.text.encode(errors="replace"))  # In bytes, since Chinese characters are wide.
-        if size > WRAP + 12:
-            width = max(WRAP // 2, WRAP * len(cell.text) // size)
+        if size > wrap + 6:
+            width = max(wrap // 2, wrap * len(cell.text) // size)
             lines = textwrap.wrap(
                 cell.text, width, break_on_hyphens=False, max_lines=CELL_LINES, placeholder=" …"
             )

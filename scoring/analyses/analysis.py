@@ -121,15 +121,14 @@ class Result:
     def columns(self) -> list[exports.PrintedColumn]:
         """The table as pages and LaTeX show it."""
         table, attrs = self.table, self.table.attrs
-        if attrs["grouped"]:
-            first = table[attrs["printed"][0]]
-            table = table.assign(**{attrs["printed"][0]: first.mask(first == first.shift(), "")})
         return [
             exports.printed_column(
                 table[name],
                 attrs["titles"][name],
                 bold_best=name in attrs["best"],
                 marks=table[attrs["marks"][name]] if name in attrs["marks"] else None,
+                decimals=2 if name in attrs["means"] else 4,
+                groups=attrs["grouped"] and name == attrs["printed"][0],
             )
             for name in attrs["printed"]
             if name in table

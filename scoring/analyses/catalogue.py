@@ -3,7 +3,18 @@
 from collections.abc import Sequence
 
 from scoring import figures
-from scoring.analyses import browser, combinations, corpus, errors, groups, offsets, pairs, results, tracks
+from scoring.analyses import (
+    browser,
+    combinations,
+    corpus,
+    errors,
+    groups,
+    offsets,
+    ontologies,
+    pairs,
+    results,
+    tracks,
+)
 from scoring.analyses import parameters as p
 from scoring.analyses.analysis import Analysis
 from scoring.analyses.facts import has_intents, has_slots
@@ -27,7 +38,7 @@ def _has_positions(study: Study) -> bool:
 _PAIR = (p.entry("a", "Entry A"), p.entry("b", "Entry B"))
 
 _ANALYSES: list[Analysis[Study]] = [
-    Analysis("ontology", "Ontology", "", corpus.ontology, applies=corpus.has_ontology),
+    Analysis("ontology", "Ontology", "", ontologies.ontology, applies=ontologies.has_ontology),
     Analysis("corpus", "Corpus statistics", "", corpus.corpus),
     Analysis(
         "corpus_by_topic",
@@ -130,8 +141,7 @@ _ANALYSES: list[Analysis[Study]] = [
     Analysis(
         "confusion",
         "Intent confusions",
-        "Items by gold intent (rows) and predicted intent (columns), shaded by their share of the row. "
-        "Of many intents, the figure shows the most confused.",
+        "Items by gold intent (rows) and predicted intent (columns), shaded by their share of the row.",
         errors.confusion,
         figures.confusion,
         lambda study: has_intents(study.task),

@@ -1,4 +1,4 @@
-"""The data of a track: its ontology, its labelled sets and its dictionaries."""
+"""The data of a track: its labelled sets and its dictionaries."""
 
 import re
 from collections import Counter
@@ -15,8 +15,6 @@ from scoring.files import File
 from scoring.formats.columns import find_columns, is_heading
 from scoring.formats.slots import read_markup
 from scoring.formats.tables import read_table
-from scoring.tasks.dst_segments import DstSegments
-from scoring.tasks.intent import Intent
 from scoring.tasks.intent_slots import IntentSlots
 from scoring.testset import TestSet
 
@@ -24,36 +22,6 @@ UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 """Thai, Japanese and Chinese, where length is counted in characters."""
 OTHER = "Other"
 CORRECTED = "Corrected slot values"
-
-
-def has_ontology(study: Study) -> bool:
-    task = study.task
-    return bool(
-        task.ontology.intents if isinstance(task, Intent) else isinstance(task, DstSegments) and task.tagsets
-    )
-
-
-def ontology(study: Study) -> pd.DataFrame:
-    """Each intent's slots and whether they have a dictionary, or each topic's slots and their sizes."""
-    task = study.task
-    if isinstance(task, DstSegments):
-        sizes = [
-            {"topic": topic, "slot": slot, "values": len(values)}
-            for topic, slots in task.tagsets.items()
-            for slot, values in slots.items()
-        ]
-        return table_of(sizes, {"topic": "Topic", "slot": "Slot", "values": "Values"}, grouped=True)
-    if not isinstance(task, Intent):
-        raise ValueError("Only intents and topics have such an ontology.")
-    listed = read_dictionaries(task.options.dictionaries)
-    rows = [
-        {"intent": intent, "slot": slot, "dictionary": slot and slot.lower() in listed}
-        for intent in task.ontology.intents.values()
-        for slot in task.ontology.slots.get(intent, {}).values() or [None]
-    ]
-    titles = {"intent": "Intent"} | ({"slot": "Slot"} if any(task.ontology.slots.values()) else {})
-    note = f"{task.ontology.outside} is the outside intent." if task.ontology.outside else ""
-    return table_of(rows, titles | ({"dictionary": "Dictionary"} if listed else {}), note=note, grouped=True)
 
 
 def dictionaries(study: Study) -> pd.DataFrame:
@@ -80,6 +48,7 @@ def corpus(study: Study) -> pd.DataFrame:
         pd.DataFrame(rows, columns=list(titles), dtype=object),
         titles,
         note=(repeats + _left_out(study)).strip(),
+        means=list(titles),
     )
 
 

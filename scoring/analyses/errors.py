@@ -22,6 +22,7 @@ from scoring.analyses.facts import (
 )
 from scoring.analyses.study import MAX_TESTED, Study, System
 from scoring.analyses.tables import table_of
+from scoring.figures.matrices import MAX_INTENTS
 from scoring.items import MISSING, Column
 
 UNKNOWN = "(not in the gold)"
@@ -65,7 +66,9 @@ def confusion(study: Study, entry: str | None = None) -> pd.DataFrame:
         "items": "Items",
         "share": "Share",
     }
-    return table_of(rows, titles, note=f"Entry: {system.name}.")
+    many = len({name for cell in cells for name in cell}) > MAX_INTENTS
+    note = f"Entry: {system.name}." + many * f" The figure shows the {MAX_INTENTS} most confused intents."
+    return table_of(rows, titles, note=note)
 
 
 def error_overlap(study: Study, entry: Sequence[str] = ()) -> pd.DataFrame:

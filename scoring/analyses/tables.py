@@ -14,13 +14,15 @@ def table_of(
     printed: Sequence[str] | None = None,
     best: Sequence[str] = (),
     marks: Mapping[str, str] | None = None,
+    means: Sequence[str] = (),
     grouped: bool = False,
     **more: Any,
 ) -> pd.DataFrame:
     """`titles` lists the columns. `note` ends the caption: which entries, metric or limits were used.
 
     In print, only the `printed` columns appear, the highest value of each of `best` is bold, and `marks`
-    names the column that holds each score's + or −. If `grouped`, the first column shows no repeats.
+    names the column that holds each score's + or −. `means` are no scores, so they get two decimals. If
+    `grouped`, the first column shows no repeats.
     """
     if isinstance(rows, pd.DataFrame):
         table = rows[list(titles)].reset_index(drop=True)
@@ -32,6 +34,7 @@ def table_of(
         "printed": list(titles if printed is None else printed),
         "best": list(best),
         "marks": dict(marks or {}),
+        "means": list(means),
         "grouped": grouped,
     }
     table.attrs.update(more.items())

@@ -32,7 +32,9 @@ def side_by_side(studies: Sequence[Study]) -> pd.DataFrame:
         tracks=table[ranked].count(axis=1), mean_rank=table[ranked].astype(float).mean(axis=1)
     )
     table = table.sort_values(["tracks", "mean_rank", "team"], ascending=[False, True, True])
-    return table_of(table, titles | {"tracks": "Tracks", "mean_rank": "Mean rank"}, best=best)
+    return table_of(
+        table, titles | {"tracks": "Tracks", "mean_rank": "Mean rank"}, best=best, means=["mean_rank"]
+    )
 
 
 def tasks_with_roles(studies: Sequence[Study]) -> dict[str, str]:

@@ -74,7 +74,10 @@ def report(
     }
     if pdf:
         drawn = {
-            f"{part.path}.pdf": part.figure for section in found for part in section.parts if part.figure
+            f"{part.path}.pdf": figure
+            for section in found
+            for part in section.parts
+            if (figure := part.drawn.figure())
         }
         files |= dict(zip(drawn, pdf_export.pdfs(list(drawn.values())), strict=True))
     if out is not None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import pandas as pd
 from plotly.graph_objects import Figure
 
 from scoring.analyses import CATALOGUE, OVERVIEWS, Analysis, Result, Study
@@ -15,6 +16,8 @@ from scoring.progress import Progress, share
 PRINTED_ROWS = 400
 PRINTED_ITEMS = 30
 """Lists of items are for reading in a spreadsheet, so print only gives a taste."""
+PAGE_HEIGHT = 1100
+"""In pixels. A taller figure would shrink on a page until hard to read."""
 SETTINGS = {"dialogues": {"error": "any", "page_size": 1_000}}
 WEIGHTS = {"oracle": 40, "top_k": 5, "ranking": 10, "score_against_k": 3}
 """Roughly how much longer than the others these take, to pace the progress."""
@@ -32,6 +35,24 @@ class Part:
         return self.result.figure()
 
     @cached_property
+    def drawn(self) -> Result:
+        """For a page of print, where a tall figure has room only for its first rows or largest samples."""
+        if (
+            not self.figure
+            or self.figure.layout.height <= PAGE_HEIGHT
+            or self.figure.data[0].type == "heatmap"
+        ):
+            return self.result
+        table = self.result.table
+        sampled = "support" in table
+        ordered = table.sort_values("support", ascending=False, kind="stable") if sampled else table
+        name = table.columns[0] if sampled else "entry"
+        names = ordered[name].unique()
+        kept = names[: max(1, len(names) * PAGE_HEIGHT // self.figure.layout.height)]
+        which = f"{len(kept)} largest of {len(names):,} samples" if sampled else f"first {len(kept)} entries"
+        return self._cut(table[table[name].isin(kept)], f"The figure shows the {which}.")
+
+    @cached_property
     def printed(self) -> Result | None:
         table, analysis = self.result.table, self.result.analysis
         limit = PRINTED_ITEMS if analysis.holds_text else PRINTED_ROWS
@@ -39,10 +60,13 @@ class Part:
             return None
         if len(table) <= limit:
             return self.result
-        head = table.head(limit)
-        more = f"These are the first {limit} of the {len(table):,} rows in the CSV file."
-        head.attrs["note"] = f"{table.attrs['note']} {more}".strip()
-        return replace(self.result, table=head)
+        return self._cut(
+            table.head(limit), f"These are the first {limit} of the {len(table):,} rows in the CSV file."
+        )
+
+    def _cut(self, rows: pd.DataFrame, note: str) -> Result:
+        rows.attrs["note"] = f"{rows.attrs['note']} {note}".strip()
+        return replace(self.result, table=rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,9 @@ def _columns(accuracy: str) -> dict[str, tuple[str, Formula]]:
     return columns
 
 
-_SLOT_NOTE = "A slot's accuracy is over the turns where either side fills it. Support is the gold's pairs."
+_SLOT_NOTE = (
+    "A slot's accuracy is over the turns where either side fills it. Support counts the gold's pairs."
+)
 
 
 class DstSegments(Task):
@@ -65,7 +67,13 @@ class DstSegments(Task):
     metrics = by_name(*_metrics("s2"), *_metrics("s1"))
     breakdowns = (
         Breakdown(
-            "topic", "By topic", ("frames_s1", TOTAL), _columns("frames"), None, "topic", "Support is turns."
+            "topic",
+            "By topic",
+            ("frames_s1", TOTAL),
+            _columns("frames"),
+            None,
+            "topic",
+            "Support counts turns.",
         ),
         Breakdown("slot", "By slot", ("pairs_s1", GOLD), _columns("slots"), "slot", None, _SLOT_NOTE),
         Breakdown(

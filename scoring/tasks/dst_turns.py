@@ -38,7 +38,7 @@ def _slot_accuracy(sums: Floats, listed: int = 0) -> Floats:
 def _breakdown(name: str) -> Breakdown:
     measures = {"precision": precision, "recall": recall, "f1": f1}
     columns = {"accuracy": (f"{name}_sets", share)} | {m: (f"{name}_pairs", f) for m, f in measures.items()}
-    note = f"A {name}'s accuracy is over the turns where either side fills it. Support is the gold's values."
+    note = f"A {name}'s accuracy is over the turns where either side fills it. Support counts gold values."
     return Breakdown(name, f"By {name}", (f"{name}_pairs", GOLD), columns, name, None, note)
 
 
@@ -164,8 +164,12 @@ class DstTurns(Task):
 
 
 def _domain(fact: Fact) -> str:
+    return domain_of(fact[1])
+
+
+def domain_of(slot: str) -> str:
     """What comes first in "hotel/book/day" and in "hotel-area"."""
-    return fact[1].partition("/" if "/" in fact[1] else "-")[0]
+    return slot.partition("/" if "/" in slot else "-")[0]
 
 
 def _cells(pairs: Tally, sets: Tally, given: Mask) -> Tally:

@@ -27,7 +27,7 @@ def by_topic(**tallies: str) -> Breakdown:
     """A column of F1 for each tally."""
     columns = {name: (tally, f1) for name, tally in tallies.items()}
     return Breakdown(
-        "topic", "By topic", ("acts", GOLD), columns, None, "topic", "Support is the gold's acts."
+        "topic", "By topic", ("acts", GOLD), columns, None, "topic", "Support counts the gold's acts."
     )
 
 

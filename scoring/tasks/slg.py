@@ -58,7 +58,7 @@ _TEXT = msgspec.json.Decoder(str | None)
 def _by_topic(metrics: Mapping[str, Metric]) -> Sequence[Breakdown]:
     columns = {name: (metric.tally, metric.formula) for name, metric in metrics.items()}
     support = ("bleu_sentence", TOTAL)
-    return (Breakdown("topic", "By topic", support, columns, None, "topic", "Support is utterances."),)
+    return (Breakdown("topic", "By topic", support, columns, None, "topic", "Support counts utterances."),)
 
 
 class Slg(PilotTask):

@@ -5,7 +5,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scoring.exports import csv_text, latex
+from scoring.exports import csv_text, latex, latex_table, printed_column
 
 
 def read(text):
@@ -46,3 +46,19 @@ def test_a_long_or_wide_table_is_cut_and_loses_nothing():
     source = latex(table, "Big")
     assert source.count(r"\begin{table}") == 4
     assert source.count("row49" + " & 49" * 6 + r" \\") == 2
+    assert source.count(r"\addtocounter{table}{-1}") == 3
+
+
+def test_every_page_names_its_first_group():
+    def source(numbers):
+        topics = printed_column(pd.Series(["FOOD"] * 50 + ["SHOP"]), "Topic", groups=True)
+        return latex_table([topics, *[printed_column(pd.Series(range(51)), "n")] * numbers], "Topics")
+
+    narrow, wide = source(2), source(8)
+    assert (narrow.count("\nFOOD & "), narrow.count("\nSHOP & ")) == (2, 1)
+    assert (wide.count(r"\itshape Topic: FOOD}"), wide.count(r"\itshape Topic: SHOP}")) == (2, 1)
+    assert "\n" + " & ".join(["50"] * 8) + r" \\" in wide
+
+
+def test_rows_that_share_no_name_are_not_set_as_groups():
+    assert not printed_column(pd.Series(["FOOD", "SHOP"]), "Topic", groups=True).groups

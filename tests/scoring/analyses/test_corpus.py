@@ -1,16 +1,17 @@
+import json
 from dataclasses import replace
 
 import pytest
 
 import scoring
-from scoring.analyses import corpus
+from scoring.analyses import corpus, ontologies
 from scoring.files import File
 from tests.reference import DATA, needs_reference_data
-from tests.scoring.analyses.cases import rows, slots_study, table, tracker_study
+from tests.scoring.analyses.cases import rows, session, slots_study, table, tracker_study
 
 
 def test_the_ontology_lists_slots_and_their_dictionaries():
-    found = corpus.ontology(slots_study()).fillna("")
+    found = ontologies.ontology(slots_study()).fillna("")
     assert rows(found) == [
         ("play", "song", True),
         ("play", "singer", True),
@@ -18,11 +19,38 @@ def test_the_ontology_lists_slots_and_their_dictionaries():
         ("stop", "", ""),
         ("OTHERS", "", ""),
     ]
-    assert rows(corpus.ontology(tracker_study())) == [
+    assert rows(ontologies.ontology(tracker_study())) == [
         ("FOOD", "DISH", 2),
         ("FOOD", "INFO", 1),
         ("SHOP", "PLACE", 1),
     ]
+
+
+def ontology_of(task, gold, ontology, **options):
+    test_set = scoring.load(task, gold, ontology=File("o.json", json.dumps(ontology).encode()), **options)
+    return rows(scoring.analyse("ontology", scoring.study(test_set, test_set.sample_entry())).table)
+
+
+def test_the_ontology_of_states_and_of_the_pilot_tasks():
+    gold = File("gold.json", b'[{"hotel": {"area": "north"}}, {"taxi": {"to": "zoo"}}]')
+    assert ontology_of("dst-turns", gold, {"slots": ["hotel/area", "taxi/to"]}) == [
+        ("hotel", "hotel/area"),
+        ("taxi", "taxi/to"),
+    ]
+    turn = {"speaker": "Guide", "transcript": "hi", "semantic_tagged": ["hi"], "speech_act": [{"act": "QST"}]}
+    gold = File.zipped(
+        "gold.zip", dict.fromkeys(["log.json", "label.json"], json.dumps(session([turn])).encode())
+    )
+    known = {
+        "pilot_tagsets": {"speech_act": {"category": ["QST", "RES"]}, "semantic": {"LOC": {"CAT": ["SHOP"]}}}
+    }
+    acts = ("Speech act", "category", "QST, RES")
+    assert ontology_of("sap", gold, known, role="guide") == [acts]
+    assert ontology_of("slu", gold, known, role="guide") == [acts, ("Tag LOC", "CAT", "SHOP")]
+
+
+def test_means_are_printed_with_two_decimals():
+    assert r"Mean utterance length in words & 2.67 \\" in scoring.analyse("corpus", slots_study()).latex()
 
 
 def test_a_dictionary_counts_distinct_values():
