@@ -1,23 +1,16 @@
 """What is in a version of the gold, for its organizers to check."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from leaderboard.models import Gold, Part, User
 from leaderboard.services import audit, opened
+from leaderboard.services.analyses.answers import Cell, Row, Shown
 from scoring.files import File
 
 EXAMPLES = 3
 FILES = {"file": "The gold (this is logged)", "inputs": "Test inputs", "sample": "Sample entry"}
-
-
-@dataclass(frozen=True)
-class Spread:
-    """Sample sizes by intent, topic or the like. Without a split there is one column of numbers."""
-
-    title: str
-    columns: list[str]
-    rows: list[list[str | int]]
 
 
 @dataclass(frozen=True)
@@ -29,11 +22,18 @@ class Survey:
     disguised: bool
     examples: list[str]
     """The first inputs, as teams get them."""
-    spreads: list[Spread]
+    inputs_only: bool
+    """Whether teams get no file that shows them the labels."""
+    spreads: list[Shown]
+    """Sample sizes by intent, topic or the like. Without a split there is one column of numbers."""
+
+
+def _row(label: str, numbers: Iterable[str]) -> Row:
+    return Row([Cell(label), *(Cell(number, numeric=True) for number in numbers)])
 
 
 def of(gold: Gold) -> Survey:
-    open_gold = opened.open_gold(gold)
+    open_gold, track = opened.open_gold(gold), gold.board.track
     whole, parts = open_gold.whole, open_gold.parts
     split = parts[Part.PUBLIC] is not parts[Part.PRIVATE]
     counts = whole.count(whole.gold)
@@ -47,8 +47,10 @@ def of(gold: Gold) -> Survey:
     for breakdown in whole.task.breakdowns:
         name = breakdown.name
         sizes = [{row[name]: row["support"] for row in table[name]} for table in tables.values()]
-        if rows := [[key, *(each.get(key, 0) for each in sizes)] for key in sizes[0]]:
-            spreads.append(Spread(breakdown.title, [name.replace("_", " ").capitalize(), *tables], rows))
+        rows = [_row(str(key), (f"{each.get(key, 0):,}" for each in sizes)) for key in sizes[0]]
+        if rows:
+            columns = _row(name.replace("_", " ").capitalize(), tables).cells
+            spreads.append(Shown(name, breakdown.title, "", None, columns, rows, len(rows)))
     first = zip(whole.items.ids[:EXAMPLES], whole.items.inputs, strict=False)
     examples = [json.dumps({"id": name, **inputs}, ensure_ascii=False) for name, inputs in first]
     names = {"Public part": Part.PUBLIC, "Private part": Part.PRIVATE} if split else {"Size": Part.PUBLIC}
@@ -58,6 +60,7 @@ def of(gold: Gold) -> Survey:
         own_score=whole.metrics(counts).get(gold.board.metric),
         disguised=whole is not open_gold.original,
         examples=examples,
+        inputs_only=not (gold.train or gold.ontology or track.dev or track.downloads.exists()),
         spreads=spreads,
     )
 

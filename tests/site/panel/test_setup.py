@@ -79,10 +79,9 @@ def test_the_golds_page_shows_its_columns_statistics_and_inputs(draft):
     assert "intent from column &#x27;category&#x27;" in page.text
     assert survey.own_score == 1
     assert len(survey.spreads[0].rows) == 77
-    assert all(
-        whole == public + private and public and private
-        for _, whole, public, private in survey.spreads[0].rows
-    )
+    sizes = [[int(cell.text) for cell in row.cells[1:]] for row in survey.spreads[0].rows]
+    assert all(whole == public + private and public and private for whole, public, private in sizes)
+    assert "nothing tells them which labels there are" in page.text
     assert survey.disguised
     assert "card_arrival" in page.text
 
