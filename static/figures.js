@@ -1,6 +1,7 @@
 // Draws each .figure from the JSON inside it. plotly.js is fetched only once a page has one.
 
 const SAVED_WIDTH = 720;
+const NUMBERED_COLUMN = 40;
 const dark = matchMedia("(prefers-color-scheme: dark)");
 let plotly;
 
@@ -30,6 +31,12 @@ function link(element) {
   element.on("plotly_unhover", () => element.classList.remove("linked"));
 }
 
+// Plotly shrinks a heat map's numbers to fit their cells. Where nobody could read them, the table has them.
+function legible(trace, width) {
+  const crowded = trace.type === "heatmap" && width / trace.x.length < NUMBERED_COLUMN;
+  return crowded ? { ...trace, texttemplate: "" } : trace;
+}
+
 async function draw(element) {
   const source = element.querySelector("script");
   if (!source) return;
@@ -38,7 +45,8 @@ async function draw(element) {
   source.remove();
   element.style.minHeight = `${layout.height ?? 450}px`;
   await loadPlotly(element.dataset.plotly);
-  await Plotly.newPlot(element, data, { ...layout, ...theme(element, layout) }, { responsive: true, displayModeBar: false });
+  const traces = data.map((trace) => legible(trace, element.clientWidth));
+  await Plotly.newPlot(element, traces, { ...layout, ...theme(element, layout) }, { responsive: true, displayModeBar: false });
   if (element.dataset.link) link(element);
   dark.addEventListener("change", () => Plotly.relayout(element, theme(element, layout)));
   const button = element.parentElement.querySelector("[data-save]");

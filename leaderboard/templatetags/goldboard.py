@@ -1,6 +1,6 @@
 """Filters that every template has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
 from importlib.metadata import version
@@ -15,6 +15,7 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from leaderboard.models import Board
+from leaderboard.services.tables import Row
 
 register = template.Library()
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -35,6 +36,11 @@ def markdown(text: str) -> SafeString:
 @register.filter
 def score(value: float | None) -> str:
     return f"{value:.4f}" if isinstance(value, int | float) else "–"
+
+
+@register.filter
+def signed(value: float | None) -> str:
+    return f"{value:+.4f}".replace("-", "−") if isinstance(value, int | float) else "–"
 
 
 @register.filter
@@ -69,18 +75,11 @@ def plotly_url() -> str:
 
 
 @register.filter
-def cell(value: Any) -> Any:
-    """A table's value: scores to four decimals, counts with separators, and text as it is."""
-    if value is None or isinstance(value, float):
-        return score(value)
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return f"{value:,}" if isinstance(value, int) else value
-
-
-@register.filter
-def is_text(value: Any) -> bool:
-    return isinstance(value, str)
+def team_name(row: Row) -> str:
+    """With a baseline's badge. Where the name would only repeat the badge, the badge stands for it."""
+    if not row.baseline:
+        return row.team
+    return format_html('{} <span class="badge">Baseline</span>', "" if row.team == "Baseline" else row.team)
 
 
 @register.filter
@@ -103,8 +102,3 @@ def tab(context: template.Context, link: str, title: str, current: bool = False)
 @register.filter
 def same(one: object, other: object) -> bool:
     return one == other
-
-
-@register.filter
-def at(values: Sequence[Any], index: int) -> Any:
-    return values[index] if values else ""

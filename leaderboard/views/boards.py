@@ -12,8 +12,11 @@ from leaderboard.services.visibility import Sight
 from leaderboard.templatetags.goldboard import score
 from leaderboard.transfer import download
 from leaderboard.views.access import find_sight, page
+from leaderboard.views.figures import address
 
 PAGE_ROWS = 50
+FITTING_METRICS, MAIN_METRICS = 5, 3
+"""So many fit beside the ranking metric. Of more, a board shows the first few until asked for all."""
 
 
 def _table(request: HttpRequest, sight: Sight) -> tables.Table:
@@ -31,14 +34,18 @@ def board(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
     return for_visitors(request, sight, lambda: _board_page(request, sight))
 
 
+def _top_two(table: tables.Table) -> str:
+    """The address of the test between the leader and the runner-up."""
+    pair = {name: [line.public_id] for name, line in zip("ab", table.lines, strict=False)}
+    return address(table.sight, "compare", given=pair)
+
+
 def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
     table, metric = _table(request, sight), sight.board.metric
     rows = Paginator(cast(list[tables.Row], table), PAGE_ROWS).get_page(request.GET.get("page"))
-    bounds = [bound for row in rows if row.interval for bound in (row.interval.low, row.interval.high)] or [
-        0,
-        1,
-    ]
-    low, span = min(bounds), max(bounds) - min(bounds) or 1
+    bounds = [bound for row in rows if row.interval for bound in (row.interval.low, row.interval.high)]
+    low = min(bounds, default=0)
+    span = max(bounds, default=0) - low or 1
 
     def drawn(row: tables.Row) -> list[str]:
         """The interval's ends and the score, as percentages of the width that this page's intervals span."""
@@ -46,6 +53,10 @@ def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
         return [f"{4 + 92 * (point - low) / span:.1f}%" for point in points]
 
     others = {name: title for name, title in table.metrics.items() if name != metric}
+    wide, every_metric = len(others) > FITTING_METRICS, request.GET.get("metrics") == "all"
+    if wide and not every_metric:
+        kept = [*list(others)[:MAIN_METRICS], table.query.sort]
+        others = {name: title for name, title in others.items() if name in kept}
 
     def cells(row: tables.Row) -> str:
         """Written here, since a template's loop over so many cells would take most of the page's time."""
@@ -61,6 +72,9 @@ def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
         rows=rows,
         drawn=[(row, drawn(row), cells(row)) for row in rows],
         others=others,
+        wide=wide,
+        every_metric=every_metric,
+        top_two=_top_two(table),
         size=sight.board.current.sizes[sight.part],
         formats=exports.FORMATS,
         top=ranking.TOP,
