@@ -7,9 +7,12 @@ from django.db import transaction
 
 from leaderboard.models import Challenge, User
 from leaderboard.services import accounts, boards, publishing, teams
+from leaderboard.services.analyses import ledger
+from leaderboard.services.analyses.menus import Menu
 from leaderboard.services.bundles import load, source
 from leaderboard.services.demo import challenges
 from leaderboard.services.panel import baselines
+from leaderboard.services.visibility import Sight, Viewer
 
 ORGANIZER, MEMBER = "organizer@example.org", "team@example.org"
 
@@ -45,4 +48,14 @@ def _load(files: challenges.Files, organizer: User) -> Challenge:
     challenge = load.load(source.in_memory(files), organizer)
     for board in filter(baselines.offered, boards.of(challenge)):
         baselines.enter_built_in(board, baselines.predict(board))
+    _list_analyses(Viewer.of(challenge, organizer))
     return challenge
+
+
+def _list_analyses(organizer: Viewer) -> None:
+    """Ahead of the first visitor, who then waits neither for the lists nor for a worker's imports."""
+    sights = [Sight(organizer, board) for board in boards.of(organizer.challenge)]
+    for sight in sights:
+        menu = Menu(sight)
+        menu.tracks = sights  # As they will be once their entries are scored.
+        ledger.start(ledger.MENU, menu.order, organizer)
