@@ -10,12 +10,17 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 
 from leaderboard.models import User
 from leaderboard.services import mail
 
 
 class Adapter(DefaultAccountAdapter):
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        """Not back to the form, which would ask someone who has just set a password to change it."""
+        return reverse("home")
+
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         """A slow or broken mail server then never stalls a sign-up."""
         if settings.SENDS_MAIL:

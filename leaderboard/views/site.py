@@ -21,8 +21,9 @@ from leaderboard.views.access import user_of
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    approved = Count("teams", filter=Q(teams__status=Team.Status.APPROVED))
-    challenges = listed(user_of(request)).annotate(team_count=approved).prefetch_related("phases", "tracks")
+    competing = Team.objects.filter(status=Team.Status.APPROVED).exclude(members=None, entries__baseline=True)
+    teams = Count("teams", filter=Q(teams__in=competing))
+    challenges = listed(user_of(request)).annotate(team_count=teams).prefetch_related("phases", "tracks")
     return render(request, "home.html", {"challenges": challenges.order_by("-created")})
 
 

@@ -63,10 +63,11 @@ def _register(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     return page(request, "teams/register.html", viewer, form=form)
 
 
-@login_required
 def join(request: HttpRequest, challenge: str, invitation: str) -> HttpResponse:
     viewer = find_viewer(request, challenge)
-    invited = get_object_or_404(viewer.challenge.teams, invitation=invitation)
+    invited = viewer.challenge.teams.filter(invitation=invitation).first()
+    if invited is None:
+        return page(request, "teams/join.html", viewer, status=404)
     if viewer.team == invited:
         return redirect("team", challenge)
     form = JoinForm(viewer.challenge, request.POST if request.method == "POST" else None)

@@ -11,6 +11,16 @@ from leaderboard.services import audit, entries, queue
 from leaderboard.services.queue import Queue
 from leaderboard.services.refusals import Conflict
 
+TITLES = {
+    "check": "Format check",
+    "rescore": "Score against new gold",
+    "statistics": "Intervals and rank ranges",
+    "analysis-menu": "List of analyses",
+    "long-analysis": "Long analysis",
+    "live": "Live run",
+}
+"""For the kinds of job whose own names say too little."""
+
 
 def failed(challenge: Challenge) -> QuerySet[Job]:
     """Those that broke and were not tried since. A job with a result refused its input, and said why."""
@@ -39,6 +49,10 @@ class Listed:
     entry: Entry | None
     retriable: bool
     cancellable: bool
+
+    @property
+    def title(self) -> str:
+        return TITLES.get(self.job.kind, self.job.kind.capitalize())
 
 
 def listed(jobs: Sequence[Job]) -> list[Listed]:
