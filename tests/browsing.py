@@ -5,6 +5,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 PASSWORD = "a long enough phrase"
@@ -38,6 +39,16 @@ def chromium():
         )
         yield browser
     assert browser.errors == []
+
+
+def sound(page):
+    """Once all answers are in: no serious finding of axe-core, and nothing wider than the screen."""
+    expect(page.locator("[hx-get]")).to_have_count(0)
+    expect(page.locator(".figure:not(:has(.main-svg))")).to_have_count(0)
+    found = Axe().run(page).response["violations"]
+    serious = [each for each in found if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], node["html"]) for each in serious for node in each["nodes"]] == [], page.url
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 
 def sign_up(page, email):

@@ -3,19 +3,10 @@
 import re
 from pathlib import Path
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browsing import sound
 from tests.running import eventually
-
-
-def sound(page):
-    """Once all answers are in: no serious finding of axe-core, and nothing wider than the screen."""
-    expect(page.locator("[hx-get]")).to_have_count(0)
-    expect(page.locator(".figure:not(:has(.main-svg))")).to_have_count(0)
-    found = Axe().run(page).response["violations"]
-    assert [each for each in found if each["impact"] in ("serious", "critical")] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def click_in(page, shape):

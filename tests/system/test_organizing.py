@@ -5,11 +5,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests import reference, running
-from tests.browsing import PASSWORD, sign_up
+from tests.browsing import PASSWORD, sign_up, sound
 
 pytestmark = reference.needs_reference_data
 NLPCC = reference.DATA / "nlpcc2018"
@@ -31,12 +30,6 @@ def told(page, text):
     expect(page.locator("main")).to_contain_text(text)
 
 
-def sound(page):
-    found = Axe().run(page).response["violations"]
-    assert [each for each in found if each["impact"] in ("serious", "critical")] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
 def menu(page, name):
     page.get_by_role("navigation", name="Challenge").get_by_role("link", name="Panel").click()
     page.get_by_role("navigation", name="Panel").get_by_role("link", name=name, exact=True).click()
@@ -54,7 +47,6 @@ def new_draft(site, browser, email, title, **options):
     for field in ("password1", "password2"):
         page.locator(f"[name={field}]").fill(PASSWORD)
     click(page, "Set password")
-    page.get_by_role("link", name="Goldboard").click()
     click(page, "New challenge", "link")
     page.get_by_label("Title", exact=True).fill(title)
     click(page, "Create the draft")

@@ -1,0 +1,46 @@
+"""The demo's main pages, as a visitor, a team's member and an organizer get them."""
+
+import re
+
+import pytest
+
+from leaderboard.services.demo import MEMBER, ORGANIZER
+from tests import browsing, running
+
+FINISHED, OPEN, PANEL = "/challenges/city-tour/", "/challenges/assistant/", "/panel/assistant/"
+PAGES = {
+    None: ["/", "/accounts/signup/", "/api/v1/docs", FINISHED]
+    + [f"{FINISHED}main/{page}" for page in ("", "?metrics=all", "compare/", "analyses/dialogues/")],
+    MEMBER: [OPEN + page for page in ("-/team/", "slots/", "slots/start/", "slots/upload/")],
+    ORGANIZER: [
+        PANEL + page
+        for page in ("", "setup/", "setup/gold/slots/test/1/", "teams/", "entries/", "results/", "settings/")
+    ],
+}
+LOOKS = {"light": {"width": 1250, "height": 800}, "dark": {"width": 390, "height": 800}}
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    with running.Site(tmp_path_factory.mktemp("pages") / "data") as site:
+        site.start("demo")
+        running.eventually(lambda: "ranks first" in site.http.get(f"{FINISHED}main/").text)
+        yield site
+
+
+@pytest.mark.parametrize("email", PAGES)
+def test_pages_are_sound_in_light_on_a_desk_and_in_dark_on_a_phone(demo, browser, email):
+    page = browser.person(demo)
+    if email:
+        page.goto("/accounts/login/")
+        page.get_by_label("Email").fill(email)
+        page.get_by_label("Password").fill(re.search(rf"{email} +password (\w+)", demo.log.read_text())[1])
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+    for scheme, size in LOOKS.items():
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size(size)
+        for path in PAGES[email]:
+            assert page.goto(path).url == demo.url + path
+            page.get_by_role("heading", level=1).wait_for()
+            browsing.sound(page)
