@@ -1,6 +1,6 @@
 """Items whose facts have the same masks and constraints, so that one vote decides them all."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from itertools import combinations, pairwise
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scoring.ensembles.ballots import Ballots
 from scoring.ensembles.subsets import Words
 from scoring.ensembles.vote import depth
-from scoring.items import Fact, Indices
+from scoring.items import Fact, Indices, Mask
 from scoring.progress import Progress
 from scoring.tasks.base import Task
 
@@ -24,6 +24,10 @@ class Election:
     unanswered: NDArray[np.uint64]
     rows: dict[tuple[Fact, ...], list[int]] = field(default_factory=dict)
     """The items that hold this election, by the facts that they vote on."""
+
+    def among(self, items: Mask) -> "Election":
+        rows = {facts: [row for row in own if items[row]] for facts, own in self.rows.items()}
+        return replace(self, rows={facts: own for facts, own in rows.items() if own})
 
 
 def elections_of(task: Task, ballots: Ballots, progress: Progress) -> list[Election]:

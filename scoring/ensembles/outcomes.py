@@ -5,6 +5,7 @@ constraints share one election. `Task.count` counts each outcome once, and each 
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import compress
 
@@ -29,6 +30,8 @@ SUMS = 2**24
 OUTCOMES = 2**24
 ROWS = 20_000
 """Elections wait to be counted together until they hold this many outcomes, or need this many rows."""
+SAMPLE = 5_000
+"""With more elections than this, a sample of the items that holds about as many guides a beam search."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +61,14 @@ class OutcomeScorer:
 
     def best_of_all(self, rule: Rule, progress: Progress) -> Scored:
         return best_in_run(1, self.scores(rule, range(1, 2**self.entries), progress))
+
+    def sampled(self) -> "OutcomeScorer":
+        if len(self.elections) <= SAMPLE:
+            return self
+        drawn = np.random.default_rng(0).random(len(self.test_set.items)) < SAMPLE / len(self.elections)
+        sample = copy(self)
+        sample.elections = [part for election in self.elections if (part := election.among(drawn)).rows]
+        return sample
 
     def _scores(self, rule: Rule, subsets: Sequence[int], progress: Progress) -> Floats:
         sums = np.zeros((len(self.keys), self.width, len(subsets)))

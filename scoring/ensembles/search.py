@@ -27,6 +27,9 @@ class Scorer(Protocol):
 
     def best_of_all(self, rule: Rule, progress: Progress) -> Scored: ...
 
+    def sampled(self) -> "Scorer":
+        """One that is quick enough to guide a beam search: itself, or the same on a sample of the items."""
+
 
 def scorer_for(pool: Pool, metric: Metric, progress: Progress) -> Scorer:
     # Both import numba, which a vote or a test does not need.
@@ -50,10 +53,19 @@ def best_subset(scorer: Scorer, rule: Rule, progress: Progress) -> Scored:
 
 def beam_search(scorer: Scorer, rule: Rule, progress: Progress) -> Scored:
     """Grow the best subsets of each size by one. No single entry or top-k ensemble beats the result."""
+    guide = scorer.sampled()
+    if guide is scorer:
+        return _grow(scorer, rule, progress)[0]
+    _, finalists = _grow(guide, rule, share(progress, 0, 0.5))
+    return best_of(map(Scored, finalists, scorer.scores(rule, finalists, share(progress, 0.5, 1)).tolist()))
+
+
+def _grow(scorer: Scorer, rule: Rule, progress: Progress) -> tuple[Scored, list[int]]:
+    """The best subset found, and all that were promising, with every single entry and top-k ensemble."""
     singles = [1 << rank for rank in range(scorer.entries)]
     top_k = [2 * single - 1 for single in singles]
     subsets = singles + top_k[1:]
-    best = Scored(1, -1.0)
+    best, promising = Scored(1, -1.0), set(subsets)
     gained = 0
     for size in range(1, scorer.entries + 1):
         # How many sizes it takes is not known, so each gets a tenth of what is left.
@@ -61,10 +73,11 @@ def beam_search(scorer: Scorer, rule: Rule, progress: Progress) -> Scored:
         scored = list(map(Scored, subsets, values.tolist()))
         previous, best = best, best_of([best, *scored])
         gained = size if best != previous else gained
+        beam = sorted((s for s in scored if s.subset.bit_count() == size), key=lambda s: -s.value)[:BEAM]
+        promising.update(s.subset for s in (best, *beam))
         if size - gained >= PATIENCE:
             break
-        beam = sorted((s for s in scored if s.subset.bit_count() == size), key=lambda s: -s.value)[:BEAM]
         grown = {s.subset | single for s in beam for single in singles if not s.subset & single}
         # The best so far also tries one member more or fewer, as it may be a large top-k ensemble.
         subsets = sorted((grown | {best.subset ^ single for single in singles}) - {0})
-    return best
+    return best, sorted(promising)

@@ -81,6 +81,9 @@ class TermScorer:
 
         return best_of(in_threads(search, range(0, end, RUN), progress))
 
+    def sampled(self) -> "TermScorer":
+        return self
+
     def _values(self, totals: list[NDArray[np.int32]], size: int) -> Floats:
         sums = np.repeat(self.base[:, None], size, axis=1)
         for (gains, _), total in zip(self.features, totals, strict=True):

@@ -91,6 +91,17 @@ def test_the_beam_search_comes_close_to_the_exact_one():
         )
 
 
+def test_a_beam_search_that_a_sample_guides_is_judged_on_all_items(monkeypatch):
+    pool = Pool(*simulate(Spans, 9, 300, 8, noise=0.35))
+    whole = scorer(pool, "f1")
+    monkeypatch.setattr("scoring.ensembles.outcomes.SAMPLE", 60)
+    assert 30 < len(whole.sampled().elections) < 100
+    found = beam_search(whole, RULES["majority"], quiet)
+    assert found.value == pytest.approx(score(pool, "majority", ranks_in(found.subset))["f1"])
+    assert found.value >= max(score(pool, "majority", range(k))["f1"] for k in range(1, 9))
+    assert found.value == pytest.approx(whole.best_of_all(RULES["majority"], quiet).value, abs=0.01)
+
+
 def test_order_and_repeated_names_or_bytes_change_nothing():
     test_set, entries = simulate(Spans, 7, 30, 4)
     entries = [replace(entry, name="same") for entry in [*entries, entries[0]]]
