@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import typer
+
 from scoring.files import File
 from scoring.problems import InputError, Problem
 
@@ -16,24 +18,22 @@ def print_json(value: Any) -> None:
 
 def print_table(rows: Sequence[Mapping[str, Any]], title: str = "", note: str = "") -> None:
     """A column per key of the first row. Fractions get four decimals, and None a dash."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from rich.cells import cell_len  # A rich table takes a millisecond a row, and there can be thousands.
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name, value in rows[0].items() if rows else ():
-        table.add_column(Text(_cell(name)), justify="left" if isinstance(value, str | list) else "right")
-    for row in rows:
-        table.add_row(*(Text(_cell(row.get(name))) for name in rows[0]))
-    # Wide enough for any table: a narrow console would cut digits off.
-    console = Console(width=10_000)
+    columns = []
+    for name, first in rows[0].items() if rows else ():
+        cells = [_cell(name), *(_cell(row.get(name)) for row in rows)]
+        widths = list(map(cell_len, cells))
+        pad, widest = str.ljust if isinstance(first, str | list) else str.rjust, max(widths)
+        padded = [pad(cell, len(cell) + widest - width) for cell, width in zip(cells, widths, strict=True)]
+        columns.append([padded[0], "-" * widest, *padded[1:]])
     if title:
-        console.print(Text(_cell(title), style="bold"))
-    console.print(table)
+        typer.secho(_cell(title), bold=True)
+    for line in zip(*columns, strict=True):
+        print("   ".join(line).rstrip())
     if note:
-        console.print(Text(_cell(note), style="dim"))
-    console.print()
+        typer.secho(_cell(note), dim=True)
+    print()
 
 
 def print_messages(messages: Iterable[object], kind: str = "warning") -> None:
@@ -71,6 +71,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value))
     # A control character in someone's label would otherwise steer the terminal.
-    text = "".join(char if char.isprintable() else " " for char in str(value))
+    text = str(value)
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else " " for char in text)
     encoding = sys.stdout.encoding or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
