@@ -4,10 +4,13 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.http import Http404
 
 from leaderboard.models import Entry, Run
 from leaderboard.services import accounts
+from leaderboard.services.analyses import reports
 from leaderboard.services.refusals import Refusal
+from leaderboard.services.visibility import Viewer
 from tests import world
 from tests.site.live import stage
 
@@ -97,3 +100,9 @@ def test_a_runs_details_are_refused_and_no_answer_breaks_it(odd):
 def test_an_administrators_address_must_fit_its_column():
     with pytest.raises(Refusal, match="254 characters"):
         accounts.make_administrator("a" * 250 + "@example.org")
+
+
+@ODD
+def test_a_report_on_such_a_phase_does_not_exist(odd):
+    with pytest.raises(Http404):
+        reports.start(Viewer(world.challenge(), organizer=True), odd, [])

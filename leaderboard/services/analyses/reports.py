@@ -20,7 +20,7 @@ def start(viewer: Viewer, phase: str, options: Collection[str]) -> Job:
 
     The options are text, names, private, skip_oracle and pdf.
     """
-    found = viewer.challenge.phases.filter(slug=phase).first()
+    found = next((each for each in viewer.challenge.phases.all() if each.slug == phase), None)
     if found is None or not viewer.organizer:
         raise Http404
     order = _order(viewer, found, options)

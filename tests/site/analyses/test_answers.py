@@ -118,7 +118,7 @@ def test_tracks_stand_side_by_side():
     rows = asking.answer(Client(), "tracks")["rows"]
     ranks = [(row["team"], row["Main: rank"], row["Intents: rank"]) for row in rows]
     assert ranks == [("Alpha", 1, 2), ("Beta", 2, 1)]
-    assert "1.5000" in asking.text(Client(), "analyses/tracks/")
+    assert ">1.50<" in asking.text(Client(), "analyses/tracks/")
 
 
 def test_the_report_keeps_teams_anonymous_unless_asked_and_is_for_organizers():
