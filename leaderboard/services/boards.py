@@ -9,6 +9,7 @@ from django.utils import timezone
 from leaderboard.models import Board, Challenge, Phase
 from leaderboard.models.names import random_id
 from leaderboard.services import queue
+from leaderboard.services.prepared import Prepared
 
 RELATED = ("track__challenge", "phase", "test_set", "gold")
 
@@ -21,8 +22,18 @@ def of(challenge: Challenge) -> QuerySet[Board]:
     return every().filter(track__challenge=challenge)
 
 
+_of_challenge = Prepared(every().filter(track__challenge=1))
+_by_id = Prepared(every().filter(pk=1))
+of_track = Prepared(every().filter(track__challenge__slug="challenge").filter(track__slug="track"))
+"""Takes the slugs of a challenge and of a track."""
+
+
+def list_of(challenge: Challenge) -> list[Board]:
+    return _of_challenge(challenge.pk)
+
+
 def fresh(board: Board) -> Board:
-    return every().get(pk=board.pk)
+    return _by_id.get(board.pk)
 
 
 def embargoed(board: Board) -> bool:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.http import Http404
 
-from leaderboard.models import Board, Challenge, Entry, Run
+from leaderboard.models import Challenge, Entry, Run
 from leaderboard.services import boards
 from leaderboard.services.visibility import Sight, Viewer
 
@@ -23,10 +23,6 @@ def viewer(identify: Identify, challenge: str) -> Viewer:
     return _admitted(identify, Challenge.objects.filter(slug=challenge).first())
 
 
-def track_boards(challenge: str, track: str) -> list[Board]:
-    return list(boards.every().filter(track__challenge__slug=challenge, track__slug=track))
-
-
 def sight(
     identify: Identify,
     challenge: str,
@@ -37,7 +33,7 @@ def sight(
     at: datetime | None = None,
 ) -> Sight:
     """Without a `phase`, in the one that was open `at` the time."""
-    found = track_boards(challenge, track)
+    found = boards.of_track(challenge, track)
     who = _admitted(identify, found[0].challenge if found else None)
     board = next((b for b in found if b.phase.slug == phase), None) if phase else boards.default(found, at)
     if board is None:
