@@ -1,5 +1,6 @@
 """Putting work on a queue, and finding it there. `working` takes it off."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -79,6 +80,22 @@ def enqueue(
         challenge=challenge,
         arguments=arguments,
         due=due or timezone.now(),
+    )
+
+
+@transaction.atomic
+def enqueue_all(kind: str, challenge: Challenge, jobs: Mapping[str, dict[str, Any]]) -> None:
+    """`enqueue` for thousands of jobs, given as arguments by key, without holding the lock for long."""
+    challenge.lock()
+    waiting = set(challenge.jobs.filter(kind=kind, state=Job.State.WAITING).values_list("key", flat=True))
+    for key in waiting & jobs.keys():
+        enqueue(kind, key, challenge, **jobs[key])
+    queue = KINDS[kind].queue
+    transaction.on_commit(queue.nudge)
+    Job.objects.bulk_create(
+        Job(kind=kind, key=key, queue=queue, challenge=challenge, arguments=arguments)
+        for key, arguments in jobs.items()
+        if key not in waiting
     )
 
 

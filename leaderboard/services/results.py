@@ -31,6 +31,12 @@ def enqueue(entry: Entry) -> None:
     queue.enqueue("score", entry.pk, entry.board.challenge, entry_id=entry.pk)
 
 
+def enqueue_all(challenge: Challenge) -> None:
+    queued = Entry.objects.filter(team__challenge=challenge, status=Entry.Status.QUEUED)
+    jobs = {str(entry): {"entry_id": entry} for entry in queued.order_by("pk").values_list("pk", flat=True)}
+    queue.enqueue_all("score", challenge, jobs)
+
+
 def score(claim: Claim, entry_id: int) -> None:
     Entry.objects.filter(pk=entry_id, status__in=UNSCORED).update(status=Entry.Status.SCORING)
     entry = _entry(entry_id)

@@ -28,10 +28,9 @@ def missing(gold: Gold) -> QuerySet[Entry]:
 
 
 def rescore(gold: Gold, entries: QuerySet[Entry] | None = None) -> None:
-    for entry in missing(gold) if entries is None else entries:
-        queue.enqueue(
-            "rescore", f"{entry.pk}/{gold.pk}", gold.board.challenge, entry_id=entry.pk, gold_id=gold.pk
-        )
+    wanted = (missing(gold) if entries is None else entries).values_list("pk", flat=True)
+    jobs = {f"{entry}/{gold.pk}": {"entry_id": entry, "gold_id": gold.pk} for entry in wanted}
+    queue.enqueue_all("rescore", gold.board.challenge, jobs)
 
 
 @dataclass(frozen=True)

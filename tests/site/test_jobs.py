@@ -200,6 +200,7 @@ def test_any_error_text_is_kept_for_organizers(entry, monkeypatch):
     def crash():
         raise ValueError("null \0 and half a pair \ud800")
 
+    monkeypatch.setattr(working.log, "disabled", True)  # xdist cannot pass on a log with that text.
     reading_does(monkeypatch, crash)
     assert working.run(claim()) is True
     assert "ValueError: null  and half a pair ?" in job_of(entry).error
@@ -224,3 +225,11 @@ def test_a_job_that_cannot_be_given_up_does_not_stop_the_sweep(entry, nudges):
     Job.objects.create(kind="score", key="x", queue="scoring", state="running", attempt=9, lease=world.PAST)
     working.recover()
     assert "scoring" in nudges
+
+
+def test_many_jobs_are_queued_at_once_and_none_twice(django_assert_max_num_queries):
+    challenge = world.challenge()
+    queue.enqueue("mail", "7", challenge, text="old")
+    with django_assert_max_num_queries(20):
+        queue.enqueue_all("mail", challenge, {str(key): {"text": "new"} for key in range(200)})
+    assert [job.arguments for job in challenge.jobs.filter(kind="mail")] == [{"text": "new"}] * 200

@@ -55,6 +55,7 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
                 **_fields(grant, "team", "phase", "track"),
             )
         _entries(bundle, known, boards, files)
+        results.enqueue_all(challenge)
         for phase in bundle.phases:
             if phase.published is True:
                 publishing.publish(phases[phase.slug], by)
@@ -205,5 +206,3 @@ def _entries(
             )
             entry.status = Entry.Status.INVALID
             entry.save(update_fields=["result", "status"])
-        else:
-            results.enqueue(entry)
