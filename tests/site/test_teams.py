@@ -72,3 +72,21 @@ def test_a_token_is_for_one_challenge_and_a_browser_session_is_no_token():
     world.challenge()
     outsider = world.player(world.challenge(slug="other"))
     assert (outsider.api.get(QUOTA).status_code, outsider.web.get(QUOTA).status_code) == (403, 401)
+
+
+def test_a_team_reveals_its_name_by_api():
+    challenge = world.challenge(anonymous=True)
+    player, url = world.player(challenge), "/api/v1/challenges/c/team"
+    player.submit()
+    number = player.team.number
+    assert player.api.get(url).json() == {
+        "name": "Alpha",
+        "number": number,
+        "status": "approved",
+        "revealed": False,
+    }
+    assert Client().patch(url, {"revealed": True}, "application/json").status_code == 401
+    for revealed, shown in ((True, "Alpha"), (False, f"Team {number}")):
+        changed = player.api.patch(url, {"revealed": revealed}, "application/json")
+        assert changed.json()["revealed"] is revealed
+        assert world.rows(Client(), challenge)[0]["team"] == shown
