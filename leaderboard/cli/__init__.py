@@ -31,6 +31,7 @@ for module in (serve, manage, backup, production, submit, live, score, compare, 
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # As stderr does.
     try:
         app()
     except (InputError, Refusal) as error:
