@@ -170,7 +170,7 @@ def choose(entry: Entry, chosen: bool) -> None:
     # One that corrected gold has refused holds no place.
     others = entry.team.entries.filter(board=entry.board, chosen=True, status=Entry.Status.SCORED)
     if chosen and others.exclude(pk=entry.pk).count() >= limit:
-        raise Conflict(f"Your team may choose {limit} here, and has. Unselect one first.")
+        raise Conflict(f"Your team has chosen as many as it may here: {limit}. Unselect one first.")
     Entry.objects.filter(pk=entry.pk).update(chosen=chosen)
 
 

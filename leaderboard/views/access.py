@@ -58,7 +58,7 @@ def page(
 ) -> HttpResponse:
     """Render a page of a challenge or, given a sight, of one of its boards."""
     viewer = seen.viewer if isinstance(seen, Sight) else seen
-    every_board = list(boards.of(viewer.challenge))
+    every_board = boards.list_of(viewer.challenge)
     context = {"viewer": viewer, "challenge": viewer.challenge, "track": None, **context}
     context["tracks"] = list(dict.fromkeys(board.track for board in every_board))
     if isinstance(seen, Sight):

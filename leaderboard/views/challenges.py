@@ -10,7 +10,7 @@ from leaderboard.views.access import find_viewer, page
 
 def overview(request: HttpRequest, challenge: str) -> HttpResponse:
     viewer = find_viewer(request, challenge)
-    every_board = list(boards.of(viewer.challenge))
+    every_board = boards.list_of(viewer.challenge)
     summaries = []
     for track in viewer.challenge.tracks.all():
         if board := boards.default([each for each in every_board if each.track == track]):

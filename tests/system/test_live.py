@@ -12,7 +12,6 @@ from pathlib import Path
 import httpx
 import msgspec
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from scoring.files import File
@@ -183,21 +182,14 @@ def test_a_team_tests_its_endpoint_and_runs_it_in_a_browser(site, browser):
     page.goto("/challenges/live/state/")
     page.get_by_role("link", name="Start a run").click()
 
-    def serious_findings():
-        return [
-            each["id"]
-            for each in Axe().run(page).response["violations"]
-            if each["impact"] in ("serious", "critical")
-        ]
-
     with trackers.http() as url:
         page.get_by_label("Your server's address").fill(url)
         page.get_by_role("button", name="Test my endpoint").click()
         expect(page.get_by_text("answered every invented turn")).to_be_visible()
         page.get_by_role("link", name="Back to live runs").click()
-        assert serious_findings() == []
+        browsing.sound(page)
         page.get_by_role("button", name="Start the run").click()
         expect(page.get_by_role("link", name="See the entry")).to_be_visible()
-    assert serious_findings() == []
+    browsing.sound(page)
     page.get_by_role("link", name="See the entry").click()
     expect(page.get_by_role("region", name="Scores")).to_be_visible()

@@ -81,7 +81,8 @@ def unreviewed(challenge: Challenge) -> int:
 def destinations(entry: Entry) -> QuerySet[Board]:
     """Where it can be moved."""
     board = entry.board
-    return boards.every().filter(phase=board.phase, track__task=board.track.task).exclude(pk=board.pk)
+    alike = boards.every().filter(track__task=board.track.task, track__live=board.track.live)
+    return alike.filter(phase=board.phase).exclude(pk=board.pk)
 
 
 @transaction.atomic
