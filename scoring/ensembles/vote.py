@@ -76,9 +76,8 @@ def decide(task: Task, ballots: Ballots, rule: Rule, subset: int) -> Labels:
     answered = (members & ~ballots.unanswered).any(axis=1)
     if answered.all():
         return labels
-    return Column.of(
-        label if known else MISSING for label, known in zip(labels, answered.tolist(), strict=True)
-    )
+    codes = np.where(answered, labels.codes, len(labels.values))
+    return Column(codes, [*labels.values, MISSING]).take(np.arange(len(codes)))
 
 
 def _best_voter(voters: Words) -> Indices:

@@ -68,7 +68,7 @@ class Excess:
 
     def swapped(self, swaps: Swaps, run: range) -> NDArray:
         """The sum over the blocks that each shuffle swaps, shaped (keys, width, shuffles)."""
-        sums = np.zeros((len(self.keys) * self.width, len(run)), self._type)
+        sums: NDArray = np.zeros((len(self.keys) * self.width, len(run)), self._type)
         for blocks, alike, columns in self._slabs:
             times = swaps(blocks, run)
             if alike:

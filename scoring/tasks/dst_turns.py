@@ -1,6 +1,6 @@
 """State tracking with one state per turn, as in MultiWOZ and DSTC10."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -147,7 +147,7 @@ class DstTurns(Task):
 
     def sample_entry(self, items: Items) -> File:
         named = self.options.entry_columns
-        records = (
+        records: Iterator[dict[str, Any]] = (
             keys_of(items, row, named) | {named.get("state", "state"): {}} for row in range(len(items))
         )
         return write_records("sample-entry.jsonl", records)
