@@ -15,7 +15,8 @@ from scoring import statistics
 TOP = 100
 # A refresh stores what it has after this long and queues its own sequel, so that other boards get a turn.
 SLICE_SECONDS = 10
-BATCH = 50
+# Pairs that are tested together share their shuffles.
+BATCH = 1000
 
 
 def basis(board: Board, part: str) -> str:
