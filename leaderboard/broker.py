@@ -16,7 +16,7 @@ class Channel(filesystem.Channel):
     # Messages go straight to a queue. For fanout, kombu keeps a table that a reader can find half written.
     supports_fanout = False
 
-    def _put(self, queue: str, payload: dict[str, Any], **_: Any) -> None:
+    def _put(self, queue: str, payload: dict[str, Any], **_: Any) -> None:  # type: ignore[override]
         # kombu writes in place, and a worker that picks up the file while it is still empty stops.
         draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}"
         draft.write_text(dumps(payload))
