@@ -7,10 +7,21 @@ from django.http import Http404
 
 from leaderboard.models import Challenge, Entry, Run
 from leaderboard.services import boards
+from leaderboard.services.prepared import M, Prepared
 from leaderboard.services.visibility import Sight, Viewer
 
 Identify = Callable[[Challenge], Viewer]
 """Says what the sender of a request is to a challenge."""
+
+_RELATED = ("team", "file", "result", *(f"board__{name}" for name in boards.RELATED))
+_entries = Prepared(Entry.objects.select_related(*_RELATED).filter(public_id="id"))
+_runs = Prepared(Run.objects.filter(public_id="id"))
+
+
+def _one(found: list[M]) -> M:
+    if not found:
+        raise Http404
+    return found[0]
 
 
 def _admitted(identify: Identify, challenge: Challenge | None) -> Viewer:
@@ -42,10 +53,7 @@ def sight(
 
 
 def entry(identify: Identify, public_id: str, part: str | None = None) -> tuple[Sight, Entry]:
-    related = ["team", "file", "result", *(f"board__{name}" for name in boards.RELATED)]
-    found = Entry.objects.select_related(*related).filter(public_id=public_id).first()
-    if found is None:
-        raise Http404
+    found = _one(_entries(public_id))
     seen = Sight(_admitted(identify, found.board.challenge), found.board, part)
     if not seen.sees_entry(found):
         raise Http404
@@ -54,8 +62,8 @@ def entry(identify: Identify, public_id: str, part: str | None = None) -> tuple[
 
 def run(who: Viewer, public_id: str) -> Run:
     """A run quotes the test inputs, so it exists only for its team and the organizers."""
-    found = Run.objects.filter(public_id=public_id).first()
-    if found is None or not who.sees_challenge:
+    found = _one(_runs(public_id))
+    if not who.sees_challenge:
         raise Http404
     if not (who.owns(found.team_id) or (who.organizer and found.team.challenge_id == who.challenge.pk)):
         raise Http404

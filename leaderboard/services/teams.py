@@ -12,6 +12,7 @@ from django.utils import timezone
 from leaderboard.models import Challenge, Member, Team, Token, User
 from leaderboard.models.names import random_id
 from leaderboard.services import boards
+from leaderboard.services.prepared import Prepared
 from leaderboard.services.refusals import Conflict, Forbidden, Refusal
 
 MAX_NAME = 80
@@ -131,6 +132,8 @@ def issue_token(team: Team, name: str, user: User | None = None) -> str:
     return secret
 
 
+_tokens = Prepared(Token.objects.select_related("team__challenge", "user").filter(sha256="hash"))
+
+
 def find_token(secret: str) -> Token | None:
-    tokens = Token.objects.select_related("team__challenge", "user").exclude(user__is_active=False)
-    return tokens.filter(sha256=_hash(secret)).first()
+    return next((token for token in _tokens(_hash(secret)) if not token.user or token.user.is_active), None)
