@@ -1,6 +1,7 @@
 """Run every benchmark, or those named: `python -m benchmarks scores`."""
 
 import importlib
+import multiprocessing
 import pkgutil
 import sys
 
@@ -9,13 +10,21 @@ import benchmarks
 VERDICTS = {True: "met", False: "MISSED", None: ""}
 
 
+def measure(name: str) -> None:
+    for row in getattr(importlib.import_module(f"benchmarks.{name}"), "run", list)():
+        print(f"| {row.work} | {row.result} | {row.aim} | {VERDICTS[row.met]} |", flush=True)
+
+
 def main(names: list[str]) -> None:
     names = names or [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name != "__main__"]
-    print("| work | result | aim | |\n|---|---|---|---|")
+    print("| work | result | aim | |\n|---|---|---|---|", flush=True)
     for name in names:
-        module = importlib.import_module(f"benchmarks.{name}")
-        for row in getattr(module, "run", list)():
-            print(f"| {row.work} | {row.result} | {row.aim} | {VERDICTS[row.met]} |", flush=True)
+        # Each in a new process, or it would pay for collecting the garbage of those before it.
+        process = multiprocessing.get_context("fork").Process(target=measure, args=[name])
+        process.start()
+        process.join()
+        if process.exitcode:
+            sys.exit(f"The benchmark {name} failed.")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """How a benchmark times its work and states its result."""
 
+import resource
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,3 +23,15 @@ def seconds(work: Callable[[], object], repeats: int = 7) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def in_turns(ours: Callable[[], object], peer: Callable[[], object], rounds: int) -> tuple[float, float]:
+    """The shortest time of each. They take turns, so that a slow spell of the machine falls on both."""
+    times = [(seconds(ours, 2), seconds(peer, 2)) for _ in range(rounds)]
+    return min(first for first, _ in times), min(second for _, second in times)
+
+
+def peak_memory(work: str) -> Measurement:
+    """Of the whole process so far, with its data and its peers."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10)
+    return Measurement(f"Peak memory of {work}", f"{peak:,.0f} MB", "under 1 GB", peak < 1024)

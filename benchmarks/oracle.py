@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import scoring
-from benchmarks.measure import Measurement, seconds
+from benchmarks.measure import Measurement, peak_memory, seconds
 from benchmarks.significance import nlpcc
 from scoring.ensembles import Pool, find_oracles
 from scoring.entries import read_entries
@@ -59,3 +59,4 @@ def run() -> Iterator[Measurement]:
     intents = Pool(*nlpcc(16))
     general = seconds(lambda: find_oracles(intents, "f1_macro", ["majority"], held_out=False), repeats=2)
     yield Measurement("Majority oracle for macro F1, 16 NLPCC entries (one simulated)", f"{general:.2f} s")
+    yield peak_memory("these oracles")

@@ -10,6 +10,7 @@ import sys
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +18,7 @@ import seqeval.metrics
 from sklearn.metrics import classification_report
 
 import scoring
-from benchmarks.measure import Measurement, seconds
+from benchmarks.measure import Measurement, in_turns, seconds
 from scoring.files import File
 from scoring.testset import TestSet
 from tests.reference import DATA
@@ -33,14 +34,17 @@ def run() -> Iterator[Measurement]:
                 yield from benchmark()
 
 
-def scoring_time(test_set: TestSet, entry: File) -> float:
-    repeats = 7 if len(test_set.items) < 50_000 else 3
+def scorer(test_set: TestSet, entry: File) -> Callable[[], object]:
     # A new File each time, since a File remembers its hash.
-    return seconds(lambda: scoring.score(test_set, File(entry.name, entry.data)), repeats)
+    return lambda: scoring.score(test_set, File(entry.name, entry.data))
+
+
+def scoring_time(test_set: TestSet, entry: File) -> float:
+    return seconds(scorer(test_set, entry), 7 if len(test_set.items) < 50_000 else 3)
 
 
 def race(work: str, test_set: TestSet, entry: File, peer: str, rival: Callable[[], object]) -> Measurement:
-    ours, theirs = scoring_time(test_set, entry), seconds(rival, repeats=3)
+    ours, theirs = in_turns(scorer(test_set, entry), rival, 10 if len(test_set.items) < 50_000 else 2)
     result = f"{ours * 1e3:.1f} ms, {theirs / ours:.1f}× faster than {peer}"
     return Measurement(f"Read, check and score {work}", result, "3× faster", theirs >= 3 * ours)
 
@@ -69,8 +73,7 @@ def dstc5() -> Iterator[Measurement]:
     times = []
     for path in sorted((DSTC5 / "entries").iterdir()):
         text = gzip.decompress(path.read_bytes()).decode()
-        parsing = seconds(lambda text=text: json.loads(text), repeats=5)
-        times.append((scoring_time(test_set, File.read(path)), parsing))
+        times.append(in_turns(scorer(test_set, File.read(path)), partial(json.loads, text), 4))
     ratios = sorted(ours / parsing for ours, parsing in times)
     mean = sum(ours for ours, _ in times) / len(times)
     median = ratios[len(ratios) // 2]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 import scoring
-from benchmarks.measure import Measurement, seconds
+from benchmarks.measure import Measurement, peak_memory, seconds
 from scoring.counts import Counts, Floats
 from scoring.entries import read_entries
 from scoring.items import Column
@@ -90,3 +90,4 @@ def run() -> Iterator[Measurement]:
         "below 1×",
         many < peer,
     )
+    yield peak_memory("these tests")
