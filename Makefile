@@ -7,12 +7,13 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/goldboard demo --port $(PORT)
 
+# Three at a time even on two cores, since the tests of faults mostly wait.
 test: .venv/installed-for-tests
-	$(BIN)/pytest -n 2 --dist loadfile -rs
+	$(BIN)/pytest -n 3 --dist loadfile -rs
 
 # The site's tests again, on a PostgreSQL and a Redis that last for this run.
 test-production: .venv/installed-for-tests
-	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 --dist loadfile -rs tests/site
+	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 --dist worksteal -rs tests/site
 
 soak: .venv/installed-for-tests
 	GOLDBOARD_SOAK=1 $(BIN)/pytest -rs tests/system/test_faults.py

@@ -8,7 +8,7 @@ import msgspec
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from leaderboard.models import Team, User
+from leaderboard.models import Job, Team, User
 from leaderboard.services import boards, entries, teams, working
 from leaderboard.services.bundles import load, source
 from leaderboard.services.demo import assistant
@@ -62,10 +62,15 @@ def board(challenge, track="main", phase="test"):
     return boards.of(challenge).get(track__slug=track, phase__slug=phase)
 
 
+def _busy(queues):
+    waiting = set(Job.objects.filter(state=Job.State.WAITING).values_list("queue", flat=True))
+    return [queue for queue in queues if queue in waiting]
+
+
 def work(*queues):
     """Run the waiting jobs here, as workers would. Returns whether there were any."""
     found = False
-    while claim := next(filter(None, map(working.claim_next, queues or Queue)), None):
+    while claim := next(filter(None, map(working.claim_next, _busy(queues or Queue))), None):
         working.run(claim)
         claim.job.refresh_from_db()
         assert "Traceback" not in claim.job.error, claim.job.error
