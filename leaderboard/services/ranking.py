@@ -3,10 +3,13 @@
 import time
 from collections.abc import Sequence
 from dataclasses import astuple
+from datetime import timedelta
 from functools import lru_cache
 from itertools import combinations
 
-from leaderboard.models import Board, BoardStatistics, Part, Result
+from django.utils import timezone
+
+from leaderboard.models import Board, BoardStatistics, Challenge, Job, Part, Result
 from leaderboard.models.names import random_id
 from leaderboard.services import boards, opened, queue, standings
 from leaderboard.services.working import Claim
@@ -17,6 +20,8 @@ TOP = 100
 SLICE_SECONDS = 10
 # Pairs that are tested together share their shuffles.
 BATCH = 1000
+RUSH_ENTRIES = 5
+RUSH_WAIT = timedelta(seconds=2)
 
 
 def basis(board: Board, part: str) -> str:
@@ -56,8 +61,20 @@ def _sums(
     )
 
 
+def _rush(challenge: Challenge) -> bool:
+    """Entries are queuing up. A refresh would take processor time from them, and be outdated when done."""
+    waiting = challenge.jobs.filter(kind="score", state=Job.State.WAITING, due__lte=timezone.now())
+    return waiting[:RUSH_ENTRIES].count() == RUSH_ENTRIES
+
+
 def refresh(claim: Claim, board_id: int) -> None:
     board = boards.every().get(pk=board_id)
+    if _rush(board.challenge):
+        with claim.finishing():
+            queue.enqueue(
+                "statistics", board_id, board.challenge, due=timezone.now() + RUSH_WAIT, board_id=board_id
+            )
+        return
     end = time.monotonic() + SLICE_SECONDS
     parts = Part.values if board.test_set.private_share else [Part.PUBLIC.value]
     found = {part: stored(board, part) for part in parts}

@@ -120,6 +120,19 @@ def test_a_score_does_not_wait_for_statistics_and_outdated_ranges_are_not_shown(
     assert all(row["rank_range"] and row["interval"] for row in world.rows(Client(), challenge))
 
 
+def test_statistics_wait_for_the_end_of_a_rush():
+    challenge, _ = three_teams()
+    boards.touch(boards.of(challenge))
+    for number in range(ranking.RUSH_ENTRIES):
+        world.player(challenge, f"Late {number}").post()
+    before = world.board(challenge).statistics_version
+    world.work(Queue.ANALYSIS)
+    assert world.board(challenge).statistics_version == before
+    assert Job.objects.filter(kind="statistics", state="waiting").update(due=world.PAST) == 1
+    world.work()
+    assert all(row["rank_range"] for row in world.rows(Client(), challenge))
+
+
 def test_a_new_entry_costs_only_its_own_pairs(monkeypatch):
     challenge, (alpha, _, _) = three_teams()
     tested, real = [], statistics.p_values
