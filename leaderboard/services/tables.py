@@ -82,10 +82,11 @@ class Table:
         sort, lines = self.query.sort, self.lines
         places = range(len(lines))
         if sort == "team":
-            teams = [(line.byline.team_id, line.byline.baseline) for line in lines]
+            # As numbers, since a tuple for each of thousands of rows would wake the garbage collector.
+            teams = [2 * line.byline.team_id + line.byline.baseline for line in lines]
             one_each = dict(zip(teams, lines, strict=True))
             names = {team: self.sight.team_name(line.byline).casefold() for team, line in one_each.items()}
-            return sorted(places, key=lambda i: names[teams[i]])
+            return sorted(places, key=list(map(names.__getitem__, teams)).__getitem__)
         if sort == "date":
             return sorted(places, key=lambda i: lines[i].received.date(), reverse=True)
         if sort in self.metrics:
