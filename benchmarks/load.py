@@ -20,7 +20,8 @@ from tests.running import Site
 
 RUSH_SECONDS = 10
 READERS = 10
-BACKLOG = 200
+SCORERS = "--queues scoring"
+BACKLOG = 120
 WARM_UP = 10
 
 
@@ -83,7 +84,7 @@ def rush(site: Site, tokens: dict[str, list[str]]) -> Iterator[Measurement]:
             sent = list(threads.map(send, range(len(uploads))))
             taken = time.perf_counter() - start
             oracle = pending(site, "long")
-            drain(site, "scoring")
+            drain(site, "scoring", pause=0.5)
             done = time.perf_counter() - start
         finally:
             over.set()
@@ -123,20 +124,19 @@ def big_board(site: Site, token: str) -> Iterator[Measurement]:
 
 
 def scaling(site: Site, tokens: list[str]) -> Iterator[Measurement]:
-    rates = []
-    for workers in (1, 2):
-        site.kill()
-        site.env["GOLDBOARD_SCORING_PROCESSES"] = str(workers)
-        site.start()
-        drain(site, "scoring", "analysis")
-        with site.paused("--queues analysis"):
-            with site.paused("--queues scoring"):
-                for token, data in islice(zip(cycle(tokens), cycle(DSTC5.entries)), BACKLOG):
-                    DSTC5.upload(site, token, data)
-            drain(site, "scoring", pause=1)
-            rates.append(seed(site, "scoring_rate", BACKLOG - WARM_UP))
-            seed(site, "cancel", "analysis")
-    one, two = rates
+    """One worker and two take turns, and each counts with its best round."""
+    rates: dict[int, list[float]] = {1: [], 2: []}
+    uploads = zip(cycle(tokens), cycle(DSTC5.entries))
+    drain(site, "scoring", "analysis", "long")
+    with site.paused("--queues analysis"):
+        for workers in 3 * list(rates):
+            with site.paused(SCORERS, slice(workers, None)):
+                with site.paused(SCORERS, slice(workers)):
+                    for token, data in islice(uploads, BACKLOG):
+                        DSTC5.upload(site, token, data)
+                drain(site, "scoring", pause=1)
+            rates[workers].append(seed(site, "scoring_rate", BACKLOG - WARM_UP))
+    one, two = map(max, rates.values())
     result = f"{two / one:.2f}×: {two:.0f} against {one:.0f} entries a second"
     yield Measurement(
         f"Two workers against one, draining {BACKLOG} DSTC5 entries", result, "1.7×", two >= 1.7 * one

@@ -92,10 +92,9 @@ class Site:
         return [int(pid) for pid, group, args in rows if int(group) in self.groups() and words in args]
 
     @contextmanager
-    def paused(self, words):
+    def paused(self, words, which=slice(None)):
         """Hold some of the site's processes still."""
-        pids = self.pids(words)
-        assert pids
+        pids = eventually(lambda: self.pids(words))[which]
         for pid in pids:
             os.kill(pid, signal.SIGSTOP)
         try:
