@@ -44,3 +44,12 @@ def test_pages_are_sound_in_light_on_a_desk_and_in_dark_on_a_phone(demo, browser
             assert page.goto(path).url == demo.url + path
             page.get_by_role("heading", level=1).wait_for()
             browsing.sound(page)
+
+
+@pytest.mark.parametrize("operation", ["A track's board", "Start a run, or a test"])
+def test_an_open_operation_of_the_api_is_sound(demo, browser, operation):
+    page = browser.person(demo)
+    page.goto("/api/v1/docs")
+    page.get_by_text(operation, exact=True).click()
+    page.locator(".opblock-body pre").first.wait_for()
+    browsing.sound(page)
