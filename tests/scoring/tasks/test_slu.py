@@ -105,6 +105,8 @@ def test_everything_at_once_scores_poorly():
     result = scores(load("slu", *sessions), entry_file(*entry))
     assert (result["act_recall"], result["act_f1"]) == (1, 0.5)
     assert result["tag_detection_f1"] < 0.3
+    predicted = scores(load("sap", *sessions), entry_file(*entry))
+    assert (predicted["act_recall"], predicted["act_f1"]) == (1, 0.5)
 
 
 def test_a_misspelt_key_is_pointed_out():
