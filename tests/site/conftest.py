@@ -3,8 +3,16 @@
 import pytest
 from django.core.cache import caches
 
+from leaderboard.services import working
+
 
 @pytest.fixture(autouse=True)
 def _database(db):
     for cache in caches.all():
         cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def _no_renewals(monkeypatch):
+    """A lease is renewed on another connection, to which a test's uncommitted job would seem lost."""
+    monkeypatch.setattr(working, "RENEW_SECONDS", 3600)
