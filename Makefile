@@ -12,8 +12,10 @@ test: .venv/installed-for-tests
 	$(BIN)/pytest -n 3 --dist loadfile -rs
 
 # The site's tests again, on a PostgreSQL and a Redis that last for this run.
+# The slow walk for leaks runs in two of its eight modes, which differ in rules and not in the database.
 test-production: .venv/installed-for-tests
-	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 --dist worksteal -rs tests/site
+	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 --dist worksteal -rs tests/site \
+		-k 'not test_no_route_shows or [hidden] or labels]'
 
 soak: .venv/installed-for-tests
 	GOLDBOARD_SOAK=1 $(BIN)/pytest -rs tests/system/test_faults.py
