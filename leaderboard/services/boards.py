@@ -60,7 +60,11 @@ def touch(boards: Iterable[Board]) -> None:
     """Outdate all that is cached for these boards, and have their statistics brought up to date."""
     for board in boards:
         outdate(board)
-        queue.enqueue("statistics", board.pk, board.challenge, board_id=board.pk)
+        queue_statistics(board)
+
+
+def queue_statistics(board: Board, due: datetime | None = None) -> None:
+    queue.enqueue("statistics", board.pk, board.challenge, due=due, board_id=board.pk)
 
 
 def outdate(board: Board) -> None:

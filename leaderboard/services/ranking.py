@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from leaderboard.models import Board, BoardStatistics, Challenge, Job, Part, Result
 from leaderboard.models.names import random_id
-from leaderboard.services import boards, opened, queue, standings
+from leaderboard.services import boards, opened, standings
 from leaderboard.services.working import Claim
 from scoring import statistics
 
@@ -71,9 +71,7 @@ def refresh(claim: Claim, board_id: int) -> None:
     board = boards.every().get(pk=board_id)
     if _rush(board.challenge):
         with claim.finishing():
-            queue.enqueue(
-                "statistics", board_id, board.challenge, due=timezone.now() + RUSH_WAIT, board_id=board_id
-            )
+            boards.queue_statistics(board, timezone.now() + RUSH_WAIT)
         return
     end = time.monotonic() + SLICE_SECONDS
     parts = Part.values if board.test_set.private_share else [Part.PUBLIC.value]
@@ -84,7 +82,7 @@ def refresh(claim: Claim, board_id: int) -> None:
         BoardStatistics.objects.bulk_create(found.values())
         Board.objects.filter(pk=board_id).update(statistics_version=random_id())
         if not complete or boards.fresh(board).version != board.version:
-            queue.enqueue("statistics", board_id, board.challenge, board_id=board_id)
+            boards.queue_statistics(board)
 
 
 def _extend(known: BoardStatistics, board: Board, part: str, end: float) -> bool:
