@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from leaderboard.models import Job, Team, User
-from leaderboard.services import boards, entries, teams, working
+from leaderboard.services import boards, entries, golds, teams, versions, working
 from leaderboard.services.bundles import load, source
 from leaderboard.services.demo import assistant
 from leaderboard.services.queue import Queue
@@ -76,6 +76,15 @@ def work(*queues):
         assert "Traceback" not in claim.job.error, claim.job.error
         found = True
     return found
+
+
+def correct(challenge, data):
+    """Upload corrected gold, and switch to it."""
+    before = board(challenge)
+    gold = golds.add(before.track, before.phase, File("gold.txt", data), None)
+    versions.switch(gold, None)
+    work()
+    assert board(challenge).gold == gold
 
 
 def logged_in(user):

@@ -6,9 +6,8 @@ import io
 import pytest
 from django.test import Client
 
-from leaderboard.services import golds, opened, versions
+from leaderboard.services import opened
 from leaderboard.services.bundles import export, load, source
-from scoring.files import File
 from tests import world
 
 ROWS = [(f"question number {n}", f"intent_{n % 7}") for n in range(40)]
@@ -35,14 +34,6 @@ def inputs(challenge):
     return list(csv.reader(io.StringIO(world.board(challenge).gold.inputs.read().data.decode())))[1:]
 
 
-def correct(challenge, data):
-    board = world.board(challenge)
-    gold = golds.add(board.track, board.phase, File("gold.txt", data), None)
-    versions.switch(gold, None)
-    world.work()
-    assert world.board(challenge).gold == gold
-
-
 def scores(challenge, metric="accuracy"):
     return [row["metrics"][metric] for row in world.rows(Client(), challenge, entries="all")]
 
@@ -54,7 +45,7 @@ def test_entries_for_the_old_items_keep_their_scores_also_through_an_export(corr
     answers = [(item, text, dict(ROWS)[text]) for item, text in inputs(challenge)]
     player.submit(table(answers, ["id", "text", "label"]))
     player.submit(table([row[2:] for row in answers], ["label"]))
-    correct(challenge, table(CORRECTIONS[correction]))
+    world.correct(challenge, table(CORRECTIONS[correction]))
     assert scores(challenge) == [1, 1, 1]
 
     stream = io.BytesIO()
@@ -71,14 +62,14 @@ def test_dropping_a_turn_shifts_no_prediction_of_its_session():
     sessions = [line.split(b"\t")[0] for line in world.GOLD.splitlines()]
     first = next(row for row, session in enumerate(sessions) if session and sessions.count(session) > 2)
     lines = world.GOLD.splitlines(True)
-    correct(challenge, b"".join(lines[:first] + lines[first + 1 :]))
+    world.correct(challenge, b"".join(lines[:first] + lines[first + 1 :]))
     assert scores(challenge, "utterance_accuracy") == [1]
 
 
 def test_an_added_item_is_missing_from_old_entries():
     challenge = sessionless()
     world.work()
-    correct(challenge, table([*ROWS, ("a new question", "intent_0")]))
+    world.correct(challenge, table([*ROWS, ("a new question", "intent_0")]))
     assert world.board(challenge).entries.get().status == "invalid"
 
 
@@ -88,7 +79,7 @@ def test_a_mended_item_keeps_its_id_its_place_and_its_part():
 
     challenge = sessionless(private_share=0.5)
     before, private = inputs(challenge), private_ids()
-    correct(challenge, table(MENDED))
+    world.correct(challenge, table(MENDED))
     assert inputs(challenge) == [
         [item, MENDED[5][0] if text == ROWS[5][0] else text] for item, text in before
     ]
@@ -97,6 +88,6 @@ def test_a_mended_item_keeps_its_id_its_place_and_its_part():
 
 def test_a_gold_with_both_a_text_and_its_mended_form_gives_each_an_id():
     challenge = sessionless()
-    correct(challenge, table(MENDED))
-    correct(challenge, table([*MENDED, ROWS[5]]))
+    world.correct(challenge, table(MENDED))
+    world.correct(challenge, table([*MENDED, ROWS[5]]))
     assert len({item for item, _ in inputs(challenge)}) == 41

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaderboard.models import Challenge, Phase, Team
-from leaderboard.services import golds, opened, publishing, versions
+from leaderboard.services import opened, publishing
 from leaderboard.services.layouts import Layout
 from leaderboard.services.refusals import Conflict, Refusal
 from scoring.files import File
@@ -25,14 +25,6 @@ LATER = world.PHASE | {"slug": "later", "opens": world.FUTURE}
 def download(client, key):
     response = client.get(f"/api/v1/challenges/c/tracks/main/files/{key}")
     return response.content if response.status_code == 200 else None
-
-
-def correct(challenge, data):
-    board = world.board(challenge)
-    gold = golds.add(board.track, board.phase, File("gold.txt", data), None)
-    versions.switch(gold, None)
-    world.work()
-    assert world.board(challenge).gold == gold
 
 
 def private_sessions(challenge):
@@ -81,7 +73,7 @@ def test_permuting_the_labels_changes_no_byte_of_the_inputs_the_sample_or_a_chec
         return download(player.api, "inputs"), download(player.api, "sample-entry"), errors
 
     before = handed_out()
-    correct(challenge, SORTED.replace("a_", "x_").replace("b_", "a_").replace("x_", "b_").encode())
+    world.correct(challenge, SORTED.replace("a_", "x_").replace("b_", "a_").replace("x_", "b_").encode())
     assert handed_out() == before
     assert all(before)
 
@@ -106,7 +98,7 @@ def test_changing_a_private_label_changes_nothing_that_teams_or_the_public_see()
     spoiled = [
         replace(r, intent="music.next", tagged=r.query) if r.session in private else r for r in world.ROWS
     ]
-    correct(challenge, world.assistant.file(spoiled))
+    world.correct(challenge, world.assistant.file(spoiled))
     assert private_sessions(challenge) == private
     assert seen(boss)[1] != by_organizer[1]
     assert seen(player.web) == before
