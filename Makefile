@@ -14,7 +14,7 @@ test: .venv/installed-for-tests
 # The site's tests again, on a PostgreSQL and a Redis that last for this run.
 # The slow walk for leaks runs in two of its eight modes, which differ in rules and not in the database.
 test-production: .venv/installed-for-tests
-	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 --dist worksteal -rs tests/site \
+	$(BIN)/python -m tests.support.servers $(BIN)/pytest -n 2 --dist worksteal -rs tests/site \
 		-k 'not test_no_route_shows or [hidden] or labels]'
 
 soak: .venv/installed-for-tests

@@ -14,10 +14,10 @@ from typing import Any
 import msgspec
 
 from benchmarks.measure import Measurement
+from leaderboard.cli.client import Client
 from leaderboard.cli.live import answer_all
-from leaderboard.client import Client
 from scoring.files import File
-from tests import running, trackers
+from tests.support import sites, trackers
 
 AIM_SECONDS = 0.005
 TURNS = 1000
@@ -50,7 +50,7 @@ def _bundle() -> bytes:
     return File.zipped("bundle.zip", golds | {"challenge.toml": msgspec.toml.encode(manifest)}).data
 
 
-def _measure(site: running.Site, mode: str, length: int) -> Measurement:
+def _measure(site: sites.Site, mode: str, length: int) -> Measurement:
     """The time from one turn's arrival at a system that answers at once, to the next turn's."""
     arrivals: list[float] = []
     reply = json.dumps(REPLY).encode()
@@ -79,7 +79,7 @@ def run() -> Iterator[Measurement]:
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(StringIO()):
         bundle = Path(folder, "bundle.zip")
         bundle.write_bytes(_bundle())
-        with running.Site(Path(folder, "data"), GOLDBOARD_LIVE_NETWORKS="127.0.0.1") as site:
+        with sites.Site(Path(folder, "data"), GOLDBOARD_LIVE_NETWORKS="127.0.0.1") as site:
             site.run("import", bundle)
             site.start()
             measured = [_measure(site, mode, n) for mode in (*trackers.SERVERS, "client") for n in LENGTHS]

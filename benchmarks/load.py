@@ -14,9 +14,9 @@ from itertools import cycle, islice
 
 from benchmarks.measure import Measurement
 from benchmarks.served import DSTC5, INTENT, SLOTS, Track, drain, imported, p95, pending, seed, wrk
-from tests.composed import ComposedSite
-from tests.reference import DATA
-from tests.running import Site
+from tests.support.compose import ComposedSite
+from tests.support.reference import DATA
+from tests.support.sites import Site
 
 RUSH_SECONDS = 10
 READERS = 10

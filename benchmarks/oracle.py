@@ -9,7 +9,7 @@ from benchmarks.measure import Measurement, peak_memory, seconds
 from benchmarks.significance import nlpcc
 from scoring.ensembles import Pool, find_oracles
 from scoring.entries import read_entries
-from tests.reference import DATA
+from tests.support.reference import DATA
 
 SAMPLE = 20_000
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import scoring
 from benchmarks.measure import Measurement, seconds
 from scoring.analyses import Study
-from tests.reference import DATA
+from tests.support.reference import DATA
 
 AIM = 60
 

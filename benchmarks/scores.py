@@ -21,7 +21,7 @@ import scoring
 from benchmarks.measure import Measurement, in_turns, seconds
 from scoring.files import File
 from scoring.testset import TestSet
-from tests.reference import DATA
+from tests.support.reference import DATA
 
 NLPCC, DSTC5, LAYOUTS = DATA / "nlpcc2018", DATA / "dstc5", DATA / "layouts"
 

@@ -13,21 +13,21 @@ from leaderboard.cli.site import prepare
 def teams(slug: str, count: str) -> list[str]:
     """Their tokens. The challenge's quotas are lifted."""
     from leaderboard.models import Challenge
-    from leaderboard.services import teams
+    from leaderboard.services.teams import membership
 
     challenge = Challenge.objects.get(slug=slug)
     challenge.phases.update(max_entries=None, max_daily=None)
     first = challenge.teams.count()
-    made = [teams.add(challenge, f"Load {first + number}") for number in range(int(count))]
-    return [teams.issue_token(team, "Load") for team in made]
+    made = [membership.add(challenge, f"Load {first + number}") for number in range(int(count))]
+    return [membership.issue_token(team, "Load") for team in made]
 
 
 def oracles(slug: str) -> None:
     """Queue one for each metric, as an organizer."""
     from leaderboard.services import boards
+    from leaderboard.services.access.visibility import Sight, Viewer
     from leaderboard.services.analyses.menus import Menu
     from leaderboard.services.analyses.questions import Question
-    from leaderboard.services.visibility import Sight, Viewer
 
     board = boards.every().get(track__challenge__slug=slug)
     sight = Sight(Viewer(board.challenge, organizer=True), board)
@@ -39,7 +39,7 @@ def oracles(slug: str) -> None:
 
 def cancel(*queues: str) -> None:
     from leaderboard.models import Job
-    from leaderboard.services import queue
+    from leaderboard.services.jobs import queue
 
     for job in Job.objects.filter(queue__in=queues, finished=None):
         queue.cancel(job)
@@ -62,7 +62,9 @@ def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
 
     from leaderboard.models import Entry, Team, User
     from leaderboard.models.names import random_id
-    from leaderboard.services import boards, ranking, standings, teams
+    from leaderboard.services import boards
+    from leaderboard.services.results import ranking, significance
+    from leaderboard.services.teams import membership
 
     board = boards.every().get(track__challenge__slug=slug, track__slug=track)
     model, chance = board.entries.filter(status="scored")[0].result, random.Random(0)
@@ -85,20 +87,22 @@ def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
             entry.result = result
             entry.save(update_fields=["result"])
         boards.outdate(board)
-        lines, known = standings.lines(board, "public"), ranking.stored(board, "public")
+        lines, known = ranking.lines(board, "public"), significance.stored(board, "public")
         for line in lines:
             score = line.metrics[board.metric]
             known.intervals[str(line.result_id)] = [score - 0.01, score + 0.01]
-        for view, shown in {"all": lines, "best": standings.best_per_team(lines)}.items():
-            members = ranking.members(shown)
+        for view, shown in {"all": lines, "best": ranking.best_per_team(lines)}.items():
+            members = significance.members(shown)
             ranges = [[max(1, place - 2), place + 2, place <= 3] for place in range(1, len(members) + 1)]
             known.rankings[view] = {"members": members, "ranges": ranges, "too_few_blocks": False}
-            known.p_values |= {ranking.pair_key(*pair): chance.random() for pair in combinations(members, 2)}
+            known.p_values |= {
+                significance.pair_key(*pair): chance.random() for pair in combinations(members, 2)
+            }
         known.save()
         board.statistics_version = random_id()
         board.save(update_fields=["statistics_version"])
     member, browser = User.objects.create_user("member@example.org"), Client()
-    teams.join(crowd[0], member)
+    membership.join(crowd[0], member)
     browser.force_login(member)
     return browser.session.session_key
 

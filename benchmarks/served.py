@@ -12,8 +12,8 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.reference import DATA
-from tests.running import Site, eventually
+from tests.support.reference import DATA
+from tests.support.sites import Site, eventually
 
 WRK_REPORT = """
 function done(summary, latency)

@@ -12,9 +12,9 @@ from scoring.counts import Counts, Floats
 from scoring.entries import read_entries
 from scoring.items import Column
 from scoring.statistics import SHUFFLES, block_sums, compare_pair, p_values
-from scoring.statistics.rows import summed, with_keys
+from scoring.statistics.sparse_rows import summed, with_keys
 from scoring.testset import Entry, TestSet
-from tests.reference import DATA
+from tests.support.reference import DATA
 
 METRIC = "f1_macro"
 

@@ -18,8 +18,8 @@ from benchmarks.measure import Measurement, seconds
 from benchmarks.scores import scoring_time
 from scoring.files import File
 from scoring.testset import TestSet
-from tests.dialogues import act, entry_file, gold_file, turn
-from tests.reference import DATA
+from tests.support.dialogues import act, entry_file, gold_file, turn
+from tests.support.reference import DATA
 
 SESSION = 1_000
 ENGLISH = [f"w{number}" for number in range(5_000)]

@@ -16,7 +16,7 @@ ENOUGH_NUDGES = 16
 log = logging.getLogger(__name__)
 
 # Celery's own Django support would connect to the database anew for each message.
-app = Celery("goldboard", include=["leaderboard.jobs"], fixups=[])
+app = Celery("goldboard", include=["leaderboard.tasks"], fixups=[])
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
@@ -44,7 +44,7 @@ else:
     _folder.mkdir(exist_ok=True)
     app.conf.update(
         broker_url="filesystem://localhost",
-        broker_transport="leaderboard.broker:Transport",
+        broker_transport="leaderboard.server.broker:Transport",
         broker_transport_options={
             "data_folder_in": str(_folder),
             "data_folder_out": str(_folder),

@@ -15,9 +15,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from leaderboard import logs
-from leaderboard.services.refusals import Refusal, TooLarge, TooMany, Unavailable
-from leaderboard.storage import StorageFailure
+from leaderboard.server import logs
+from leaderboard.server.storage import StorageFailure
+from leaderboard.services.errors import Refusal, TooLarge, TooMany, Unavailable
 from scoring.problems import InputError
 
 FORM_BYTES = 2**16

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse
 
-from leaderboard.services.visibility import Sight
+from leaderboard.services.access.visibility import Sight
 
 # A board's version covers its rows. This bounds the age of the rest of a visitor's page, such as the menu.
 VISITOR_SECONDS = 5

@@ -10,11 +10,11 @@ import environ
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 from django.core.exceptions import ImproperlyConfigured
 
-from leaderboard import folder
+from leaderboard.server import data_dir
 
 env = environ.Env()
 CODE = Path(__file__).resolve().parent.parent
-DATA = folder.data_folder()
+DATA = data_dir.data_folder()
 
 
 def _number(name: str, default: int, least: int = 1) -> int:
@@ -26,7 +26,7 @@ def _number(name: str, default: int, least: int = 1) -> int:
 
 # Address
 
-PUBLIC_URL = (env.str("GOLDBOARD_PUBLIC_URL", "") or folder.served_url()).rstrip("/")
+PUBLIC_URL = (env.str("GOLDBOARD_PUBLIC_URL", "") or data_dir.served_url()).rstrip("/")
 _address = urlsplit(PUBLIC_URL)
 _https = _address.scheme == "https"
 ALLOWED_HOSTS = [
@@ -44,7 +44,7 @@ PROXIES = _number("GOLDBOARD_PROXIES", int(_https), least=0)
 
 DEBUG = False
 SECRET_KEY_IN_FOLDER = not env.str("GOLDBOARD_SECRET_KEY", "")
-SECRET_KEY = folder.secret_key() if SECRET_KEY_IN_FOLDER else env.str("GOLDBOARD_SECRET_KEY")
+SECRET_KEY = data_dir.secret_key() if SECRET_KEY_IN_FOLDER else env.str("GOLDBOARD_SECRET_KEY")
 if len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5:
     raise ImproperlyConfigured("GOLDBOARD_SECRET_KEY needs 50 random characters: try `openssl rand -hex 32`.")
 METRICS_TOKEN = env.str("GOLDBOARD_METRICS_TOKEN", "")
@@ -166,12 +166,15 @@ else:
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "leaderboard.storage.DurableStorage", "OPTIONS": {"location": DATA / "files"}},
+    "default": {
+        "BACKEND": "leaderboard.server.storage.DurableStorage",
+        "OPTIONS": {"location": DATA / "files"},
+    },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if _bucket := env.str("GOLDBOARD_S3_BUCKET", ""):
     STORAGES["default"] = {
-        "BACKEND": "leaderboard.s3.PrivateBucket",
+        "BACKEND": "leaderboard.server.s3.PrivateBucket",
         "OPTIONS": {"bucket_name": _bucket, "endpoint_url": env.str("GOLDBOARD_S3_ENDPOINT", "") or None},
     }
 
@@ -188,7 +191,7 @@ _in_folder = {
 }
 CACHES = {
     # For rate limits and signs of life. It is "shared" or, while that is out of reach, "stand-in".
-    "default": {"BACKEND": "leaderboard.cache.ForgivingCache"},
+    "default": {"BACKEND": "leaderboard.server.cache.ForgivingCache"},
     "shared": _in_redis if REDIS_URL else _in_folder,
     "stand-in": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": "stand-in"},
     "pages": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
@@ -239,7 +242,7 @@ if env.str("GOLDBOARD_OIDC_URL", ""):
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": "leaderboard.logs.Formatter"}},
+    "formatters": {"json": {"()": "leaderboard.server.logs.Formatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

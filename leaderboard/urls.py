@@ -7,9 +7,9 @@ from leaderboard.views import (
     boards,
     challenges,
     entries,
+    get_started,
     monitoring,
     site,
-    starting,
     teams,
     uploads,
 )
@@ -31,9 +31,9 @@ challenge_routes = [
 track_routes = [
     path("", boards.board, name="board"),
     path("board.<kind>", boards.export, name="board-export"),
-    path("start/", starting.start, name="start"),
-    path("start.zip", starting.kit, name="kit"),
-    path("files/<key>/", starting.file, name="file"),
+    path("start/", get_started.start, name="start"),
+    path("start.zip", get_started.kit, name="kit"),
+    path("files/<key>/", get_started.file, name="file"),
     path("upload/", uploads.upload, name="upload"),
     path("checks/<job>/", uploads.check, name="check"),
 ]

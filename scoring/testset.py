@@ -15,7 +15,7 @@ from scoring.breakdowns import Row
 from scoring.counts import Counts
 from scoring.files import File
 from scoring.findings import quote, refusal
-from scoring.formats import facts, released
+from scoring.formats import facts, gold_facts
 from scoring.formats.archives import unpack
 from scoring.formats.json import parse_json
 from scoring.items import MISSING, Column, Indices, Items, Label, Labels, answered, occurrences
@@ -100,7 +100,7 @@ class TestSet:
     def read(self, file: File) -> Entry:
         """An entry in one of the task's formats, or as JSON Lines of facts."""
         plain, partial = _opened(file), self.task.options.partial
-        if key := next((key for key in ("facts", released.KEY) if facts.holds_facts(plain, key)), None):
+        if key := next((key for key in ("facts", gold_facts.KEY) if facts.holds_facts(plain, key)), None):
             labels, problems = facts.read_facts(plain, self.items, self.task.flaw, partial, key)
         else:
             labels, problems = self.task.read_entry(plain, self.items)
@@ -160,7 +160,7 @@ class TestSet:
         """The items and their labels, which `load` reads back with this order and these ids."""
         if "session" in self.items.attributes:
             raise ValueError("A test set with sessions is handed out unchanged, so use its own gold file.")
-        return released.write_gold(self.items, self.gold)
+        return gold_facts.write_gold(self.items, self.gold)
 
     def sample_entry(self) -> File:
         return self.task.sample_entry(self.items)
@@ -211,8 +211,8 @@ def _opened(file: File) -> File:
 
 
 def _read_gold(task: Task, file: File) -> tuple[Items, Labels, list[Problem]]:
-    if not task.needs_sessions and facts.holds_facts(plain := _opened(file), released.KEY):
-        return *released.read_gold(plain, task.flaw), []
+    if not task.needs_sessions and facts.holds_facts(plain := _opened(file), gold_facts.KEY):
+        return *gold_facts.read_gold(plain, task.flaw), []
     return task.read_gold(file)
 
 

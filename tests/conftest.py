@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests import browsing, running
+from tests.support import browsers, sites
 
 
 @pytest.hookimpl(wrapper=True)
@@ -17,11 +17,11 @@ def pytest_runtest_makereport():
 @pytest.fixture
 def site(tmp_path):
     """A site in its own data folder, not yet started."""
-    with running.Site(tmp_path / "data") as made:
+    with sites.Site(tmp_path / "data") as made:
         yield made
 
 
 @pytest.fixture
 def browser():
-    with browsing.chromium() as made:
+    with browsers.chromium() as made:
         yield made

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests import running
+from tests.support import sites
 
 PROJECT = Path(__file__).resolve().parents[1]
 
@@ -34,7 +34,7 @@ def install(scratch, target):
 def check_demo(site):
     site.start("demo")
     board = "challenges/city-tour/tracks/main/leaderboard"
-    rows = running.eventually(lambda: site.get(board)["rows"])
+    rows = sites.eventually(lambda: site.get(board)["rows"])
     page = site.http.get(f"/entries/{rows[0]['id']}/").raise_for_status().text
     assets = re.findall(r'"(/(?:static|assets)/[^"]+)"', page)
     assert any("plotly" in asset for asset in assets)
@@ -44,8 +44,8 @@ def check_demo(site):
 
 def main(target=None):
     with tempfile.TemporaryDirectory() as folder:
-        running.GOLDBOARD = install(Path(folder), target)
-        with running.Site(Path(folder) / "data") as site:
+        sites.GOLDBOARD = install(Path(folder), target)
+        with sites.Site(Path(folder) / "data") as site:
             check_demo(site)
     print("The installed project serves the demo.")
 

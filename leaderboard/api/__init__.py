@@ -5,9 +5,9 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError
 
 from leaderboard.api import analyses, challenges, entries, runs, teams
-from leaderboard.api.access import anyone
+from leaderboard.api.auth import anyone
 from leaderboard.middleware import refused
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.errors import Refusal
 from scoring.problems import InputError
 
 api = NinjaAPI(

@@ -6,13 +6,13 @@ from typing import Any, Literal
 from django.http import HttpRequest, HttpResponse
 from ninja import Router
 
-from leaderboard.api.access import find_sight
+from leaderboard.api.auth import find_sight
 from leaderboard.api.challenges import TRACK
+from leaderboard.http import download, json
 from leaderboard.services.analyses import choices, ledger
 from leaderboard.services.analyses.menus import Menu
 from leaderboard.services.analyses.questions import Question
-from leaderboard.services.refusals import Conflict, Refusal
-from leaderboard.transfer import download, json
+from leaderboard.services.errors import Conflict, Refusal
 
 router = Router(tags=["Analyses"])
 ANALYSIS = f"{TRACK}/analyses/{{name}}"

@@ -8,14 +8,16 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router, Schema
 
-from leaderboard.api.access import find_sight, find_viewer
+from leaderboard.api.auth import find_sight, find_viewer
 from leaderboard.api.paging import Paging
+from leaderboard.http import download, json
 from leaderboard.models import Challenge
 from leaderboard.page_cache import for_visitors
-from leaderboard.services import downloads, entries, tables
-from leaderboard.services.refusals import Refusal
-from leaderboard.services.visibility import Sight, listed
-from leaderboard.transfer import download, json
+from leaderboard.services.access.visibility import Sight, listed
+from leaderboard.services.entries import submission
+from leaderboard.services.errors import Refusal
+from leaderboard.services.gold import downloads
+from leaderboard.services.results import board_table
 
 router = Router(tags=["Challenges"])
 TRACK = "/challenges/{challenge}/tracks/{track}"
@@ -91,7 +93,7 @@ class BoardOut:
     statistics_pending: bool
     too_few_blocks: bool
     count: int
-    rows: list[tables.Row]
+    rows: list[board_table.Row]
 
 
 @router.get("/challenges", response=list[ChallengeOut], summary="The public challenges")
@@ -116,8 +118,8 @@ def _board(sight: Sight, query: BoardQuery) -> HttpResponse:
     board, asked = sight.board, dict(each.partition("=")[::2] for each in query.field)
     if asked and not sight.filters_by_field:
         raise Refusal("An anonymous board cannot be filtered by what teams stated.")
-    fields = entries.stated(board.challenge, asked)
-    table = tables.Table(sight, tables.Query(query.entries == "all", fields, query.sort))
+    fields = submission.stated(board.challenge, asked)
+    table = board_table.Table(sight, board_table.Query(query.entries == "all", fields, query.sort))
     if query.sort and query.sort not in (orders := [*table.metrics, "team", "date"]):
         raise Refusal(f"This board can be sorted by: {', '.join(orders)}.")
     size = board.current.sizes[sight.part]

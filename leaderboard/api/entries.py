@@ -10,15 +10,16 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Header, Query, Router, Schema, UploadedFile
 from pydantic import Json
 
-from leaderboard.api.access import find_entry, find_sight, find_viewer, team_of, team_only
+from leaderboard.api.auth import find_entry, find_sight, find_viewer, team_of, team_only
 from leaderboard.api.challenges import TRACK
 from leaderboard.api.paging import Paging
+from leaderboard.http import download, json, uploaded
 from leaderboard.middleware import received
 from leaderboard.models import Entry, Job
-from leaderboard.services import checks, entries, finding, gate, outcomes
-from leaderboard.services.outcomes import Outcome
-from leaderboard.services.visibility import Sight
-from leaderboard.transfer import download, json, uploaded
+from leaderboard.services.access import lookups, quotas
+from leaderboard.services.access.visibility import Sight
+from leaderboard.services.entries import detail, format_check, submission
+from leaderboard.services.entries.detail import Outcome
 
 router = Router(tags=["Entries"])
 
@@ -52,7 +53,7 @@ class QuotaOut(Schema):
     refusal: str | None = Field(description="Why an entry would be refused now.")
 
     @staticmethod
-    def resolve_refusal(allowance: gate.Allowance) -> str | None:
+    def resolve_refusal(allowance: quotas.Allowance) -> str | None:
         return str(allowance.refusal) if allowance.refusal else None
 
 
@@ -78,9 +79,9 @@ def submit(
 ) -> HttpResponse:
     """A file that will fail its check is accepted too. 403: closed. 413: too large. 429: over quota."""
     sight = find_sight(request, challenge, track, phase or request.POST.get("phase"))
-    said = entries.Details(details.name, details.description, details.fields or {})
+    said = submission.Details(details.name, details.description, details.fields or {})
     team = team_of(sight.viewer)
-    entry = entries.submit(
+    entry = submission.submit(
         team,
         sight.board,
         uploaded(file),
@@ -89,34 +90,34 @@ def submit(
         received=received(request),
         request_key=key,
     )
-    return json(outcomes.of(sight, entry), 202)
+    return json(detail.of(sight, entry), 202)
 
 
 @router.get(f"{TRACK}/entries", response=Entries, auth=team_only, summary="Your team's entries")
 def own_entries(
     request: HttpRequest, challenge: str, track: str, paging: Query[Paging], phase: str | None = None
 ) -> HttpResponse:
-    found = outcomes.of_own_team(find_sight(request, challenge, track, phase))
+    found = detail.of_own_team(find_sight(request, challenge, track, phase))
     return json(Entries(len(found), found[paging.rows]))
 
 
 @router.get(f"{TRACK}/quota", response=QuotaOut, auth=team_only, summary="What your team has left")
-def quota(request: HttpRequest, challenge: str, track: str, phase: str | None = None) -> gate.Allowance:
+def quota(request: HttpRequest, challenge: str, track: str, phase: str | None = None) -> quotas.Allowance:
     sight = find_sight(request, challenge, track, phase)
-    return gate.allowance(team_of(sight.viewer), sight.board)
+    return quotas.allowance(team_of(sight.viewer), sight.board)
 
 
 @router.post(f"{TRACK}/checks", response={202: CheckOut}, auth=team_only, summary="Check a file, at no cost")
 def start_check(
     request: HttpRequest, challenge: str, track: str, file: File[UploadedFile], phase: str | None = None
 ) -> HttpResponse:
-    return _check(checks.start(find_sight(request, challenge, track, phase), uploaded(file)), 202)
+    return _check(format_check.start(find_sight(request, challenge, track, phase), uploaded(file)), 202)
 
 
 @router.get("/checks/{check}", response=CheckOut, auth=team_only, summary="A check's findings")
 def check(request: HttpRequest, check: str) -> HttpResponse:
     job = get_object_or_404(Job, public_id=check)
-    if job.challenge is None or not checks.belongs_to(job, find_viewer(request, job.challenge.slug)):
+    if job.challenge is None or not format_check.belongs_to(job, find_viewer(request, job.challenge.slug)):
         raise Http404
     return _check(job)
 
@@ -127,23 +128,23 @@ def _check(job: Job, status: int = 200) -> HttpResponse:
 
 @router.get("/entries/{entry}", response=Outcome, summary="An entry's status, scores and messages")
 def entry(request: HttpRequest, entry: str) -> HttpResponse:
-    return json(outcomes.of(*find_entry(request, entry)))
+    return json(detail.of(*find_entry(request, entry)))
 
 
 @router.get(
     "/entries/{entry}/breakdowns", response=dict[str, list[dict[str, Any]]], summary="Its scores in detail"
 )
 def breakdowns(request: HttpRequest, entry: str) -> HttpResponse:
-    return json(outcomes.breakdowns(*find_entry(request, entry)))
+    return json(detail.breakdowns(*find_entry(request, entry)))
 
 
 @router.get("/entries/{entry}/file", summary="Its file")
 def entry_file(request: HttpRequest, entry: str) -> HttpResponse:
-    return download(outcomes.file(*find_entry(request, entry)))
+    return download(detail.file(*find_entry(request, entry)))
 
 
 def _own(request: HttpRequest, public_id: str) -> tuple[Sight, Entry]:
-    return finding.own(*find_entry(request, public_id))
+    return lookups.own(*find_entry(request, public_id))
 
 
 @router.patch(
@@ -151,16 +152,16 @@ def _own(request: HttpRequest, public_id: str) -> tuple[Sight, Entry]:
 )
 def change(request: HttpRequest, entry: str, changes: Changes) -> HttpResponse:
     found = _own(request, entry)[1]
-    before = entries.Details(found.name, found.description, found.fields)
+    before = submission.Details(found.name, found.description, found.fields)
     with transaction.atomic():  # A refusal changes nothing.
         if said := changes.model_dump(exclude_none=True, exclude={"chosen"}):
-            entries.describe(found, replace(before, **said))
+            submission.describe(found, replace(before, **said))
         if changes.chosen is not None:
-            entries.choose(found, changes.chosen)
-    return json(outcomes.of(*_own(request, entry)))
+            submission.choose(found, changes.chosen)
+    return json(detail.of(*_own(request, entry)))
 
 
 @router.post("/entries/{entry}/withdraw", response=Outcome, auth=team_only, summary="Withdraw it")
 def withdraw(request: HttpRequest, entry: str) -> HttpResponse:
-    entries.withdraw(_own(request, entry)[1])
-    return json(outcomes.of(*_own(request, entry)))
+    submission.withdraw(_own(request, entry)[1])
+    return json(detail.of(*_own(request, entry)))

@@ -6,16 +6,16 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router, Schema
 from pydantic import AwareDatetime
 
-from leaderboard.api.access import find_sight, team_of, team_only
+from leaderboard.api.auth import find_sight, team_of, team_only
 from leaderboard.api.challenges import TRACK
 from leaderboard.api.paging import Paging
+from leaderboard.http import download, json
 from leaderboard.models import Run
-from leaderboard.services import finding
-from leaderboard.services.entries import Details
-from leaderboard.services.live import reports, runs, serving
-from leaderboard.services.live.reports import Report
-from leaderboard.services.visibility import Viewer
-from leaderboard.transfer import download, json
+from leaderboard.services.access import lookups
+from leaderboard.services.access.visibility import Viewer
+from leaderboard.services.entries.submission import Details
+from leaderboard.services.live import pull, run_status, runs
+from leaderboard.services.live.run_status import Report
 
 router = Router(tags=["Live runs"], auth=team_only)
 
@@ -50,7 +50,7 @@ AT_ONCE, AS_BEFORE = Start(), Resume()
 def _find(request: HttpRequest, public_id: str) -> tuple[Viewer, Run]:
     token = request.auth  # type: ignore[attr-defined]
     viewer = Viewer(token.team.challenge, token.team, user=token.user)
-    return viewer, finding.run(viewer, public_id)
+    return viewer, lookups.run(viewer, public_id)
 
 
 @router.post(f"{TRACK}/runs", response={202: Report}, summary="Start a run, or a test")
@@ -64,7 +64,7 @@ def start(
     else:
         details = Details(asked.name, asked.description, asked.fields)
         made = runs.start(sight.viewer, sight.board, asked.url, asked.starts, details)
-    return json(reports.of(sight.viewer, made), 202)
+    return json(run_status.of(sight.viewer, made), 202)
 
 
 @router.get(f"{TRACK}/runs", response=list[Report], summary="Your team's runs, the latest first")
@@ -72,38 +72,38 @@ def own_runs(
     request: HttpRequest, challenge: str, track: str, paging: Query[Paging], phase: str | None = None
 ) -> HttpResponse:
     sight = find_sight(request, challenge, track, phase)
-    return json([reports.summary(each) for each in reports.listed(sight)[paging.rows]])
+    return json([run_status.summary(each) for each in run_status.listed(sight)[paging.rows]])
 
 
 @router.get("/runs/{run}", response=Report, summary="A run's progress, latency and log")
 def report(request: HttpRequest, run: str) -> HttpResponse:
-    return json(reports.of(*_find(request, run)))
+    return json(run_status.of(*_find(request, run)))
 
 
 @router.get("/runs/{run}/latency", summary="The seconds that each turn took, as JSON Lines")
 def latency(request: HttpRequest, run: str) -> HttpResponse:
-    return download(reports.latencies(_find(request, run)[1]))
+    return download(run_status.latencies(_find(request, run)[1]))
 
 
-@router.post("/runs/{run}/turn", response=serving.Step, summary="Fetch the turn that awaits its answer")
+@router.post("/runs/{run}/turn", response=pull.Step, summary="Fetch the turn that awaits its answer")
 def turn(request: HttpRequest, run: str) -> HttpResponse:
     """From the first turn on, the run counts against your quota."""
-    return json(serving.fetch(_find(request, run)[1]))
+    return json(pull.fetch(_find(request, run)[1]))
 
 
-@router.post("/runs/{run}/answers", response=serving.Step, summary="Answer it, and get the next")
+@router.post("/runs/{run}/answers", response=pull.Step, summary="Answer it, and get the next")
 def answer(request: HttpRequest, run: str, given: Answer) -> HttpResponse:
     """The same answer may be sent again. 400: not a valid answer. 409: a changed answer, or another turn."""
-    serving.check_size(len(request.body))
+    pull.check_size(len(request.body))
     viewer, found = _find(request, run)
-    return json(serving.answer(found, team_of(viewer), given.turn, given.answer))
+    return json(pull.answer(found, team_of(viewer), given.turn, given.answer))
 
 
 @router.post("/runs/{run}/resume", response=Report, summary="Resume a paused run")
 def resume(request: HttpRequest, run: str, asked: Resume = AS_BEFORE) -> HttpResponse:
     viewer, found = _find(request, run)
     runs.resume(viewer, found, asked.url)
-    return json(reports.of(viewer, found))
+    return json(run_status.of(viewer, found))
 
 
 @router.post("/runs/{run}/end", response=Report, summary="End a run early")
@@ -111,4 +111,4 @@ def end(request: HttpRequest, run: str) -> HttpResponse:
     """Its answers so far are scored. Only a run that has seen no input is given back."""
     viewer, found = _find(request, run)
     runs.stop(found, viewer)
-    return json(reports.of(viewer, found))
+    return json(run_status.of(viewer, found))

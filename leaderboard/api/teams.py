@@ -3,9 +3,9 @@
 from django.http import HttpRequest
 from ninja import Field, Router, Schema
 
-from leaderboard.api.access import find_viewer, team_of, team_only
+from leaderboard.api.auth import find_viewer, team_of, team_only
 from leaderboard.models import Team
-from leaderboard.services import teams
+from leaderboard.services.teams import membership
 
 router = Router(tags=["Teams"], auth=team_only)
 TEAM = "/challenges/{challenge}/team"
@@ -29,6 +29,6 @@ def team(request: HttpRequest, challenge: str) -> Team:
 @router.patch(TEAM, response=TeamOut, summary="Reveal your team's name, or hide it again")
 def change_team(request: HttpRequest, challenge: str, changes: TeamChanges) -> Team:
     own = team_of(find_viewer(request, challenge))
-    teams.reveal(own, changes.revealed)
+    membership.reveal(own, changes.revealed)
     own.refresh_from_db()
     return own

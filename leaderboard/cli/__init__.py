@@ -17,7 +17,7 @@ from leaderboard.cli import (
     serve,
     submit,
 )
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.errors import Refusal
 from scoring.problems import InputError
 
 app = typer.Typer(

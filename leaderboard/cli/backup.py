@@ -11,13 +11,13 @@ import typer
 
 from leaderboard.cli.manage import PANEL
 from leaderboard.cli.site import configure, database_needed, prepare
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.errors import Refusal
 
 commands = typer.Typer()
 
 
 def _write(path: Path) -> set[str]:
-    from leaderboard.services import backups
+    from leaderboard.services.operations import backups
 
     with path.open("wb") as out:
         missing = backups.write(out)
@@ -30,12 +30,14 @@ def _write(path: Path) -> set[str]:
 def backup(out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> None:
     """Write the whole site to one zip. The site may go on running."""
     prepare()
-    from leaderboard import folder
     from leaderboard.models import Challenge, User
+    from leaderboard.server import data_dir
 
     # A scheduled job that lacks the site's settings must not replace a good backup with an empty one.
     if not (User.objects.exists() or Challenge.objects.exists()):
-        raise Refusal(f"The site in {folder.data_folder()} is empty. Is GOLDBOARD_DATA set as for the site?")
+        raise Refusal(
+            f"The site in {data_dir.data_folder()} is empty. Is GOLDBOARD_DATA set as for the site?"
+        )
     try:
         with database_needed(), tempfile.TemporaryDirectory(dir=out.parent) as scratch:
             draft = Path(scratch, "draft")
@@ -53,7 +55,7 @@ def backup(out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> No
 def restore(backup: Annotated[Path, typer.Argument(help="A zip that `goldboard backup` wrote.")]) -> None:
     """Load a backup into an empty data folder or database. It never overwrites a site."""
     configure()
-    from leaderboard.services import backups
+    from leaderboard.services.operations import backups
 
     try:
         with database_needed(), zipfile.ZipFile(backup) as archive:

@@ -12,7 +12,7 @@ from leaderboard.cli.output import check_replaceable, print_json, print_table, s
 
 if TYPE_CHECKING:
     from scoring.ensembles import Oracle, TopK
-    from scoring.ensembles.combine import Ensemble
+    from scoring.ensembles.api import Ensemble
     from scoring.statistics import Comparison
     from scoring.testset import TestSet
 
@@ -50,7 +50,7 @@ def ensemble(
     as_json: Json = False,
 ) -> None:
     """Combine entries by vote, and score the result."""
-    from scoring.ensembles import combine
+    from scoring.ensembles import api
 
     if top_k and (rule or out):
         raise typer.BadParameter("It makes many ensembles: leave out --rule and --out.", param_hint="--top-k")
@@ -59,13 +59,13 @@ def ensemble(
         check_replaceable(out, entries)
     if top_k:
         with progress_bar("Voting") as progress:
-            table = combine.top_k(test_set, read, progress=progress, **settings)
+            table = api.top_k(test_set, read, progress=progress, **settings)
         if as_json:
             print_json(table.to_json())
         else:
             _print_top_k(table)
         return
-    result = combine.ensemble(test_set, read, (rule or Rule.majority).value, **settings)
+    result = api.ensemble(test_set, read, (rule or Rule.majority).value, **settings)
     if out:
         save_entry(result.file().data, out)
     if as_json:
@@ -89,11 +89,11 @@ def oracle(
     as_json: Json = False,
 ) -> None:
     """Find the subset of the entries whose ensemble scores best."""
-    from scoring.ensembles import combine
+    from scoring.ensembles import api
 
     read, settings = read_with_warnings(test_set, entries), _settings(rank_by, block, shuffles, seed)
     with progress_bar("Searching") as progress:
-        oracles = combine.oracle(
+        oracles = api.oracle(
             test_set, read, metric, rule and rule.value, held_out=held_out, progress=progress, **settings
         )
     if as_json:

@@ -24,10 +24,10 @@ from leaderboard.cli.submit import (
     check_typed,
     print_outcome,
 )
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.errors import Refusal
 
 if TYPE_CHECKING:
-    from leaderboard.client import Client
+    from leaderboard.cli.client import Client
 
 commands = typer.Typer()
 RESUME = "The answers so far are kept. Run this command again to go on."
@@ -53,7 +53,7 @@ def live(
     as_json: AsJson = False,
 ) -> None:
     """Run your system turn by turn, and print its scores. Run it again to resume after any fault."""
-    from leaderboard.client import Client
+    from leaderboard.cli.client import Client
 
     check_typed(challenge, track, phase or "", name, description, *(fields or []))
     client = Client(url, token, challenge, track, phase, timeout)

@@ -8,7 +8,7 @@ import typer
 
 from leaderboard.cli.site import prepare
 from leaderboard.cli.submit import check_typed
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.errors import Refusal
 
 if TYPE_CHECKING:
     from leaderboard.models import Challenge
@@ -31,7 +31,7 @@ def _challenge(slug: str) -> "Challenge":
 def admin(email: str) -> None:
     """Make an administrator, and print a link that logs them in once."""
     prepare()
-    from leaderboard.services import accounts
+    from leaderboard.services.teams import accounts
 
     check_typed(email)
     user = accounts.make_administrator(email)
@@ -90,12 +90,13 @@ def team(challenge: str, name: str) -> None:
     from django.conf import settings
     from django.urls import reverse
 
-    from leaderboard.services import audit, teams
+    from leaderboard.services import audit
+    from leaderboard.services.teams import membership
 
     check_typed(name)
     found = _challenge(challenge)
-    made = teams.add(found, name)
+    made = membership.add(found, name)
     audit.record(found, None, f"Added the team “{made}”")
     invitation = reverse("join", args=[found.slug, made.invitation])
     print(f"Added “{made}”. Its members join at {settings.PUBLIC_URL}{invitation}\nIts API token:")
-    print(teams.issue_token(made, "Made on the server"))
+    print(membership.issue_token(made, "Made on the server"))

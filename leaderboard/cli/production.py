@@ -7,7 +7,7 @@ import typer
 
 from leaderboard.cli.serve import Host, Port, listen
 from leaderboard.cli.site import configure, prepare
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.errors import Refusal
 
 commands = typer.Typer()
 PANEL = "Run a production site"
@@ -35,9 +35,9 @@ def web(port: Port = 8000, host: Host = "127.0.0.1") -> None:
     _require_settings()
     listener = listen(host, port, os.environ["GOLDBOARD_PUBLIC_URL"])
     prepare()
-    from leaderboard import processes, roles
+    from leaderboard.server import processes, supervisor
 
-    processes.supervise([roles.web(listener)])
+    supervisor.supervise([processes.web(listener)])
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -49,10 +49,10 @@ def workers(
     """Run jobs."""
     _require_settings()
     prepare()
-    from leaderboard import processes, roles
-    from leaderboard.services.queue import Queue
+    from leaderboard.server import processes, supervisor
+    from leaderboard.services.jobs.queue import Queue
 
-    processes.supervise(roles.workers([Queue(name) for name in _chosen(queues, list(Queue))]))
+    supervisor.supervise(processes.workers([Queue(name) for name in _chosen(queues, list(Queue))]))
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -60,9 +60,9 @@ def beat() -> None:
     """Sweep up lost jobs, on a timer."""
     _require_settings()
     prepare()
-    from leaderboard import processes, roles
+    from leaderboard.server import processes, supervisor
 
-    processes.supervise([roles.beat()])
+    supervisor.supervise([processes.beat()])
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -73,7 +73,7 @@ def ready(
 ) -> None:
     """Check that the site's parts work. The exit status is 1 if one does not."""
     configure()
-    from leaderboard.services import health
+    from leaderboard.services.operations import health
 
     checks = health.checks()
     chosen = _chosen(parts, list(checks))

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 import typer
 
-from leaderboard import folder
 from leaderboard.cli.site import prepare
-from leaderboard.services.refusals import Refusal
+from leaderboard.server import data_dir
+from leaderboard.services.errors import Refusal
 
 commands = typer.Typer()
 PANEL = "Run a site"
@@ -50,19 +50,20 @@ def listen(host: str, port: int, public_url: str) -> socket.socket:
             os.environ.setdefault("GOLDBOARD_HOSTS", "*")
         public_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     os.environ["GOLDBOARD_PUBLIC_URL"] = public_url
-    folder.remember_url(public_url)
+    data_dir.remember_url(public_url)
     return listener
 
 
 def _run(listener: socket.socket) -> None:
-    from leaderboard import processes, roles
+    from leaderboard.server import processes, supervisor
 
-    parts = [*roles.workers(), roles.beat(), roles.web(listener)]
+    parts = [*processes.workers(), processes.beat(), processes.web(listener)]
     print(
-        f"Goldboard is at {folder.served_url()}, with its data in {folder.data_folder()}. Ctrl-C stops it.",
+        f"Goldboard is at {data_dir.served_url()}, with its data in {data_dir.data_folder()}. "
+        "Ctrl-C stops it.",
         flush=True,
     )
-    processes.supervise(parts)
+    supervisor.supervise(parts)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -76,7 +77,7 @@ def serve(port: Port = 8000, host: Host = "127.0.0.1", public_url: PublicUrl = "
 @commands.command(rich_help_panel=PANEL)
 def demo(port: Port = 8000) -> None:
     """Serve two simulated challenges, and print logins for them."""
-    os.environ.setdefault("GOLDBOARD_DATA", str(folder.user_folder("goldboard-demo")))
+    os.environ.setdefault("GOLDBOARD_DATA", str(data_dir.user_folder("goldboard-demo")))
     listener = listen("127.0.0.1", port, "")
     prepare()
     from leaderboard.services import demo

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.errors import Refusal
 
 
 def configure() -> None:
@@ -33,7 +33,7 @@ def database_needed() -> Iterator[None]:
 
 def prepare() -> None:
     configure()
-    from leaderboard.services import database
+    from leaderboard.services.jobs import database
 
     with database_needed():
         database.migrate()

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.errors import Refusal
 from scoring.files import File
 
 commands = typer.Typer()
@@ -44,7 +44,7 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Check a file, upload it, wait, and print its scores. Your token goes in GOLDBOARD_TOKEN."""
-    from leaderboard.client import Client
+    from leaderboard.cli.client import Client
 
     check_typed(challenge, track, phase or "", name, description, *(fields or []))
     entry = File.read(file)

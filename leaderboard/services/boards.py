@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from leaderboard.models import Board, Challenge, Phase
 from leaderboard.models.names import random_id
-from leaderboard.services import queue
+from leaderboard.services.jobs import queue
 from leaderboard.services.prepared import Prepared
 
 RELATED = ("track__challenge", "phase", "test_set", "gold")

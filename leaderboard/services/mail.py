@@ -8,8 +8,8 @@ from django.db import transaction
 
 from leaderboard.models import Challenge, Job, Member, Team
 from leaderboard.models.names import random_id
-from leaderboard.services.queue import Queue
-from leaderboard.services.working import Claim
+from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.worker import Claim
 
 
 def to_teams(challenge: Challenge, teams: Iterable[Team], subject: str, text: str, path: str = "") -> int:

@@ -15,7 +15,7 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from leaderboard.models import Board
-from leaderboard.services.tables import Row
+from leaderboard.services.results.board_table import Row
 
 register = template.Library()
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])

@@ -6,12 +6,12 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.safestring import mark_safe
 
+from leaderboard.http import download
 from leaderboard.page_cache import for_visitors
-from leaderboard.services import exports, ranking, tables
-from leaderboard.services.visibility import Sight
+from leaderboard.services.access.visibility import Sight
+from leaderboard.services.results import board_export, board_table, significance
 from leaderboard.templatetags.goldboard import score
-from leaderboard.transfer import download
-from leaderboard.views.access import find_sight, page
+from leaderboard.views.base import find_sight, page
 from leaderboard.views.figures import address
 
 PAGE_ROWS = 50
@@ -19,11 +19,11 @@ FITTING_METRICS, MAIN_METRICS = 5, 3
 """So many fit beside the ranking metric. Of more, a board shows the first few until asked for all."""
 
 
-def _table(request: HttpRequest, sight: Sight) -> tables.Table:
+def _table(request: HttpRequest, sight: Sight) -> board_table.Table:
     asked = {name: request.GET.get(f"field{n}") for n, name in enumerate(sight.board.challenge.entry_fields)}
     fields = {name: value for name, value in asked.items() if value and sight.filters_by_field}
-    return tables.Table(
-        sight, tables.Query(request.GET.get("entries") == "all", fields, request.GET.get("sort", ""))
+    return board_table.Table(
+        sight, board_table.Query(request.GET.get("entries") == "all", fields, request.GET.get("sort", ""))
     )
 
 
@@ -34,7 +34,7 @@ def board(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
     return for_visitors(request, sight, lambda: _board_page(request, sight))
 
 
-def _top_two(table: tables.Table) -> str:
+def _top_two(table: board_table.Table) -> str:
     """The address of the test between the leader and the runner-up."""
     pair = {name: [line.public_id] for name, line in zip("ab", table.lines, strict=False)}
     return address(table.sight, "compare", given=pair)
@@ -42,12 +42,12 @@ def _top_two(table: tables.Table) -> str:
 
 def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
     table, metric = _table(request, sight), sight.board.metric
-    rows = Paginator(cast(list[tables.Row], table), PAGE_ROWS).get_page(request.GET.get("page"))
+    rows = Paginator(cast(list[board_table.Row], table), PAGE_ROWS).get_page(request.GET.get("page"))
     bounds = [bound for row in rows if row.interval for bound in (row.interval.low, row.interval.high)]
     low = min(bounds, default=0)
     span = max(bounds, default=0) - low or 1
 
-    def drawn(row: tables.Row) -> list[str]:
+    def drawn(row: board_table.Row) -> list[str]:
         """The interval's ends and the score, as percentages of the width that this page's intervals span."""
         points = (row.interval.low, row.metrics[metric], row.interval.high) if row.interval else ()
         return [f"{4 + 92 * (point - low) / span:.1f}%" for point in points]
@@ -58,7 +58,7 @@ def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
         kept = [*list(others)[:MAIN_METRICS], table.query.sort]
         others = {name: title for name, title in others.items() if name in kept}
 
-    def cells(row: tables.Row) -> str:
+    def cells(row: board_table.Row) -> str:
         """Written here, since a template's loop over so many cells would take most of the page's time."""
         return mark_safe(
             "".join(f'<td class="number">{score(row.metrics.get(name))}</td>' for name in others)
@@ -76,12 +76,12 @@ def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
         every_metric=every_metric,
         top_two=_top_two(table),
         size=sight.board.current.sizes[sight.part],
-        formats=exports.FORMATS,
-        top=ranking.TOP,
+        formats=board_export.FORMATS,
+        top=significance.TOP,
     )
 
 
 def export(request: HttpRequest, challenge: str, track: str, kind: str) -> HttpResponse:
-    if kind not in exports.FORMATS:
+    if kind not in board_export.FORMATS:
         raise Http404
-    return download(exports.board(_table(request, find_sight(request, challenge, track)), kind))
+    return download(board_export.board(_table(request, find_sight(request, challenge, track)), kind))

@@ -3,9 +3,10 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from leaderboard.services import boards, tables
-from leaderboard.services.visibility import Scope, Sight
-from leaderboard.views.access import find_viewer, page
+from leaderboard.services import boards
+from leaderboard.services.access.visibility import Scope, Sight
+from leaderboard.services.results import board_table
+from leaderboard.views.base import find_viewer, page
 
 
 def overview(request: HttpRequest, challenge: str) -> HttpResponse:
@@ -14,7 +15,7 @@ def overview(request: HttpRequest, challenge: str) -> HttpResponse:
     summaries = []
     for track in viewer.challenge.tracks.all():
         if board := boards.default([each for each in every_board if each.track == track]):
-            table = tables.Table(Sight(viewer, board))
+            table = board_table.Table(Sight(viewer, board))
             public = table.sight.scope is Scope.ALL
             summaries.append(
                 {"board": board, "table": table, "top": table[:3] if public else [], "public": public}

@@ -4,12 +4,13 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from leaderboard.http import download
 from leaderboard.models import Entry
-from leaderboard.services import entries, finding, outcomes
-from leaderboard.services.visibility import Sight
-from leaderboard.transfer import download
+from leaderboard.services.access import lookups
+from leaderboard.services.access.visibility import Sight
+from leaderboard.services.entries import detail, submission
 from leaderboard.views import figures
-from leaderboard.views.access import action, find_entry, page
+from leaderboard.views.base import action, find_entry, page
 from leaderboard.views.forms import DetailsForm, refusals_shown
 
 
@@ -19,23 +20,23 @@ def entry(request: HttpRequest, entry: str) -> HttpResponse:
         request,
         "entries/entry.html",
         sight,
-        outcome=outcomes.of(sight, found),
+        outcome=detail.of(sight, found),
         waiting=found.waiting,
         own=sight.viewer.owns(found.team_id),
         has_file=sight.sees_file(found),
         titles=dict(sight.board.current.metrics),
         size=sight.board.current.sizes[sight.part],
         compare=figures.address(sight, "compare", given={"a": [found.public_id]}),
-        breakdowns=figures.breakdowns(sight, found, outcomes.breakdowns(sight, found)),
+        breakdowns=figures.breakdowns(sight, found, detail.breakdowns(sight, found)),
     )
 
 
 def file(request: HttpRequest, entry: str) -> HttpResponse:
-    return download(outcomes.file(*find_entry(request, entry)))
+    return download(detail.file(*find_entry(request, entry)))
 
 
 def _own(request: HttpRequest, entry: str) -> tuple[Sight, Entry]:
-    return finding.own(*find_entry(request, entry))
+    return lookups.own(*find_entry(request, entry))
 
 
 def describe(request: HttpRequest, entry: str) -> HttpResponse:
@@ -44,7 +45,7 @@ def describe(request: HttpRequest, entry: str) -> HttpResponse:
     form = DetailsForm(sight.viewer.challenge, request.POST or None, initial=initial)
     if form.is_valid():
         with refusals_shown(form):
-            entries.describe(found, form.details())
+            submission.describe(found, form.details())
             messages.success(request, "Saved.")
             return redirect(found)
     return page(request, "entries/describe.html", sight, form=form, back=found.get_absolute_url())
@@ -53,13 +54,13 @@ def describe(request: HttpRequest, entry: str) -> HttpResponse:
 @action
 def choose(request: HttpRequest, entry: str) -> str:
     chosen = request.POST.get("chosen") == "yes"
-    entries.choose(_own(request, entry)[1], chosen)
+    submission.choose(_own(request, entry)[1], chosen)
     return "This is now a final entry." if chosen else "This is no longer a final entry."
 
 
 @action
 def withdraw(request: HttpRequest, entry: str) -> str:
-    refunded = entries.withdraw(_own(request, entry)[1])
+    refunded = submission.withdraw(_own(request, entry)[1])
     return "The entry is withdrawn, and " + (
         "your team has it back." if refunded else "stays counted in your quota."
     )

@@ -7,9 +7,9 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from leaderboard.models import Board, Entry
+from leaderboard.services.access.visibility import Sight
 from leaderboard.services.analyses.answers import Shown
 from leaderboard.services.analyses.orders import Given
-from leaderboard.services.visibility import Sight
 from scoring.tasks import task_class
 
 # Past this many rows, a breakdown of one thing within another is easier to read as a table.

@@ -8,9 +8,9 @@ from django import forms
 
 from leaderboard.models import Challenge
 from leaderboard.models.names import random_id
-from leaderboard.services import teams
-from leaderboard.services.entries import Details
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.entries.submission import Details
+from leaderboard.services.errors import Refusal
+from leaderboard.services.teams import membership
 from scoring.problems import InputError
 
 
@@ -44,7 +44,7 @@ class JoinForm(Form):
 
 
 class RegistrationForm(JoinForm):
-    name = forms.CharField(label="Team name", max_length=teams.MAX_NAME)
+    name = forms.CharField(label="Team name", max_length=membership.MAX_NAME)
 
     def add_fields(self) -> None:
         for number, question in enumerate(self.challenge.questions):

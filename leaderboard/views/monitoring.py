@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from leaderboard.services import health
+from leaderboard.services.operations import health
 
 
 def ready(request: HttpRequest) -> HttpResponse:

@@ -9,12 +9,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
 from django.utils.http import urlencode
 
+from leaderboard.http import download
 from leaderboard.models import Challenge, Run
-from leaderboard.services import boards, finding, gate
-from leaderboard.services.live import addresses, reports, runs
-from leaderboard.services.visibility import Sight
-from leaderboard.transfer import download
-from leaderboard.views.access import action, find_sight, identify, page
+from leaderboard.services import boards
+from leaderboard.services.access import lookups, quotas
+from leaderboard.services.access.visibility import Sight
+from leaderboard.services.live import run_status, runs, url_guard
+from leaderboard.views.base import action, find_sight, identify, page
 from leaderboard.views.forms import DetailsForm, Form, refusals_shown
 
 
@@ -22,7 +23,7 @@ class AddressForm(Form):
     url = forms.CharField(
         label="Your server's address",
         help_text="http:// or https:// for JSON over POST; ws:// or wss:// for a WebSocket.",
-        max_length=addresses.MAX_URL,
+        max_length=url_guard.MAX_URL,
         widget=forms.URLInput({"placeholder": "https://tracker.example.org/answer"}),
     )
 
@@ -45,7 +46,7 @@ def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
         raise Http404
     if viewer.team is None and not viewer.organizer:
         return redirect(f"{reverse('team', args=[challenge])}?{urlencode({'next': request.get_full_path()})}")
-    listed = reports.listed(sight)
+    listed = run_status.listed(sight)
     last_url = next((each.url for each in listed if each.url and viewer.owns(each.team_id)), "")
     form = StartForm(viewer.challenge, request.POST or None, initial={"url": last_url})
     with refusals_shown(form):
@@ -54,33 +55,33 @@ def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
         if form.is_valid():
             data = form.cleaned_data
             return redirect(runs.start(viewer, board, data["url"], data["starts"], form.details()))
-    context: dict[str, Any] = {"form": form, "runs": listed, "command": reports.command(board)}
+    context: dict[str, Any] = {"form": form, "runs": listed, "command": run_status.command(board)}
     if viewer.team:
-        context["allowance"] = gate.allowance(viewer.team, board)
-        context["bookable"] = not gate.allowance(viewer.team, board, board.phase.opens).refusal
+        context["allowance"] = quotas.allowance(viewer.team, board)
+        context["bookable"] = not quotas.allowance(viewer.team, board, board.phase.opens).refusal
         context["current"] = next(
             (r for r in listed if r.open and not r.test and r.team == viewer.team), None
         )
     if viewer.licensed:
-        context["example"] = reports.example(board)
+        context["example"] = run_status.example(board)
     return page(request, "runs/start.html", sight, **context)
 
 
 def _find(request: HttpRequest, run: str) -> tuple[Sight, Run]:
     viewer = identify(request, get_object_or_404(Challenge, teams__runs__public_id=run))
-    found = finding.run(viewer, run)
+    found = lookups.run(viewer, run)
     return Sight(viewer, boards.fresh(found.board)), found
 
 
 def show(request: HttpRequest, run: str) -> HttpResponse:
     sight, found = _find(request, run)
-    report, command = reports.of(sight.viewer, found), reports.command(sight.board)
+    report, command = run_status.of(sight.viewer, found), run_status.command(sight.board)
     own = sight.viewer.owns(found.team_id)
     return page(request, "runs/run.html", sight, run=found, report=report, command=command, own=own)
 
 
 def latency(request: HttpRequest, run: str) -> HttpResponse:
-    return download(reports.latencies(_find(request, run)[1]))
+    return download(run_status.latencies(_find(request, run)[1]))
 
 
 @action

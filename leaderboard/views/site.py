@@ -14,10 +14,10 @@ from django.views.decorators.http import require_GET
 from django.views.decorators.vary import vary_on_headers
 
 from leaderboard.models import Challenge, Team
-from leaderboard.services import accounts
-from leaderboard.services.refusals import Forbidden
-from leaderboard.services.visibility import listed
-from leaderboard.views.access import user_of
+from leaderboard.services.access.visibility import listed
+from leaderboard.services.errors import Forbidden
+from leaderboard.services.teams import accounts
+from leaderboard.views.base import user_of
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -7,9 +7,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from leaderboard.models import Entry, Team, User
-from leaderboard.services import boards, gate, outcomes, teams
-from leaderboard.services.visibility import Sight, Viewer
-from leaderboard.views.access import action, find_viewer, page, team_of
+from leaderboard.services import boards
+from leaderboard.services.access import quotas
+from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.entries import detail
+from leaderboard.services.teams import membership
+from leaderboard.views.base import action, find_viewer, page, team_of
 from leaderboard.views.forms import JoinForm, RegistrationForm, refusals_shown
 
 
@@ -30,9 +33,9 @@ def _team_page(request: HttpRequest, viewer: Viewer, token: str = "") -> HttpRes
     own = team_of(viewer)
     sections = []
     for board in boards.of(viewer.challenge):
-        entries = outcomes.of_own_team(Sight(viewer, board))
+        entries = detail.of_own_team(Sight(viewer, board))
         if entries or board.phase.state != "upcoming":
-            sections.append({"board": board, "entries": entries, "allowance": gate.allowance(own, board)})
+            sections.append({"board": board, "entries": entries, "allowance": quotas.allowance(own, board)})
     waiting = own.entries.filter(status__in=Entry.WAITING).exists()
     members = own.members.select_related("user")
     return page(
@@ -51,7 +54,9 @@ def _register(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     form = RegistrationForm(viewer.challenge, request.POST or None)
     if viewer.user and form.is_valid():
         with refusals_shown(form):
-            made = teams.register(viewer.challenge, viewer.user, form.cleaned_data["name"], form.answers())
+            made = membership.register(
+                viewer.challenge, viewer.user, form.cleaned_data["name"], form.answers()
+            )
             messages.success(
                 request,
                 "Your team is registered." if made.approved else "Your request is with the organizers.",
@@ -73,7 +78,7 @@ def join(request: HttpRequest, challenge: str, invitation: str) -> HttpResponse:
     form = JoinForm(viewer.challenge, request.POST if request.method == "POST" else None)
     if viewer.user and form.is_valid():
         with refusals_shown(form):
-            teams.join(invited, viewer.user)
+            membership.join(invited, viewer.user)
             messages.success(request, "You have joined the team.")
             return redirect("team", challenge)
     return page(request, "teams/join.html", viewer, form=form, invited=invited)
@@ -85,7 +90,7 @@ def issue_token(request: HttpRequest, challenge: str) -> HttpResponse:
     if request.method != "POST":
         return redirect("team", challenge)
     response = _team_page(
-        request, viewer, teams.issue_token(team_of(viewer), request.POST.get("name", ""), viewer.user)
+        request, viewer, membership.issue_token(team_of(viewer), request.POST.get("name", ""), viewer.user)
     )
     response["Cache-Control"] = "no-store"
     return response
@@ -99,25 +104,25 @@ def revoke_token(request: HttpRequest, challenge: str, token: str) -> str:
 
 @action
 def accept_rules(request: HttpRequest, challenge: str) -> str:
-    teams.accept_rules(*_member(request, challenge))
+    membership.accept_rules(*_member(request, challenge))
     return "Your acceptance is recorded."
 
 
 @action
 def renew_invitation(request: HttpRequest, challenge: str) -> str:
-    teams.renew_invitation(_member(request, challenge)[0])
+    membership.renew_invitation(_member(request, challenge)[0])
     return "There is a new invitation link, and the old one no longer works."
 
 
 @action
 def reveal(request: HttpRequest, challenge: str) -> str:
     revealed = request.POST.get("revealed") == "yes"
-    teams.reveal(_member(request, challenge)[0], revealed)
+    membership.reveal(_member(request, challenge)[0], revealed)
     return "Boards now show your team's name." if revealed else "Your team is anonymous again."
 
 
 @action
 def leave(request: HttpRequest, challenge: str) -> str:
     own, user = _member(request, challenge)
-    teams.leave(own.members.get(user=user))
+    membership.leave(own.members.get(user=user))
     return "You have left the team."

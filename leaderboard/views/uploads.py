@@ -7,10 +7,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from leaderboard.http import uploaded
 from leaderboard.middleware import received
-from leaderboard.services import checks, entries, gate, queue
-from leaderboard.transfer import uploaded
-from leaderboard.views.access import find_sight, page
+from leaderboard.services.access import quotas
+from leaderboard.services.entries import format_check, submission
+from leaderboard.services.jobs import queue
+from leaderboard.views.base import find_sight, page
 from leaderboard.views.forms import CheckForm, UploadForm, refusals_shown
 
 
@@ -28,12 +30,12 @@ def upload(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
             "check" in request.POST
             and (only_file := CheckForm(viewer.challenge, request.POST, request.FILES)).is_valid()
         ):
-            job = checks.start(sight, uploaded(only_file.cleaned_data["file"]))
+            job = format_check.start(sight, uploaded(only_file.cleaned_data["file"]))
             return redirect(board.url("check", job.public_id))
         if form.is_valid():
             file, key = uploaded(form.cleaned_data["file"]), form.cleaned_data["request_key"]
             return redirect(
-                entries.submit(
+                submission.submit(
                     viewer.team,
                     board,
                     file,
@@ -43,7 +45,7 @@ def upload(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
                     request_key=key,
                 )
             )
-    allowance = gate.allowance(viewer.team, board)
+    allowance = quotas.allowance(viewer.team, board)
     return page(
         request, "tracks/upload.html", sight, form=form, allowance=allowance, limit=settings.MAX_ENTRY_BYTES
     )
@@ -52,6 +54,6 @@ def upload(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
 def check(request: HttpRequest, challenge: str, track: str, job: str) -> HttpResponse:
     sight = find_sight(request, challenge, track)
     found = get_object_or_404(sight.viewer.challenge.jobs, public_id=job)
-    if not checks.belongs_to(found, sight.viewer):
+    if not format_check.belongs_to(found, sight.viewer):
         raise Http404
     return page(request, "tracks/check.html", sight, job=found, place=queue.place(found))

@@ -10,7 +10,7 @@ from scoring.analyses.tables import table_of, title_of
 from scoring.breakdowns import Breakdown
 from scoring.findings import quote, refusal
 from scoring.items import Column, occurrences
-from scoring.statistics.rows import summed, tally_for
+from scoring.statistics.sparse_rows import summed, tally_for
 
 FEW = 4
 """How many entries' bars can share a row and still be read."""

@@ -7,7 +7,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.ensembles.compiled import kernel
+from scoring.ensembles.oracle.jit import kernel
 from scoring.items import Indices
 
 Weights = NDArray[np.float32]

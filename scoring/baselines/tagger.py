@@ -12,7 +12,7 @@ from scoring.baselines import perceptron
 from scoring.baselines.classifier import Marks
 from scoring.baselines.utterances import Span, Utterance
 from scoring.items import Column, Indices
-from scoring.statistics.rows import scrambled
+from scoring.statistics.sparse_rows import scrambled
 
 EPOCHS = 12
 BATCH = 5_000

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.counts import Counts
-from scoring.ensembles.ballots import Ballots
 from scoring.ensembles.vote import decide, rule_named
+from scoring.ensembles.vote_matrix import Ballots
 from scoring.items import Indices, Labels
 from scoring.problems import InputError, Problem
 from scoring.progress import Progress

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate, product
 from typing import TYPE_CHECKING, Any
 
+from scoring.ensembles.oracle.search import scorer_for
 from scoring.ensembles.pool import Member, Pool
-from scoring.ensembles.search import scorer_for
-from scoring.ensembles.versus import MARK_ALPHA, Versus, against_best
+from scoring.ensembles.significance import MARK_ALPHA, Versus, against_best
 from scoring.ensembles.vote import RULES
 from scoring.progress import Progress, share, stages
 from scoring.statistics import SHUFFLES

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.ensembles.ballots import Ballots
-from scoring.ensembles.subsets import Words, as_words
+from scoring.ensembles.oracle.subsets import Words, as_words
+from scoring.ensembles.vote_matrix import Ballots
 from scoring.findings import refusal
 from scoring.items import EMPTY, MISSING, Column, Fact, Indices, Label, Labels
 from scoring.tasks.base import Task

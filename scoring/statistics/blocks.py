@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scoring.counts import Counts, Floats, Metric, Tally
 from scoring.items import Column, Indices
-from scoring.statistics.rows import row_marks, summed, tally_for
+from scoring.statistics.sparse_rows import row_marks, summed, tally_for
 
 CELLS = 2**19
 """How many sums a metric is given at a time: enough to hide Python, few enough to stay in the cache."""

@@ -15,7 +15,7 @@ from scoring.counts import Floats
 from scoring.findings import refusal
 from scoring.progress import Progress, in_threads, share, stages
 from scoring.statistics.blocks import CELLS, BlockSums
-from scoring.statistics.rows import widened
+from scoring.statistics.sparse_rows import widened
 from scoring.statistics.swaps import WORD, Excess, Swaps, every_swap, random_swaps
 
 K = TypeVar("K", bound=Hashable)

@@ -9,7 +9,7 @@ from scipy import sparse
 from scoring.counts import Tally
 from scoring.items import Indices
 from scoring.statistics.blocks import BlockSums
-from scoring.statistics.rows import GOLDEN, row_marks, scrambled, with_keys
+from scoring.statistics.sparse_rows import GOLDEN, row_marks, scrambled, with_keys
 
 WORD = 64
 SLAB = 255

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from leaderboard.cli import app
 from scoring.problems import InputError
-from tests.dialogues import as_file, gold_file, turn
+from tests.support.dialogues import as_file, gold_file, turn
 
 
 @pytest.fixture

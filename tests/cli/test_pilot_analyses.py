@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from leaderboard.cli import app
 from scoring.problems import InputError
-from tests.dialogues import act, answers, as_file, entry_file, gold_file, simulated
+from tests.support.dialogues import act, answers, as_file, entry_file, gold_file, simulated
 
 ENTRIES = ["1.json", "2.json", "3.json"]
 

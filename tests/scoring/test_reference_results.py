@@ -10,8 +10,8 @@ from sklearn import metrics
 
 import scoring
 from scoring.files import File
-from tests.reference import DATA, expected, needs_reference_data
 from tests.scoring.small import scored
+from tests.support.reference import DATA, expected, needs_reference_data
 
 pytestmark = needs_reference_data
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import scoring
-from scoring.stored import dump_counts, load_counts
+from scoring.counts_io import dump_counts, load_counts
 from tests.scoring.small import (
     FLAT,
     FRAMES,

@@ -3,7 +3,7 @@
 import pytest
 from django.core.cache import caches
 
-from leaderboard.services import working
+from leaderboard.services.jobs import worker
 
 
 @pytest.fixture(autouse=True)
@@ -15,4 +15,4 @@ def _database(db):
 @pytest.fixture(autouse=True)
 def _no_renewals(monkeypatch):
     """A lease is renewed on another connection, to which a test's uncommitted job would seem lost."""
-    monkeypatch.setattr(working, "RENEW_SECONDS", 3600)
+    monkeypatch.setattr(worker, "RENEW_SECONDS", 3600)

@@ -3,7 +3,7 @@ import pytest
 from leaderboard.models import Board, Phase
 from leaderboard.services import boards
 from leaderboard.services.prepared import Prepared
-from tests import world
+from tests.support import factories
 
 
 def values(model):
@@ -12,9 +12,9 @@ def values(model):
 
 def test_a_prepared_query_gives_what_django_gives_now(django_assert_num_queries):
     find = Prepared(boards.every().filter(track__challenge__slug="other").filter(track__slug="other"))
-    challenge = world.challenge()
+    challenge = factories.challenge()
     before = find.get(challenge.slug, "main")
-    Phase.objects.update(title="Renamed", closes=world.PAST)
+    Phase.objects.update(title="Renamed", closes=factories.PAST)
 
     expected = boards.every().get()
     with django_assert_num_queries(1):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browsing import sound
-from tests.running import eventually
+from tests.support.browsers import sound
+from tests.support.sites import eventually
 
 
 def click_in(page, shape):

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests import world
-from tests.composed import ComposedSite
-from tests.running import Site
-from tests.servers import S3, needs_s3, needs_servers
+from tests.support import factories
+from tests.support.compose import ComposedSite
+from tests.support.servers import S3, needs_s3, needs_servers
+from tests.support.sites import Site
 
 ENTRIES = "challenges/c/tracks/main/entries?limit=1000"
 
@@ -35,7 +35,7 @@ def source(tmp_path_factory):
     """A site that was backed up while entries came in and were scored."""
     folder = tmp_path_factory.mktemp("backup")
     with Site(folder / "data") as site:
-        site.run("import", world.bundle_folder(folder / "bundle"))
+        site.run("import", factories.bundle_folder(folder / "bundle"))
         site.token, site.backup = site.team("c", "Älpha 队"), folder / "backup.zip"
         site.start()
         assert site.sign_up("member@example.org").status_code == 302
@@ -46,7 +46,7 @@ def source(tmp_path_factory):
 
 
 def upload(site, token, seed):
-    return site.upload("c", "main", token, world.prediction(seed=seed)).raise_for_status().json()["id"]
+    return site.upload("c", "main", token, factories.prediction(seed=seed)).raise_for_status().json()["id"]
 
 
 def back_up_under_load(site, token, out):
@@ -120,7 +120,7 @@ def test_a_good_backup_is_not_replaced_by_an_empty_or_incomplete_one(site, tmp_p
     out = tmp_path / "backup.zip"
     out.write_text("good")
     assert "is empty" in site.run("backup", out, status=1)
-    site.run("import", world.bundle_folder(tmp_path / "bundle"))
+    site.run("import", factories.bundle_folder(tmp_path / "bundle"))
     next(site.data.glob("files/*/*")).unlink()
     assert "lacks 1 of the site's files" in site.run("backup", out, status=1)
     assert out.read_text() == "good"
@@ -133,6 +133,6 @@ def test_a_data_folder_with_the_first_schema_is_migrated(site, tmp_path):
     site.start()
     assert site.get("challenges/old")["title"] == "Old"
     assert "Early" in site.run("team", "old", "Early", status=1)
-    site.run("import", world.bundle_folder(tmp_path / "bundle"))
+    site.run("import", factories.bundle_folder(tmp_path / "bundle"))
     token = site.team("c", "New")
     assert site.outcome(upload(site, token, 0), token)["status"] == "scored"

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
-from tests import running, world
+from tests.support import factories, sites
 
 
 def dropping_proxy(site, dropped):
@@ -29,7 +29,7 @@ def dropping_proxy(site, dropped):
 
 
 def test_a_challenge_goes_from_the_command_line_to_another_site(site, tmp_path):
-    bundle = world.bundle_folder(tmp_path / "bundle")
+    bundle = factories.bundle_folder(tmp_path / "bundle")
     assert "readable zip" in site.run("import", tmp_path / "nowhere", status=1)
     site.run("import", bundle)
     assert "This site has: c" in site.run("team", "d", "Alpha", status=1)
@@ -58,10 +58,10 @@ def test_a_challenge_goes_from_the_command_line_to_another_site(site, tmp_path):
     site.run("export", "c", tmp_path / "out.zip")
     before = site.get("challenges/c/tracks/main/leaderboard")["rows"]
     site.kill()
-    with running.Site(tmp_path / "second") as second:
+    with sites.Site(tmp_path / "second") as second:
         second.run("import", tmp_path / "out.zip")
         second.start()
-        after = running.eventually(lambda: second.get("challenges/c/tracks/main/leaderboard")["rows"])
+        after = sites.eventually(lambda: second.get("challenges/c/tracks/main/leaderboard")["rows"])
     assert [(row["team"], row["metrics"]) for row in after] == [
         (row["team"], row["metrics"]) for row in before
     ]

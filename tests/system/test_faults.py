@@ -19,11 +19,11 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from leaderboard.services.working import LEASE, MAX_ATTEMPTS
-from tests import world
-from tests.composed import ComposedSite
-from tests.running import Site, eventually
-from tests.servers import needs_servers
+from leaderboard.services.jobs.worker import LEASE, MAX_ATTEMPTS
+from tests.support import factories
+from tests.support.compose import ComposedSite
+from tests.support.servers import needs_servers
+from tests.support.sites import Site, eventually
 
 SCORERS = "--queues scoring"
 SETUPS = {"one_machine": Site, "production": ComposedSite}
@@ -43,7 +43,7 @@ def on(*setups, only=False):
 @contextmanager
 def started(setup, folder, **settings):
     with SETUPS[setup](folder / "data", **SETTINGS, **settings) as site:
-        site.run("import", world.bundle_folder(folder / "bundle", phase={"max_entries": 3}))
+        site.run("import", factories.bundle_folder(folder / "bundle", phase={"max_entries": 3}))
         yield site.start()
 
 
@@ -65,7 +65,7 @@ def team(request, setup):
 
 
 def fresh_entry():
-    return world.prediction(seed=next(numbers))
+    return factories.prediction(seed=next(numbers))
 
 
 class Team:

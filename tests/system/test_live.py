@@ -15,7 +15,7 @@ import pytest
 from playwright.sync_api import expect
 
 from scoring.files import File
-from tests import browsing, reference, running, trackers, world
+from tests.support import browsers, factories, reference, sites, trackers
 
 pytestmark = reference.needs_reference_data
 
@@ -34,7 +34,7 @@ def site(tmp_path_factory):
         "GOLDBOARD_LIVE_REPLY_MS": f"{REPLY_SECONDS * 1000:.0f}",
     }
     data = {"gold.zip": File.read(TOUR / "gold").data, "ontology.json": (TOUR / "ontology.json").read_bytes()}
-    with running.Site(folder / "data", **settings) as made:
+    with sites.Site(folder / "data", **settings) as made:
         for slug in ("live", "files"):
             shared = {"ontology": "ontology.json", "live": slug == "live"}
             manifest = {
@@ -42,7 +42,7 @@ def site(tmp_path_factory):
                 "title": slug,
                 "registration": "open",
                 "tracks": [{"slug": name, "title": name, **task, **shared} for name, task in TASKS.items()],
-                "phases": [world.PHASE | {"gold": dict.fromkeys(TASKS, "gold.zip")}],
+                "phases": [factories.PHASE | {"gold": dict.fromkeys(TASKS, "gold.zip")}],
             }
             bundle = File.zipped("bundle.zip", data | {"challenge.toml": msgspec.toml.encode(manifest)})
             (folder / bundle.name).write_bytes(bundle.data)
@@ -111,7 +111,7 @@ def test_every_mode_scores_as_the_same_predictions_in_a_file_despite_faults_and_
     tokens = [site.team("live", name) for name in ("A", "B", "C", "D")]
     with ExitStack() as stack:
         port = stack.enter_context(relay(site, lines[3]))
-        command = [running.GOLDBOARD, "live", "live", "state", "tests.trackers:stateful", "--json"]
+        command = [sites.GOLDBOARD, "live", "live", "state", "tests.support.trackers:stateful", "--json"]
         command += ["--url", f"http://127.0.0.1:{port}", "--timeout", str(REPLY_SECONDS)]
 
         def client():
@@ -132,7 +132,7 @@ def test_every_mode_scores_as_the_same_predictions_in_a_file_despite_faults_and_
             )
             runs.append(site.http.post(path, json={"url": url}, headers=headers).raise_for_status().json())
 
-        running.eventually(lambda: all(line.halfway.is_set() for line in lines))
+        sites.eventually(lambda: all(line.halfway.is_set() for line in lines))
         site.kill()
         first.kill()
         assert all(len(line.turns) < runs[0]["turns"] for line in lines)
@@ -176,7 +176,7 @@ def test_the_command_tests_a_function_explains_mistakes_and_spends_one_run(site,
 def test_a_team_tests_its_endpoint_and_runs_it_in_a_browser(site, browser):
     page = browser.person(site)
     page.goto("/challenges/live/-/team/")
-    browsing.sign_up(page, "live@example.org")
+    browsers.sign_up(page, "live@example.org")
     page.get_by_label("Team name").fill("Browser")
     page.locator("main").get_by_role("button", name="Create team").click()
     page.goto("/challenges/live/state/")
@@ -187,9 +187,9 @@ def test_a_team_tests_its_endpoint_and_runs_it_in_a_browser(site, browser):
         page.get_by_role("button", name="Test my endpoint").click()
         expect(page.get_by_text("answered every invented turn")).to_be_visible()
         page.get_by_role("link", name="Back to live runs").click()
-        browsing.sound(page)
+        browsers.sound(page)
         page.get_by_role("button", name="Start the run").click()
         expect(page.get_by_role("link", name="See the entry")).to_be_visible()
-    browsing.sound(page)
+    browsers.sound(page)
     page.get_by_role("link", name="See the entry").click()
     expect(page.get_by_role("region", name="Scores")).to_be_visible()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from leaderboard.services.demo import assistant, tour
-from tests import running, world
+from tests.support import factories, sites
 
 PROJECT = Path(__file__).resolve().parents[2]
 # The example on the page about your own task needs installing, and has its own test.
@@ -35,7 +35,7 @@ live = true
 
 [[phases]]
 slug = "live"
-opens = {world.PAST.isoformat()}
+opens = {factories.PAST.isoformat()}
 scores = "public"
 gold = {{ live = "live.txt" }}
 """
@@ -48,7 +48,7 @@ def blocks(page, language):
 def simulated_files():
     chance = random.Random(1)
     train, sessions = assistant.corpus(chance, range(40)), tour.corpus(chance, range(1, 3))
-    runs = [world.prediction(0.1 * seed, seed) for seed in (1, 2, 3)]
+    runs = [factories.prediction(0.1 * seed, seed) for seed in (1, 2, 3)]
 
     def table(labels):
         rows = [f"{n},question {n},intent_{label}" for n, label in enumerate(labels)]
@@ -61,14 +61,18 @@ def simulated_files():
         n: [{"utter_index": turn.index, "generated": "yes"} for turn in turns]
         for n, turns in sessions.items()
     }
-    data = {"ontology.json": assistant.ontology(), "train.txt": assistant.file(train), "test.txt": world.GOLD}
+    data = {
+        "ontology.json": assistant.ontology(),
+        "train.txt": assistant.file(train),
+        "test.txt": factories.GOLD,
+    }
     return {
         **data,
         **{f"my-bundle/{name}": content for name, content in data.items()},
         "my-bundle/challenge.toml": (blocks(PROJECT / "docs/bundles.md", "toml")[0] + LIVE).encode(),
         "my-bundle/live.txt": assistant.file(assistant.corpus(chance, range(900, 903))),
         "slot-dictionaries/song.txt": "\n".join(assistant.VALUES["song"]).encode(),
-        "inputs.txt": "".join(f"{row.session}\t{row.query}\n" for row in world.ROWS).encode(),
+        "inputs.txt": "".join(f"{row.session}\t{row.query}\n" for row in factories.ROWS).encode(),
         "my-run-on-train.txt": data["train.txt"],
         **dict.fromkeys(["a.txt", "run1.txt", "my-entry.txt", "team1-entry1.txt", "entries/a.txt"], runs[0]),
         **dict.fromkeys(["b.txt", "team2-entry1.txt", "entries/b.txt"], runs[1]),
@@ -98,7 +102,7 @@ def write(folder):
 @pytest.fixture(scope="module")
 def shared_site(tmp_path_factory):
     folder = write(tmp_path_factory.mktemp("manual"))
-    with running.Site(folder / "data") as site:
+    with sites.Site(folder / "data") as site:
         site.run("import", folder / "my-bundle")
         yield site.start(), site.team("my-task", "Readers")
 

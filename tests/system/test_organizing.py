@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests import reference, running
-from tests.browsing import PASSWORD, sign_up, sound
+from tests.support import reference, sites
+from tests.support.browsers import PASSWORD, sign_up, sound
 
 pytestmark = reference.needs_reference_data
 NLPCC = reference.DATA / "nlpcc2018"
@@ -18,7 +18,7 @@ NASTY = "=1+1 <b>&_%"
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    with running.Site(tmp_path_factory.mktemp("organizing") / "data") as site:
+    with sites.Site(tmp_path_factory.mktemp("organizing") / "data") as site:
         yield site.start()
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from leaderboard.services.demo import MEMBER, ORGANIZER
-from tests import browsing, running
+from tests.support import browsers, sites
 
 FINISHED, OPEN, PANEL = "/challenges/city-tour/", "/challenges/assistant/", "/panel/assistant/"
 PAGES = {
@@ -22,9 +22,9 @@ LOOKS = {"light": {"width": 1250, "height": 800}, "dark": {"width": 390, "height
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    with running.Site(tmp_path_factory.mktemp("pages") / "data") as site:
+    with sites.Site(tmp_path_factory.mktemp("pages") / "data") as site:
         site.start("demo")
-        running.eventually(lambda: "ranks first" in site.http.get(f"{FINISHED}main/").text)
+        sites.eventually(lambda: "ranks first" in site.http.get(f"{FINISHED}main/").text)
         yield site
 
 
@@ -43,7 +43,7 @@ def test_pages_are_sound_in_light_on_a_desk_and_in_dark_on_a_phone(demo, browser
         for path in PAGES[email]:
             assert page.goto(path).url == demo.url + path
             page.get_by_role("heading", level=1).wait_for()
-            browsing.sound(page)
+            browsers.sound(page)
 
 
 @pytest.mark.parametrize("operation", ["A track's board", "Start a run, or a test"])
@@ -52,4 +52,4 @@ def test_an_open_operation_of_the_api_is_sound(demo, browser, operation):
     page.goto("/api/v1/docs")
     page.get_by_text(operation, exact=True).click()
     page.locator(".opblock-body pre").first.wait_for()
-    browsing.sound(page)
+    browsers.sound(page)

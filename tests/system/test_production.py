@@ -12,10 +12,10 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests import world
-from tests.composed import DOCKER, ComposedSite, filled_in, services
-from tests.running import Site, eventually, free_port
-from tests.servers import S3, needs, needs_s3, needs_servers
+from tests.support import factories
+from tests.support.compose import DOCKER, ComposedSite, filled_in, services
+from tests.support.servers import S3, needs, needs_s3, needs_servers
+from tests.support.sites import Site, eventually, free_port
 
 SECRETS = ("GOLDBOARD_SECRET_KEY", "POSTGRES_PASSWORD", "REDIS_PASSWORD")
 
@@ -27,7 +27,7 @@ def production(tmp_path_factory):
     settings = {"GOLDBOARD_METRICS_TOKEN": "watcher", "GOLDBOARD_MAX_ENTRY_MB": "1"}
     with ComposedSite(folder / "data", **settings) as site:
         site.start()
-        site.run("import", world.bundle_folder(folder / "bundle"))
+        site.run("import", factories.bundle_folder(folder / "bundle"))
         yield site
 
 
@@ -117,7 +117,7 @@ def test_the_site_works_behind_its_proxy(production, tmp_path):
         assert "max-age=" in page.headers["Strict-Transport-Security"]
         assert "default-src 'self'" in page.headers["Content-Security-Policy"]
         assert client.post(path, files={"file": bytes(2**25)}, headers=headers).status_code == 413
-        entry = client.post(path, files={"file": world.prediction()}, headers=headers).json()["id"]
+        entry = client.post(path, files={"file": factories.prediction()}, headers=headers).json()["id"]
         eventually(lambda: client.get(f"/api/v1/entries/{entry}", headers=headers).json()["metrics"])
     assert {line["client"] for line in log_lines(production) if "client" in line} == {"127.0.0.1"}
 
@@ -142,18 +142,18 @@ def test_logs_are_json_and_hold_no_secret(production):
 @needs_s3
 def test_machines_share_files_through_s3(tmp_path):
     with S3() as bucket, ComposedSite(tmp_path / "data", **bucket.settings) as site:
-        site.run("import", world.bundle_folder(tmp_path / "bundle"))
+        site.run("import", factories.bundle_folder(tmp_path / "bundle"))
         site.process = site.launch("web")
         with Site(tmp_path / "elsewhere") as elsewhere:
             site.env["GOLDBOARD_DATA"] = str(elsewhere.data)
             site.launch("workers")
             eventually(site.healthy)
             token = site.team("c", "Remote")
-            entry = site.upload("c", "main", token, world.prediction()).json()["id"]
+            entry = site.upload("c", "main", token, factories.prediction()).json()["id"]
             assert site.outcome(entry, token)["status"] == "scored"
             assert not list(tmp_path.glob("*/files"))
             bucket.stop()
-            assert site.upload("c", "main", token, world.prediction(seed=1)).status_code == 503
+            assert site.upload("c", "main", token, factories.prediction(seed=1)).status_code == 503
 
 
 def test_the_manual_lists_every_setting():

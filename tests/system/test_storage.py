@@ -4,8 +4,8 @@ import httpx
 import pytest
 from django.core.files.base import ContentFile
 
-from leaderboard.storage import DurableStorage, StorageFailure
-from tests.servers import S3, needs_s3
+from leaderboard.server.storage import DurableStorage, StorageFailure
+from tests.support.servers import S3, needs_s3
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,7 @@ def server():
 
 @pytest.fixture
 def open_bucket(server, monkeypatch):
-    from leaderboard.s3 import PrivateBucket
+    from leaderboard.server.s3 import PrivateBucket
 
     for name, value in server.settings.items():
         monkeypatch.setenv(name, value)

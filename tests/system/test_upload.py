@@ -5,15 +5,15 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests import browsing, running
-from tests.reference import DATA, expected, needs_reference_data
+from tests.support import browsers, sites
+from tests.support.reference import DATA, expected, needs_reference_data
 
 pytestmark = needs_reference_data
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with running.Site(tmp_path_factory.mktemp("upload") / "data") as made:
+    with sites.Site(tmp_path_factory.mktemp("upload") / "data") as made:
         made.run("import", DATA / "nlpcc2018")
         made.start()
         made.run("import", DATA / "dstc5")
@@ -32,7 +32,7 @@ def test_a_newcomer_signs_up_drops_a_file_and_sees_it_scored(
 ):
     page = browser.person(site)
     page.goto(f"/challenges/{challenge}/{track}/")
-    browsing.sign_up(page, f"{challenge}@example.org")
+    browsers.sign_up(page, f"{challenge}@example.org")
     page.get_by_role("link", name="Upload an entry").first.click()
     page.get_by_label("Team name").fill("Newcomers")
     page.get_by_role("button", name="Create team").click()
@@ -70,7 +70,7 @@ def test_an_imported_challenge_gets_the_official_scores(site, challenge, tracks)
         ]
         return [row["metrics"][metric] for board in boards for row in board["rows"]]
 
-    running.eventually(lambda: all(any(abs(s - each[metric]) < 1e-6 for s in scores()) for each in official))
+    sites.eventually(lambda: all(any(abs(s - each[metric]) < 1e-6 for s in scores()) for each in official))
     assert len(scores()) >= len(official)
 
 

@@ -8,8 +8,8 @@ from http.client import HTTPResponse
 import httpx
 import pytest
 
-from tests import world
-from tests.running import Site
+from tests.support import factories
+from tests.support.sites import Site
 
 PATH = "/api/v1/challenges/c/tracks/main/entries"
 MB = 2**20
@@ -19,7 +19,7 @@ MB = 2**20
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("web")
     with Site(folder / "data", GOLDBOARD_MAX_ENTRY_MB="1", GOLDBOARD_WEB_PROCESSES="1") as made:
-        made.run("import", world.bundle_folder(folder / "bundle"))
+        made.run("import", factories.bundle_folder(folder / "bundle"))
         made.token = made.team("c", "Alpha")
         yield made.start()
 
@@ -56,7 +56,7 @@ def test_a_client_that_reads_only_after_sending_everything_gets_the_refusal(site
 
 
 def test_an_upload_without_a_length_is_scored(site):
-    assert site.outcome(chunked(site, world.prediction()).json()["id"], site.token)["status"] == "scored"
+    assert site.outcome(chunked(site, factories.prediction()).json()["id"], site.token)["status"] == "scored"
 
 
 def test_an_upload_without_a_length_is_refused_as_soon_as_it_passes_the_limit(site):
@@ -78,7 +78,7 @@ def test_an_upload_that_breaks_off_makes_no_entry(site):
         return site.get("challenges/c/tracks/main/entries", site.token)["count"]
 
     before = count()
-    form = httpx.Request("POST", site.url, files={"file": ("entry.txt", world.prediction())})
+    form = httpx.Request("POST", site.url, files={"file": ("entry.txt", factories.prediction())})
     headers = [f"{name}: {form.headers[name]}" for name in ("Content-Type", "Content-Length")]
     with begun(site, post("\r\n".join([*headers, f"Authorization: Bearer {site.token}"]))) as connection:
         connection.sendall(form.read()[:-1])
@@ -101,5 +101,5 @@ def test_slow_clients_hold_up_nobody(site):
 
 def test_a_burst_of_fifty_uploads_is_taken(site):
     with ThreadPoolExecutor(10) as threads:
-        sent = threads.map(lambda _: site.upload("c", "main", site.token, world.prediction()), range(50))
+        sent = threads.map(lambda _: site.upload("c", "main", site.token, factories.prediction()), range(50))
         assert [response.status_code for response in sent] == [202] * 50

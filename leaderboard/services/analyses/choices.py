@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 from leaderboard.services.analyses.menus import DEFAULTS, SCORES_ONLY, Default, Field, Menu, Offer
 from leaderboard.services.analyses.orders import ENTRY_PARAMETERS, Given
 from leaderboard.services.analyses.roster import Candidate, Roster, best_of_teams
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.errors import Refusal
 
 MOST_CHOSEN = 25
 MOST_BROWSED = 6

@@ -10,10 +10,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from leaderboard.models import Challenge, Job, StoredFile
-from leaderboard.services import queue
+from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.analyses.orders import Order
-from leaderboard.services.refusals import TooMany
-from leaderboard.services.visibility import Viewer
+from leaderboard.services.errors import TooMany
+from leaderboard.services.jobs import queue
 
 HOUR = timedelta(hours=1)
 MENU, SHORT, LONG, REPORT = "analysis-menu", "analysis", "long-analysis", "report"

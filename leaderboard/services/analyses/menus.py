@@ -8,12 +8,15 @@ import msgspec
 from django.utils import timezone
 
 from leaderboard.models import Job
-from leaderboard.services import boards, downloads, queue, standings
+from leaderboard.services import boards
+from leaderboard.services.access.visibility import Scope, Sight
 from leaderboard.services.analyses import answers, ledger
 from leaderboard.services.analyses.orders import Order, Subject
 from leaderboard.services.analyses.roster import Candidate, Roster, best_of_teams
-from leaderboard.services.refusals import Forbidden, Unavailable
-from leaderboard.services.visibility import Scope, Sight
+from leaderboard.services.errors import Forbidden, Unavailable
+from leaderboard.services.gold import downloads
+from leaderboard.services.jobs import queue
+from leaderboard.services.results import ranking
 
 RETRY = timedelta(minutes=2)
 
@@ -74,7 +77,7 @@ class Menu:
         viewer, part = self.sight.viewer, self.sight.part
         of_phase = boards.of(viewer.challenge).filter(phase=self.sight.board.phase_id)
         sights = [Sight(viewer, board, part) for board in of_phase]
-        return [sight for sight in sights if sight.scope is Scope.ALL and standings.visible(sight)]
+        return [sight for sight in sights if sight.scope is Scope.ALL and ranking.visible(sight)]
 
     @cached_property
     def order(self) -> Order:

@@ -8,8 +8,8 @@ from importlib.metadata import version
 
 import msgspec
 
-from leaderboard.services import ranking, versions
-from leaderboard.services.visibility import Sight
+from leaderboard.services.access.visibility import Sight
+from leaderboard.services.results import rescoring, significance
 
 Given = dict[str, list[str]]
 """Parameters as they come in an address."""
@@ -54,7 +54,7 @@ class Subject(msgspec.Struct, frozen=True):
             part=sight.part if board.test_set.private_share else "public",
             metric=board.metric,
             block=board.track.block,
-            basis=ranking.basis(board, sight.part),
+            basis=significance.basis(board, sight.part),
             members=tuple(members),
         )
 
@@ -74,4 +74,4 @@ class Order(msgspec.Struct, frozen=True):
 
 @cache
 def _software() -> str:
-    return f"{version('goldboard')}/{version('plotly')}/{versions.SCORER}"
+    return f"{version('goldboard')}/{version('plotly')}/{rescoring.SCORER}"

@@ -6,12 +6,12 @@ from django.http import Http404
 from msgspec.structs import replace
 
 from leaderboard.models import Job
-from leaderboard.services import queue
 from leaderboard.services.analyses import answers, choices, ledger
 from leaderboard.services.analyses.menus import SCORES_ONLY, Menu
 from leaderboard.services.analyses.orders import ENTRY_PARAMETERS, Given, Member, Order, Subject
 from leaderboard.services.analyses.roster import Candidate, Roster
-from leaderboard.services.refusals import Conflict, Forbidden
+from leaderboard.services.errors import Conflict, Forbidden
+from leaderboard.services.jobs import queue
 from scoring.files import File
 
 LONG_ROWS = 2_000_000

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from leaderboard.models import Job, Part, Phase
 from leaderboard.services import audit, boards
+from leaderboard.services.access.visibility import Sight, Viewer
 from leaderboard.services.analyses import ledger
 from leaderboard.services.analyses.orders import Order, Subject
 from leaderboard.services.analyses.roster import Roster
-from leaderboard.services.refusals import Conflict
-from leaderboard.services.visibility import Sight, Viewer
+from leaderboard.services.errors import Conflict
 from scoring.files import File
 
 

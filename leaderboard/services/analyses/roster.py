@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from leaderboard.models import Entry
-from leaderboard.services import standings
+from leaderboard.services.access.visibility import Byline, Scope, Sight, Viewer
 from leaderboard.services.analyses.orders import Member
-from leaderboard.services.visibility import Byline, Scope, Sight, Viewer
+from leaderboard.services.results import ranking
 
 K = TypeVar("K", bound=Hashable)
 
@@ -33,7 +33,7 @@ class Roster:
         """By public id: the board from the top, then entries off it whose scores the viewer sees."""
         found = {
             line.public_id: (line.result_id, line.byline, line.received, True)
-            for line in standings.visible(self.sight)
+            for line in ranking.visible(self.sight)
         }
         for entry in self._off_the_board():
             assert entry.result_id is not None
@@ -54,7 +54,7 @@ class Roster:
         viewer, board = self.sight.viewer, self.sight.board
         if self.sight.scope is Scope.NONE or not (viewer.organizer or viewer.team):
             return []
-        entries = board.entries.filter(status=Entry.Status.SCORED).exclude(pk__in=standings.competing(board))
+        entries = board.entries.filter(status=Entry.Status.SCORED).exclude(pk__in=ranking.competing(board))
         entries = entries if viewer.organizer else entries.filter(team=viewer.team)
         return [entry for entry in entries.select_related("team") if self.sight.sees_scores(entry)]
 
@@ -64,7 +64,7 @@ class Roster:
 
     def record_holders(self) -> set[str]:
         """The entries that are the best on the board in some metric."""
-        lines = standings.visible(self.sight)
+        lines = ranking.visible(self.sight)
         names = lines[0].metrics if lines else {}
         return {max(lines, key=lambda line: line.metrics.get(name, 0)).public_id for name in names}
 

@@ -10,7 +10,7 @@ from leaderboard.services.analyses.additions import ADDITIONS, ensemble_file
 from leaderboard.services.analyses.menus import Field, Offer
 from leaderboard.services.analyses.orders import ENTRY_PARAMETERS, Order
 from leaderboard.services.analyses.studies import study
-from leaderboard.services.working import Claim
+from leaderboard.services.jobs.worker import Claim
 from scoring import reports
 from scoring.analyses import CATALOGUE, OVERVIEWS, Analysis, Result
 

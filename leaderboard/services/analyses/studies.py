@@ -7,9 +7,10 @@ from itertools import combinations
 
 from leaderboard.models import BoardStatistics, Gold, Result, StoredFile
 from leaderboard.models import Entry as StoredEntry
-from leaderboard.services import opened, ranking
 from leaderboard.services.analyses.orders import Member, Subject
-from leaderboard.services.refusals import Conflict
+from leaderboard.services.errors import Conflict
+from leaderboard.services.gold import loading
+from leaderboard.services.results import significance
 from scoring import statistics
 from scoring.analyses import Study, System
 from scoring.counts import Counts
@@ -17,22 +18,22 @@ from scoring.progress import Progress
 from scoring.testset import Entry
 
 EPOCH = datetime.fromtimestamp(0, UTC)
-SHUFFLES = statistics.shuffles_needed(ranking.TOP)
+SHUFFLES = statistics.shuffles_needed(significance.TOP)
 """As many as the board uses, so that a pair has one p-value on every page."""
 
 
 @lru_cache(maxsize=32)
-def _read(gold: opened.OpenGold, entry: StoredEntry) -> Entry:
+def _read(gold: loading.OpenGold, entry: StoredEntry) -> Entry:
     return gold.read(entry)
 
 
 class StoredSystem(System):
     """Its file is read only if an analysis needs more than its counts."""
 
-    part: opened.OpenPart
+    part: loading.OpenPart
     result: Result
 
-    def __init__(self, member: Member, place: int, part: opened.OpenPart, result: Result) -> None:
+    def __init__(self, member: Member, place: int, part: loading.OpenPart, result: Result) -> None:
         # The library puts the earlier of equal entries first. Without a time, the board's order decides.
         received = member.received or EPOCH + timedelta(seconds=place)
         vars(self).update(name=member.name, team=member.team, baseline=member.baseline, received=received)
@@ -75,8 +76,8 @@ class StoredStudy(Study):
         kept = BoardStatistics.objects.filter(board=self.board, basis=self.subject.basis).first()
         known = kept.p_values if kept else {}
         keys = {
-            (a, b): ranking.pair_key(stored(a).result.pk, stored(b).result.pk)
-            for a, b in combinations(self.ranked[: ranking.TOP], 2)
+            (a, b): significance.pair_key(stored(a).result.pk, stored(b).result.pk)
+            for a, b in combinations(self.ranked[: significance.TOP], 2)
         }
         if new := [pair for pair, key in keys.items() if key not in known]:
             tested = statistics.p_values(self.tested, new, shuffles=self.pair_shuffles, progress=progress)
@@ -87,7 +88,7 @@ class StoredStudy(Study):
 def study(subject: Subject, stand_ins: int = 1) -> Study:
     """Without members, entries that repeat the gold stand in, since every study needs one."""
     gold = Gold.objects.select_related("file").get(pk=subject.gold)
-    part = opened.open_gold(gold).parts[subject.part]
+    part = loading.open_gold(gold).parts[subject.part]
     dev = StoredFile.objects.filter(pk=subject.dev).first() if subject.dev else None
     perfect = Entry("gold", "", part.test_set.gold)
     found = (StoredStudy if subject.members else Study)(
@@ -105,7 +106,7 @@ def study(subject: Subject, stand_ins: int = 1) -> Study:
     return found
 
 
-def _systems(subject: Subject, part: opened.OpenPart) -> list[System]:
+def _systems(subject: Subject, part: loading.OpenPart) -> list[System]:
     results = Result.objects.filter(gold=subject.gold).select_related("counts", "entry__file")
     found = results.defer("breakdowns").in_bulk([member.result for member in subject.members])
     if len(found) < len(subject.members):

@@ -15,12 +15,15 @@ from django.db import transaction
 
 from leaderboard.models import Board, Challenge, Entry, Grant, Job, Part, Phase, StoredFile, Track, User
 from leaderboard.models.challenges import ScoringOptions
-from leaderboard.services import audit, boards, exports, opened, queue, tables
+from leaderboard.services import audit, boards
+from leaderboard.services.access.visibility import Sight, Viewer
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.source import MANIFEST
-from leaderboard.services.panel import roster
-from leaderboard.services.visibility import Sight, Viewer
-from leaderboard.services.working import Claim
+from leaderboard.services.gold import loading
+from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.worker import Claim
+from leaderboard.services.results import board_export, board_table
+from leaderboard.services.teams import listing
 
 S = TypeVar("S", bound=schema.Section)
 
@@ -67,7 +70,7 @@ def write(challenge: Challenge, stream: IO[bytes], progress: Callable[[float], N
         writer = _Writer(archive)
         # The database is read first, so that the slow part cannot let it drift from the list of files.
         writer.challenge(challenge)
-        archive.writestr("teams.csv", roster.csv(challenge).data)
+        archive.writestr("teams.csv", listing.csv(challenge).data)
         archive.writestr("audit-log.csv", audit.csv(challenge).data)
         for done, (path, stored) in enumerate(writer.files.items()):
             with default_storage.open(stored.key) as source, archive.open(path, "w") as target:
@@ -87,7 +90,7 @@ class _Writer:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
         self.files: dict[str, StoredFile] = {}
-        self.corrected: dict[int, opened.OpenGold] = {}
+        self.corrected: dict[int, loading.OpenGold] = {}
 
     def file(self, folder: str, stored: StoredFile | None) -> Any:
         if stored is None:
@@ -100,7 +103,7 @@ class _Writer:
         # Before the entries, which are marked as official in the same commit that publishes their phase.
         phases = list(challenge.phases.all())
         every_board = boards.list_of(challenge)
-        self.corrected = {b.pk: opened.open_gold(b.current) for b in every_board if b.golds.count() > 1}
+        self.corrected = {b.pk: loading.open_gold(b.current) for b in every_board if b.golds.count() > 1}
         entries = Entry.objects.filter(board__in=every_board, file__isnull=False)
         entries = entries.select_related("team", "file", "result").defer("result__breakdowns")
         grants = Grant.objects.filter(team__challenge=challenge).select_related("team", "phase", "track")
@@ -154,10 +157,10 @@ class _Writer:
         for gold in board.golds.exclude(pk=board.current.pk):
             self.file("other-gold-versions", gold.file)
         for part in Part.values if test_set.private_share else [Part.PUBLIC.value]:
-            table = tables.Table(
-                Sight(Viewer(board.challenge, organizer=True), board, part), tables.Query(True)
+            table = board_table.Table(
+                Sight(Viewer(board.challenge, organizer=True), board, part), board_table.Query(True)
             )
-            scores = exports.board(table, "csv")
+            scores = board_export.board(table, "csv")
             self.archive.writestr(f"scores/{part}/{scores.name}", scores.data)
         return _section(
             schema.Board,

@@ -12,11 +12,15 @@ from msgspec.structs import asdict
 
 from leaderboard.models import Board, Challenge, Entry, Phase, Release, StoredFile, Team, TestSet, Track, User
 from leaderboard.models.challenges import DEFAULT_DAILY
-from leaderboard.services import audit, golds, publishing, results, secrecy, teams, versions
+from leaderboard.services import audit
+from leaderboard.services.access import leak_checks
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.source import Source
-from leaderboard.services.layouts import Layout
-from leaderboard.services.refusals import Conflict, Refusal
+from leaderboard.services.challenges import gold_upload
+from leaderboard.services.errors import Conflict, Refusal
+from leaderboard.services.gold.splits import Layout
+from leaderboard.services.results import evaluation, publishing, rescoring
+from leaderboard.services.teams import membership
 from scoring.tasks import task_class
 
 T = TypeVar("T")
@@ -55,11 +59,11 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
                 **_fields(grant, "team", "phase", "track"),
             )
         _entries(bundle, known, boards, files)
-        results.enqueue_all(challenge)
+        evaluation.enqueue_all(challenge)
         for phase in bundle.phases:
             if phase.published is True:
                 publishing.publish(phases[phase.slug], by)
-        secrecy.check(challenge)
+        leak_checks.check(challenge)
     return challenge
 
 
@@ -149,13 +153,13 @@ def _board(track: Track, phase: Phase, spec: schema.Phase, bundle: schema.Bundle
         for name, value in _options(exported, source).items():
             setattr(as_scored, name, value)
         phase.private_share = exported.private_share
-        board = golds.add(
+        board = gold_upload.add(
             as_scored, phase, gold, None, layout=Layout.parse(source.read(exported.layout))
         ).board
         phase.private_share = spec.private_share
         Board.objects.filter(pk=board.pk).update(official_metric=exported.official_metric)
     else:
-        board = golds.add(track, phase, gold, None).board
+        board = gold_upload.add(track, phase, gold, None).board
     for name in ("labels_released", "entries_released"):
         if (released := getattr(exported or spec, name)) != Release.NOBODY:
             TestSet.objects.filter(pk=board.test_set_id).update(**{name: released})
@@ -168,10 +172,12 @@ def _teams(challenge: Challenge, bundle: schema.Bundle) -> dict[str, Team]:
     if numbers and numbers.most_common(1)[0][1] > 1:
         raise Refusal(f"challenge.toml: two teams have the number {numbers.most_common(1)[0][0]}.")
     numbered_first = sorted(bundle.teams, key=lambda team: not team.number)
-    known = {team.name: teams.add(challenge, **_fields(team)) for team in numbered_first}
+    known = {team.name: membership.add(challenge, **_fields(team)) for team in numbered_first}
     for entry in bundle.entries:
         if entry.team not in known:
-            known[entry.team] = teams.named(challenge, entry.team) or teams.add(challenge, entry.team)
+            known[entry.team] = membership.named(challenge, entry.team) or membership.add(
+                challenge, entry.team
+            )
     return known
 
 
@@ -202,7 +208,7 @@ def _entries(
         entry = Entry.objects.create(team=known[spec.team], board=board, file=file, **fields)
         if spec.errors:
             entry.result = entry.results.create(
-                gold=board.current, scorer=versions.SCORER, errors=spec.errors
+                gold=board.current, scorer=rescoring.SCORER, errors=spec.errors
             )
             entry.status = Entry.Status.INVALID
             entry.save(update_fields=["result", "status"])

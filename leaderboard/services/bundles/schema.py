@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from leaderboard.models.names import SLUG
-from leaderboard.services.refusals import Refusal
+from leaderboard.services.errors import Refusal
 from scoring.findings import quote
 from scoring.formats.text import split_lines
 

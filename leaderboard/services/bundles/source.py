@@ -10,7 +10,7 @@ from typing import IO
 
 from django.conf import settings
 
-from leaderboard.services.refusals import Refusal, TooLarge
+from leaderboard.services.errors import Refusal, TooLarge
 from scoring.files import File, check_size
 from scoring.findings import quote, suggestion
 from scoring.formats.archives import DAMAGE

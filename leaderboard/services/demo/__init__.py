@@ -6,13 +6,15 @@ from django.conf import settings
 from django.db import transaction
 
 from leaderboard.models import Challenge, User
-from leaderboard.services import accounts, boards, publishing, teams
+from leaderboard.services import boards
+from leaderboard.services.access.visibility import Sight, Viewer
 from leaderboard.services.analyses import ledger
 from leaderboard.services.analyses.menus import Menu
 from leaderboard.services.bundles import load, source
+from leaderboard.services.challenges import baselines
 from leaderboard.services.demo import challenges
-from leaderboard.services.panel import baselines
-from leaderboard.services.visibility import Sight, Viewer
+from leaderboard.services.results import publishing
+from leaderboard.services.teams import accounts, membership
 
 ORGANIZER, MEMBER = "organizer@example.org", "team@example.org"
 
@@ -28,7 +30,7 @@ def install() -> str:
         if not organizer.organized.exists():
             finished = _load(challenges.finished_challenge(), organizer)
             publishing.publish(finished.phases.get(), organizer)
-            teams.join(_load(files, organizer).teams.get(name="Plover"), member)
+            membership.join(_load(files, organizer).teams.get(name="Plover"), member)
     return (
         "The demo's data is simulated.\n"
         f"  Organizer:    {ORGANIZER}  password {logins[ORGANIZER]}\n"

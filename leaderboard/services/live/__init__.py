@@ -1,1 +1,1 @@
-"""Live evaluation. `engine` keeps a run; `calling` and `serving` are the two ways in."""
+"""Live evaluation. `engine` keeps a run; `push` and `pull` are the two ways in."""

@@ -10,10 +10,13 @@ from django.db.models import Exists, Q
 from django.utils import timezone
 
 from leaderboard.models import Entry, Job, Run, RunAnswer, RunEvent, StoredFile
-from leaderboard.services import boards, gate, mail, queue, results
-from leaderboard.services.live import scripts
-from leaderboard.services.refusals import TooLarge
-from leaderboard.services.working import Claim
+from leaderboard.services import boards, mail
+from leaderboard.services.access import quotas
+from leaderboard.services.errors import TooLarge
+from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.worker import Claim
+from leaderboard.services.live import turn_sequence
+from leaderboard.services.results import evaluation
 from scoring.formats.facts import write_records
 
 MAX_ANSWER_BYTES = 2**16
@@ -48,7 +51,7 @@ def review(run: Run) -> None:
     if run.test:
         return
     board, now = boards.fresh(run.board), timezone.now()
-    allowance = gate.allowance(run.team, board, max(now, run.starts))
+    allowance = quotas.allowance(run.team, board, max(now, run.starts))
     if board.phase.final or (allowance.closes and now > allowance.closes):
         end(run, "The phase closed.")
     elif allowance.closed and run.active:
@@ -77,7 +80,7 @@ def reveal(run: Run, claim: Claim | None = None) -> bool:
 def _begin(run: Run) -> None:
     gold = run.board.current
     if gold.pk != run.gold_id:
-        change(run, gold=gold, turns=len(scripts.of_gold(gold, run.test).turns))
+        change(run, gold=gold, turns=len(turn_sequence.of_gold(gold, run.test).turns))
     log(run, "The first turn went out.")
     if run.test:
         return
@@ -94,7 +97,7 @@ def record(run: Run, answer: object, seconds: float, claim: Claim | None = None)
 
     It stores nothing if the run has stopped or moved on meanwhile, or if the claim is stale.
     """
-    script, position = scripts.of(run), run.answered
+    script, position = turn_sequence.of(run), run.answered
     facts, problems = script.read(position, answer)
     size = run.size + len(facts.encode())
     if size > settings.MAX_ENTRY_BYTES:
@@ -162,4 +165,4 @@ def _hand_in(run: Run, entry: Entry) -> None:
         Entry.objects.filter(pk=entry.pk).update(status=Entry.Status.INVALID)
         return
     Entry.objects.filter(pk=entry.pk).update(file=StoredFile.keep(file), status=Entry.Status.QUEUED)
-    results.enqueue(entry)
+    evaluation.enqueue(entry)

@@ -7,13 +7,15 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
-from leaderboard import logs
 from leaderboard.models import Board, Entry, Run, Team
-from leaderboard.services import audit, boards, gate, queue
-from leaderboard.services.entries import Details
-from leaderboard.services.live import addresses, engine, scripts
-from leaderboard.services.refusals import Conflict, Forbidden, Refusal, TooMany
-from leaderboard.services.visibility import Viewer
+from leaderboard.server import logs
+from leaderboard.services import audit, boards
+from leaderboard.services.access import quotas
+from leaderboard.services.access.visibility import Viewer
+from leaderboard.services.entries.submission import Details
+from leaderboard.services.errors import Conflict, Forbidden, Refusal, TooMany
+from leaderboard.services.jobs import queue
+from leaderboard.services.live import engine, turn_sequence, url_guard
 
 MAX_WAIT = timedelta(days=365)
 UNSAID = Details()
@@ -29,7 +31,7 @@ def start(
     if starts and starts > now + MAX_WAIT:
         raise Refusal("Choose a start within the phase, and within a year.")
     starts, url = max(starts or now, now), _checked(url)
-    turns = len(scripts.of_gold(board.current, test=False).turns)
+    turns = len(turn_sequence.of_gold(board.current, test=False).turns)
     with transaction.atomic():
         board.challenge.lock()
         if earlier := board.runs.filter(team=team, test=False, status__in=Run.OPEN).first():
@@ -39,7 +41,7 @@ def start(
                 f"Your team has a run here that is {earlier.status}. Resume it or end it first: "
                 f"{settings.PUBLIC_URL}{earlier.get_absolute_url()}"
             )
-        gate.admit(Team.objects.get(pk=team.pk), boards.fresh(board), starts, live=True)
+        quotas.admit(Team.objects.get(pk=team.pk), boards.fresh(board), starts, live=True)
         _limit_rate(team)
         said = details.checked(board.challenge)
         said |= {"user": viewer.user, "received": starts, "status": Entry.Status.RUNNING, "live": True}
@@ -52,7 +54,7 @@ def start_test(viewer: Viewer, board: Board, url: str = "") -> Run:
     team = _team(viewer, board)
     _limit_rate(team)
     url = _checked(url)
-    turns = len(scripts.of_gold(board.current, test=True).turns)
+    turns = len(turn_sequence.of_gold(board.current, test=True).turns)
     with transaction.atomic():
         board.challenge.lock()
         _limit_rate(team)
@@ -63,7 +65,7 @@ def start_test(viewer: Viewer, board: Board, url: str = "") -> Run:
 
 
 def _team(viewer: Viewer, board: Board) -> Team:
-    gate.check_mode(board, live=True)
+    quotas.check_mode(board, live=True)
     if viewer.team is None or not viewer.licensed:
         raise Forbidden("Runs are for approved teams that have accepted the rules. See your team's page.")
     return viewer.team
@@ -73,8 +75,8 @@ def _checked(url: str) -> str:
     """The worker checks again at each connection. This only tells the team sooner."""
     if not url.strip():
         return ""
-    endpoint = addresses.Endpoint.parse(url)
-    addresses.resolve(endpoint.host)
+    endpoint = url_guard.Endpoint.parse(url)
+    url_guard.resolve(endpoint.host)
     return endpoint.url
 
 
@@ -117,7 +119,7 @@ def resume(viewer: Viewer, run: Run, url: str | None = None) -> None:
             return
         if run.status != Run.Status.PAUSED:
             raise Conflict(f"This run is {run.status}. Only a paused run can be resumed.")
-        allowance = gate.allowance(run.team, run.board, max(timezone.now(), run.starts))
+        allowance = quotas.allowance(run.team, run.board, max(timezone.now(), run.starts))
         if allowance.closed and allowance.refusal:
             raise allowance.refusal
         engine.change(run, status=Run.Status.WAITING, reason="", faults=0, url=url)

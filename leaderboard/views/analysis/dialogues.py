@@ -4,7 +4,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from leaderboard.views.analysis.panels import Panel
+from leaderboard.views.analysis.sections import Panel
 
 
 def of(panel: Panel) -> dict[str, Any]:

@@ -5,12 +5,12 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from leaderboard.http import download
 from leaderboard.services.analyses.menus import ABOUT_THE_DATA, Menu
 from leaderboard.services.analyses.questions import Question
-from leaderboard.transfer import download
-from leaderboard.views.access import action, find_sight, page
 from leaderboard.views.analysis import dialogues
-from leaderboard.views.analysis.panels import Panel, asked, controls, remember, started_here
+from leaderboard.views.analysis.sections import Panel, asked, controls, remember, started_here
+from leaderboard.views.base import action, find_sight, page
 from leaderboard.views.figures import address
 
 GROUPS = {

@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from leaderboard.services import queue
+from leaderboard.http import download
 from leaderboard.services.analyses import ledger, reports
-from leaderboard.transfer import download
-from leaderboard.views.access import action, find_viewer, page
+from leaderboard.services.jobs import queue
+from leaderboard.views.base import action, find_viewer, page
 
 
 @require_POST

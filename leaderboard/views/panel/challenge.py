@@ -6,14 +6,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from leaderboard.http import download
 from leaderboard.services import audit
-from leaderboard.services.panel import challenges, checklist, organizers
-from leaderboard.services.refusals import Refusal
-from leaderboard.services.visibility import Viewer
-from leaderboard.transfer import download
-from leaderboard.views.access import VIEW_AS
+from leaderboard.services.access.visibility import Viewer
+from leaderboard.services.challenges import checklist, configuration, organizers
+from leaderboard.services.errors import Refusal
+from leaderboard.views.base import VIEW_AS
+from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.challenges import ChallengeForm, InvitationForm
-from leaderboard.views.panel.frame import bound, button, link, paged, panel, saved, show
 
 
 @panel
@@ -35,11 +35,11 @@ def settings(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     form = bound(request, ChallengeForm, viewer.challenge)
 
     def save() -> tuple[str, str]:
-        challenges.update(viewer.challenge, form.cleaned_data, viewer.user)
+        configuration.update(viewer.challenge, form.cleaned_data, viewer.user)
         return "Saved.", link(viewer, "home")
 
     return saved(request, form, save) or show(
-        request, "settings", viewer, form=form, deletable=challenges.deletable(viewer.challenge)
+        request, "settings", viewer, form=form, deletable=configuration.deletable(viewer.challenge)
     )
 
 
@@ -48,7 +48,7 @@ def visibility(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if request.method != "POST":
         return show(request, "visibility", viewer)
     draft = request.POST.get("draft") != "no"
-    challenges.update(viewer.challenge, {"draft": draft}, viewer.user)
+    configuration.update(viewer.challenge, {"draft": draft}, viewer.user)
     messages.success(request, "The challenge is a draft again." if draft else "The challenge is public.")
     return redirect(link(viewer, "home"))
 
@@ -56,7 +56,7 @@ def visibility(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @panel
 @require_POST
 def delete(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    challenges.delete(viewer.challenge)
+    configuration.delete(viewer.challenge)
     messages.success(request, "The draft is deleted.")
     return redirect("home")
 

@@ -6,24 +6,25 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from leaderboard.models import Entry
-from leaderboard.services import boards, entries
-from leaderboard.services.panel import baselines, review
-from leaderboard.services.refusals import Refusal
-from leaderboard.services.visibility import Viewer
+from leaderboard.services import boards
+from leaderboard.services.access.visibility import Viewer
+from leaderboard.services.challenges import baselines
+from leaderboard.services.entries import moderation, submission
+from leaderboard.services.errors import Refusal
+from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.teams import EntryForm, EntrySearch
-from leaderboard.views.panel.frame import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.gold import board_of
 
 
 def _entry(viewer: Viewer, entry: str) -> Entry:
-    return get_object_or_404(review.matching(viewer.challenge), public_id=entry)
+    return get_object_or_404(moderation.matching(viewer.challenge), public_id=entry)
 
 
 @panel
 def entry_list(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     search = EntrySearch(viewer.challenge, request.GET)
-    rows = paged(request, review.matching(viewer.challenge, review.Filter(**search.wanted())))
-    reviewed = review.reviewed(viewer.challenge, list(rows))
+    rows = paged(request, moderation.matching(viewer.challenge, moderation.Filter(**search.wanted())))
+    reviewed = moderation.reviewed(viewer.challenge, list(rows))
     waiting = any(entry.waiting for entry in rows)
     return show(request, "entries", viewer, search=search, rows=rows, reviewed=reviewed, waiting=waiting)
 
@@ -36,30 +37,32 @@ def entry(request: HttpRequest, viewer: Viewer, entry: str) -> HttpResponse:
         "entry",
         viewer,
         entry=found,
-        row=review.reviewed(viewer.challenge, [found])[0],
-        destinations=review.destinations(found),
+        row=moderation.reviewed(viewer.challenge, [found])[0],
+        destinations=moderation.destinations(found),
     )
 
 
 @button
 def move(request: HttpRequest, viewer: Viewer, entry: str) -> str:
     found = _entry(viewer, entry)
-    target = next((b for b in review.destinations(found) if b.track.slug == request.POST.get("track")), None)
+    target = next(
+        (b for b in moderation.destinations(found) if b.track.slug == request.POST.get("track")), None
+    )
     if target is None:
         raise Refusal("Choose another track of the same task that has gold in this phase.")
-    entries.move(found, target, viewer.user)
+    submission.move(found, target, viewer.user)
     return f"The entry is now in “{target}”, and is scored there."
 
 
 @button
 def withdraw(request: HttpRequest, viewer: Viewer, entry: str) -> str:
-    review.withdraw(_entry(viewer, entry), viewer.user)
+    moderation.withdraw(_entry(viewer, entry), viewer.user)
     return "The entry is withdrawn. Its file is kept."
 
 
 @button
 def restore(request: HttpRequest, viewer: Viewer, entry: str) -> str:
-    review.restore(_entry(viewer, entry), viewer.user)
+    moderation.restore(_entry(viewer, entry), viewer.user)
     return "The entry competes again."
 
 

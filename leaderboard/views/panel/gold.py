@@ -3,13 +3,14 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from leaderboard.http import download
 from leaderboard.models import Board, Gold
-from leaderboard.services import boards, golds, versions
-from leaderboard.services.panel import jobs, removal, survey
-from leaderboard.services.visibility import Viewer
-from leaderboard.transfer import download
+from leaderboard.services import boards
+from leaderboard.services.access.visibility import Viewer
+from leaderboard.services.challenges import deletion, gold_summary, gold_upload, job_list
+from leaderboard.services.results import rescoring
+from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.tracks import GoldForm
-from leaderboard.views.panel.frame import bound, button, link, paged, panel, saved, show
 
 
 def board_of(viewer: Viewer, track: str, phase: str) -> Board:
@@ -31,7 +32,7 @@ def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> Http
 
     def save() -> tuple[str, str]:
         data = form.cleaned_data
-        gold = golds.add(own_track, own_phase, data["file"], viewer.user, note=data.get("note", ""))
+        gold = gold_upload.add(own_track, own_phase, data["file"], viewer.user, note=data.get("note", ""))
         return "The gold is stored. Check below how it was read.", link(
             viewer, "version", track, phase, gold.number
         )
@@ -45,23 +46,23 @@ def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> Http
 def version(request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int) -> HttpResponse:
     gold = _version(viewer, track, phase, number)
     board = gold.board
-    context = {"board": board, "gold": gold, "survey": survey.of(gold), "in_use": gold == board.gold}
+    context = {"board": board, "gold": gold, "survey": gold_summary.of(gold), "in_use": gold == board.gold}
     if gold != board.gold:
-        changes = versions.preview(gold)
+        changes = rescoring.preview(gold)
         context |= {
             "rows": paged(request, changes),
             "moved": sum(change.rank_before != change.rank_after for change in changes),
             "refused": sum(bool(change.errors) for change in changes),
-            "missing": versions.missing(gold).count(),
-            "working": jobs.pending(viewer.challenge).filter(kind__in=["score", "rescore"]).exists(),
+            "missing": rescoring.missing(gold).count(),
+            "working": job_list.pending(viewer.challenge).filter(kind__in=["score", "rescore"]).exists(),
         }
-    return show(request, "version", viewer, titles=dict(gold.metrics), files=survey.FILES, **context)
+    return show(request, "version", viewer, titles=dict(gold.metrics), files=gold_summary.FILES, **context)
 
 
 @button
 def switch(request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int) -> str:
     gold = _version(viewer, track, phase, number)
-    versions.switch(gold, viewer.user)
+    rescoring.switch(gold, viewer.user)
     if boards.fresh(gold.board).gold == gold:
         return f"The board uses {gold}."
     return f"The board switches to {gold} as soon as every entry is re-scored."
@@ -69,10 +70,10 @@ def switch(request: HttpRequest, viewer: Viewer, track: str, phase: str, number:
 
 @panel
 def file(request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int, key: str) -> HttpResponse:
-    return download(survey.file(_version(viewer, track, phase, number), key, viewer.user))
+    return download(gold_summary.file(_version(viewer, track, phase, number), key, viewer.user))
 
 
 @button
 def delete(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> str:
-    removal.delete(board_of(viewer, track, phase), viewer.user)
+    deletion.delete(board_of(viewer, track, phase), viewer.user)
     return "The gold is deleted, so this track is no longer in this phase."

@@ -3,31 +3,31 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from leaderboard.services.panel import jobs
-from leaderboard.services.visibility import Viewer
-from leaderboard.views.panel.frame import button, paged, panel, show
+from leaderboard.services.access.visibility import Viewer
+from leaderboard.services.challenges import job_list
+from leaderboard.views.panel.base import button, paged, panel, show
 
 
 @panel
 def queue(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     challenge, shown = viewer.challenge, request.GET.get("show", "")
-    lists = {"pending": jobs.pending(challenge), "failed": jobs.failed(challenge)}
+    lists = {"pending": job_list.pending(challenge), "failed": job_list.failed(challenge)}
     rows = paged(
         request, lists.get(shown, challenge.jobs.all()).order_by("pk" if shown == "pending" else "-pk")
     )
     counts = {name: found.count() for name, found in lists.items()}
     return show(
-        request, "queue", viewer, rows=rows, listed=jobs.listed(list(rows)), counts=counts, shown=shown
+        request, "queue", viewer, rows=rows, listed=job_list.listed(list(rows)), counts=counts, shown=shown
     )
 
 
 @button
 def retry(request: HttpRequest, viewer: Viewer, job: str) -> str:
-    jobs.retry(viewer.challenge, get_object_or_404(viewer.challenge.jobs, public_id=job), viewer.user)
+    job_list.retry(viewer.challenge, get_object_or_404(viewer.challenge.jobs, public_id=job), viewer.user)
     return "The job is queued again."
 
 
 @button
 def cancel(request: HttpRequest, viewer: Viewer, job: str) -> str:
-    jobs.cancel(viewer.challenge, get_object_or_404(viewer.challenge.jobs, public_id=job), viewer.user)
+    job_list.cancel(viewer.challenge, get_object_or_404(viewer.challenge.jobs, public_id=job), viewer.user)
     return "The job is cancelled."

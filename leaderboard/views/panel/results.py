@@ -3,23 +3,26 @@
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from leaderboard.services import boards, publishing, queue
+from leaderboard.services import boards
+from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.bundles import export
-from leaderboard.services.panel import outlook
-from leaderboard.services.refusals import Refusal
-from leaderboard.services.visibility import Viewer
+from leaderboard.services.errors import Refusal
+from leaderboard.services.jobs import queue
+from leaderboard.services.results import publish_preview, publishing
+from leaderboard.views.panel.base import bound, button, panel, show
 from leaderboard.views.panel.forms.phases import ReleaseForm
-from leaderboard.views.panel.frame import bound, button, panel, show
 from leaderboard.views.panel.gold import board_of
 
 
 @panel
 def results(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     challenge = viewer.challenge
-    outlooks = [outlook.of(phase) for phase in challenge.phases.filter(boards__isnull=False).distinct()]
+    outlooks = [
+        publish_preview.of(phase) for phase in challenge.phases.filter(boards__isnull=False).distinct()
+    ]
     releases = [
         {"boards": sharing, "embargoed": boards.embargoed(sharing[0]), "form": ReleaseForm(test_set)}
-        for test_set, sharing in outlook.test_sets(challenge).items()
+        for test_set, sharing in publish_preview.test_sets(challenge).items()
     ]
     return show(
         request,

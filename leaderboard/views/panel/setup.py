@@ -4,12 +4,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from leaderboard.models import Phase, Track
-from leaderboard.services import boards, publishing
-from leaderboard.services.panel import phases, removal, tracks
-from leaderboard.services.visibility import Viewer
+from leaderboard.services import boards
+from leaderboard.services.access.visibility import Viewer
+from leaderboard.services.challenges import deletion, phases, tracks
+from leaderboard.services.results import publishing
+from leaderboard.views.panel.base import bound, button, link, panel, saved, show
 from leaderboard.views.panel.forms.phases import PhaseForm
 from leaderboard.views.panel.forms.tracks import TrackForm
-from leaderboard.views.panel.frame import bound, button, link, panel, saved, show
 
 
 @panel
@@ -104,11 +105,11 @@ def phase(request: HttpRequest, viewer: Viewer, phase: str) -> HttpResponse:
 
 @button
 def delete_track(request: HttpRequest, viewer: Viewer, track: str) -> str:
-    removal.delete(get_object_or_404(viewer.challenge.tracks, slug=track), viewer.user)
+    deletion.delete(get_object_or_404(viewer.challenge.tracks, slug=track), viewer.user)
     return "The track is deleted."
 
 
 @button
 def delete_phase(request: HttpRequest, viewer: Viewer, phase: str) -> str:
-    removal.delete(get_object_or_404(viewer.challenge.phases, slug=phase), viewer.user)
+    deletion.delete(get_object_or_404(viewer.challenge.phases, slug=phase), viewer.user)
     return "The phase is deleted."

@@ -7,13 +7,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from leaderboard.models import User
-from leaderboard.services import accounts
 from leaderboard.services.bundles import load, source
-from leaderboard.services.panel import challenges, organizers
-from leaderboard.services.refusals import Forbidden
-from leaderboard.views.access import user_of
+from leaderboard.services.challenges import configuration, organizers
+from leaderboard.services.errors import Forbidden
+from leaderboard.services.teams import accounts
+from leaderboard.views.base import user_of
+from leaderboard.views.panel.base import bound, paged, saved
 from leaderboard.views.panel.forms.challenges import ImportForm, NewChallengeForm
-from leaderboard.views.panel.frame import bound, paged, saved
 
 
 @login_required
@@ -26,7 +26,7 @@ def new(request: HttpRequest) -> HttpResponse:
     import_form = bound(request, ImportForm) if importing else ImportForm()
 
     def create() -> tuple[str, str]:
-        made = challenges.create(form.cleaned_data, user)
+        made = configuration.create(form.cleaned_data, user)
         return "Your challenge is a draft, which only organizers see.", reverse(
             "panel-home", args=[made.slug]
         )

@@ -7,18 +7,20 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
+from leaderboard.http import download
 from leaderboard.models import Team
-from leaderboard.services import boards, gate
-from leaderboard.services.panel import decisions, review, roster
-from leaderboard.services.refusals import Refusal
-from leaderboard.services.visibility import Viewer
-from leaderboard.transfer import download
+from leaderboard.services import boards
+from leaderboard.services.access import quotas
+from leaderboard.services.access.visibility import Viewer
+from leaderboard.services.entries import moderation
+from leaderboard.services.errors import Refusal
+from leaderboard.services.teams import decisions, listing
+from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.teams import GrantForm, MailForm, NewTeamForm, StatusForm, TeamSearch
-from leaderboard.views.panel.frame import bound, button, link, paged, panel, saved, show
 
 
-def _wanted(request: HttpRequest, viewer: Viewer) -> roster.Filter:
-    return roster.Filter(**TeamSearch(viewer.challenge, request.GET).wanted())
+def _wanted(request: HttpRequest, viewer: Viewer) -> listing.Filter:
+    return listing.Filter(**TeamSearch(viewer.challenge, request.GET).wanted())
 
 
 def _team(viewer: Viewer, team: str) -> Team:
@@ -28,22 +30,22 @@ def _team(viewer: Viewer, team: str) -> Team:
 @panel
 def teams(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     challenge, search = viewer.challenge, TeamSearch(viewer.challenge, request.GET)
-    found = roster.matching(challenge, roster.Filter(**search.wanted()))
-    rows = paged(request, roster.with_members(found))
+    found = listing.matching(challenge, listing.Filter(**search.wanted()))
+    rows = paged(request, listing.with_members(found))
     return show(
         request,
         "teams",
         viewer,
         search=search,
         rows=rows,
-        progress=roster.progress(challenge, list(rows)),
+        progress=listing.progress(challenge, list(rows)),
         waiting=list(found.filter(status=Team.Status.PENDING).values_list("public_id", flat=True)),
     )
 
 
 @panel
 def teams_csv(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    return download(roster.download(viewer.challenge, _wanted(request, viewer), viewer.user))
+    return download(listing.download(viewer.challenge, _wanted(request, viewer), viewer.user))
 
 
 @button
@@ -79,7 +81,7 @@ def new_team(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @panel
 def mail(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    form, chosen = bound(request, MailForm), roster.matching(viewer.challenge, _wanted(request, viewer))
+    form, chosen = bound(request, MailForm), listing.matching(viewer.challenge, _wanted(request, viewer))
 
     def send() -> tuple[str, str]:
         readers = decisions.write_to(viewer.challenge, chosen, **form.cleaned_data, by=viewer.user)
@@ -88,7 +90,12 @@ def mail(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         )
 
     return saved(request, form, send) or show(
-        request, "mail", viewer, form=form, addresses=roster.addresses(chosen), sends_mail=settings.SENDS_MAIL
+        request,
+        "mail",
+        viewer,
+        form=form,
+        addresses=listing.addresses(chosen),
+        sends_mail=settings.SENDS_MAIL,
     )
 
 
@@ -101,7 +108,7 @@ def team(request: HttpRequest, viewer: Viewer, team: str) -> HttpResponse:
         decisions.grant(form.grant(), viewer.user)
         return "Granted.", request.path
 
-    rows = paged(request, review.matching(viewer.challenge).filter(team=found))
+    rows = paged(request, moderation.matching(viewer.challenge).filter(team=found))
     return saved(request, form, grant) or show(
         request,
         "team",
@@ -110,9 +117,9 @@ def team(request: HttpRequest, viewer: Viewer, team: str) -> HttpResponse:
         form=form,
         members=found.members.select_related("user"),
         grants=found.grants.select_related("phase", "track"),
-        allowances=[(board, gate.allowance(found, board)) for board in boards.of(viewer.challenge)],
+        allowances=[(board, quotas.allowance(found, board)) for board in boards.of(viewer.challenge)],
         rows=rows,
-        reviewed=review.reviewed(viewer.challenge, list(rows)),
+        reviewed=moderation.reviewed(viewer.challenge, list(rows)),
         site=settings.PUBLIC_URL,
     )
 

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from leaderboard.views.panel import challenge, entries, gold, jobs, results, setup, site, teams, texts
+from leaderboard.views.panel import challenge, entries, gold, jobs, pages, results, setup, site, teams
 
 setup_routes = [
     path("", setup.setup, name="panel-setup"),
@@ -51,13 +51,13 @@ result_routes = [
 ]
 
 text_routes = [
-    path("", texts.pages, name="panel-pages"),
-    path("new/", texts.page, name="panel-new-page"),
-    path("edit/<slug>/", texts.page, name="panel-page"),
-    path("delete/<slug>/", texts.delete_page, name="panel-delete-page"),
-    path("announcements/new/", texts.announcement, name="panel-announce"),
-    path("announcements/<int:number>/", texts.announcement, name="panel-announcement"),
-    path("announcements/<int:number>/delete/", texts.delete_announcement, name="panel-delete-announcement"),
+    path("", pages.pages, name="panel-pages"),
+    path("new/", pages.page, name="panel-new-page"),
+    path("edit/<slug>/", pages.page, name="panel-page"),
+    path("delete/<slug>/", pages.delete_page, name="panel-delete-page"),
+    path("announcements/new/", pages.announcement, name="panel-announce"),
+    path("announcements/<int:number>/", pages.announcement, name="panel-announcement"),
+    path("announcements/<int:number>/delete/", pages.delete_announcement, name="panel-delete-announcement"),
 ]
 
 challenge_routes: list[URLPattern | URLResolver] = [

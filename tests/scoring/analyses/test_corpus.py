@@ -6,8 +6,8 @@ import pytest
 import scoring
 from scoring.analyses import corpus, ontologies
 from scoring.files import File
-from tests.reference import DATA, needs_reference_data
 from tests.scoring.analyses.cases import rows, session, slots_study, table, tracker_study
+from tests.support.reference import DATA, needs_reference_data
 
 
 def test_the_ontology_lists_slots_and_their_dictionaries():

@@ -6,8 +6,8 @@ import pytest
 
 import scoring
 from scoring.analyses import OVERVIEWS, groups, pairs, results, tracks
-from tests.reference import DATA, expected, needs_reference_data
 from tests.scoring.analyses.cases import rows, slots_study, table, tracker_study
+from tests.support.reference import DATA, expected, needs_reference_data
 
 
 def many_items(wrong, size=40):

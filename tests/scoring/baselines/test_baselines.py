@@ -7,8 +7,8 @@ import scoring
 from scoring.baselines import has_baseline, predict
 from scoring.files import File
 from scoring.problems import InputError
-from tests.dialogues import as_file, load, scores, turn
-from tests.reference import DATA, needs_reference_data
+from tests.support.dialogues import as_file, load, scores, turn
+from tests.support.reference import DATA, needs_reference_data
 
 ONTOLOGY = as_file({"tagsets": {"SIGHT": {"PLACE": ["Kite Hill", "Owl Tower"]}, "FOOD": {"DISH": ["Laksa"]}}})
 SONGS = ["蓝色河流", "夜里的灯塔", "风筝与海", "纸船", "慢慢走远的云"]

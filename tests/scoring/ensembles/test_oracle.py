@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoring.ensembles import RULES, Pool, find_oracles
-from scoring.ensembles.held_out import halves
-from scoring.ensembles.outcomes import OutcomeScorer
-from scoring.ensembles.search import beam_search, scorer_for
-from scoring.ensembles.subsets import best_in_run, ranks_in
-from scoring.ensembles.terms import TermScorer
+from scoring.ensembles.oracle.general import OutcomeScorer
+from scoring.ensembles.oracle.held_out import halves
+from scoring.ensembles.oracle.linear import TermScorer
+from scoring.ensembles.oracle.search import beam_search, scorer_for
+from scoring.ensembles.oracle.subsets import best_in_run, ranks_in
 from scoring.items import Column
 from scoring.problems import InputError
 from tests.scoring.ensembles.plug_ins import (
@@ -94,7 +94,7 @@ def test_the_beam_search_comes_close_to_the_exact_one():
 def test_a_beam_search_that_a_sample_guides_is_judged_on_all_items(monkeypatch):
     pool = Pool(*simulate(Spans, 9, 300, 8, noise=0.35))
     whole = scorer(pool, "f1")
-    monkeypatch.setattr("scoring.ensembles.outcomes.SAMPLE", 60)
+    monkeypatch.setattr("scoring.ensembles.oracle.general.SAMPLE", 60)
     assert 30 < len(whole.sampled().elections) < 100
     found = beam_search(whole, RULES["majority"], quiet)
     assert found.value == pytest.approx(score(pool, "majority", ranks_in(found.subset))["f1"])

@@ -6,8 +6,8 @@ import pytest
 import scoring
 from scoring.ensembles import RULES, Pool, find_oracles
 from scoring.entries import read_entries
-from tests.reference import DATA, expected, needs_reference_data
 from tests.scoring.ensembles.plug_ins import assert_equals_brute_force
+from tests.support.reference import DATA, expected, needs_reference_data
 
 pytestmark = needs_reference_data
 

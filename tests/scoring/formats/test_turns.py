@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests import dialogues
 from tests.scoring.small import FRAMES, SCORED, load, refused, scored, tracker, tracking
+from tests.support import dialogues
 
 TURNS = [("a", 0, None), ("a", 1, {"hotel": {"area": "north"}}), ("b", 0, {"taxi": {"to": "pier"}})]
 

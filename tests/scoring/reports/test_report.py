@@ -16,8 +16,8 @@ from scoring.reports.sections import PAGE_HEIGHT, Part
 from scoring.tallies import Comparison, shares
 from scoring.tasks.base import Options, Task
 from scoring.testset import TestSet
-from tests.reference import DATA, needs_reference_data
 from tests.scoring.analyses.cases import HOSTILE, slots_study, tracker_study
+from tests.support.reference import DATA, needs_reference_data
 
 SAID = ("yesterday", "yellow", "kold", "coldplay", "helter", "call mum", "stop it", "laksa", "said 4")
 

@@ -6,7 +6,6 @@ import scoring
 from scoring.entries import read_entries
 from scoring.statistics import Interval, block_sums, compare_pair, interval
 from scoring.statistics.jackknife import difference_interval
-from tests.reference import DATA, needs_reference_data
 from tests.scoring.statistics.simulated import (
     ACCURACY,
     MEAN_F1,
@@ -15,6 +14,7 @@ from tests.scoring.statistics.simulated import (
     sums_of,
     two_entries,
 )
+from tests.support.reference import DATA, needs_reference_data
 
 
 def test_for_a_mean_of_equal_blocks_it_is_the_t_interval():

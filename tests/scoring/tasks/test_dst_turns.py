@@ -10,8 +10,8 @@ from scoring.files import File
 from scoring.problems import InputError
 from scoring.tasks.base import Options
 from scoring.testset import TestSet
-from tests.dialogues import as_file, scores
-from tests.reference import DATA, expected, needs_reference_data
+from tests.support.dialogues import as_file, scores
+from tests.support.reference import DATA, expected, needs_reference_data
 
 STATES = [
     {"hotel": {"area": ["north"]}},

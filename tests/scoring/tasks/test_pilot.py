@@ -13,8 +13,8 @@ from scoring.problems import InputError
 from scoring.tasks import task_class
 from scoring.tasks.base import Options
 from scoring.testset import TestSet
-from tests.dialogues import act, answers, entry_file, load, scores, simulated, turn
-from tests.reference import DATA, expected, needs_reference_data
+from tests.support.dialogues import act, answers, entry_file, load, scores, simulated, turn
+from tests.support.reference import DATA, expected, needs_reference_data
 
 TASKS = ["slu", "sap", "slg", "ees"]
 SESSIONS = simulated()

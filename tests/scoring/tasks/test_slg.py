@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from scoring.files import File
 from scoring.problems import InputError
-from tests.dialogues import answers, entry_file, gold_file, load, scores, simulated, turn
+from tests.support.dialogues import answers, entry_file, gold_file, load, scores, simulated, turn
 
 SESSIONS = simulated(turns=24)
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scoring.ensembles import RULES
 from scoring.ensembles.vote import vote
 from scoring.problems import InputError
-from tests.dialogues import act, answers, as_file, entry_file, load, scores, simulated, turn
+from tests.support.dialogues import act, answers, as_file, entry_file, load, scores, simulated, turn
 
 ONTOLOGY = as_file(
     {

@@ -9,56 +9,56 @@ from django.utils import timezone
 
 from leaderboard.models import Job
 from leaderboard.services.analyses import choices, ledger
-from leaderboard.services.queue import Queue
-from tests import asking, world
+from leaderboard.services.jobs.queue import Queue
+from tests.support import analyses, factories
 
-ORACLE = f"{asking.PAGES}/analyses/oracle/"
+ORACLE = f"{analyses.PAGES}/analyses/oracle/"
 
 
 def test_a_new_entry_outdates_only_the_answers_that_read_it():
-    _, (alpha, beta, gamma), (a, b, _) = asking.contest()
+    _, (alpha, beta, gamma), (a, b, _) = analyses.contest()
     names = ["comparison", "gains", "corpus", "results"]
     for client in (Client(), alpha.api, beta.api):
         for name in names:
-            asking.answer(client, name)
-    asking.answer(Client(), "comparison", b=b.public_id, a=a.public_id)
-    assert list(map(asking.runs, names)) == [1, 1, 1, 1]
-    gamma.submit(world.prediction(0.8))
-    assert len([asking.answer(Client(), name) for name in names][-1]["rows"]) == 4
-    assert list(map(asking.runs, [*names, "menu"])) == [1, 1, 1, 2, 1]
+            analyses.answer(client, name)
+    analyses.answer(Client(), "comparison", b=b.public_id, a=a.public_id)
+    assert list(map(analyses.runs, names)) == [1, 1, 1, 1]
+    gamma.submit(factories.prediction(0.8))
+    assert len([analyses.answer(Client(), name) for name in names][-1]["rows"]) == 4
+    assert list(map(analyses.runs, [*names, "menu"])) == [1, 1, 1, 2, 1]
 
 
 def test_a_page_waits_for_the_workers_and_long_work_has_its_own_queue():
-    asking.release(asking.contest()[0])
-    address = f"{asking.PAGES}/ensembles/"
+    analyses.release(analyses.contest()[0])
+    address = f"{analyses.PAGES}/ensembles/"
     assert "Preparing" in Client().get(address).text
-    assert Client().get(f"{asking.API}/ensemble").status_code == 202
-    world.work(Queue.ANALYSIS)
+    assert Client().get(f"{analyses.API}/ensemble").status_code == 202
+    factories.work(Queue.ANALYSIS)
     assert Client().get(address).text.count("hx-get") == 4
-    world.work(Queue.ANALYSIS)
+    factories.work(Queue.ANALYSIS)
     assert Client().get(address).text.count("hx-get") == 3
-    world.work(Queue.LONG)
+    factories.work(Queue.LONG)
     page = Client().get(address).text
     assert "hx-get" not in page
     assert "Held out" in page
 
 
 def test_the_oracle_waits_to_be_asked_while_entries_still_come():
-    boss = world.logged_in(world.organizer(asking.contest()[0]))
-    assert "Start the search" in asking.settled(boss, ORACLE).text
-    assert asking.runs("oracle") == 0
+    boss = factories.logged_in(factories.organizer(analyses.contest()[0]))
+    assert "Start the search" in analyses.settled(boss, ORACLE).text
+    assert analyses.runs("oracle") == 0
     boss.post(f"{ORACLE}start/")
-    assert "Held out" in asking.settled(boss, ORACLE).text
+    assert "Held out" in analyses.settled(boss, ORACLE).text
 
 
 def test_only_organizers_and_whoever_started_it_cancel():
-    challenge, (alpha, beta, _), _ = asking.contest()
-    asking.release(challenge)
-    asking.offered(Client())
-    starter, other, boss = Client(), Client(), world.logged_in(world.organizer(challenge))
+    challenge, (alpha, beta, _), _ = analyses.contest()
+    analyses.release(challenge)
+    analyses.offered(Client())
+    starter, other, boss = Client(), Client(), factories.logged_in(factories.organizer(challenge))
 
     def state():
-        return other.get(f"{asking.API}/oracle").json()["status"]
+        return other.get(f"{analyses.API}/oracle").json()["status"]
 
     assert "Cancel</button>" in starter.get(ORACLE).text
     assert "Cancel</button>" not in other.get(ORACLE).text
@@ -68,28 +68,28 @@ def test_only_organizers_and_whoever_started_it_cancel():
     assert state() == "cancelled"
     assert "Start again" in other.get(ORACLE).text
 
-    assert alpha.api.post(f"{asking.API}/oracle").status_code == 202
-    assert beta.api.delete(f"{asking.API}/oracle").status_code == 403
-    assert alpha.api.delete(f"{asking.API}/oracle").json()["status"] == "cancelled"
+    assert alpha.api.post(f"{analyses.API}/oracle").status_code == 202
+    assert beta.api.delete(f"{analyses.API}/oracle").status_code == 403
+    assert alpha.api.delete(f"{analyses.API}/oracle").json()["status"] == "cancelled"
     other.post(f"{ORACLE}start/")
     boss.post(f"{ORACLE}cancel/")
-    assert (state(), asking.runs("oracle")) == ("cancelled", 3)
+    assert (state(), analyses.runs("oracle")) == ("cancelled", 3)
 
 
 def test_visitors_start_only_so_much_and_use_up_nobody_elses_share(monkeypatch):
     monkeypatch.setitem(ledger.LIMITS, ledger.SHORT, ledger.Limit(pending=2, hourly=3))
-    challenge, (alpha, *_), _ = asking.contest()
-    asking.offered(Client())
+    challenge, (alpha, *_), _ = analyses.contest()
+    analyses.offered(Client())
 
     def ask(client, number):
-        return client.get(f"{asking.API}/breakdown", {"min_support": number}).status_code
+        return client.get(f"{analyses.API}/breakdown", {"min_support": number}).status_code
 
     assert [ask(Client(), n) for n in (1, 2, 3, 1)] == [202, 202, 429, 202]
-    world.work()
+    factories.work()
     assert [ask(Client(), n) for n in (3, 4, 1)] == [202, 429, 200]
-    assert "Ask again later" in Client().get(f"{asking.PAGES}/analyses/results/").text
+    assert "Ask again later" in Client().get(f"{analyses.PAGES}/analyses/results/").text
     assert ask(alpha.api, 4) == 202
-    assert "<table" in asking.text(world.logged_in(world.organizer(challenge)), "analyses/results/")
+    assert "<table" in analyses.text(factories.logged_in(factories.organizer(challenge)), "analyses/results/")
     Job.objects.update(created=timezone.now() - ledger.HOUR)
     assert ask(Client(), 5) == 202
 
@@ -105,31 +105,31 @@ def test_visitors_start_only_so_much_and_use_up_nobody_elses_share(monkeypatch):
     ],
 )
 def test_a_bad_parameter_is_named_and_starts_no_work(name, query, cause):
-    asking.release(asking.contest(["Alpha", "Beta"])[0])
-    response = asking.settled(Client(), f"{asking.API}/{name}", **query)
-    assert (response.status_code, asking.runs(name)) == (400, 0)
+    analyses.release(analyses.contest(["Alpha", "Beta"])[0])
+    response = analyses.settled(Client(), f"{analyses.API}/{name}", **query)
+    assert (response.status_code, analyses.runs(name)) == (400, 0)
     assert cause in response.json()["detail"]
 
 
 def test_a_long_board_is_cut_to_its_top_and_says_so(monkeypatch):
     monkeypatch.setattr(choices, "MOST_LISTED", 2)
     monkeypatch.setattr(choices, "MOST_CHOSEN", 2)
-    _, _, entries = asking.contest()
-    found = asking.answer(Client(), "results")
+    _, _, entries = analyses.contest()
+    found = analyses.answer(Client(), "results")
     assert [row["team"] for row in found["rows"]] == ["Alpha", "Beta"]
     assert "the best 2 of 3 entries" in found["caption"]
-    assert asking.status(Client(), "breakdown", entry=[entry.public_id for entry in entries]) == 400
+    assert analyses.status(Client(), "breakdown", entry=[entry.public_id for entry in entries]) == 400
 
 
 def test_old_answers_make_room_and_come_back_when_asked_for(monkeypatch, django_capture_on_commit_callbacks):
     monkeypatch.setitem(ledger.KEPT, ledger.SHORT, 1)
-    asking.contest()
-    first = asking.answer(Client(), "results")
+    analyses.contest()
+    first = analyses.answer(Client(), "results")
     stored = Job.objects.get(kind=ledger.SHORT).output.key
     Job.objects.update(finished=timezone.now() - timedelta(hours=2))
-    Client().get(f"{asking.API}/corpus")
+    Client().get(f"{analyses.API}/corpus")
     with django_capture_on_commit_callbacks(execute=True):
-        world.work()
-    assert not asking.runs("results")
+        factories.work()
+    assert not analyses.runs("results")
     assert not default_storage.exists(stored)
-    assert asking.answer(Client(), "results") == first
+    assert analyses.answer(Client(), "results") == first

@@ -9,13 +9,13 @@ from django.test import Client
 
 from leaderboard.services.demo import tour
 from scoring.tasks import BUILT_IN, task_class
-from tests import asking, dialogues, world
+from tests.support import analyses, dialogues, factories
 
 TEAMS = range(3)
 
 
 def assistant():
-    return {"ontology": "ontology.json"}, {}, [world.prediction(0.1 + 0.2 * n, n) for n in TEAMS]
+    return {"ontology": "ontology.json"}, {}, [factories.prediction(0.1 + 0.2 * n, n) for n in TEAMS]
 
 
 def tracking():
@@ -58,28 +58,28 @@ def test_every_analysis_runs(task):
     options, files, predictions = make()
     entries = [
         {"team": f"Team{n}", "track": "main", "phase": "test", "file": f"entry{n}"}
-        | {"received": world.PAST.replace(day=n + 1)}
+        | {"received": factories.PAST.replace(day=n + 1)}
         for n in TEAMS
     ]
-    challenge = world.challenge(
+    challenge = factories.challenge(
         files=files | {f"entry{n}": predictions[n] for n in TEAMS},
         tracks=[{"slug": "main", "task": task, **options}],
         phase={"gold": {"main": "gold" if files else "gold.txt"}},
         entries=entries,
     )
-    world.work()
-    asking.release(challenge)
-    names = asking.offered(Client())
+    factories.work()
+    analyses.release(challenge)
+    names = analyses.offered(Client())
     assert {"comparison", "all_pairs", "results", "over_time", "dialogues"} <= set(names)
     assert ("oracle" in names) == task_class(task).has_facts
-    pages = [asking.text(Client(), page) for page in ("compare/", "ensembles/", "analyses/")]
+    pages = [analyses.text(Client(), page) for page in ("compare/", "ensembles/", "analyses/")]
     for name in names:
-        assert asking.answer(Client(), name)["columns"]
-        pages.append(asking.text(Client(), f"analyses/{name}/"))
-        assert Client().get(f"{asking.PAGES}/analyses/{name}.tex").text.startswith(r"\begin{table}")
+        assert analyses.answer(Client(), name)["columns"]
+        pages.append(analyses.text(Client(), f"analyses/{name}/"))
+        assert Client().get(f"{analyses.PAGES}/analyses/{name}.tex").text.startswith(r"\begin{table}")
     for page in pages:
         assert 'class="notice' not in page
         if link := re.search(r'<td><a href="([^"]+dialogues[^"]+)"', page):
             assert re.search(
-                r"<h2>[1-9][\d,]* matching", asking.settled(Client(), html.unescape(link[1])).text
+                r"<h2>[1-9][\d,]* matching", analyses.settled(Client(), html.unescape(link[1])).text
             )

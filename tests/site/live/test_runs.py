@@ -9,10 +9,11 @@ from django.test import Client
 from django.utils import timezone
 
 from leaderboard.models import Challenge, Entry, Grant, Release, Run, Team
-from leaderboard.services import golds, publishing, upkeep, versions
 from leaderboard.services.bundles import export, load, source
-from tests import trackers, world
-from tests.site.live import stage
+from leaderboard.services.challenges import gold_upload
+from leaderboard.services.operations import sweep
+from leaderboard.services.results import publishing, rescoring
+from tests.support import factories, live_runs, trackers
 
 PAGE = "/challenges/c/main/runs/"
 
@@ -26,38 +27,38 @@ def close(challenge, run):
 
 @pytest.mark.parametrize("fate", ["failed", "invalid", "withdrawn", "unanswered"])
 def test_a_run_that_has_seen_inputs_is_never_refunded(fate):
-    team = world.player(stage.challenge(scores="hidden"))
-    run = stage.start(team)
-    stage.play(team, run, 0 if fate == "unanswered" else 2)
+    team = factories.player(live_runs.challenge(scores="hidden"))
+    run = live_runs.start(team)
+    live_runs.play(team, run, 0 if fate == "unanswered" else 2)
     withdraw = f"/api/v1/entries/{run.entry.public_id}/withdraw"
-    stage.post(team, withdraw, 409)
-    assert stage.act(team, run, "end")["status"] == "finished"
-    assert stage.outcome(team, run)["status"] == ("invalid" if fate == "unanswered" else "scored")
+    live_runs.post(team, withdraw, 409)
+    assert live_runs.act(team, run, "end")["status"] == "finished"
+    assert live_runs.outcome(team, run)["status"] == ("invalid" if fate == "unanswered" else "scored")
     if fate == "withdrawn":
-        stage.post(team, withdraw)
+        live_runs.post(team, withdraw)
     elif fate != "unanswered":
         Entry.objects.update(status=fate)
-    stage.post(team, stage.RUNS, 429)
+    live_runs.post(team, live_runs.RUNS, 429)
     assert "no quota" not in team.web.get(run.entry.get_absolute_url()).text
 
 
 def test_cancelled_runs_and_tests_cost_no_quota_but_have_a_rate_limit(settings):
     settings.LIVE_TESTS_PER_HOUR = 2
-    team = world.player(stage.challenge())
-    stage.act(team, stage.start(team), "end")
-    stage.play(team, stage.start(team, test=True))
-    assert (stage.left(team), Entry.objects.count()) == (1, 0)
-    stage.post(team, stage.RUNS, 429, test=True)
+    team = factories.player(live_runs.challenge())
+    live_runs.act(team, live_runs.start(team), "end")
+    live_runs.play(team, live_runs.start(team, test=True))
+    assert (live_runs.left(team), Entry.objects.count()) == (1, 0)
+    live_runs.post(team, live_runs.RUNS, 429, test=True)
 
 
 def test_a_later_run_is_marked_everywhere_and_stays_so_through_an_export():
-    challenge = stage.challenge(max_entries=2)
-    team = world.player(challenge)
+    challenge = live_runs.challenge(max_entries=2)
+    team = factories.player(challenge)
     runs = []
     for _ in range(2):
-        runs.append(stage.start(team))
-        stage.play(team, runs[-1])
-    assert [stage.outcome(team, run)["seen_inputs"] for run in runs] == [False, True]
+        runs.append(live_runs.start(team))
+        live_runs.play(team, runs[-1])
+    assert [live_runs.outcome(team, run)["seen_inputs"] for run in runs] == [False, True]
     visitor = Client()
     assert ["seen the test inputs" in visitor.get(r.entry.get_absolute_url()).text for r in runs] == [
         False,
@@ -73,89 +74,100 @@ def test_a_later_run_is_marked_everywhere_and_stays_so_through_an_export():
     Challenge.objects.update(slug="earlier")
     with zipfile.ZipFile(archive) as members:
         copy = load.load(source.in_memory({name: members.read(name) for name in members.namelist()}))
-    world.work()
-    assert [row["seen_inputs"] for row in world.rows(visitor, copy, entries="all")] == [False, True]
+    factories.work()
+    assert [row["seen_inputs"] for row in factories.rows(visitor, copy, entries="all")] == [False, True]
 
 
 def test_at_the_deadline_the_answers_so_far_are_scored_and_no_more_are_taken():
-    challenge = stage.challenge(closes=world.FUTURE)
-    team = world.player(challenge)
-    run = stage.start(team)
-    stage.play(team, run, 3)
+    challenge = live_runs.challenge(closes=factories.FUTURE)
+    team = factories.player(challenge)
+    run = live_runs.start(team)
+    live_runs.play(team, run, 3)
     close(challenge, run)
-    assert "closed" in stage.act(team, run, "answers", 409, turn="1:3", answer={})["detail"]
-    outcome = stage.outcome(team, run)
+    assert "closed" in live_runs.act(team, run, "answers", 409, turn="1:3", answer={})["detail"]
+    outcome = live_runs.outcome(team, run)
     assert outcome["status"] == "scored"
     assert "covers 3 of 12 items" in outcome["warnings"][0]
 
 
 def test_an_extension_keeps_a_run_going():
-    challenge = stage.challenge(closes=world.FUTURE)
-    extended, other = (world.player(challenge, name) for name in ("Alpha", "Beta"))
-    runs = [stage.start(team) for team in (extended, other)]
+    challenge = live_runs.challenge(closes=factories.FUTURE)
+    extended, other = (factories.player(challenge, name) for name in ("Alpha", "Beta"))
+    runs = [live_runs.start(team) for team in (extended, other)]
     for team, run in zip((extended, other), runs, strict=True):
-        stage.play(team, run, 3)
+        live_runs.play(team, run, 3)
         close(challenge, run)
-    Grant.objects.create(team=extended.team, phase=challenge.phases.get(), closes=world.FUTURE)
-    upkeep.sweep()
-    assert [len(stage.play(team, run)) for team, run in zip((extended, other), runs, strict=True)] == [9, 0]
+    Grant.objects.create(team=extended.team, phase=challenge.phases.get(), closes=factories.FUTURE)
+    sweep.sweep()
+    assert [len(live_runs.play(team, run)) for team, run in zip((extended, other), runs, strict=True)] == [
+        9,
+        0,
+    ]
 
 
 def test_publishing_ends_paused_and_unstarted_runs():
-    challenge = stage.challenge()
-    begun, idle = (world.player(challenge, name) for name in ("Alpha", "Beta"))
-    paused, unstarted = stage.start(begun), stage.start(idle)
-    stage.play(begun, paused, 3)
+    challenge = live_runs.challenge()
+    begun, idle = (factories.player(challenge, name) for name in ("Alpha", "Beta"))
+    paused, unstarted = live_runs.start(begun), live_runs.start(idle)
+    live_runs.play(begun, paused, 3)
     Run.objects.filter(pk=paused.pk).update(status="paused")
     publishing.publish(challenge.phases.get(), None)
-    upkeep.sweep()
-    assert (stage.work(paused).status, stage.work(unstarted).status) == ("finished", "cancelled")
+    sweep.sweep()
+    assert (live_runs.work(paused).status, live_runs.work(unstarted).status) == ("finished", "cancelled")
     assert challenge.phases.get().published
-    assert [row["team"] for row in world.rows(Client(), challenge)] == ["Alpha"]
+    assert [row["team"] for row in factories.rows(Client(), challenge)] == ["Alpha"]
 
 
 def test_disqualification_pauses_a_run_until_it_is_lifted():
-    team = world.player(stage.challenge())
-    run = stage.start(team)
-    stage.play(team, run, 3)
+    team = factories.player(live_runs.challenge())
+    run = live_runs.start(team)
+    live_runs.play(team, run, 3)
     Team.objects.update(status="disqualified")
-    assert "disqualified" in stage.act(team, run, "answers", 409, turn="1:3", answer={})["detail"]
-    assert stage.act(team, run, "turn")["request"] is None
-    stage.act(team, run, "resume", 403)
+    assert "disqualified" in live_runs.act(team, run, "answers", 409, turn="1:3", answer={})["detail"]
+    assert live_runs.act(team, run, "turn")["request"] is None
+    live_runs.act(team, run, "resume", 403)
     Team.objects.update(status="approved")
-    stage.act(team, run, "resume")
-    stage.play(team, run)
-    assert stage.outcome(team, run)["metrics"] == stage.expected(run)
+    live_runs.act(team, run, "resume")
+    live_runs.play(team, run)
+    assert live_runs.outcome(team, run)["metrics"] == live_runs.expected(run)
 
 
 def test_a_run_keeps_its_turns_through_a_correction_and_is_scored_against_the_new_gold():
-    challenge = stage.challenge()
-    begun, later = (world.player(challenge, name) for name in ("Alpha", "Beta"))
-    run, unstarted = stage.start(begun), stage.start(later)
-    stage.play(begun, run, 3)
-    board = world.board(challenge)
-    corrected = stage.gold({1: stage.CORPUS[1][1:], 2: stage.CORPUS[2], 3: stage.CORPUS[2][:2]})
-    versions.switch(golds.add(board.track, board.phase, corrected, None), None)
-    assert (len(stage.play(begun, run)), len(stage.play(later, unstarted))) == (9, 13)
-    assert any("covers 11 of 13 items" in warning for warning in stage.outcome(begun, run)["warnings"])
+    challenge = live_runs.challenge()
+    begun, later = (factories.player(challenge, name) for name in ("Alpha", "Beta"))
+    run, unstarted = live_runs.start(begun), live_runs.start(later)
+    live_runs.play(begun, run, 3)
+    board = factories.board(challenge)
+    corrected = live_runs.gold(
+        {1: live_runs.CORPUS[1][1:], 2: live_runs.CORPUS[2], 3: live_runs.CORPUS[2][:2]}
+    )
+    rescoring.switch(gold_upload.add(board.track, board.phase, corrected, None), None)
+    assert (len(live_runs.play(begun, run)), len(live_runs.play(later, unstarted))) == (9, 13)
+    assert any("covers 11 of 13 items" in warning for warning in live_runs.outcome(begun, run)["warnings"])
 
 
 def test_a_run_and_its_answers_are_for_its_team_and_the_organizers():
-    challenge = stage.challenge("slu")
-    team, rival = (world.player(challenge, name) for name in ("Alpha", "Beta"))
-    run = stage.start(team)
-    stage.play(team, run)
-    stage.work(run)
+    challenge = live_runs.challenge("slu")
+    team, rival = (factories.player(challenge, name) for name in ("Alpha", "Beta"))
+    run = live_runs.start(team)
+    live_runs.play(team, run)
+    live_runs.work(run)
     page, api, entry = run.get_absolute_url(), f"/api/v1/runs/{run.public_id}", run.entry.get_absolute_url()
     organizer, elsewhere = (
-        world.organizer(challenge),
-        world.organizer(world.challenge(slug="d"), "o@example.org"),
+        factories.organizer(challenge),
+        factories.organizer(factories.challenge(slug="d"), "o@example.org"),
     )
     for path in (page, f"{page}latency/"):
-        people = (team.web, world.logged_in(organizer), rival.web, world.logged_in(elsewhere), Client())
+        people = (
+            team.web,
+            factories.logged_in(organizer),
+            rival.web,
+            factories.logged_in(elsewhere),
+            Client(),
+        )
         assert [person.get(path).status_code for person in people] == [200, 200, 404, 404, 404]
     assert [each.api.get(api).status_code for each in (team, rival)] == [200, 404]
-    stage.act(rival, run, "turn", 404)
+    live_runs.act(rival, run, "turn", 404)
     assert [page in each.web.get(entry).text for each in (team, rival)] == [True, False]
     assert page not in rival.web.get(PAGE).text
 
@@ -167,7 +179,7 @@ def test_a_run_and_its_answers_are_for_its_team_and_the_organizers():
 
 def test_the_upload_page_leads_to_runs_where_a_refused_address_is_explained(settings):
     settings.LIVE_NETWORKS = []
-    team = world.player(stage.challenge())
+    team = factories.player(live_runs.challenge())
     assert team.web.get("/challenges/c/main/upload/").url == f"{PAGE}?phase=test"
     assert "Start a run" in team.web.get("/challenges/c/main/").text
     assert team.post().status_code == 403
@@ -178,5 +190,5 @@ def test_the_upload_page_leads_to_runs_where_a_refused_address_is_explained(sett
 
 
 def test_only_approved_teams_start_runs_and_only_on_live_tracks():
-    stage.post(world.player(stage.challenge(), status="pending"), stage.RUNS, 403, test=True)
-    stage.post(world.player(world.challenge(slug="d")), stage.RUNS.replace("/c/", "/d/"), 403)
+    live_runs.post(factories.player(live_runs.challenge(), status="pending"), live_runs.RUNS, 403, test=True)
+    live_runs.post(factories.player(factories.challenge(slug="d")), live_runs.RUNS.replace("/c/", "/d/"), 403)

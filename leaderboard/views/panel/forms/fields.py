@@ -8,9 +8,9 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 
+from leaderboard.http import uploaded
 from leaderboard.models.names import SLUG
 from leaderboard.templatetags.goldboard import ANYWHERE_ON_EARTH
-from leaderboard.transfer import uploaded
 from scoring.files import File, check_size
 from scoring.problems import InputError
 

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from leaderboard.models import Phase, Release, TestSet
-from leaderboard.services.panel import phases
+from leaderboard.services.challenges import phases
 from leaderboard.views.panel.forms import fields
 from leaderboard.views.panel.forms.base import Form
 

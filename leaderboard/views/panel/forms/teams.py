@@ -6,8 +6,9 @@ from django import forms
 from django.http import Http404
 
 from leaderboard.models import Challenge, Grant, Team
-from leaderboard.services import boards, teams
-from leaderboard.services.panel import review, roster
+from leaderboard.services import boards
+from leaderboard.services.entries import moderation
+from leaderboard.services.teams import listing, membership
 from leaderboard.views.panel.forms import fields
 from leaderboard.views.panel.forms.base import Form
 
@@ -29,15 +30,15 @@ class _Search(Form):
 
 class TeamSearch(_Search):
     status = forms.ChoiceField(choices=[("", "Any"), *Team.Status.choices], required=False)
-    progress = forms.ChoiceField(choices=[("", "Any"), *roster.PROGRESS.items()], required=False)
+    progress = forms.ChoiceField(choices=[("", "Any"), *listing.PROGRESS.items()], required=False)
 
 
 class EntrySearch(_Search):
-    state = forms.ChoiceField(choices=[("", "Any"), *review.STATES.items()], required=False)
+    state = forms.ChoiceField(choices=[("", "Any"), *moderation.STATES.items()], required=False)
 
 
 class NewTeamForm(Form):
-    name = forms.CharField(label="Team name", max_length=teams.MAX_NAME)
+    name = forms.CharField(label="Team name", max_length=membership.MAX_NAME)
 
 
 class StatusForm(Form):

@@ -6,7 +6,7 @@ from django import forms
 
 from leaderboard.models import Track
 from leaderboard.services import boards
-from leaderboard.services.panel import tracks
+from leaderboard.services.challenges import tracks
 from leaderboard.views.panel.forms.base import Form
 from leaderboard.views.panel.forms.fields import ColumnsField, DataField, FilesField, SlugField, TextField
 from scoring.tasks import task_class, task_names

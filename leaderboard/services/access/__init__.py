@@ -1,0 +1,1 @@
+"""Who may see what, and who may submit now."""

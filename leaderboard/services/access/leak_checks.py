@@ -1,0 +1,59 @@
+"""Refusing a set-up in which one track or phase gives away what another hides."""
+
+from itertools import permutations
+
+from django.db.models import Q
+
+from leaderboard.models import Board, Challenge, Phase
+from leaderboard.services import boards
+from leaderboard.services.errors import Conflict
+from scoring.tasks import task_class
+
+
+def check(challenge: Challenge) -> None:
+    """Call this inside the transaction that changes tracks, phases or gold, after the change."""
+    for one, other in permutations(boards.of(challenge), 2):
+        if one.test_set_id == other.test_set_id:
+            _check_scores(one, other)
+            _check_inputs(one, other)
+
+
+def _openness(board: Board) -> int:
+    if board.phase.final:
+        return (
+            len(Phase.Scores)
+            if board.test_set.private_share
+            else Phase.Scores.values.index(Phase.Scores.PUBLIC)
+        )
+    return Phase.Scores.values.index(board.phase.scores)
+
+
+def _check_scores(one: Board, other: Board) -> None:
+    if Phase.Kind.POST not in (one.phase.kind, other.phase.kind) and _openness(one) > _openness(other):
+        raise Conflict(
+            f"“{one}” would show scores on items that “{other}” still hides. Give both the same setting "
+            "for scores, "
+            "give them different gold, or make the later one a post-challenge phase."
+        )
+
+
+def _check_inputs(one: Board, other: Board) -> None:
+    phase = other.phase
+    over = phase.final or phase.kind == Phase.Kind.POST
+    if over or (one.phase.kind == Phase.Kind.POST):
+        return
+    if other.track.live and not one.track.live:
+        raise Conflict(
+            f"“{other}” is evaluated live, but “{one}” hands out the same items as a download. "
+            "Evaluate both live, or give them different gold."
+        )
+    extensions = phase.grants.filter(Q(track=None) | Q(track=other.track), closes__gt=one.phase.opens)
+    closed_first = phase.closes is not None and phase.closes <= one.phase.opens
+    shown = task_class(one.track.task).shown_fields(one.current.role or None)
+    scored = task_class(other.track.task).scored_fields(other.current.role or None)
+    if shown & scored and not one.track.reveals_accepted and (not closed_first or extensions.exists()):
+        raise Conflict(
+            f"The inputs of “{one}” give away what “{other}” scores. Give them different sessions, close "
+            "the second "
+            f"before the first opens, or accept this on record in the settings of “{one.track}”."
+        )

@@ -1,0 +1,77 @@
+"""From the names in an address to what a viewer may see there. What they may not see does not exist."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from django.http import Http404
+
+from leaderboard.models import Challenge, Entry, Run
+from leaderboard.services import boards
+from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.prepared import M, Prepared
+
+Identify = Callable[[Challenge], Viewer]
+"""Says what the sender of a request is to a challenge."""
+
+_RELATED = ("team", "file", "result", *(f"board__{name}" for name in boards.RELATED))
+_entries = Prepared(Entry.objects.select_related(*_RELATED).filter(public_id="id"))
+_runs = Prepared(Run.objects.filter(public_id="id"))
+
+
+def _one(found: list[M]) -> M:
+    if not found:
+        raise Http404
+    return found[0]
+
+
+def _admitted(identify: Identify, challenge: Challenge | None) -> Viewer:
+    if challenge is None or not (viewer := identify(challenge)).sees_challenge:
+        raise Http404
+    return viewer
+
+
+def viewer(identify: Identify, challenge: str) -> Viewer:
+    return _admitted(identify, Challenge.objects.filter(slug=challenge).first())
+
+
+def sight(
+    identify: Identify,
+    challenge: str,
+    track: str,
+    phase: str | None,
+    part: str | None = None,
+    *,
+    at: datetime | None = None,
+) -> Sight:
+    """Without a `phase`, in the one that was open `at` the time."""
+    found = boards.of_track(challenge, track)
+    who = _admitted(identify, found[0].challenge if found else None)
+    board = next((b for b in found if b.phase.slug == phase), None) if phase else boards.default(found, at)
+    if board is None:
+        raise Http404
+    return Sight(who, board, part)
+
+
+def entry(identify: Identify, public_id: str, part: str | None = None) -> tuple[Sight, Entry]:
+    found = _one(_entries(public_id))
+    seen = Sight(_admitted(identify, found.board.challenge), found.board, part)
+    if not seen.sees_entry(found):
+        raise Http404
+    return seen, found
+
+
+def run(who: Viewer, public_id: str) -> Run:
+    """A run quotes the test inputs, so it exists only for its team and the organizers."""
+    found = _one(_runs(public_id))
+    if not who.sees_challenge:
+        raise Http404
+    if not (who.owns(found.team_id) or (who.organizer and found.team.challenge_id == who.challenge.pk)):
+        raise Http404
+    return found
+
+
+def own(seen: Sight, found: Entry) -> tuple[Sight, Entry]:
+    """For what only an entry's team may do."""
+    if not seen.viewer.owns(found.team_id):
+        raise Http404
+    return seen, found

@@ -1,0 +1,121 @@
+"""Who may submit now. Pages, API, command line and live runs all ask here."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from leaderboard.models import Board, Entry, Job, Team
+from leaderboard.services import boards
+from leaderboard.services.errors import Forbidden, Refusal, TooMany
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """A team's standing on one board. `None` is no limit."""
+
+    total: int | None
+    total_left: int | None
+    daily: int | None
+    daily_left: int | None
+    resets: datetime
+    closes: datetime | None
+    refusal: Refusal | None
+
+    @property
+    def closed(self) -> bool:
+        return isinstance(self.refusal, Forbidden)
+
+
+def allowance(team: Team, board: Board, at: datetime | None = None) -> Allowance:
+    at = at or timezone.now()
+    phase = board.phase
+    midnight = datetime.combine(at.astimezone(UTC).date(), time(), UTC)
+    resets = midnight + timedelta(days=1)
+
+    grants = list(team.grants.filter(phase=phase))
+    here = [grant for grant in grants if grant.track_id in (None, board.track_id)]
+    closes = phase.closes and max([phase.closes, *(grant.closes for grant in here if grant.closes)])
+    extra = grants if phase.shared_quota else here
+
+    # Where the phase sets no total, a live track has one run of its own, which other tracks cannot spend.
+    one_run = phase.max_entries is None and board.track.live
+    total = 1 if one_run else phase.max_entries
+    if total is not None:
+        total += sum(grant.entries for grant in (here if one_run else extra))
+    daily = phase.max_daily
+    if daily is not None:
+        daily += sum(grant.entries for grant in extra if midnight <= grant.created < resets)
+
+    scope = Q(board__phase=phase) if phase.shared_quota else Q(board=board)
+    counted = Q(status__in=[*Entry.WAITING, Entry.Status.SCORED]) | Q(live=True)
+    spent = team.entries.filter(scope, counted, uses_quota=True)
+    times = list(spent.values_list("received", flat=True))
+    used = spent.filter(board=board).count() if one_run else len(times)
+    total_left = None if total is None else max(0, total - used)
+    daily_left = None if daily is None else max(0, daily - sum(midnight <= when < resets for when in times))
+
+    refusal: Refusal | None = None
+    if reason := _why_closed(team, board, at, closes):
+        refusal = Forbidden(reason)
+    elif total_left == 0:
+        refusal = TooMany(f"Your team has used all {total} of its entries in this phase.")
+    elif daily_left == 0:
+        refusal = TooMany(
+            f"Your team has used its {daily} entries for today. The count resets at {_utc(resets)}."
+        )
+    return Allowance(total, total_left, daily, daily_left, resets, closes, refusal)
+
+
+def _why_closed(team: Team, board: Board, at: datetime, closes: datetime | None) -> str | None:
+    phase = board.phase
+    if team.status == Team.Status.PENDING:
+        return "Your team is waiting for the organizers' approval."
+    if not team.approved:
+        return f"Your team was {team.status}. {team.reason}".strip()
+    if board.track.retired:
+        return "This track is retired and takes no more entries."
+    if at < phase.opens:
+        return f"This phase opens at {_utc(phase.opens)}."
+    if closes and at > closes:
+        return f"This phase closed at {_utc(closes)}."
+    if phase.final:
+        return "This phase is over: its results are final."
+    if boards.locked(board):
+        return "This phase opens once the official results are published."
+    return None
+
+
+def _utc(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def check_mode(board: Board, *, live: bool) -> None:
+    if live != board.track.live:
+        how = "evaluated live and takes no files" if board.track.live else "not evaluated live. Upload a file"
+        raise Forbidden(f"This track is {how}.")
+
+
+def admit(team: Team, board: Board, at: datetime, *, live: bool = False) -> None:
+    """Refuse unless the team may enter at this time. Only under the challenge's lock is the answer final."""
+    check_mode(board, live=live)
+    if refusal := allowance(team, board, at).refusal:
+        raise refusal
+    limit_free_uploads(team, at)
+
+
+def limit_free_uploads(team: Team, at: datetime) -> None:
+    """Checks, refused files and refunded entries cost no quota, so they have a limit of their own."""
+    since = at - timedelta(hours=1)
+    free = Q(status__in=[Entry.Status.INVALID, Entry.Status.FAILED]) | Q(
+        uses_quota=False, withdrawn__isnull=False
+    )
+    used = team.entries.filter(free, received__gt=since).count()
+    used += Job.objects.filter(kind="check", key__startswith=f"{team.pk}/", created__gt=since).count()
+    if used >= settings.FREE_UPLOADS_PER_HOUR:
+        raise TooMany(
+            f"Your team has sent {used} checks and refused files within an hour, which is the limit. "
+            "Wait a little, or check your file offline with `goldboard check`."
+        )

@@ -1,0 +1,124 @@
+"""The way from a draft to published results, and what needs an organizer now."""
+
+from dataclasses import dataclass
+
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from leaderboard.models import Challenge, Entry, Phase, Release, Team
+from leaderboard.services import boards
+from leaderboard.services.challenges import job_list
+from leaderboard.services.entries import moderation
+from leaderboard.services.gold import downloads
+from leaderboard.services.results import publish_preview
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    text: str
+    link: str
+    """Empty where an earlier step must come first."""
+    done: bool = False
+    optional: bool = False
+    early: bool = False
+    """It can be taken, but its time has not come."""
+
+
+def _link(route: str, challenge: Challenge, *names: object) -> str:
+    return reverse(f"panel-{route}", args=[challenge.slug, *names])
+
+
+def steps(challenge: Challenge) -> list[Step]:
+    tracks, phases = list(challenge.tracks.all()), list(challenge.phases.all())
+    every_board = boards.list_of(challenge)
+    bare = [track for track in tracks if not track.retired and all(b.track != track for b in every_board)]
+    ready = bool(every_board)
+    setup, results = _link("setup", challenge), _link("results", challenge) if ready else ""
+    gold = setup if tracks and phases else ""
+    if bare and len(phases) == 1:
+        gold = _link("gold", challenge, bare[0].slug, phases[0].slug)
+    official = [b.phase for b in every_board if b.phase.kind == Phase.Kind.TEST] or phases
+    return [
+        Step(
+            "Add a track",
+            "A track is one task with its own board, such as finding each utterance's intent.",
+            setup if tracks else _link("new-track", challenge),
+            bool(tracks),
+        ),
+        Step(
+            "Add a phase",
+            "A phase says when teams may enter, how often, and who sees the scores.",
+            setup if phases else _link("new-phase", challenge),
+            bool(phases),
+        ),
+        Step(
+            "Upload the gold",
+            "Your labelled test set, as you have it. It stays hidden, and teams get its inputs alone.",
+            gold,
+            ready and not bare and all(any(b.phase == phase for b in every_board) for phase in phases),
+        ),
+        Step(
+            "Write the rules and data licence",
+            "Teams accept them before they can download anything.",
+            _link("settings", challenge) + "#id_rules",
+            bool(challenge.rules),
+            optional=True,
+        ),
+        Step(
+            "Enter a baseline",
+            "It gives teams a score to beat, and shows you the board at work.",
+            _link("new-entry", challenge) if ready else "",
+            Entry.objects.filter(team__challenge=challenge, baseline=True).exists(),
+            optional=True,
+        ),
+        Step(
+            "Make the challenge public",
+            "Until then only organizers see it. Afterwards, send teams its address.",
+            _link("visibility", challenge) if ready or not challenge.draft else "",
+            not challenge.draft,
+        ),
+        Step(
+            "Publish the results",
+            "After the deadline. This closes the phase, shows the official board and freezes it.",
+            results,
+            ready and all(phase.published for phase in official),
+            early=any(phase.state in ("open", "upcoming") for phase in official),
+        ),
+        Step(
+            "Release labels and entry files",
+            "To teams or to everyone, so that they can study errors and build ensembles.",
+            results,
+            any(board.test_set.labels_released != Release.NOBODY for board in every_board),
+            optional=True,
+        ),
+    ]
+
+
+def next_step(listed: list[Step]) -> Step | None:
+    return next((step for step in listed if not (step.done or step.optional or step.early)), None)
+
+
+def alerts(challenge: Challenge) -> dict[str, str]:
+    """What to look at, and where."""
+    found = {}
+    if count := challenge.teams.filter(status=Team.Status.PENDING).count():
+        waiting = f"{count:,} team{pluralize(count, ' is,s are')} waiting for approval"
+        found[waiting] = _link("teams", challenge) + "?status=pending"
+    if count := job_list.failed(challenge).count():
+        found[f"{count:,} job{pluralize(count)} failed"] = _link("queue", challenge) + "?show=failed"
+    if count := moderation.unreviewed(challenge):
+        flagged = f"{count:,} entr{pluralize(count, 'y is,ies are')} identical to the gold or another team's"
+        found[flagged] = _link("entries", challenge) + "?state=flagged"
+    for board in publish_preview.with_unused_gold(boards.of(challenge)):
+        unused = f"“{board}” has a newer version of its gold than the one in use"
+        found[unused] = _link("version", challenge, board.track.slug, board.phase.slug, board.golds.count())
+    for board in boards.of(challenge):
+        gold, track = board.current, board.track
+        given = [gold.train, track.dev, *(each.file for each in track.downloads.all())]
+        secret = downloads.secret_hashes(board)
+        for file in filter(None, given):
+            if file.sha256 in secret:
+                withheld = f"Teams do not get {file} of “{track}”, since it is a test set's gold"
+                found[withheld] = _link("track", challenge, track.slug)
+    return found

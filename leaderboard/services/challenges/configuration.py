@@ -1,0 +1,79 @@
+"""A challenge's own settings, its pages and its announcements."""
+
+from django.db import transaction
+from django.db.models import Q
+
+from leaderboard.models import Announcement, Challenge, Entry, Page, Team, User
+from leaderboard.services import audit, boards, editing, mail
+from leaderboard.services.editing import Values
+from leaderboard.services.errors import Conflict
+
+
+@transaction.atomic
+def create(values: Values, by: User) -> Challenge:
+    slug = editing.free_slug(Challenge.objects.all(), values)
+    challenge = Challenge.objects.create(**{**values, "slug": slug})
+    challenge.organizers.add(by)
+    audit.record(challenge, by, "Created the challenge as a draft")
+    return challenge
+
+
+@transaction.atomic
+def update(challenge: Challenge, values: Values, by: User | None) -> None:
+    challenge.lock()
+    challenge.refresh_from_db()
+    changes = editing.apply(challenge, editing.with_slug(challenge, Challenge.objects.all(), values))
+    challenge.save()
+    for board in boards.of(challenge):
+        boards.outdate(board)
+    editing.record(challenge, by, "the challenge", changes)
+
+
+def deletable(challenge: Challenge) -> bool:
+    """Entries that an organizer made, such as baselines or those of a bundle, can be made again."""
+    from_teams = Q(uses_quota=True) | Q(withdrawn__isnull=False)
+    return challenge.draft and not Entry.objects.filter(from_teams, team__challenge=challenge).exists()
+
+
+@transaction.atomic
+def delete(challenge: Challenge) -> None:
+    challenge.lock()
+    challenge.refresh_from_db()
+    if not deletable(challenge):
+        raise Conflict("Only a draft that has no entries from teams can be deleted.")
+    Entry.objects.filter(team__challenge=challenge).delete()
+    challenge.delete()
+
+
+@transaction.atomic
+def save_page(page: Page, values: Values, by: User | None) -> None:
+    challenge = page.challenge
+    challenge.lock()
+    if page.pk:
+        editing.record(challenge, by, f"the page “{page}”", editing.apply(page, values))
+    else:
+        editing.apply(page, {**values, "slug": editing.free_slug(challenge.pages.all(), values)})
+        audit.record(challenge, by, f"Added the page “{page}”")
+    page.save()
+
+
+@transaction.atomic
+def save_announcement(announcement: Announcement, values: Values, by: User | None) -> int:
+    """A new one is mailed to the teams, unless they cannot see the challenge. Returns how many get it."""
+    challenge, new = announcement.challenge, announcement.pk is None
+    changes = editing.apply(announcement, values)
+    announcement.save()
+    if not new:
+        editing.record(challenge, by, f"the announcement “{announcement}”", changes)
+        return 0
+    audit.record(challenge, by, f"Announced “{announcement}”")
+    if challenge.draft:
+        return 0
+    readers = challenge.teams.filter(status__in=[Team.Status.APPROVED, Team.Status.PENDING])
+    return mail.to_teams(challenge, readers, announcement.title, announcement.text)
+
+
+@transaction.atomic
+def delete_text(text: Page | Announcement, by: User | None) -> None:
+    audit.record(text.challenge, by, f"Deleted the {text._meta.verbose_name} “{text}”")
+    text.delete()

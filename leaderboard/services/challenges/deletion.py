@@ -1,0 +1,44 @@
+"""Deleting what was set up by mistake. Whatever has entries stays."""
+
+from django.db import transaction
+
+from leaderboard.models import Board, Challenge, Entry, Phase, Track, User
+from leaderboard.services import audit, boards
+from leaderboard.services.errors import Conflict
+from leaderboard.services.jobs import queue
+
+
+def cancel_jobs(challenge: Challenge, **argument: int) -> None:
+    """Stop the work on a row that is about to go."""
+    jobs = challenge.jobs.filter(finished=None, **{f"arguments__{name}": pk for name, pk in argument.items()})
+    for job in jobs:
+        queue.cancel(job)
+
+
+def drop_board(board: Board) -> None:
+    """With every version of its gold. The caller holds the lock, and has seen that it has no entries."""
+    challenge = board.challenge
+    cancel_jobs(challenge, board_id=board.pk)
+    board.delete()
+    # A post-challenge board on the same items may have been waiting for this one.
+    for other in boards.of(challenge):
+        boards.outdate(other)
+
+
+@transaction.atomic
+def delete(row: Track | Phase | Board, by: User | None) -> None:
+    challenge = row.challenge
+    challenge.lock()
+    doomed = [row] if isinstance(row, Board) else list(row.boards.all())
+    if Entry.objects.filter(board__in=doomed).exists():
+        instead = {Track: "retire the track", Phase: "close the phase", Board: "upload a corrected version"}
+        raise Conflict(
+            f"“{row}” has entries, so it stays. You can {instead[type(row)]} instead or, if all are "
+            "baselines, delete those first under Entries."
+        )
+    what = "gold of" if isinstance(row, Board) else row._meta.verbose_name
+    audit.record(challenge, by, f"Deleted the {what} “{row}”")
+    for board in doomed:
+        drop_board(board)
+    if not isinstance(row, Board):
+        row.delete()

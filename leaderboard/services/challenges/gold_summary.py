@@ -1,0 +1,74 @@
+"""What is in a version of the gold, for its organizers to check."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from leaderboard.models import Gold, Part, User
+from leaderboard.services import audit
+from leaderboard.services.analyses.answers import Cell, Row, Shown
+from leaderboard.services.gold import loading
+from scoring.files import File
+
+EXAMPLES = 3
+FILES = {"file": "The gold (this is logged)", "inputs": "Test inputs", "sample": "Sample entry"}
+
+
+@dataclass(frozen=True)
+class Survey:
+    split: bool
+    sizes: dict[str, dict[str, int | str]]
+    own_score: float | None
+    """The ranking metric of the gold, entered as it is."""
+    disguised: bool
+    examples: list[str]
+    """The first inputs, as teams get them."""
+    inputs_only: bool
+    """Whether teams get no file that shows them the labels."""
+    spreads: list[Shown]
+    """Sample sizes by intent, topic or the like. Without a split there is one column of numbers."""
+
+
+def _row(label: str, numbers: Iterable[str]) -> Row:
+    return Row([Cell(label), *(Cell(number, numeric=True) for number in numbers)])
+
+
+def of(gold: Gold) -> Survey:
+    open_gold, track = loading.open_gold(gold), gold.board.track
+    whole, parts = open_gold.whole, open_gold.parts
+    split = parts[Part.PUBLIC] is not parts[Part.PRIVATE]
+    counts = whole.count(whole.gold)
+    tables = {"All" if split else "Sample size": whole.breakdowns(counts)}
+    if split:
+        tables |= {
+            name.capitalize(): part.test_set.breakdowns(counts.take(part.rows))
+            for name, part in parts.items()
+        }
+    spreads = []
+    for breakdown in whole.task.breakdowns:
+        name = breakdown.name
+        sizes = [{row[name]: row["support"] for row in table[name]} for table in tables.values()]
+        rows = [_row(str(key), (f"{each.get(key, 0):,}" for each in sizes)) for key in sizes[0]]
+        if rows:
+            columns = _row(name.replace("_", " ").capitalize(), tables).cells
+            spreads.append(Shown(name, breakdown.title, "", None, columns, rows, len(rows)))
+    first = zip(whole.items.ids[:EXAMPLES], whole.items.inputs, strict=False)
+    examples = [json.dumps({"id": name, **inputs}, ensure_ascii=False) for name, inputs in first]
+    names = {"Public part": Part.PUBLIC, "Private part": Part.PRIVATE} if split else {"Size": Part.PUBLIC}
+    return Survey(
+        split=split,
+        sizes={name: gold.sizes[part] for name, part in names.items()},
+        own_score=whole.metrics(counts).get(gold.board.metric),
+        disguised=whole is not open_gold.original,
+        examples=examples,
+        inputs_only=not (gold.train or gold.ontology or track.dev or track.downloads.exists()),
+        spreads=spreads,
+    )
+
+
+def file(gold: Gold, key: str, by: User | None) -> File | None:
+    if key not in FILES:
+        return None
+    if key == "file":
+        audit.record(gold.board.challenge, by, f"Downloaded gold {gold} of “{gold.board}”")
+    return getattr(gold, key).read()

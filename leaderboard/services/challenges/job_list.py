@@ -1,0 +1,91 @@
+"""A challenge's jobs, as its organizers watch and retry them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from leaderboard.models import Challenge, Entry, Job, User
+from leaderboard.services import audit
+from leaderboard.services.entries import submission
+from leaderboard.services.errors import Conflict
+from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.queue import Queue
+
+TITLES = {
+    "check": "Format check",
+    "rescore": "Score against new gold",
+    "statistics": "Intervals and rank ranges",
+    "analysis-menu": "List of analyses",
+    "long-analysis": "Long analysis",
+    "live": "Live run",
+}
+"""For the kinds of job whose own names say too little."""
+
+
+def failed(challenge: Challenge) -> QuerySet[Job]:
+    """Those that broke and were not tried since. A job with a result refused its input, and said why."""
+    later = Job.objects.filter(kind=OuterRef("kind"), key=OuterRef("key"), pk__gt=OuterRef("pk"))
+    return challenge.jobs.filter(~Exists(later), state=Job.State.FAILED, result__isnull=True)
+
+
+def pending(challenge: Challenge) -> QuerySet[Job]:
+    return challenge.jobs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING])
+
+
+def retriable(job: Job) -> bool:
+    """A checked file is not kept, and a live run needs its team's system."""
+    over = job.state in (Job.State.FAILED, Job.State.CANCELLED)
+    return over and job.kind != "check" and job.queue != Queue.LIVE
+
+
+def cancellable(job: Job) -> bool:
+    """Entries and boards wait for the other kinds."""
+    return job.pending and job.queue in (Queue.LONG, Queue.MAIL)
+
+
+@dataclass(frozen=True)
+class Listed:
+    job: Job
+    entry: Entry | None
+    retriable: bool
+    cancellable: bool
+
+    @property
+    def title(self) -> str:
+        return TITLES.get(self.job.kind, self.job.kind.capitalize())
+
+
+def listed(jobs: Sequence[Job]) -> list[Listed]:
+    ids = [job.arguments.get("entry_id") for job in jobs]
+    found = Entry.objects.select_related("team", "file").in_bulk([pk for pk in ids if pk])
+    return [
+        Listed(job, found.get(pk), retriable(job), cancellable(job))
+        for job, pk in zip(jobs, ids, strict=True)
+    ]
+
+
+@transaction.atomic
+def retry(challenge: Challenge, job: Job, by: User | None) -> None:
+    challenge.lock()
+    if not retriable(job):
+        raise Conflict("This job cannot be tried again.")
+    what = f"the {job.kind} job {job.public_id}"
+    if job.kind == "score":
+        entry = Entry.objects.filter(pk=job.arguments["entry_id"], status=Entry.Status.FAILED).first()
+        if entry is None:
+            raise Conflict("This job's entry needs no further try.")
+        # Queued at once, so that publishing waits for it.
+        Entry.objects.filter(pk=submission.for_change(entry).pk).update(status=Entry.Status.QUEUED)
+        what = f"scoring the entry “{entry}” of {entry.team}"
+    queue.retry(job)
+    audit.record(challenge, by, f"Retried {what}")
+
+
+@transaction.atomic
+def cancel(challenge: Challenge, job: Job, by: User | None) -> None:
+    if not cancellable(job):
+        raise Conflict("This job is over, or something waits for it.")
+    queue.cancel(job)
+    audit.record(challenge, by, f"Cancelled the {job.kind} job {job.public_id}")

@@ -1,0 +1,113 @@
+"""A phase's settings. Secrecy belongs to the test set, so some change together with those of other phases."""
+
+import math
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from leaderboard.models import Challenge, Entry, Phase, TestSet, User
+from leaderboard.services import audit, boards, editing
+from leaderboard.services.access import leak_checks
+from leaderboard.services.challenges import gold_upload
+from leaderboard.services.editing import Changes, Values
+from leaderboard.services.errors import Conflict, Refusal
+from leaderboard.services.results import publishing
+
+
+def has_entries(phase: Phase) -> bool:
+    return Entry.objects.filter(board__phase=phase).exists()
+
+
+def private_share(phase: Phase) -> float:
+    """A phase that names none still has that of the items which it shares with another."""
+    return phase.boards.aggregate(share=Max("test_set__private_share"))["share"] or phase.private_share
+
+
+@transaction.atomic
+def create(challenge: Challenge, values: Values, by: User | None) -> Phase:
+    challenge.lock()
+    phase = Phase(challenge=challenge)
+    editing.apply(phase, {**_opening(values), "slug": editing.free_slug(challenge.phases.all(), values)})
+    _check_dates(phase)
+    phase.save()
+    audit.record(challenge, by, f"Added the phase “{phase}”, with scores set to {phase.scores}")
+    return phase
+
+
+@transaction.atomic
+def update(phase: Phase, values: Values, by: User | None) -> list[Phase]:
+    """Returns the other phases that changed with it."""
+    challenge = phase.challenge
+    challenge.lock()
+    phase = challenge.phases.get(pk=phase.pk)
+    values = editing.with_slug(phase, challenge.phases.all(), _opening(values))
+    if math.isclose(values.get("private_share", 0), private_share(phase)):
+        values.pop("private_share", None)
+    elif "private_share" in values:
+        phase.private_share = private_share(phase)
+    changes = editing.apply(phase, values)
+    _refuse_frozen(phase, changes)
+    _check_dates(phase)
+    phase.save()
+    editing.record(challenge, by, f"the phase “{phase}”", changes)
+
+    others = []
+    if "scores" in changes:
+        others += _spread_scores(phase, changes["scores"][0], by)
+    if "private_share" in changes:
+        others += _spread_split(phase, by)
+    leak_checks.check(challenge)
+    boards.touch(boards.of(challenge))
+    return list(dict.fromkeys(others))
+
+
+def _opening(values: Values) -> Values:
+    """An opening time that is left empty is now."""
+    return {**values, "opens": timezone.now()} if values.get("opens", True) is None else values
+
+
+def _check_dates(phase: Phase) -> None:
+    if phase.closes and phase.closes <= phase.opens:
+        raise Refusal("The phase would close before it opens.")
+
+
+def _refuse_frozen(phase: Phase, changes: Changes) -> None:
+    if phase.final and changes.keys() - {"title", "slug"}:
+        raise Conflict("The results of this phase are published, and so frozen. Retract them first.")
+    if "kind" in changes and has_entries(phase):
+        raise Conflict("This phase has entries, so its kind cannot change. Add another phase instead.")
+
+
+def _spread_scores(phase: Phase, before: str, by: User | None) -> list[Phase]:
+    others = list(publishing.together(phase).filter(published=None, publishing=False).exclude(pk=phase.pk))
+    _remember_shown(phase, before)
+    for other in others:
+        _remember_shown(other, other.scores)
+        _change_too(other, {"scores": phase.scores}, by)
+    return others
+
+
+def _remember_shown(phase: Phase, setting: str) -> None:
+    """Hiding a score does not make its team forget it, so withdrawing that entry must refund nothing."""
+    if setting != Phase.Scores.HIDDEN:
+        Entry.objects.filter(board__phase=phase, number__isnull=False).update(score_shown=True)
+
+
+def _spread_split(phase: Phase, by: User | None) -> list[Phase]:
+    test_sets = TestSet.objects.filter(boards__phase__in=publishing.together(phase)).distinct()
+    for test_set in test_sets.exclude(private_share=phase.private_share):
+        try:
+            gold_upload.split(test_set, phase.private_share)
+        except Conflict as error:
+            raise Conflict(f"{error} If all are baselines, delete those first under Entries.") from error
+    others = list(Phase.objects.filter(boards__test_set__in=test_sets).exclude(pk=phase.pk).distinct())
+    for other in others:
+        _change_too(other, {"private_share": phase.private_share}, by)
+    return others
+
+
+def _change_too(phase: Phase, values: Values, by: User | None) -> None:
+    changes = editing.apply(phase, values)
+    phase.save()
+    editing.record(phase.challenge, by, f"the phase “{phase}”, which scores the same items", changes)

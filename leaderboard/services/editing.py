@@ -1,0 +1,73 @@
+"""Changing a row's settings, and saying for the audit log what changed."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from itertools import count
+from typing import Any
+
+from django.db.models import Model, QuerySet
+from django.utils.text import slugify
+
+from leaderboard.models import Challenge, User
+from leaderboard.services import audit
+from leaderboard.services.errors import Conflict
+
+Values = Mapping[str, Any]
+Changes = dict[str, tuple[Any, Any]]
+"""By field: the value before, and after."""
+
+QUOTED_LENGTH = 200
+
+
+def apply(row: Model, values: Values) -> Changes:
+    """Set the values that differ, without saving."""
+    changes = {}
+    for name, value in values.items():
+        # A browser retypes every line end. Were that a change to the rules, teams would lose their licence.
+        if _plain(before := getattr(row, name)) != _plain(value):
+            changes[name] = before, value
+            setattr(row, name, value)
+    return changes
+
+
+def _plain(value: Any) -> Any:
+    return value.strip().splitlines() if isinstance(value, str) else value
+
+
+def record(challenge: Challenge, by: User | None, what: str, changes: Changes) -> None:
+    if changes:
+        listed = "; ".join(
+            f"{name.replace('_', ' ')} from {_shown(before)} to {_shown(after)}"
+            for name, (before, after) in changes.items()
+        )
+        audit.record(challenge, by, f"Changed {what}: {listed}")
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, datetime):
+        return f"{value.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+    if value in (None, "", [], {}):
+        return "none"
+    text = str(value)
+    return f"“{text}”" if len(text) <= QUOTED_LENGTH else f"a text of {len(text):,} characters"
+
+
+def free_slug(others: QuerySet[Any], values: Values) -> str:
+    """The short name that was asked for or, without one, the title's."""
+    if wanted := values.get("slug"):
+        if others.filter(slug__iexact=wanted).exists():
+            raise Conflict(f"The short name “{wanted}” is taken. Choose another.")
+        return wanted
+    stem = slugify(values["title"])[:40].strip("-_") or str(others.model._meta.model_name)
+    candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(slug for slug in candidates if not others.filter(slug__iexact=slug).exists())
+
+
+def with_slug(row: Model, others: QuerySet[Any], values: Values) -> dict[str, Any]:
+    """An existing row's values, with its short name checked if that changes."""
+    slug = getattr(row, "slug")  # noqa: B009
+    if values.get("slug", slug) != slug:
+        slug = free_slug(others.exclude(pk=row.pk), values)
+    return {**values, "slug": slug}

@@ -1,0 +1,1 @@
+"""Submitting, checking, showing and moderating entries."""

@@ -1,0 +1,59 @@
+"""The free format check. It reads the public inputs alone, so it works in blind phases too."""
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from leaderboard.models import Gold, Job
+from leaderboard.models.files import plain_name
+from leaderboard.models.names import random_id
+from leaderboard.services.access import quotas
+from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.entries import submission
+from leaderboard.services.errors import Forbidden
+from leaderboard.services.gold import loading
+from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.worker import Claim
+from scoring.files import File
+from scoring.problems import InputError
+
+
+def start(sight: Sight, file: File) -> Job:
+    team, board = sight.viewer.team, sight.board
+    if team is None:
+        raise Forbidden("Only this challenge's teams can check a file here.")
+    # Messages quote the inputs.
+    if not sight.sees_inputs:
+        quotas.check_mode(board, live=False)
+        allowance = quotas.allowance(team, board)
+        reason = allowance.refusal if allowance.closed else "Accept the rules on your team's page."
+        raise Forbidden(f"A file can be checked once your team may download the test inputs. {reason}")
+    submission.check_size(len(file.data))
+    quotas.limit_free_uploads(team, timezone.now())
+    path = default_storage.save(f"checks/{random_id()}", ContentFile(file.data))
+    with transaction.atomic():
+        key = f"{team.pk}/{random_id()}"
+        return queue.enqueue(
+            "check", key, board.challenge, gold_id=board.gold_id, path=path, name=plain_name(file.name)
+        )
+
+
+def belongs_to(job: Job, viewer: Viewer) -> bool:
+    return job.kind == "check" and viewer.owns(int(job.key.partition("/")[0]))
+
+
+def run(claim: Claim, gold_id: int, path: str, name: str) -> None:
+    test_set = loading.open_gold(Gold.objects.get(pk=gold_id)).whole
+    with default_storage.open(path) as stream:
+        file = File(name, stream.read())
+    try:
+        entry = test_set.read(file)
+        claim.finish({"errors": [], "warnings": list(map(str, entry.warnings)), "notes": entry.notes})
+    except InputError as error:
+        claim.finish({"errors": list(map(str, error.problems)), "warnings": [], "notes": []})
+    discard(path)
+
+
+def discard(path: str, **_: object) -> None:
+    default_storage.delete(path)

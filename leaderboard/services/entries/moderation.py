@@ -1,0 +1,106 @@
+"""All of a challenge's entries as organizers see them, with those that look copied flagged."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+
+from leaderboard.models import Board, Challenge, Entry, Part, Team, User
+from leaderboard.services import audit, boards
+from leaderboard.services.entries import submission
+from leaderboard.services.errors import Conflict
+
+STATES = {"flagged": "Flagged", "withdrawn": "Withdrawn", **dict(Entry.Status.choices)}
+
+
+@dataclass(frozen=True)
+class Filter:
+    search: str = ""
+    state: str = ""
+    board: Board | None = None
+
+
+def _scored(challenge: Challenge) -> QuerySet[Entry]:
+    return Entry.objects.filter(team__challenge=challenge, status=Entry.Status.SCORED)
+
+
+def _flagged(challenge: Challenge) -> Q:
+    by_predictions = _scored(challenge).values("result__predictions")
+    shared = by_predictions.annotate(teams=Count("team", distinct=True)).filter(teams__gt=1)
+    return Q(result__equals_gold=True) | Q(result__predictions__in=shared.values("result__predictions"))
+
+
+def matching(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Entry]:
+    """The latest first."""
+    found = Entry.objects.filter(team__challenge=challenge)
+    if wanted.search:
+        found = found.filter(Q(team__name__icontains=wanted.search) | Q(name__icontains=wanted.search))
+    if wanted.board:
+        found = found.filter(board=wanted.board)
+    if wanted.state:
+        special = {"flagged": _flagged(challenge), "withdrawn": Q(withdrawn__isnull=False)}
+        found = found.filter(special.get(wanted.state, Q(status=wanted.state)))
+    found = found.select_related("team", "file", "result", "board__track", "board__phase", "board__test_set")
+    return found.defer("result__breakdowns").order_by("-received", "-pk")
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    entry: Entry
+    twins: list[str]
+    """The other teams that entered the same predictions, however their files were saved."""
+
+    @property
+    def scores(self) -> dict[str, float | None]:
+        """The ranking metric, by part."""
+        metrics = self.entry.result.metrics if self.entry.result else {}
+        return {part: metrics.get(part, {}).get(self.entry.board.metric) for part in Part.values}
+
+
+def reviewed(challenge: Challenge, listed: Sequence[Entry]) -> list[Reviewed]:
+    hashes = [entry.result.predictions if entry.result else "" for entry in listed]
+    same = _scored(challenge).filter(result__predictions__in=hashes)
+    teams = defaultdict(list)
+    for digest, name in (
+        same.values_list("result__predictions", "team__name").order_by("team__name").distinct()
+    ):
+        teams[digest].append(name)
+    return [
+        Reviewed(entry, [name for name in teams[digest] if name != entry.team.name])
+        for entry, digest in zip(listed, hashes, strict=True)
+    ]
+
+
+def unreviewed(challenge: Challenge) -> int:
+    """Flagged entries that still compete."""
+    competing = _scored(challenge).filter(withdrawn=None, baseline=False, team__status=Team.Status.APPROVED)
+    return competing.filter(_flagged(challenge), board__phase__published=None).count()
+
+
+def destinations(entry: Entry) -> QuerySet[Board]:
+    """Where it can be moved."""
+    board = entry.board
+    alike = boards.every().filter(track__task=board.track.task, track__live=board.track.live)
+    return alike.filter(phase=board.phase).exclude(pk=board.pk)
+
+
+@transaction.atomic
+def withdraw(entry: Entry, by: User | None) -> None:
+    submission.withdraw(entry)
+    audit.record(
+        entry.board.challenge, by, f"Withdrew the entry “{entry}” of {entry.team} in “{entry.board}”"
+    )
+
+
+@transaction.atomic
+def restore(entry: Entry, by: User | None) -> None:
+    entry = submission.for_change(entry)
+    if not entry.withdrawn:
+        raise Conflict("This entry is not withdrawn.")
+    Entry.objects.filter(pk=entry.pk).update(withdrawn=None)
+    boards.touch([entry.board])
+    audit.record(
+        entry.board.challenge, by, f"Restored the entry “{entry}” of {entry.team} in “{entry.board}”"
+    )

@@ -1,0 +1,228 @@
+"""Taking an entry in, and what its team or an organizer may do with it afterwards."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from leaderboard.models import Board, Challenge, Entry, StoredFile, Team, User
+from leaderboard.services import audit, boards
+from leaderboard.services.access import quotas
+from leaderboard.services.access.visibility import Scope, Sight, Viewer
+from leaderboard.services.errors import Conflict, Forbidden, Refusal, TooLarge, Unavailable
+from leaderboard.services.results import evaluation
+from scoring.files import File
+from scoring.findings import quote
+
+# JSON can spell both: NUL, and half of a surrogate pair, as is left of an emoji that was cut in two.
+UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
+
+
+def stated(challenge: Challenge, given: Mapping[str, str]) -> dict[str, str]:
+    """Answers to the organizer's questions, in the organizer's own spelling."""
+    names = {name.strip().casefold(): name for name in challenge.entry_fields}
+    answers = {}
+    for typed, value in given.items():
+        if (name := names.get(typed.strip().casefold())) is None:
+            known = ", ".join(f"“{each}”" for each in names.values()) or "none"
+            raise Refusal(f"There is no field {quote(typed)}. The organizers ask entries for: {known}.")
+        choices = {choice.strip().casefold(): choice for choice in challenge.entry_fields[name]}
+        if (answer := choices.get(value.strip().casefold())) is None:
+            raise _unanswered(challenge, name)
+        answers[name] = answer
+    return answers
+
+
+def _unanswered(challenge: Challenge, name: str) -> Refusal:
+    choices = ", ".join(challenge.entry_fields[name])
+    return Refusal(f"The organizers ask every entry to state “{name}”, as one of: {choices}.")
+
+
+@dataclass(frozen=True)
+class Details:
+    """What a team says about an entry."""
+
+    name: str = ""
+    description: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+    def checked(self, challenge: Challenge) -> dict[str, Any]:
+        """As an entry's fields, if the organizer's questions are all answered."""
+        answers = stated(challenge, self.fields)
+        for name in challenge.entry_fields:
+            if name not in answers:
+                raise _unanswered(challenge, name)
+        return {**self.texts(), "fields": answers}
+
+    def texts(self) -> dict[str, Any]:
+        texts = {"name": " ".join(self.name.split()), "description": self.description.strip()}
+        for name, text in texts.items():
+            limit = Entry._meta.get_field(name).max_length  # type: ignore[union-attr]
+            if UNSTORABLE.search(text) or (limit and len(text) > limit):
+                raise Refusal(f"An entry's {name} must be plain text of at most {limit:,} characters.")
+        return texts
+
+
+def check_size(size: int) -> None:
+    if size > settings.MAX_ENTRY_BYTES:
+        raise TooLarge(
+            f"The file is over the limit of {settings.MAX_ENTRY_BYTES // 2**20} MB. Try it as gzip or zip."
+        )
+
+
+def _store(file: File) -> StoredFile:
+    check_size(len(file.data))
+    try:
+        return StoredFile.write(file)
+    except OSError as error:
+        raise Unavailable(
+            "The site could not store your file. No entry was made; please try again."
+        ) from error
+
+
+def _repeated(team: Team, board: Board, request_key: str) -> Entry | None:
+    standing = team.entries.filter(
+        board=board, withdrawn=None, status__in=[*Entry.WAITING, Entry.Status.SCORED]
+    )
+    return standing.filter(request_key=request_key).first() if request_key else None
+
+
+def submit(
+    team: Team,
+    board: Board,
+    file: File,
+    details: Details = Details(),
+    *,
+    user: User | None = None,
+    received: datetime | None = None,
+    request_key: str = "",
+) -> Entry:
+    """Store the file, then commit entry, quota and job together.
+
+    The same file sent again with the same `request_key` gives the entry that it made before.
+    """
+    received = received or timezone.now()
+    request_key = request_key and hashlib.sha256(f"{request_key}/{file.sha256}".encode()).hexdigest()
+    if earlier := _repeated(team, board, request_key):
+        return earlier
+    quotas.admit(team, board, received)
+    said = details.checked(board.challenge)
+    stored = _store(file)
+    with transaction.atomic():
+        board.challenge.lock()
+        if earlier := _repeated(team, board, request_key):
+            return earlier
+        quotas.admit(Team.objects.get(pk=team.pk), boards.fresh(board), received)
+        return _create(team, board, stored, user=user, received=received, request_key=request_key, **said)
+
+
+def enter(team: Team, board: Board, file: File, **fields: Any) -> Entry:
+    """An organizer's entry, such as a baseline. No quota or date applies."""
+    stored = _store(file)
+    with transaction.atomic():
+        board.challenge.lock()
+        _refuse_if_final(boards.fresh(board))
+        return _create(team, board, stored, **{"uses_quota": False, **fields})
+
+
+def _create(team: Team, board: Board, file: StoredFile, **fields: Any) -> Entry:
+    file.save()
+    entry = Entry.objects.create(team=team, board=board, file=file, **fields)
+    evaluation.enqueue(entry)
+    return entry
+
+
+def _refuse_if_final(board: Board) -> None:
+    if board.phase.final:
+        raise Forbidden(f"The results of “{board}” are final, so its entries cannot change.")
+
+
+def for_change(entry: Entry) -> Entry:
+    """Take the lock, and give the entry as it is now, unless its results are final."""
+    entry.board.challenge.lock()
+    entry = Entry.objects.get(pk=entry.pk)
+    _refuse_if_final(entry.board)
+    return entry
+
+
+@transaction.atomic
+def describe(entry: Entry, details: Details) -> None:
+    """System descriptions are often written after the deadline. Once results are final, the answers stay."""
+    entry.board.challenge.lock()
+    keep = details.fields == entry.fields or boards.fresh(entry.board).phase.final
+    said = details.texts() if keep else details.checked(entry.board.challenge)
+    Entry.objects.filter(pk=entry.pk).update(**said)
+    boards.outdate(entry.board)
+
+
+@transaction.atomic
+def choose(entry: Entry, chosen: bool) -> None:
+    entry = for_change(entry)
+    limit = entry.board.phase.final_entries
+    if limit is None:
+        raise Refusal("All entries count in this phase, so there is nothing to choose.")
+    if chosen and (entry.withdrawn or entry.status != Entry.Status.SCORED):
+        raise Refusal("Only a scored entry that is not withdrawn can be a final entry.")
+    # One that corrected gold has refused holds no place.
+    others = entry.team.entries.filter(board=entry.board, chosen=True, status=Entry.Status.SCORED)
+    if chosen and others.exclude(pk=entry.pk).count() >= limit:
+        raise Conflict(f"Your team has chosen as many as it may here: {limit}. Unselect one first.")
+    Entry.objects.filter(pk=entry.pk).update(chosen=chosen)
+
+
+def _score_seen(entry: Entry) -> bool:
+    """Whether its team could ever see a score for it, also under a gold that is no longer in use."""
+    sight = Sight(Viewer(entry.board.challenge, entry.team), entry.board)
+    scored = entry.results.filter(gold__board=entry.board, counts__isnull=False)
+    return entry.score_shown or (sight.scope is not Scope.NONE and scored.exists())
+
+
+@transaction.atomic
+def withdraw(entry: Entry) -> bool:
+    """Hide an entry and keep its file. Returns whether the team gets the entry back."""
+    entry = for_change(entry)
+    board = entry.board
+    if entry.withdrawn:
+        raise Conflict("This entry is withdrawn already.")
+    if entry.status == Entry.Status.RUNNING:
+        raise Conflict("This entry's run is not over. End the run first.")
+    # A live run has seen the test inputs, whatever became of its score.
+    refunded = entry.uses_quota and not (
+        _score_seen(entry) or entry.live or quotas.allowance(entry.team, board).closed
+    )
+    entry.withdrawn, entry.chosen = timezone.now(), False
+    entry.uses_quota &= not refunded
+    entry.save(update_fields=["withdrawn", "chosen", "uses_quota"])
+    boards.touch([board])
+    return refunded
+
+
+@transaction.atomic
+def move(entry: Entry, target: Board, by: User | None) -> None:
+    """Move an entry to another track of the same task, such as from the closed variant to the open one."""
+    entry = for_change(entry)
+    source = entry.board
+    if (
+        target == source
+        or target.phase != source.phase
+        or target.track.task != source.track.task
+        or not entry.file
+    ):
+        raise Refusal("An entry can move only to another track of the same task, within its phase.")
+    if target.track.live != source.track.live:
+        raise Refusal("An entry cannot move between a live track and one that takes files.")
+    entry.score_shown = _score_seen(entry)
+    entry.board, entry.status, entry.chosen = target, Entry.Status.QUEUED, False
+    entry.result = entry.number = None
+    entry.save()
+    evaluation.enqueue(entry)
+    boards.touch([source, target])
+    audit.record(
+        source.challenge, by, f"Moved the entry “{entry}” of {entry.team} from “{source}” to “{target}”"
+    )

@@ -1,0 +1,1 @@
+"""Stored gold: loading it, its private part, and what teams may download."""

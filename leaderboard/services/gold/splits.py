@@ -1,0 +1,141 @@
+"""A test set's secrets: which items are private, and the order and ids under which teams get them."""
+
+import random
+import secrets
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from leaderboard.services.errors import Refusal
+from leaderboard.services.gold import item_matching
+from scoring.files import File
+from scoring.items import Indices
+from scoring.testset import TestSet
+
+# Unrelated test sets have a few short utterances in common. More than this share is no accident.
+CHANCE_OVERLAP = 0.1
+DRAWS = 20
+
+
+class Layout(msgspec.Struct):
+    """It only grows, so an item keeps its part and its id through corrected gold."""
+
+    format: int = 1
+    seed: str = msgspec.field(default_factory=secrets.token_hex)
+    fingerprints: set[str] = set()
+    private: dict[str, bool] = {}
+    """By session or, without sessions, by fingerprint. Empty where there is no split."""
+    places: dict[str, int] = {}
+    """By fingerprint: an item's place in the inputs that teams get, and so its id."""
+
+    @classmethod
+    def parse(cls, file: File) -> "Layout":
+        try:
+            return msgspec.json.decode(file.data, type=cls)
+        except msgspec.DecodeError as error:
+            raise Refusal(
+                f"{file.name} is not a layout from an export. Export the challenge again."
+            ) from error
+
+    def file(self) -> File:
+        return File("layout.json", msgspec.json.encode(self, order="deterministic"))
+
+    def shares_items(self, test_set: TestSet, fingerprints: set[str]) -> bool:
+        common = len(self.fingerprints & fingerprints)
+        if common > CHANCE_OVERLAP * min(len(self.fingerprints), len(fingerprints)):
+            return True
+        known = defaultdict(list)
+        for unit, fingerprint in zip(_units(test_set), test_set.fingerprints, strict=True):
+            known[unit].append(fingerprint in self.fingerprints)
+        return any(len(session) > 1 and all(session) for session in known.values())
+
+    def carry_over(self, old: TestSet, new: TestSet) -> None:
+        """An item whose text was mended keeps its id and its part, so that the others keep their order."""
+        if not new.needs_disguise:
+            return
+        for row, fingerprint in zip(
+            item_matching.counterparts(old.items, new.items), new.fingerprints, strict=True
+        ):
+            earlier = old.fingerprints[row] if row >= 0 else None
+            if earlier in self.places:
+                self.places.setdefault(fingerprint, self.places[earlier])
+            if earlier in self.private:
+                self.private.setdefault(fingerprint, self.private[earlier])
+
+    def include(self, test_set: TestSet, private_share: float) -> None:
+        """Give a part and a place to each item that has none."""
+        chance = random.Random(self.seed)
+        if test_set.needs_disguise:
+            # A text and its mended form share a place, unless one gold has both.
+            holders = {self.places.get(fingerprint): fingerprint for fingerprint in test_set.fingerprints}
+            holders.pop(None, None)
+            new = sorted(set(test_set.fingerprints) - set(holders.values()))
+            chance.shuffle(new)
+            first = max(self.places.values(), default=0) + 1
+            self.places |= {fingerprint: place for place, fingerprint in enumerate(new, first)}
+        if private_share:
+            self.private = _split(test_set, private_share, self.private, chance)
+
+    def handout(self, test_set: TestSet) -> tuple[Indices, TestSet]:
+        """The test set as teams get it, and which of the gold's rows each of its rows is."""
+        if not test_set.needs_disguise:
+            return np.arange(len(test_set.items)), test_set
+        places = np.array([self.places[fingerprint] for fingerprint in test_set.fingerprints])
+        order = np.argsort(places)
+        return order, test_set.take(order).renamed([f"u{place}" for place in places[order]])
+
+    def private_rows(self, test_set: TestSet) -> np.ndarray:
+        return np.array([self.private.get(unit, False) for unit in _units(test_set)], dtype=bool)
+
+
+def _units(test_set: TestSet) -> Sequence[str]:
+    sessions = test_set.items.attributes.get("session")
+    return test_set.fingerprints if sessions is None else list(sessions)
+
+
+def _split(
+    test_set: TestSet, share: float, settled: dict[str, bool], chance: random.Random
+) -> dict[str, bool]:
+    """Draw the unsettled units' parts so that every intent or topic that can be in both parts is."""
+    units = _units(test_set)
+    strata: dict[str, set[str]] = defaultdict(set)
+    for row, (unit, label) in enumerate(zip(units, test_set.gold, strict=True)):
+        attributes = {name: column[row] for name, column in test_set.items.attributes.items()}
+        strata[test_set.task.stratum(label, attributes)].add(unit)
+    everything = sorted(set(units))
+    # The whole set is a stratum too, so that neither part is empty.
+    divisible = sorted(
+        (sorted(members) for members in [*strata.values(), everything] if len(members) > 1), key=len
+    )
+
+    def one_sided(parts: dict[str, bool]) -> int:
+        return sum(len({parts[unit] for unit in members}) == 1 for members in divisible)
+
+    # Strata overlap, so serving one may use up another's units. Another draw then does better.
+    draws = []
+    for _ in range(DRAWS):
+        draws.append(_draw(everything, divisible, share, dict(settled), chance))
+        if not one_sided(draws[-1]):
+            break
+    parts = min(draws, key=one_sided)
+    if len({parts[unit] for unit in everything}) < 2:
+        raise Refusal(
+            "This gold has too few sessions for a public and a private part. Set the private share to 0."
+        )
+    return parts
+
+
+def _draw(
+    units: list[str], strata: list[list[str]], share: float, parts: dict[str, bool], chance: random.Random
+) -> dict[str, bool]:
+    for members in strata:
+        for private in (True, False):
+            free = [unit for unit in members if unit not in parts]
+            if free and all(parts.get(unit) is not private for unit in members):
+                parts[chance.choice(free)] = private
+    free = [unit for unit in units if unit not in parts]
+    chance.shuffle(free)
+    wanted = round(share * len(units)) - sum(parts.get(unit, False) for unit in units)
+    return parts | {unit: place < wanted for place, unit in enumerate(free)}

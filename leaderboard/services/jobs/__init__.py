@@ -1,0 +1,1 @@
+"""The queue of work in the database, and the workers that run it."""

@@ -1,0 +1,220 @@
+"""Running jobs so that any of them may be interrupted, or run twice."""
+
+import logging
+import threading
+import time
+import traceback
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import timedelta
+from typing import Any
+
+from django.db import Error, connection, transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from leaderboard.models import Job, StoredFile
+from leaderboard.server import logs
+from leaderboard.services.errors import Refusal
+from leaderboard.services.jobs import database, resource_limits
+from leaderboard.services.jobs.queue import KINDS, Queue
+from scoring.problems import InputError
+
+# Leases go by the database's clock, since those of several machines may differ.
+LEASE = timedelta(seconds=9)
+RENEW_SECONDS = 1
+MAX_ATTEMPTS = 4
+# A worker goes on taking jobs for this long before it looks at its messages again.
+SHIFT_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class Stale(Exception):
+    """The job was cancelled, or has passed to another worker."""
+
+
+class Claim:
+    """One attempt at a job. All its writes are conditional on still being the current attempt."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._progress = 0.0
+        self._lost = False
+
+    @property
+    def row(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=Job.State.RUNNING)
+
+    def progress(self, fraction: float) -> None:
+        """Report progress, and stop here if the job is no longer ours."""
+        self._progress = fraction
+        if self._lost:
+            raise Stale
+
+    @contextmanager
+    def finishing(self, result: Any = None, output: StoredFile | None = None) -> Iterator[None]:
+        """The one transaction in which a job writes what it found. It holds the challenge's lock."""
+        with self._ending(state=Job.State.DONE, progress=1, result=result, output=output):
+            yield
+
+    def finish(self, result: Any = None, output: StoredFile | None = None) -> None:
+        with self.finishing(result, output):
+            pass
+
+    def fail(self, error: str, *, message: str | None = None) -> None:
+        """Try again later, or give up.
+
+        With a `message`, the input is at fault and no attempt would do better.
+        """
+        job = self.job
+        error = error.replace("\0", "").encode(errors="replace").decode()  # As a database can store it.
+        if message is None and job.attempt < MAX_ATTEMPTS:
+            self._put_back(due=timezone.now() + timedelta(seconds=(job.attempt - 1) * 3), error=error)
+            return
+        result = {"message": message} if message else None
+        with suppress(Stale), self._ending(state=Job.State.FAILED, error=error, result=result):
+            if give_up := KINDS[job.kind].give_up:
+                _function(give_up)(**job.arguments)
+
+    def release(self) -> None:
+        """Give the job back, and the attempt with it. Only the worker that made the attempt may do so."""
+        self._put_back(attempt=self.job.attempt - 1)
+
+    @transaction.atomic
+    def _put_back(self, **fields: Any) -> None:
+        job = self.job
+        if job.challenge:
+            job.challenge.lock()
+        if Job.objects.filter(kind=job.kind, key=job.key, state=Job.State.WAITING).exists():
+            # The same work was asked for again meanwhile.
+            self.row.update(state=Job.State.CANCELLED, finished=timezone.now(), **fields)
+        else:
+            self.row.update(state=Job.State.WAITING, **fields)
+
+    @contextmanager
+    def _ending(self, **fields: Any) -> Iterator[None]:
+        with transaction.atomic():
+            if self.job.challenge:
+                self.job.challenge.lock()
+            if not self.row.update(finished=timezone.now(), **fields):
+                raise Stale
+            yield
+
+    @contextmanager
+    def renewed(self) -> Iterator[None]:
+        over = threading.Event()
+
+        def renew() -> None:
+            end = time.monotonic() + Queue(self.job.queue).seconds + resource_limits.GRACE_SECONDS
+            while not over.wait(RENEW_SECONDS):
+                if time.monotonic() > end:  # A job in a thread cannot be ended, but it can lose its lease.
+                    self._lost = True
+                    break
+                try:
+                    self._lost = not self.row.update(lease=Now() + LEASE, progress=self._progress)
+                except Error:
+                    connection.close()
+            connection.close()
+
+        threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield
+        finally:
+            over.set()
+
+
+class _Lapsed(Claim):
+    """The claim of a worker that went silent. If it renews its lease after all, it keeps the job."""
+
+    @property
+    def row(self) -> QuerySet[Job]:
+        return super().row.filter(lease__lt=Now())
+
+
+def _function(name: str) -> Callable[..., None]:
+    return import_string(f"leaderboard.services.{name}")
+
+
+def import_jobs(queues: Collection[str]) -> None:
+    for kind in KINDS.values():
+        if kind.queue in queues:
+            _function(kind.run)
+
+
+def _due(queue: Queue) -> QuerySet[Job]:
+    return Job.objects.filter(queue=queue, state=Job.State.WAITING, due__lte=timezone.now())
+
+
+def claim_next(queue: Queue) -> Claim | None:
+    while jobs := list(_due(queue).select_related("challenge").order_by("pk")[:4]):
+        for job in jobs:
+            unclaimed = Job.objects.filter(pk=job.pk, state=Job.State.WAITING, attempt=job.attempt)
+            job.attempt += 1
+            if unclaimed.update(state=Job.State.RUNNING, attempt=job.attempt, lease=Now() + LEASE):
+                job.refresh_from_db(fields=["arguments"])  # They can change for as long as a job waits.
+                return Claim(job)
+    return None
+
+
+def run(claim: Claim, *, timed: bool = False) -> bool:
+    """Returns whether this process is fit for another job."""
+    job, start = claim.job, time.monotonic()
+    try:
+        with (
+            claim.renewed(),
+            resource_limits.time_limit(Queue(job.queue).seconds) if timed else nullcontext(),
+        ):
+            _function(KINDS[job.kind].run)(claim, **job.arguments)
+    except Stale:
+        log.info("Job %s (%s) was cancelled or taken over", job.public_id, job.kind)
+    except (Exception, resource_limits.OutOfTime) as error:
+        traceback.clear_frames(error.__traceback__)  # They may hold all the memory there is.
+        _record(claim, error)
+        return not isinstance(error, MemoryError | resource_limits.OutOfTime)
+    else:
+        log.info("Job %s (%s) took %.3f s", job.public_id, job.kind, time.monotonic() - start)
+    return True
+
+
+def _record(claim: Claim, error: BaseException) -> None:
+    """Store why an attempt failed, waiting for the database if need be."""
+    if not isinstance(error, InputError | Refusal):
+        log.error("Job %s (%s) failed", claim.job.public_id, claim.job.kind, exc_info=error)
+    while True:
+        database.reconnect()
+        try:
+            if database.went_away(error):
+                return claim.release()
+            if isinstance(error, InputError | Refusal):
+                return claim.fail(str(error), message=str(error))
+            # An exception's text may quote labels, so it goes to the challenge's organizers alone.
+            return claim.fail("".join(traceback.format_exception(error)))
+        except Error as trouble:
+            if not database.went_away(trouble):
+                raise
+            time.sleep(RENEW_SECONDS / 2)
+
+
+def work(queue: Queue) -> bool:
+    """Run the queue's jobs, oldest first, for one shift. Returns whether this process is fit for more."""
+    end = time.monotonic() + SHIFT_SECONDS
+    while claim := claim_next(queue):
+        if not run(claim, timed=threading.current_thread() is threading.main_thread()):
+            return False
+        if time.monotonic() > end:
+            queue.nudge()
+            break
+    return True
+
+
+def recover() -> None:
+    """Take back the jobs of workers that went silent, and wake a worker wherever work is waiting."""
+    for job in Job.objects.filter(state=Job.State.RUNNING, lease__lt=Now()):
+        with logs.survived("Taking back a job"):
+            _Lapsed(job).fail("The worker stopped answering: it was killed, or ran out of time or memory.")
+    for queue in Queue:
+        for _ in range(_due(queue)[:4].count()):
+            queue.nudge()

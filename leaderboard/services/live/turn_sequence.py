@@ -1,0 +1,80 @@
+"""The turns of a run in their order, and the requests that carry them."""
+
+from functools import lru_cache
+from typing import Any
+
+from leaderboard.models import Gold, Run
+from leaderboard.services.gold import loading
+from leaderboard.services.live import sample_turns
+from scoring.findings import quote, refusal
+from scoring.formats.json import to_json
+from scoring.problems import Note, Problem
+from scoring.testset import TestSet
+
+
+class Script:
+    def __init__(self, test_set: TestSet) -> None:
+        self.test_set = test_set
+        self.turns = list(test_set.turns())
+        self.positions = {turn.id: position for position, turn in enumerate(self.turns)}
+        self._openings: dict[str, int] = {}
+        for position, turn in enumerate(self.turns):
+            self._openings.setdefault(turn.session, position)
+        self._shown = [
+            {"turn": turn.id, "scored": turn.row is not None, "inputs": turn.inputs} for turn in self.turns
+        ]
+
+    def opening(self, position: int) -> int:
+        """Where the session of this turn begins."""
+        return self._openings[self.turns[position].session]
+
+    def request(self, run: Run, position: int) -> dict[str, Any]:
+        """One turn with its session so far. It holds public inputs alone."""
+        task = self.test_set.task
+        return {
+            "run": run.public_id,
+            "test": run.test,
+            "task": task.name,
+            "role": task.options.role,
+            "session": self.turns[position].session,
+            **self._shown[position],
+            "history": self._shown[self.opening(position) : position],
+        }
+
+    def read(self, position: int, answer: object) -> tuple[str, list[Problem]]:
+        """An answer's facts as JSON, and its warnings.
+
+        What is said to a turn that is not scored is ignored.
+        """
+        row = self.turns[position].row
+        if row is None:
+            return "", []
+        if not isinstance(answer, dict):
+            raise refusal("the answer", "is not a JSON object", "Answer with one, as the task describes it.")
+        try:
+            label, problems = self.test_set.read_answer(row, answer)
+        except RecursionError as error:
+            raise refusal("the answer", "is nested too deeply", "See the task's format.") from error
+        # Refused now, it can be mended. Refused in the entry's file, it would cost the whole run.
+        if flaw := self.test_set.task.flaw(label):
+            raise refusal("the answer", "is not a valid prediction", "See the task's format.", quote(flaw))
+        return to_json(sorted(label)), [problem for problem in problems if not isinstance(problem, Note)]
+
+
+def of(run: Run) -> Script:
+    return _of_run(run.gold_id, run.test, run.public_id)
+
+
+@lru_cache(maxsize=256)
+def _of_run(gold_id: int, test: bool, _run: str) -> Script:
+    """Cached by run, so that a turn costs no query for the gold."""
+    return of_gold(Gold.objects.get(pk=gold_id), test)
+
+
+def of_gold(gold: Gold, test: bool) -> Script:
+    return _of_test_set(loading.open_gold(gold).whole, test)
+
+
+@lru_cache(maxsize=32)
+def _of_test_set(test_set: TestSet, test: bool) -> Script:
+    return Script(sample_turns.like(test_set) if test else test_set)

@@ -1,0 +1,1 @@
+"""Keeping a site running: the sweep, health checks and backups."""

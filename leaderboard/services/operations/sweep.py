@@ -1,0 +1,61 @@
+"""The sweep, which runs at start-up and on a timer, and finishes whatever a fault left undone."""
+
+import time
+
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.cache import cache
+from django.db import close_old_connections, transaction
+from django.db.models import Q
+
+from leaderboard.models import Challenge
+from leaderboard.server import logs
+from leaderboard.services import boards
+from leaderboard.services.gold import loading
+from leaderboard.services.jobs import worker
+from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.live import runs
+from leaderboard.services.operations import health
+from leaderboard.services.results import evaluation
+
+SWEEP_SECONDS = 2
+WARM_UP_SECONDS = 1.5
+WARM_UP_BYTES = 2**23
+
+
+def warm_up() -> None:
+    """Load what the first entries will need, as far as that keeps the start quick."""
+    worker.import_jobs([Queue.SCORING])
+    end = time.monotonic() + WARM_UP_SECONDS
+    for board in boards.every().filter(gold__file__size__lt=WARM_UP_BYTES).order_by("-pk"):
+        if board.phase.is_open() and time.monotonic() < end:
+            with logs.survived("Opening a gold"):
+                loading.open_gold(board.current)
+
+
+def sweep() -> None:
+    worker.recover()
+    runs.sweep()
+    waiting = Q(phases__publishing=True) | Q(tracks__boards__next_gold__isnull=False)
+    for challenge in Challenge.objects.filter(waiting).distinct():
+        with logs.survived("Settling a challenge"), transaction.atomic():
+            challenge.lock()
+            evaluation.settle(challenge)
+
+
+def keep_sweeping() -> None:
+    """In a process of its own, so that it depends on neither the broker nor a free worker."""
+    answered = time.time()
+    while True:
+        with logs.survived("The sweep"):
+            close_old_connections()
+            with transaction.atomic():  # On SQLite this waits for any long write, as a worker's lease would.
+                Challenge.objects.exists()
+            silence, answered = time.time() - answered, time.time()
+            health.call_roll()
+            # While the database was away or the machine asleep, no worker could renew its lease.
+            if silence < worker.LEASE.total_seconds() - SWEEP_SECONDS:
+                sweep()
+                answered = time.time()
+            if cache.add("sessions-cleared", True, 24 * 3600):
+                SessionStore.clear_expired()
+        time.sleep(SWEEP_SECONDS)

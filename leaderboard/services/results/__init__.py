@@ -1,0 +1,1 @@
+"""Scoring entries, ranking them, and publishing the official result."""

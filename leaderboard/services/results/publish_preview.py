@@ -1,0 +1,57 @@
+"""What publishing a phase would take with it, leave out, or wait for."""
+
+from dataclasses import dataclass
+
+from django.db.models import F, Max, QuerySet
+from django.utils import timezone
+
+from leaderboard.models import Board, Challenge, Entry, Grant, Phase, TestSet
+from leaderboard.services import boards
+from leaderboard.services.results import publishing
+
+
+@dataclass(frozen=True)
+class Outlook:
+    phase: Phase
+    boards: list[Board]
+    others: list[Phase]
+    """They score the same items, so they are published and retracted with it."""
+    unfinished: list[Phase]
+    """Publishing closes them early."""
+    extensions: int
+    unscored: int
+    running: int
+    failed: int
+    switching: list[Board]
+    unused_gold: list[Board]
+
+
+def with_unused_gold(found: QuerySet[Board]) -> QuerySet[Board]:
+    """The boards whose newest gold is neither in use nor about to be."""
+    newer = found.annotate(newest=Max("golds__number")).filter(newest__gt=F("gold__number"))
+    return newer.filter(next_gold=None, phase__published=None)
+
+
+def of(phase: Phase) -> Outlook:
+    tied = list(publishing.together(phase))
+    tied_boards = boards.every().filter(phase__in=tied)
+    entries = Entry.objects.filter(board__phase__in=tied)
+    return Outlook(
+        phase=phase,
+        boards=list(tied_boards.filter(phase=phase)),
+        others=[each for each in tied if each != phase],
+        unfinished=[each for each in tied if each.state in ("open", "upcoming")],
+        extensions=Grant.objects.filter(phase__in=tied, closes__gt=timezone.now()).count(),
+        unscored=entries.filter(status__in=[Entry.Status.QUEUED, Entry.Status.SCORING]).count(),
+        running=entries.filter(status=Entry.Status.RUNNING).count(),
+        failed=entries.filter(status=Entry.Status.FAILED, withdrawn=None).count(),
+        switching=list(tied_boards.filter(next_gold__isnull=False)),
+        unused_gold=list(with_unused_gold(tied_boards)),
+    )
+
+
+def test_sets(challenge: Challenge) -> dict[TestSet, list[Board]]:
+    found: dict[TestSet, list[Board]] = {}
+    for board in boards.of(challenge):
+        found.setdefault(board.test_set, []).append(board)
+    return found

@@ -1,0 +1,124 @@
+"""The official result: which entries count, publishing it, and releasing labels and files."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import groupby
+from operator import attrgetter
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from leaderboard.models import Board, Challenge, Entry, Part, Phase, Release, TestSet, User
+from leaderboard.services import audit, boards
+from leaderboard.services.errors import Conflict
+
+
+def counting(board: Board, entries: Sequence[Entry]) -> list[Entry]:
+    """Of one team's entries on a board, those that count in the official result, or would if it came now."""
+    if board.phase.published:
+        return [entry for entry in entries if entry.official]
+    valid = [
+        e for e in entries if e.status == Entry.Status.SCORED and e.withdrawn is None and e.team.approved
+    ]
+    limit = board.phase.final_entries
+    if limit is None:
+        return valid
+    baselines = [entry for entry in valid if entry.baseline]
+    valid = [entry for entry in valid if not entry.baseline]
+    if chosen := [entry for entry in valid if entry.chosen]:
+        return baselines + chosen[-limit:]
+    # Choosing by a score that the team cannot see would tell it which of its entries is best.
+    if board.phase.scores == Phase.Scores.HIDDEN:
+        return baselines + valid[-limit:]
+
+    def public_score(entry: Entry) -> float:
+        assert entry.result is not None
+        return entry.result.metrics[Part.PUBLIC][board.metric]
+
+    return baselines + sorted(valid, key=public_score, reverse=True)[:limit]
+
+
+def together(phase: Phase) -> QuerySet[Phase]:
+    """This phase and all that are tied to it by shared items. They are published, or retracted, as one."""
+    found: set[int] = set()
+    reached = {phase.pk}
+    while phase.kind != Phase.Kind.POST and reached != found:
+        found = reached
+        sharing = Phase.objects.filter(boards__test_set__boards__phase__in=found).exclude(
+            kind=Phase.Kind.POST
+        )
+        reached = found | set(sharing.values_list("pk", flat=True))
+    return Phase.objects.filter(pk__in=reached)
+
+
+@transaction.atomic
+def publish(phase: Phase, by: User | None) -> None:
+    """Take no more entries, and publish as soon as all those received have their results."""
+    phase.challenge.lock()
+    for each in together(phase).filter(published=None):
+        each.publishing = True
+        each.save(update_fields=["publishing"])
+        audit.record(phase.challenge, by, f"Closed “{each}” and asked to publish its results")
+    settle(phase.challenge)
+
+
+def settle(challenge: Challenge) -> None:
+    """Publish the phases that have nothing left to wait for. The caller holds the lock."""
+    for phase in challenge.phases.filter(publishing=True):
+        tied = Board.objects.filter(phase__in=together(phase))
+        waiting = Entry.objects.filter(board__in=tied, status__in=Entry.WAITING)
+        if waiting.exists() or tied.filter(next_gold__isnull=False).exists():
+            continue
+        for board in boards.every().filter(phase=phase):
+            _freeze(board)
+        phase.publishing, phase.published = False, timezone.now()
+        phase.save(update_fields=["publishing", "published"])
+        boards.touch(boards.of(challenge))
+        audit.record(challenge, None, f"The results of “{phase}” are published")
+
+
+def _freeze(board: Board) -> None:
+    entries = board.entries.select_related("team", "result").defer("result__breakdowns")
+    by_team = groupby(entries.order_by("team_id", "received", "pk"), attrgetter("team_id"))
+    for _, own in by_team:
+        Entry.objects.filter(pk__in=[entry.pk for entry in counting(board, list(own))]).update(official=True)
+    Board.objects.filter(pk=board.pk).update(official_metric=board.metric)
+
+
+@transaction.atomic
+def retract(phase: Phase, by: User | None) -> None:
+    """Hide the results again, and with them anything released, to mend a fault. The phase stays closed."""
+    challenge = phase.challenge
+    challenge.lock()
+    now = timezone.now()
+    for each in together(phase):
+        if each.published and (each.closes is None or each.closes > now):
+            each.opens, each.closes = min(each.opens, now - timedelta(minutes=1)), now
+        if each.published:
+            each.grants.update(closes=None)
+            Entry.objects.filter(board__phase=each).update(official=False, score_shown=True)
+        each.publishing, each.published = False, None
+        each.save()
+        each.boards.update(official_metric="")
+        audit.record(challenge, by, f"Retracted the results of “{each}”")
+    boards.touch(boards.of(challenge))
+
+
+@transaction.atomic
+def release(test_set: TestSet, by: User | None, *, labels: str, entries: str) -> None:
+    test_set.challenge.lock()
+    sharing = list(boards.every().filter(test_set=test_set))
+    if {labels, entries} != {Release.NOBODY} and boards.embargoed(sharing[0]):
+        hiding = next(b for b in sharing if not b.phase.published and b.phase.kind != Phase.Kind.POST)
+        raise Conflict(
+            f"“{hiding}” scores these items and has not published its results. Publish them first."
+        )
+    TestSet.objects.filter(pk=test_set.pk).update(labels_released=labels, entries_released=entries)
+    boards.touch(sharing)
+    names = ", ".join(f"“{board}”" for board in sharing)
+    audit.record(
+        test_set.challenge,
+        by,
+        f"Released the labels of {names} to {labels}, and the entry files to {entries}",
+    )

@@ -1,0 +1,113 @@
+"""Corrected gold: re-score every entry, preview the ranks, and switch all at once."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from leaderboard.models import Board, Entry, Gold, Part, Result, User
+from leaderboard.services import audit, boards, mail
+from leaderboard.services.errors import Conflict
+from leaderboard.services.gold import loading
+from leaderboard.services.gold.splits import Layout
+from leaderboard.services.jobs import queue
+from leaderboard.services.results import ranking
+
+# Raised whenever a change to the library alters a score.
+SCORER = 1
+
+
+def _once_scored(board: Board) -> QuerySet[Entry]:
+    """These follow the gold, also if one version refused them."""
+    return board.entries.filter(number__isnull=False, result__isnull=False)
+
+
+def _results(gold: Gold) -> QuerySet[Result]:
+    return Result.objects.filter(gold=gold, scorer=SCORER, entry__board=gold.board_id)
+
+
+def missing(gold: Gold) -> QuerySet[Entry]:
+    return _once_scored(gold.board).exclude(pk__in=_results(gold).values("entry"))
+
+
+def rescore(gold: Gold, entries: QuerySet[Entry] | None = None) -> None:
+    wanted = (missing(gold) if entries is None else entries).values_list("pk", flat=True)
+    jobs = {f"{entry}/{gold.pk}": {"entry_id": entry, "gold_id": gold.pk} for entry in wanted}
+    queue.enqueue_all("rescore", gold.board.challenge, jobs)
+
+
+@dataclass(frozen=True)
+class Change:
+    entry: Entry
+    before: float | None
+    after: float | None
+    rank_before: int | None
+    rank_after: int | None
+    errors: list[str]
+
+
+def preview(gold: Gold) -> list[Change]:
+    """How the official scores and ranks would move, for the entries that have been re-scored.
+
+    For organizers.
+    """
+    found = _results(gold).filter(entry__in=ranking.competing(gold.board, scored=False))
+    found = found.select_related("entry__team", "entry__file", "entry__result")
+    results = list(found.defer("breakdowns", "entry__result__breakdowns").order_by("entry"))
+
+    def score(result: Result | None) -> float | None:
+        return result.metrics[Part.PRIVATE].get(gold.board.metric) if result and not result.errors else None
+
+    before = [score(result.entry.result) for result in results]
+    after = [score(result) for result in results]
+    entries, errors = [result.entry for result in results], [result.errors for result in results]
+    changes = list(map(Change, entries, before, after, ranking.ranks(before), ranking.ranks(after), errors))
+    return sorted(changes, key=lambda change: change.rank_after or len(changes) + 1)
+
+
+@transaction.atomic
+def switch(gold: Gold, by: User | None) -> None:
+    """Put a version to use, a newer or an older one, as soon as every entry has a result for it."""
+    gold.board.challenge.lock()
+    board = boards.fresh(gold.board)
+    if board.phase.final:
+        raise Conflict("These results are published, and so frozen. Retract them before you switch the gold.")
+    if board.metric not in dict(gold.metrics) or board.track.block not in (
+        "",
+        gold.sizes[Part.PUBLIC]["block"],
+    ):
+        raise Conflict(f"Gold {gold} lacks the track's ranking metric or block. Change those first.")
+    secrets = Layout.parse(board.test_set.layout.read())
+    if not secrets.fingerprints.issuperset(loading.open_gold(gold).original.fingerprints):
+        # Only an upload ties a board to its items' split, and checks that no other board shows them.
+        raise Conflict(
+            f"Gold {gold} has other items than the version in use. Upload its file again to use it."
+        )
+    board.next_gold = None if gold == board.gold else gold
+    board.save(update_fields=["next_gold"])
+    audit.record(board.challenge, by, f"Asked to switch “{board}” to gold {gold}")
+    rescore(gold)
+    settle(board)
+
+
+def settle(board: Board) -> None:
+    """Make the switch that a board is waiting for, if it can be made now. The caller holds the lock."""
+    gold = board.next_gold
+    unscored = board.entries.filter(status__in=[Entry.Status.QUEUED, Entry.Status.SCORING])
+    if gold is None or unscored.exists() or missing(gold).exists():
+        return
+    for result in _results(gold).filter(entry__in=_once_scored(board)).only("entry", "errors"):
+        if result.errors and result.entry.status == Entry.Status.SCORED and not result.entry.withdrawn:
+            _tell_team(result.entry, result.errors)
+        status = Entry.Status.INVALID if result.errors else Entry.Status.SCORED
+        Entry.objects.filter(pk=result.entry_id).update(result=result, status=status)
+    board.gold, board.next_gold = gold, None
+    board.save(update_fields=["gold", "next_gold"])
+    boards.touch([board])
+    audit.record(board.challenge, None, f"“{board}” now uses gold {gold}")
+
+
+def _tell_team(entry: Entry, errors: list[str]) -> None:
+    lead = f"The gold of {entry.board} has changed, and the entry “{entry}” of {entry.team} does not fit it."
+    text, link = "\n\n".join([lead, *errors]), entry.get_absolute_url()
+    mail.to_teams(entry.board.challenge, [entry.team], "Your entry no longer counts", text, link)

@@ -1,0 +1,94 @@
+"""Administrators, what they do for other people, and links that log someone in once."""
+
+from allauth.account.forms import default_token_generator
+from allauth.account.models import EmailAddress
+from allauth.account.utils import user_pk_to_url_str
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.urls import reverse
+
+from leaderboard.models import User
+from leaderboard.services.errors import Refusal
+
+MAX_ADDRESS = 254
+
+
+class _LoginTokens(PasswordResetTokenGenerator):
+    """A token covers the time of the last login, to the microsecond, so logging in spends it."""
+
+    key_salt = "goldboard.login"
+
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
+        return f"{super()._make_hash_value(user, timestamp)}{user.last_login}"
+
+
+_tokens = _LoginTokens()
+
+
+@transaction.atomic
+def ensure(email: str) -> User:
+    """The account with this address, on the word of whoever runs the server."""
+    email = email.strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError as error:
+        raise Refusal(f"“{email}” is not an e-mail address.") from error
+    if len(email) > MAX_ADDRESS:
+        raise Refusal(f"An e-mail address may have {MAX_ADDRESS} characters.")
+    user = User.objects.filter(email=email).first() or User.objects.create_user(email)
+    EmailAddress.objects.update_or_create(
+        user=user, email=email, defaults={"verified": True, "primary": True}
+    )
+    return user
+
+
+@transaction.atomic
+def make_administrator(email: str) -> User:
+    """Anyone may sign up under an address that is not theirs, so an unproven account loses its password."""
+    proven = EmailAddress.objects.filter(email=email.strip().lower(), verified=True).exists()
+    user = ensure(email)
+    if not proven:
+        user.set_unusable_password()
+        remove_second_factor(user)
+        user.socialaccount_set.all().delete()  # type: ignore[attr-defined]
+        user.emailaddress_set.exclude(email=user.email).delete()  # type: ignore[attr-defined]
+    user.is_superuser = user.is_active = True
+    user.save()
+    return user
+
+
+def login_link(user: User) -> str:
+    return settings.PUBLIC_URL + reverse("login-link", args=[user.pk, _tokens.make_token(user)])
+
+
+def user_of_link(user_id: int, token: str) -> User | None:
+    user = User.objects.filter(pk=user_id, is_active=True).first()
+    return user if _tokens.check_token(user, token) else None
+
+
+def people(search: str = "") -> QuerySet[User]:
+    """With `proven`, if the address is known to be theirs, and `second_factor`."""
+    verified = EmailAddress.objects.filter(user=OuterRef("pk"), email=OuterRef("email"), verified=True)
+    found = User.objects.filter(email__icontains=search).order_by("email")
+    return found.annotate(
+        proven=Exists(verified), second_factor=Exists(Authenticator.objects.filter(user=OuterRef("pk")))
+    )
+
+
+def allow_creating(user: User, allowed: bool) -> None:
+    User.objects.filter(pk=user.pk).update(may_create_challenges=allowed)
+
+
+def reset_link(user: User) -> str:
+    """Unlike a login link it only sets a password, so a second factor is still asked for."""
+    names = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}
+    return settings.PUBLIC_URL + reverse("account_reset_password_from_key", kwargs=names)
+
+
+def remove_second_factor(user: User) -> None:
+    Authenticator.objects.filter(user=user).delete()

@@ -1,0 +1,139 @@
+"""Registering a team, joining it, and its API tokens."""
+
+import hashlib
+import secrets
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from leaderboard.models import Challenge, Member, Team, Token, User
+from leaderboard.models.names import random_id
+from leaderboard.services import boards
+from leaderboard.services.errors import Conflict, Forbidden, Refusal
+from leaderboard.services.prepared import Prepared
+
+MAX_NAME = 80
+MAX_TOKENS = 20
+
+
+def tidy(name: str) -> str:
+    return " ".join("".join(c for c in name if c.isprintable() or c.isspace()).split())
+
+
+def named(challenge: Challenge, name: str) -> Team | None:
+    """Names that differ only in case, width or spacing are the same name."""
+
+    def key(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).casefold()
+
+    wanted = key(tidy(name))
+    found = (pk for pk, taken in challenge.teams.values_list("pk", "name") if key(taken) == wanted)
+    return challenge.teams.filter(pk__in=list(found)).first()
+
+
+@transaction.atomic
+def add(challenge: Challenge, name: str, **fields: Any) -> Team:
+    """Add a team, whatever the rules of registration. It is approved unless `fields` say otherwise."""
+    challenge.lock()
+    name = tidy(name)
+    if not 0 < len(name) <= MAX_NAME:
+        raise Refusal(f"A team needs a name of 1 to {MAX_NAME} characters.")
+    if named(challenge, name):
+        raise Conflict(f"This challenge already has a team named “{name}”.")
+    fields = {"status": Team.Status.APPROVED, "accepted_rules": challenge.rules, **fields}
+    fields["number"] = fields.get("number") or _free_number(challenge)
+    return Team.objects.create(challenge=challenge, name=name, **fields)
+
+
+def _free_number(challenge: Challenge) -> int:
+    taken = set(challenge.teams.values_list("number", flat=True))
+    limit = 10 ** len(str(max(10, 2 * len(taken))))
+    return secrets.choice([number for number in range(1, limit) if number not in taken])
+
+
+@transaction.atomic
+def register(challenge: Challenge, user: User, name: str, answers: Mapping[str, str]) -> Team:
+    """The user has accepted the rules, and founds a team."""
+    if challenge.registration == Challenge.Registration.CLOSED:
+        raise Forbidden("Registration for this challenge is closed.")
+    at_once = challenge.registration == Challenge.Registration.OPEN
+    team = add(
+        challenge,
+        name,
+        answers=dict(answers),
+        status=Team.Status.APPROVED if at_once else Team.Status.PENDING,
+    )
+    join(team, user)
+    return team
+
+
+@transaction.atomic
+def join(team: Team, user: User) -> None:
+    """The user has accepted the rules, and an invitation."""
+    challenge = team.challenge
+    challenge.lock()
+    if member := Member.objects.filter(challenge=challenge, user=user).first():
+        raise Conflict(f"You are already in the team “{member.team}”, and each person can be in only one.")
+    if challenge.max_team_size and team.members.count() >= challenge.max_team_size:
+        raise Conflict(f"This team is full: a team may have {challenge.max_team_size} members.")
+    Member.objects.create(team=team, user=user, challenge=challenge)
+    accept_rules(team, user)
+
+
+@transaction.atomic
+def leave(member: Member) -> None:
+    """Someone who leaves after the team has entered could found another, and so double their quota."""
+    team = member.team
+    team.challenge.lock()
+    if team.entries.exists() or team.status == Team.Status.DISQUALIFIED:
+        raise Forbidden("Your team has entered already, so only the organizers can change its members.")
+    remove(member)
+    if not team.members.exists():
+        team.delete()
+
+
+def remove(member: Member) -> None:
+    """Take someone out of their team, with every key that they held."""
+    member.team.tokens.filter(user=member.user).delete()
+    renew_invitation(member.team)
+    member.delete()
+
+
+def accept_rules(team: Team, user: User) -> None:
+    Team.objects.filter(pk=team.pk).update(accepted_rules=team.challenge.rules)
+    team.members.filter(user=user).update(accepted=timezone.now())
+
+
+def renew_invitation(team: Team) -> None:
+    Team.objects.filter(pk=team.pk).update(invitation=random_id())
+
+
+@transaction.atomic
+def reveal(team: Team, revealed: bool) -> None:
+    team.challenge.lock()
+    Team.objects.filter(pk=team.pk).update(revealed=revealed)
+    for board in boards.of(team.challenge):
+        boards.outdate(board)
+
+
+def _hash(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def issue_token(team: Team, name: str, user: User | None = None) -> str:
+    """Returns the token, which cannot be shown again."""
+    if team.tokens.count() >= MAX_TOKENS:
+        raise Conflict(f"A team may hold {MAX_TOKENS} tokens. Revoke one first.")
+    secret = f"gb_{secrets.token_hex(24)}"
+    Token.objects.create(team=team, user=user, name=tidy(name)[:MAX_NAME] or "Token", sha256=_hash(secret))
+    return secret
+
+
+_tokens = Prepared(Token.objects.select_related("team__challenge", "user").filter(sha256="hash"))
+
+
+def find_token(secret: str) -> Token | None:
+    return next((token for token in _tokens(_hash(secret)) if not token.user or token.user.is_active), None)

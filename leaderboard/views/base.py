@@ -1,0 +1,84 @@
+"""What every view starts from: who is asking, and the page frame that they get."""
+
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from leaderboard.models import Challenge, Entry, Team, User
+from leaderboard.services import boards
+from leaderboard.services.access import lookups
+from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.errors import Forbidden, Refusal
+from scoring.problems import InputError
+
+VIEW_AS = "view_as"
+"""The session's {challenge slug: a team's public id, or "" for the public}."""
+
+
+def user_of(request: HttpRequest) -> User | None:
+    return request.user if request.user.is_authenticated else None
+
+
+def identify(request: HttpRequest, challenge: Challenge) -> Viewer:
+    viewer = Viewer.of(challenge, user_of(request))
+    if not viewer.organizer or (team := request.session.get(VIEW_AS, {}).get(challenge.slug)) is None:
+        return viewer
+    if request.method == "POST":
+        raise Forbidden("You are viewing the challenge as someone else, so you can change nothing.")
+    return Viewer(challenge, challenge.teams.filter(public_id=team).first(), pretending=True)
+
+
+def find_viewer(request: HttpRequest, challenge: str) -> Viewer:
+    return lookups.viewer(partial(identify, request), challenge)
+
+
+def find_sight(request: HttpRequest, challenge: str, track: str) -> Sight:
+    return lookups.sight(
+        partial(identify, request), challenge, track, request.GET.get("phase"), request.GET.get("part")
+    )
+
+
+def find_entry(request: HttpRequest, entry: str) -> tuple[Sight, Entry]:
+    return lookups.entry(partial(identify, request), entry, request.GET.get("part"))
+
+
+def team_of(viewer: Viewer) -> Team:
+    if viewer.team is None:
+        raise Forbidden("You are not in a team of this challenge.")
+    return viewer.team
+
+
+def page(
+    request: HttpRequest, template: str, seen: Viewer | Sight, status: int = 200, **context: Any
+) -> HttpResponse:
+    """Render a page of a challenge or, given a sight, of one of its boards."""
+    viewer = seen.viewer if isinstance(seen, Sight) else seen
+    every_board = boards.list_of(viewer.challenge)
+    context = {"viewer": viewer, "challenge": viewer.challenge, "track": None, **context}
+    context["tracks"] = list(dict.fromkeys(board.track for board in every_board))
+    if isinstance(seen, Sight):
+        board = seen.board
+        context |= {"sight": seen, "board": board, "phase": board.phase, "track": board.track}
+        context["phase_boards"] = [each for each in every_board if each.track == board.track]
+    return render(request, template, context, status=status)
+
+
+def action(view: Callable[..., str]) -> Callable[..., HttpResponse]:
+    """A button. The view returns what to tell the user, who is sent back to the page that they came from."""
+
+    @wraps(view)
+    def respond(request: HttpRequest, **names: Any) -> HttpResponse:
+        try:
+            messages.success(request, view(request, **names))
+        except (Refusal, InputError) as error:
+            messages.error(request, str(error))
+        origin = request.headers.get("Referer", "")
+        return redirect(origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else "home")
+
+    return require_POST(respond)

@@ -1,0 +1,1 @@
+"""The search for the subset of entries whose ensemble scores best."""

@@ -1,0 +1,95 @@
+"""What choosing the best subset is worth on items that played no part in the choice."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.counts import Metric
+from scoring.ensembles.oracle.search import best_subset, is_exact, scorer_for
+from scoring.ensembles.oracle.subsets import ranks_in
+from scoring.ensembles.pool import Member, Pool
+from scoring.ensembles.significance import mark
+from scoring.ensembles.vote import RULES, vote
+from scoring.items import Column, Indices, Labels
+from scoring.progress import Progress, share, stages
+from scoring.statistics import Comparison, block_sums, compare_pair
+from scoring.testset import TestSet
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What one half chose, to be scored on the other."""
+
+    members: list[Member]
+    best_single: Member
+    exact: bool
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    value: float
+    best_single: float
+    """The score of choosing one entry in the same way."""
+    comparison: Comparison
+    mark: str
+    choices: list[Choice]
+
+
+def halves(test_set: TestSet, seed: int) -> list[Indices] | None:
+    """The rows of two seeded halves of the sessions; with fewer than two sessions, of the default blocks."""
+    groups = test_set.items.attributes.get("session")
+    if groups is None or len(groups.values) < 2:
+        groups = test_set.blocks()
+    if len(groups.values) < 2:
+        return None
+    by_name = np.argsort(np.argsort(groups.values))
+    side = (np.random.default_rng(seed).permutation(len(by_name))[by_name] % 2)[groups.codes]
+    return [np.flatnonzero(side == half) for half in (0, 1)]
+
+
+def estimate(
+    pool: Pool,
+    metric: Metric,
+    rules: list[str],
+    *,
+    block: str | None,
+    shuffles: int,
+    seed: int,
+    progress: Progress,
+) -> dict[str, HeldOut]:
+    """By rule; empty where the test set cannot be split."""
+    test_set = pool.test_set
+    parts = halves(test_set, seed)
+    if parts is None:
+        return {}
+    chosen = [_choose(pool.take(rows), metric, rules, report) for rows, report in stages(parts, progress)]
+    given = {member.position: labels for member, labels in zip(pool.members, pool.labels, strict=True)}
+    blocks, block = test_set.blocks(block), test_set.block_name(block)
+    results = {}
+    for rule in rules:
+        choices = [half[rule] for half in chosen]
+        sides = []
+        for picks in ([choice.members for choice in choices], [[choice.best_single] for choice in choices]):
+            # Members keep the order that their half gave them, because that order breaks ties in a vote.
+            voted = [
+                vote(test_set.task, [given[member.position].take(rows) for member in members], RULES[rule])
+                for members, rows in zip(picks, reversed(parts), strict=True)
+            ]
+            sides.append(block_sums(test_set.count(_joined(voted, parts[::-1])), metric, blocks, block))
+        test = compare_pair(*sides, shuffles=shuffles, seed=seed)
+        results[rule] = HeldOut(test.score_a, test.score_b, test, mark(test), choices)
+    return results
+
+
+def _choose(half: Pool, metric: Metric, rules: list[str], progress: Progress) -> dict[str, Choice]:
+    scorer = scorer_for(half, metric, share(progress, 0, 0.15))
+    best_single = half.members[half.best(metric.name)]
+    choices = {}
+    for rule, report in stages(rules, share(progress, 0.15, 1)):
+        ranks = ranks_in(best_subset(scorer, RULES[rule], report).subset)
+        choices[rule] = Choice([half.members[rank] for rank in ranks], best_single, is_exact(scorer))
+    return choices
+
+
+def _joined(labels: list[Labels], rows: list[Indices]) -> Labels:
+    return Column.of(label for part in labels for label in part).take(np.argsort(np.concatenate(rows)))

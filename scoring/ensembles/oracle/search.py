@@ -1,0 +1,83 @@
+"""The best subset of a pool: by trying all of them where that is quick, else by a beam search."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from scoring.counts import Floats, Metric
+from scoring.ensembles.oracle.linear_fit import fit_linear
+from scoring.ensembles.oracle.subsets import Scored, best_of
+from scoring.ensembles.pool import Pool
+from scoring.ensembles.vote import Rule
+from scoring.progress import Progress, share
+
+BEAM = 32
+PATIENCE = 6
+"""The beam search stops when this many further members have brought no gain."""
+EVIDENCE = 50
+"""A linear model that fits fewer items than this may fit by chance."""
+
+
+class Scorer(Protocol):
+    """Scores the ensembles of a pool in one metric, without building them."""
+
+    entries: int
+    exact_up_to: int
+
+    def scores(self, rule: Rule, subsets: Sequence[int], progress: Progress) -> Floats: ...
+
+    def best_of_all(self, rule: Rule, progress: Progress) -> Scored: ...
+
+    def sampled(self) -> "Scorer":
+        """One that is quick enough to guide a beam search: itself, or the same on a sample of the items."""
+
+
+def scorer_for(pool: Pool, metric: Metric, progress: Progress) -> Scorer:
+    # Both import numba, which a vote or a test does not need.
+    from scoring.ensembles.oracle.general import OutcomeScorer
+    from scoring.ensembles.oracle.linear import TermScorer
+
+    ballots = pool.ballots(share(progress, 0, 0.3))
+    linear = fit_linear(pool, ballots, metric, share(progress, 0.3, 0.6))
+    if linear and (linear.counted.sum() >= EVIDENCE or len(pool) > OutcomeScorer.exact_up_to):
+        return TermScorer(len(pool), ballots, linear, metric)
+    return OutcomeScorer(pool, ballots, metric, share(progress, 0.6, 1))
+
+
+def is_exact(scorer: Scorer) -> bool:
+    return scorer.entries <= scorer.exact_up_to
+
+
+def best_subset(scorer: Scorer, rule: Rule, progress: Progress) -> Scored:
+    return scorer.best_of_all(rule, progress) if is_exact(scorer) else beam_search(scorer, rule, progress)
+
+
+def beam_search(scorer: Scorer, rule: Rule, progress: Progress) -> Scored:
+    """Grow the best subsets of each size by one. No single entry or top-k ensemble beats the result."""
+    guide = scorer.sampled()
+    if guide is scorer:
+        return _grow(scorer, rule, progress)[0]
+    _, finalists = _grow(guide, rule, share(progress, 0, 0.5))
+    return best_of(map(Scored, finalists, scorer.scores(rule, finalists, share(progress, 0.5, 1)).tolist()))
+
+
+def _grow(scorer: Scorer, rule: Rule, progress: Progress) -> tuple[Scored, list[int]]:
+    """The best subset found, and all that were promising, with every single entry and top-k ensemble."""
+    singles = [1 << rank for rank in range(scorer.entries)]
+    top_k = [2 * single - 1 for single in singles]
+    subsets = singles + top_k[1:]
+    best, promising = Scored(1, -1.0), set(subsets)
+    gained = 0
+    for size in range(1, scorer.entries + 1):
+        # How many sizes it takes is not known, so each gets a tenth of what is left.
+        values = scorer.scores(rule, subsets, share(progress, 1 - 0.9 ** (size - 1), 1 - 0.9**size))
+        scored = list(map(Scored, subsets, values.tolist()))
+        previous, best = best, best_of([best, *scored])
+        gained = size if best != previous else gained
+        beam = sorted((s for s in scored if s.subset.bit_count() == size), key=lambda s: -s.value)[:BEAM]
+        promising.update(s.subset for s in (best, *beam))
+        if size - gained >= PATIENCE:
+            break
+        grown = {s.subset | single for s in beam for single in singles if not s.subset & single}
+        # The best so far also tries one member more or fewer, as it may be a large top-k ensemble.
+        subsets = sorted((grown | {best.subset ^ single for single in singles}) - {0})
+    return best, sorted(promising)

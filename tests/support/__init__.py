@@ -1,0 +1,1 @@
+"""Factories and harnesses that the tests share."""
