@@ -25,16 +25,16 @@ def teams(slug: str, count: str) -> list[str]:
 def oracles(slug: str) -> None:
     """Queue one for each metric, as an organizer."""
     from leaderboard.services import boards
-    from leaderboard.services.access.visibility import Sight, Viewer
+    from leaderboard.services.access.visibility import BoardAccess, Viewer
     from leaderboard.services.analyses.menus import Menu
     from leaderboard.services.analyses.questions import Question
 
-    board = boards.every().get(track__challenge__slug=slug)
-    sight = Sight(Viewer(board.challenge, organizer=True), board)
-    while (job := Menu(sight).job) and job.pending:
+    board = boards.with_related().get(track__challenge__slug=slug)
+    access = BoardAccess(Viewer(board.challenge, organizer=True), board)
+    while (job := Menu(access).job) and job.pending:
         time.sleep(0.1)
     for metric, _ in board.current.metrics:
-        Question(Menu(sight), "oracle", {"metric": [metric]}).start()
+        Question(Menu(access), "oracle", {"metric": [metric]}).start()
 
 
 def cancel(*queues: str) -> None:
@@ -66,7 +66,7 @@ def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
     from leaderboard.services.results import ranking, significance
     from leaderboard.services.teams import membership
 
-    board = boards.every().get(track__challenge__slug=slug, track__slug=track)
+    board = boards.with_related().get(track__challenge__slug=slug, track__slug=track)
     model, chance = board.entries.filter(status="scored")[0].result, random.Random(0)
     with transaction.atomic():
         crowd = Team.objects.bulk_create(
@@ -86,7 +86,7 @@ def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
             result.save()
             entry.result = result
             entry.save(update_fields=["result"])
-        boards.outdate(board)
+        boards.invalidate(board)
         lines, known = ranking.lines(board, "public"), significance.stored(board, "public")
         for line in lines:
             score = line.metrics[board.metric]

@@ -67,7 +67,7 @@ services:
       interval: 5s
       test: [CMD, pg_isready, --host, 127.0.0.1, --port, "5432", --username, goldboard]
 
-  # It holds only nudges and counters, so it needs no volume.
+  # It holds only wake-up messages and counters, so it needs no volume.
   redis:
     <<: *service
     image: redis:7

@@ -41,7 +41,9 @@ class GuardedAdmin(admin.ModelAdmin):
         super().save_model(request, obj, form, change)
         if not isinstance(obj, models.User):
             owner = obj.team if isinstance(obj, models.Entry) else obj
-            boards.touch(boards.of(owner if isinstance(owner, models.Challenge) else owner.challenge))
+            boards.invalidate_and_refresh(
+                boards.for_challenge(owner if isinstance(owner, models.Challenge) else owner.challenge)
+            )
 
 
 def _register(

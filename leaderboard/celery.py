@@ -1,4 +1,4 @@
-"""The Celery application, and the nudge that tells a worker to look at its queue."""
+"""The Celery application, and the message that tells a worker to look at its queue."""
 
 import logging
 import os
@@ -10,8 +10,8 @@ from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.settings")
 
-# Nudges are all alike, so more than this many, whether under way or waiting in the broker, add nothing.
-ENOUGH_NUDGES = 16
+# Messages are all alike, so more than this many, whether under way or waiting in the broker, add nothing.
+ENOUGH_MESSAGES = 16
 
 log = logging.getLogger(__name__)
 
@@ -52,21 +52,21 @@ else:
         },
     )
 
-_under_way: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(ENOUGH_NUDGES))
+_under_way: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(ENOUGH_MESSAGES))
 
 
-def nudge(queue: str) -> None:
-    """Wake a worker without waiting for the broker. If this fails, the sweep nudges again."""
+def wake_worker(queue: str) -> None:
+    """Wake a worker without waiting for the broker. If this fails, the sweep tries again."""
     room = _under_way[queue]
 
     def send() -> None:
         try:
             with app.connection_for_write() as broker:
                 broker.ensure_connection(max_retries=0)
-                if broker.default_channel.queue_declare(queue).message_count < ENOUGH_NUDGES:
+                if broker.default_channel.queue_declare(queue).message_count < ENOUGH_MESSAGES:
                     app.send_task("work", [queue], queue=queue, producer=app.amqp.Producer(broker))
         except Exception as error:
-            log.warning("The broker took no nudge for %s: %s", queue, error)
+            log.warning("The broker took no message for %s: %s", queue, error)
         finally:
             room.release()
 

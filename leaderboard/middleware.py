@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from leaderboard.server import logs
 from leaderboard.server.storage import StorageFailure
-from leaderboard.services.errors import Refusal, TooLarge, TooMany, Unavailable
+from leaderboard.services.errors import TooLarge, TooMany, Unavailable, UserError
 from scoring.problems import InputError
 
 FORM_BYTES = 2**16
@@ -33,7 +33,7 @@ def received(request: HttpRequest) -> datetime:
     return request.META.get(RECEIVED) or timezone.now()
 
 
-def refused(request: HttpRequest, error: Refusal | InputError) -> HttpResponse:
+def refused(request: HttpRequest, error: UserError | InputError) -> HttpResponse:
     status = getattr(error, "status", 400)
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": str(error)}, status=status)
@@ -69,7 +69,7 @@ def _client(request: HttpRequest) -> str:
     return peer
 
 
-class Arrival:
+class ClientAddressMiddleware:
     """Sets REMOTE_ADDR to the real client's, which is where all rate limits look, and logs the request."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
@@ -120,7 +120,7 @@ def _too_fast(request: HttpRequest) -> bool:
     )
 
 
-class Guard:
+class RequestLimitMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
@@ -134,7 +134,7 @@ class Guard:
                 TooLarge(f"The upload is over the limit of {limit // 2**20} MB. Try it as gzip or zip."),
             )
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return refused(request, Refusal("The address holds a null character."))
+            return refused(request, UserError("The address holds a null character."))
         if _too_fast(request):
             response = refused(request, TooMany("You are sending too fast. Wait a minute, and try again."))
             response["Retry-After"] = "60"
@@ -147,4 +147,4 @@ class Guard:
         if isinstance(error, StorageFailure | OperationalError):
             log.error("The database or the storage failed", exc_info=error, extra={"request": request})
             return _unavailable(request)
-        return refused(request, error) if isinstance(error, Refusal | InputError) else None
+        return refused(request, error) if isinstance(error, UserError | InputError) else None

@@ -105,7 +105,7 @@ INSTALLED_APPS = [
     "leaderboard",
 ]
 MIDDLEWARE = [
-    "leaderboard.middleware.Arrival",
+    "leaderboard.middleware.ClientAddressMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -116,7 +116,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "leaderboard.middleware.Guard",
+    "leaderboard.middleware.RequestLimitMiddleware",
 ]
 ROOT_URLCONF = "leaderboard.urls"
 TEMPLATES = [
@@ -190,10 +190,10 @@ _in_folder = {
     "OPTIONS": {"MAX_ENTRIES": 10_000},
 }
 CACHES = {
-    # For rate limits and signs of life. It is "shared" or, while that is out of reach, "stand-in".
-    "default": {"BACKEND": "leaderboard.server.cache.ForgivingCache"},
+    # For rate limits and signs of life. It is "shared" or, while that is out of reach, "fallback".
+    "default": {"BACKEND": "leaderboard.server.cache.FallbackCache"},
     "shared": _in_redis if REDIS_URL else _in_folder,
-    "stand-in": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": "stand-in"},
+    "fallback": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": "fallback"},
     "pages": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
 }
 

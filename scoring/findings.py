@@ -18,7 +18,7 @@ class Cause:
     """One way for a file to be wrong. A fatal cause refuses the file; any other is a warning."""
 
     text: str
-    mend: str
+    hint: str
     fatal: bool = False
 
 
@@ -47,8 +47,8 @@ def suggestion(value: str, known: Iterable[str], at_least: int = 0) -> str:
     return f", nearest to {quote(nearest[0])}" if nearest else ""
 
 
-def refusal(file: str, cause: str, mend: str, *examples: str) -> InputError:
-    return InputError(Problem(file, cause, mend, examples=examples))
+def input_error(file: str, cause: str, hint: str, *examples: str) -> InputError:
+    return InputError(Problem(file, cause, hint, examples=examples))
 
 
 class Findings:
@@ -60,8 +60,8 @@ class Findings:
         self._notes: list[Problem] = []
 
     def add(self, cause: Cause, example: str = "", count: int = 1) -> None:
-        mend = "Mend them, since gold must be free of such faults." if cause in self._strict else cause.mend
-        problem = self._found.get(cause) or Problem(self.file, cause.text, mend, count=0)
+        hint = "Fix them, since gold must be free of such faults." if cause in self._strict else cause.hint
+        problem = self._found.get(cause) or Problem(self.file, cause.text, hint, count=0)
         examples = problem.examples
         if example and len(examples) < EXAMPLES:
             examples += (example,)

@@ -11,7 +11,7 @@ class Problem:
 
     file: str
     cause: str
-    mend: str
+    hint: str
     count: int = 1
     examples: tuple[str, ...] = ()
 
@@ -20,12 +20,12 @@ class Problem:
         if self.examples and self.count > len(self.examples):
             places = f"{self.count:,} times, such as {places}"
         where = f" ({places})" if places else ""
-        return f"{self.file}: {self.cause}{where}. {self.mend}".strip().removeprefix(": ")
+        return f"{self.file}: {self.cause}{where}. {self.hint}".strip().removeprefix(": ")
 
 
 @dataclass(frozen=True)
 class Note(Problem):
-    """How a file was understood, such as which column was read. Nothing needs mending."""
+    """How a file was understood, such as which column was read. Nothing needs fixing."""
 
 
 class InputError(Exception):

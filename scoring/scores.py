@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from scoring.breakdowns import Row
 from scoring.entries import Entries, read_entries, try_entries
 from scoring.files import Source, as_file
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.problems import InputError, Problem
 from scoring.tasks.base import Options
 from scoring.testset import Entry, TestSet
@@ -43,7 +43,7 @@ def load(
         return TestSet.load(task, as_file(gold), options)
     if inputs is not None:
         return TestSet.unlabelled(task, as_file(inputs), options)
-    raise refusal("", "A test set needs its gold", "Give the gold, or the inputs to check entries.")
+    raise input_error("", "A test set needs its gold", "Give the gold, or the inputs to check entries.")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import numpy as np
 from scoring.breakdowns import Row
 from scoring.counts import Counts
 from scoring.files import File
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.formats import facts, gold_facts
 from scoring.formats.archives import unpack
 from scoring.formats.json import parse_json
@@ -73,7 +73,7 @@ class TestSet:
         with _collector_paused():
             items, labels, problems = _read_gold(task, gold)
         if not len(items):
-            raise refusal(gold.name, "has no items to score", "Check that it is the gold of this task.")
+            raise input_error(gold.name, "has no items to score", "Check that it is the gold of this task.")
         task.adapt(labels)
         return cls(task, items, labels, *_sort_out(problems))
 
@@ -83,7 +83,7 @@ class TestSet:
         task = task_class(task_name)(options)
         items = task.read_inputs(inputs)
         if not len(items):
-            raise refusal(inputs.name, "has no items", "Use the inputs file as it was handed out.")
+            raise input_error(inputs.name, "has no items", "Use the inputs file as it was handed out.")
         return cls(task, items, Column.of([MISSING] * len(items)))
 
     def take(self, rows: Indices) -> "TestSet":
@@ -101,7 +101,7 @@ class TestSet:
         """An entry in one of the task's formats, or as JSON Lines of facts."""
         plain, partial = _opened(file), self.task.options.partial
         if key := next((key for key in ("facts", gold_facts.KEY) if facts.holds_facts(plain, key)), None):
-            labels, problems = facts.read_facts(plain, self.items, self.task.flaw, partial, key)
+            labels, problems = facts.read_facts(plain, self.items, self.task.validate_label, partial, key)
         else:
             labels, problems = self.task.read_entry(plain, self.items)
         return Entry(file.name, file.sha256, labels, *_sort_out(problems))
@@ -114,7 +114,7 @@ class TestSet:
     @_collector_paused()
     def count(self, labels: Labels) -> Counts:
         if len(self.gold) and self.gold[0] is MISSING:
-            raise refusal("", "Entries cannot be scored against the inputs alone", "Load the gold.")
+            raise input_error("", "Entries cannot be scored against the inputs alone", "Load the gold.")
         return self.task.count(self.items, self.gold, labels)
 
     def metrics(self, counts: Counts) -> dict[str, float]:
@@ -124,7 +124,7 @@ class TestSet:
         return {name: float(metric(totals[metric.tally])) for name, metric in self.task.metrics.items()}
 
     def breakdowns(self, counts: Counts) -> dict[str, list[Row]]:
-        shown = self._shown if self.task.learns_spelling else str
+        shown = self._shown if self.task.case_from_gold else str
         return {b.name: b.rows(self.items, counts, shown) for b in self.task.breakdowns}
 
     def _shown(self, name: str) -> str:
@@ -141,7 +141,7 @@ class TestSet:
             return next((block for block in self.task.blocks if block in self.items.attributes), "item")
         if name != "item" and name not in self.items.attributes:
             choices = ["item", *(block for block in ("segment", "session") if block in self.items.attributes)]
-            raise refusal("", f"This test set has no block {quote(name)}", f"Use {' or '.join(choices)}.")
+            raise input_error("", f"This test set has no block {quote(name)}", f"Use {' or '.join(choices)}.")
         return name
 
     def blocks(self, name: str | None = None) -> Column[str]:
@@ -182,7 +182,7 @@ class TestSet:
         return [hashlib.blake2b(mark.encode(), digest_size=8).hexdigest() for mark in marks]
 
     @property
-    def needs_disguise(self) -> bool:
+    def needs_shuffled_ids(self) -> bool:
         """Whether the order and ids of the gold, which often follow its labels, can be withheld."""
         return "session" not in self.items.attributes and any(self.items.inputs)
 
@@ -212,7 +212,7 @@ def _opened(file: File) -> File:
 
 def _read_gold(task: Task, file: File) -> tuple[Items, Labels, list[Problem]]:
     if not task.needs_sessions and facts.holds_facts(plain := _opened(file), gold_facts.KEY):
-        return *gold_facts.read_gold(plain, task.flaw), []
+        return *gold_facts.read_gold(plain, task.validate_label), []
     return task.read_gold(file)
 
 

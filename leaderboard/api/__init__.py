@@ -7,7 +7,7 @@ from ninja.errors import AuthenticationError
 from leaderboard.api import analyses, challenges, entries, runs, teams
 from leaderboard.api.auth import anyone
 from leaderboard.middleware import refused
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from scoring.problems import InputError
 
 api = NinjaAPI(
@@ -22,7 +22,7 @@ api.add_router("", teams.router)
 api.add_router("", entries.router)
 api.add_router("", runs.router)
 api.add_router("", analyses.router)
-for kind in (Refusal, InputError):
+for kind in (UserError, InputError):
     api.add_exception_handler(kind, refused)  # type: ignore[arg-type]
 
 

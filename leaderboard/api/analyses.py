@@ -6,13 +6,13 @@ from typing import Any, Literal
 from django.http import HttpRequest, HttpResponse
 from ninja import Router
 
-from leaderboard.api.auth import find_sight
+from leaderboard.api.auth import find_access
 from leaderboard.api.challenges import TRACK
 from leaderboard.http import download, json
 from leaderboard.services.analyses import choices, ledger
 from leaderboard.services.analyses.menus import Menu
 from leaderboard.services.analyses.questions import Question
-from leaderboard.services.errors import Conflict, Refusal
+from leaderboard.services.errors import Conflict, UserError
 
 router = Router(tags=["Analyses"])
 ANALYSIS = f"{TRACK}/analyses/{{name}}"
@@ -67,7 +67,7 @@ def _question(request: HttpRequest, menu: Menu, name: str) -> Question:
     question = Question(menu, name, asked)
     known = [field.name for field in question.fields]
     if unknown := sorted(asked.keys() - {"phase", *known}):
-        raise Refusal(f"There is no parameter “{unknown[0]}”. Choose from: {', '.join(['phase', *known])}.")
+        raise UserError(f"There is no parameter “{unknown[0]}”. Choose from: {', '.join(['phase', *known])}.")
     return question
 
 
@@ -86,7 +86,7 @@ def _work(question: Question | None) -> HttpResponse:
     f"{TRACK}/analyses", response={200: list[AnalysisOut], 202: WorkOut}, summary="The analyses of a track"
 )
 def analyses(request: HttpRequest, challenge: str, track: str, phase: str | None = None) -> HttpResponse:
-    menu = Menu(find_sight(request, challenge, track, phase))
+    menu = Menu(find_access(request, challenge, track, phase))
     if _preparing(menu):
         return _work(None)
     menu.check()
@@ -104,7 +104,7 @@ def file(
     request: HttpRequest, challenge: str, track: str, name: str, kind: str, phase: str | None = None
 ) -> HttpResponse:
     """`kind` is csv or tex. For `ensemble`, jsonl is the ensemble as an entry."""
-    menu = Menu(find_sight(request, challenge, track, phase))
+    menu = Menu(find_access(request, challenge, track, phase))
     if _preparing(menu):
         return _work(None)
     question = _question(request, menu, name)
@@ -121,7 +121,7 @@ def analysis(
     request: HttpRequest, challenge: str, track: str, name: str, phase: str | None = None
 ) -> HttpResponse:
     """Its parameters go in the query, entries by id: `comparison?a=ID&b=ID`, `ensemble?entry=ID&entry=ID`."""
-    menu = Menu(find_sight(request, challenge, track, phase))
+    menu = Menu(find_access(request, challenge, track, phase))
     if _preparing(menu):
         return _work(None)
     question = _question(request, menu, name)
@@ -148,7 +148,7 @@ def analysis(
 def start(
     request: HttpRequest, challenge: str, track: str, name: str, phase: str | None = None
 ) -> HttpResponse:
-    question = _question(request, Menu(find_sight(request, challenge, track, phase)), name)
+    question = _question(request, Menu(find_access(request, challenge, track, phase)), name)
     question.start()
     return _work(question)
 
@@ -157,6 +157,6 @@ def start(
 def cancel(
     request: HttpRequest, challenge: str, track: str, name: str, phase: str | None = None
 ) -> HttpResponse:
-    question = _question(request, Menu(find_sight(request, challenge, track, phase)), name)
+    question = _question(request, Menu(find_access(request, challenge, track, phase)), name)
     question.cancel()
     return _work(question)

@@ -9,7 +9,7 @@ from ninja.security import HttpBearer
 from leaderboard.middleware import received
 from leaderboard.models import Challenge, Entry, Team, Token
 from leaderboard.services.access import lookups
-from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.errors import Forbidden
 from leaderboard.services.teams import membership
 
@@ -36,15 +36,15 @@ def identify(request: HttpRequest, challenge: Challenge) -> Viewer:
 
 
 def find_viewer(request: HttpRequest, challenge: str) -> Viewer:
-    return lookups.viewer(partial(identify, request), challenge)
+    return lookups.get_viewer(partial(identify, request), challenge)
 
 
-def find_sight(request: HttpRequest, challenge: str, track: str, phase: str | None) -> Sight:
-    return lookups.sight(partial(identify, request), challenge, track, phase, at=received(request))
+def find_access(request: HttpRequest, challenge: str, track: str, phase: str | None) -> BoardAccess:
+    return lookups.get_access(partial(identify, request), challenge, track, phase, at=received(request))
 
 
-def find_entry(request: HttpRequest, entry: str) -> tuple[Sight, Entry]:
-    return lookups.entry(partial(identify, request), entry)
+def find_entry(request: HttpRequest, entry: str) -> tuple[BoardAccess, Entry]:
+    return lookups.get_entry(partial(identify, request), entry)
 
 
 def team_of(viewer: Viewer) -> Team:

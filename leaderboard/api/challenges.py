@@ -8,14 +8,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router, Schema
 
-from leaderboard.api.auth import find_sight, find_viewer
+from leaderboard.api.auth import find_access, find_viewer
 from leaderboard.api.paging import Paging
 from leaderboard.http import download, json
 from leaderboard.models import Challenge
 from leaderboard.page_cache import for_visitors
-from leaderboard.services.access.visibility import Sight, listed
+from leaderboard.services.access.visibility import BoardAccess, visible_challenges
 from leaderboard.services.entries import submission
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.services.gold import downloads
 from leaderboard.services.results import board_table
 
@@ -98,7 +98,7 @@ class BoardOut:
 
 @router.get("/challenges", response=list[ChallengeOut], summary="The public challenges")
 def challenges(request: HttpRequest, paging: Query[Paging]) -> QuerySet[Challenge]:
-    return listed(None).prefetch_related("tracks", "phases")[paging.rows]
+    return visible_challenges(None).prefetch_related("tracks", "phases")[paging.rows]
 
 
 @router.get("/challenges/{challenge}", response=ChallengeDetail, summary="One challenge")
@@ -108,26 +108,26 @@ def challenge(request: HttpRequest, challenge: str) -> Challenge:
 
 @router.get(f"{TRACK}/leaderboard", response=BoardOut, summary="A track's board")
 def leaderboard(request: HttpRequest, challenge: str, track: str, query: Query[BoardQuery]) -> HttpResponse:
-    sight = find_sight(request, challenge, track, query.phase)
-    if sight.viewer.team:
-        return _board(sight, query)
-    return for_visitors(request, sight, lambda: _board(sight, query))
+    access = find_access(request, challenge, track, query.phase)
+    if access.viewer.team:
+        return _board(access, query)
+    return for_visitors(request, access, lambda: _board(access, query))
 
 
-def _board(sight: Sight, query: BoardQuery) -> HttpResponse:
-    board, asked = sight.board, dict(each.partition("=")[::2] for each in query.field)
-    if asked and not sight.filters_by_field:
-        raise Refusal("An anonymous board cannot be filtered by what teams stated.")
-    fields = submission.stated(board.challenge, asked)
-    table = board_table.Table(sight, board_table.Query(query.entries == "all", fields, query.sort))
+def _board(access: BoardAccess, query: BoardQuery) -> HttpResponse:
+    board, asked = access.board, dict(each.partition("=")[::2] for each in query.field)
+    if asked and not access.filters_by_field:
+        raise UserError("An anonymous board cannot be filtered by what teams stated.")
+    fields = submission.clean_fields(board.challenge, asked)
+    table = board_table.BoardTable(access, board_table.Query(query.entries == "all", fields, query.sort))
     if query.sort and query.sort not in (orders := [*table.metrics, "team", "date"]):
-        raise Refusal(f"This board can be sorted by: {', '.join(orders)}.")
-    size = board.current.sizes[sight.part]
+        raise UserError(f"This board can be sorted by: {', '.join(orders)}.")
+    size = board.current.sizes[access.part]
     return json(
         BoardOut(
             phase=board.phase.slug,
             metric=board.metric,
-            part=sight.part if board.test_set.private_share else "all",
+            part=access.part if board.test_set.private_share else "all",
             block=size["block"],
             blocks=size["blocks"],
             statistics_pending=table.pending,
@@ -148,12 +148,12 @@ class OfferOut(Schema):
 @router.get(f"{TRACK}/files", response=list[OfferOut], summary="The data that you may download")
 def files(
     request: HttpRequest, challenge: str, track: str, phase: str | None = None
-) -> list[downloads.Offer]:
-    return downloads.offers(find_sight(request, challenge, track, phase))
+) -> list[downloads.DownloadFile]:
+    return downloads.list_files(find_access(request, challenge, track, phase))
 
 
 @router.get(f"{TRACK}/files/{{key}}", summary="One of those files")
 def file(
     request: HttpRequest, challenge: str, track: str, key: str, phase: str | None = None
 ) -> HttpResponse:
-    return download(downloads.file(find_sight(request, challenge, track, phase), key))
+    return download(downloads.download_file(find_access(request, challenge, track, phase), key))

@@ -10,16 +10,16 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Header, Query, Router, Schema, UploadedFile
 from pydantic import Json
 
-from leaderboard.api.auth import find_entry, find_sight, find_viewer, team_of, team_only
+from leaderboard.api.auth import find_access, find_entry, find_viewer, team_of, team_only
 from leaderboard.api.challenges import TRACK
 from leaderboard.api.paging import Paging
 from leaderboard.http import download, json, uploaded
 from leaderboard.middleware import received
 from leaderboard.models import Entry, Job
 from leaderboard.services.access import lookups, quotas
-from leaderboard.services.access.visibility import Sight
+from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.entries import detail, format_check, submission
-from leaderboard.services.entries.detail import Outcome
+from leaderboard.services.entries.detail import EntryDetail
 
 router = Router(tags=["Entries"])
 
@@ -42,7 +42,7 @@ class Changes(Schema):
 @dataclass
 class Entries:
     count: int
-    entries: list[Outcome]
+    entries: list[EntryDetail]
 
 
 class QuotaOut(Schema):
@@ -53,8 +53,8 @@ class QuotaOut(Schema):
     refusal: str | None = Field(description="Why an entry would be refused now.")
 
     @staticmethod
-    def resolve_refusal(allowance: quotas.Allowance) -> str | None:
-        return str(allowance.refusal) if allowance.refusal else None
+    def resolve_refusal(quota: quotas.Quota) -> str | None:
+        return str(quota.refusal) if quota.refusal else None
 
 
 class CheckOut(Schema):
@@ -65,7 +65,7 @@ class CheckOut(Schema):
     notes: list[str] = []
 
 
-@router.post(f"{TRACK}/entries", response={202: Outcome}, auth=team_only, summary="Submit an entry")
+@router.post(f"{TRACK}/entries", response={202: EntryDetail}, auth=team_only, summary="Submit an entry")
 def submit(
     request: HttpRequest,
     challenge: str,
@@ -78,40 +78,40 @@ def submit(
     ),
 ) -> HttpResponse:
     """A file that will fail its check is accepted too. 403: closed. 413: too large. 429: over quota."""
-    sight = find_sight(request, challenge, track, phase or request.POST.get("phase"))
+    access = find_access(request, challenge, track, phase or request.POST.get("phase"))
     said = submission.Details(details.name, details.description, details.fields or {})
-    team = team_of(sight.viewer)
+    team = team_of(access.viewer)
     entry = submission.submit(
         team,
-        sight.board,
+        access.board,
         uploaded(file),
         said,
-        user=sight.viewer.user,
+        user=access.viewer.user,
         received=received(request),
         request_key=key,
     )
-    return json(detail.of(sight, entry), 202)
+    return json(detail.get_detail(access, entry), 202)
 
 
 @router.get(f"{TRACK}/entries", response=Entries, auth=team_only, summary="Your team's entries")
 def own_entries(
     request: HttpRequest, challenge: str, track: str, paging: Query[Paging], phase: str | None = None
 ) -> HttpResponse:
-    found = detail.of_own_team(find_sight(request, challenge, track, phase))
+    found = detail.list_own_entries(find_access(request, challenge, track, phase))
     return json(Entries(len(found), found[paging.rows]))
 
 
 @router.get(f"{TRACK}/quota", response=QuotaOut, auth=team_only, summary="What your team has left")
-def quota(request: HttpRequest, challenge: str, track: str, phase: str | None = None) -> quotas.Allowance:
-    sight = find_sight(request, challenge, track, phase)
-    return quotas.allowance(team_of(sight.viewer), sight.board)
+def quota(request: HttpRequest, challenge: str, track: str, phase: str | None = None) -> quotas.Quota:
+    access = find_access(request, challenge, track, phase)
+    return quotas.get_quota(team_of(access.viewer), access.board)
 
 
 @router.post(f"{TRACK}/checks", response={202: CheckOut}, auth=team_only, summary="Check a file, at no cost")
 def start_check(
     request: HttpRequest, challenge: str, track: str, file: File[UploadedFile], phase: str | None = None
 ) -> HttpResponse:
-    return _check(format_check.start(find_sight(request, challenge, track, phase), uploaded(file)), 202)
+    return _check(format_check.start(find_access(request, challenge, track, phase), uploaded(file)), 202)
 
 
 @router.get("/checks/{check}", response=CheckOut, auth=team_only, summary="A check's findings")
@@ -126,9 +126,9 @@ def _check(job: Job, status: int = 200) -> HttpResponse:
     return json(CheckOut(id=job.public_id, status=job.state, **(job.result or {})).model_dump(), status)
 
 
-@router.get("/entries/{entry}", response=Outcome, summary="An entry's status, scores and messages")
+@router.get("/entries/{entry}", response=EntryDetail, summary="An entry's status, scores and messages")
 def entry(request: HttpRequest, entry: str) -> HttpResponse:
-    return json(detail.of(*find_entry(request, entry)))
+    return json(detail.get_detail(*find_entry(request, entry)))
 
 
 @router.get(
@@ -140,15 +140,15 @@ def breakdowns(request: HttpRequest, entry: str) -> HttpResponse:
 
 @router.get("/entries/{entry}/file", summary="Its file")
 def entry_file(request: HttpRequest, entry: str) -> HttpResponse:
-    return download(detail.file(*find_entry(request, entry)))
+    return download(detail.download_entry(*find_entry(request, entry)))
 
 
-def _own(request: HttpRequest, public_id: str) -> tuple[Sight, Entry]:
-    return lookups.own(*find_entry(request, public_id))
+def _own(request: HttpRequest, public_id: str) -> tuple[BoardAccess, Entry]:
+    return lookups.require_owner(*find_entry(request, public_id))
 
 
 @router.patch(
-    "/entries/{entry}", response=Outcome, auth=team_only, summary="Describe it, or choose it as final"
+    "/entries/{entry}", response=EntryDetail, auth=team_only, summary="Describe it, or choose it as final"
 )
 def change(request: HttpRequest, entry: str, changes: Changes) -> HttpResponse:
     found = _own(request, entry)[1]
@@ -158,10 +158,10 @@ def change(request: HttpRequest, entry: str, changes: Changes) -> HttpResponse:
             submission.describe(found, replace(before, **said))
         if changes.chosen is not None:
             submission.choose(found, changes.chosen)
-    return json(detail.of(*_own(request, entry)))
+    return json(detail.get_detail(*_own(request, entry)))
 
 
-@router.post("/entries/{entry}/withdraw", response=Outcome, auth=team_only, summary="Withdraw it")
+@router.post("/entries/{entry}/withdraw", response=EntryDetail, auth=team_only, summary="Withdraw it")
 def withdraw(request: HttpRequest, entry: str) -> HttpResponse:
     submission.withdraw(_own(request, entry)[1])
-    return json(detail.of(*_own(request, entry)))
+    return json(detail.get_detail(*_own(request, entry)))

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router, Schema
 from pydantic import AwareDatetime
 
-from leaderboard.api.auth import find_sight, team_of, team_only
+from leaderboard.api.auth import find_access, team_of, team_only
 from leaderboard.api.challenges import TRACK
 from leaderboard.api.paging import Paging
 from leaderboard.http import download, json
@@ -15,7 +15,7 @@ from leaderboard.services.access import lookups
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.entries.submission import Details
 from leaderboard.services.live import pull, run_status, runs
-from leaderboard.services.live.run_status import Report
+from leaderboard.services.live.run_status import RunStatus
 
 router = Router(tags=["Live runs"], auth=team_only)
 
@@ -50,34 +50,34 @@ AT_ONCE, AS_BEFORE = Start(), Resume()
 def _find(request: HttpRequest, public_id: str) -> tuple[Viewer, Run]:
     token = request.auth  # type: ignore[attr-defined]
     viewer = Viewer(token.team.challenge, token.team, user=token.user)
-    return viewer, lookups.run(viewer, public_id)
+    return viewer, lookups.get_run(viewer, public_id)
 
 
-@router.post(f"{TRACK}/runs", response={202: Report}, summary="Start a run, or a test")
+@router.post(f"{TRACK}/runs", response={202: RunStatus}, summary="Start a run, or a test")
 def start(
     request: HttpRequest, challenge: str, track: str, asked: Start = AT_ONCE, phase: str | None = None
 ) -> HttpResponse:
     """Repeating it gives the run that is open. 403: closed. 409: another run is open. 429: over quota."""
-    sight = find_sight(request, challenge, track, phase)
+    access = find_access(request, challenge, track, phase)
     if asked.test:
-        made = runs.start_test(sight.viewer, sight.board, asked.url)
+        made = runs.start_test(access.viewer, access.board, asked.url)
     else:
         details = Details(asked.name, asked.description, asked.fields)
-        made = runs.start(sight.viewer, sight.board, asked.url, asked.starts, details)
-    return json(run_status.of(sight.viewer, made), 202)
+        made = runs.start(access.viewer, access.board, asked.url, asked.starts, details)
+    return json(run_status.get_status(access.viewer, made), 202)
 
 
-@router.get(f"{TRACK}/runs", response=list[Report], summary="Your team's runs, the latest first")
+@router.get(f"{TRACK}/runs", response=list[RunStatus], summary="Your team's runs, the latest first")
 def own_runs(
     request: HttpRequest, challenge: str, track: str, paging: Query[Paging], phase: str | None = None
 ) -> HttpResponse:
-    sight = find_sight(request, challenge, track, phase)
-    return json([run_status.summary(each) for each in run_status.listed(sight)[paging.rows]])
+    access = find_access(request, challenge, track, phase)
+    return json([run_status.summary(each) for each in run_status.list_runs(access)[paging.rows]])
 
 
-@router.get("/runs/{run}", response=Report, summary="A run's progress, latency and log")
+@router.get("/runs/{run}", response=RunStatus, summary="A run's progress, latency and log")
 def report(request: HttpRequest, run: str) -> HttpResponse:
-    return json(run_status.of(*_find(request, run)))
+    return json(run_status.get_status(*_find(request, run)))
 
 
 @router.get("/runs/{run}/latency", summary="The seconds that each turn took, as JSON Lines")
@@ -99,16 +99,16 @@ def answer(request: HttpRequest, run: str, given: Answer) -> HttpResponse:
     return json(pull.answer(found, team_of(viewer), given.turn, given.answer))
 
 
-@router.post("/runs/{run}/resume", response=Report, summary="Resume a paused run")
+@router.post("/runs/{run}/resume", response=RunStatus, summary="Resume a paused run")
 def resume(request: HttpRequest, run: str, asked: Resume = AS_BEFORE) -> HttpResponse:
     viewer, found = _find(request, run)
     runs.resume(viewer, found, asked.url)
-    return json(run_status.of(viewer, found))
+    return json(run_status.get_status(viewer, found))
 
 
-@router.post("/runs/{run}/end", response=Report, summary="End a run early")
+@router.post("/runs/{run}/end", response=RunStatus, summary="End a run early")
 def end(request: HttpRequest, run: str) -> HttpResponse:
     """Its answers so far are scored. Only a run that has seen no input is given back."""
     viewer, found = _find(request, run)
     runs.stop(found, viewer)
-    return json(run_status.of(viewer, found))
+    return json(run_status.get_status(viewer, found))

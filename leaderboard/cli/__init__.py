@@ -17,7 +17,7 @@ from leaderboard.cli import (
     serve,
     submit,
 )
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from scoring.problems import InputError
 
 app = typer.Typer(
@@ -34,6 +34,6 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # As stderr does.
     try:
         app()
-    except (InputError, Refusal) as error:
+    except (InputError, UserError) as error:
         print(error, file=sys.stderr)
         sys.exit(1)

@@ -11,7 +11,7 @@ import typer
 
 from leaderboard.cli.manage import PANEL
 from leaderboard.cli.site import configure, database_needed, prepare
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 
 commands = typer.Typer()
 
@@ -35,7 +35,7 @@ def backup(out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> No
 
     # A scheduled job that lacks the site's settings must not replace a good backup with an empty one.
     if not (User.objects.exists() or Challenge.objects.exists()):
-        raise Refusal(
+        raise UserError(
             f"The site in {data_dir.data_folder()} is empty. Is GOLDBOARD_DATA set as for the site?"
         )
     try:
@@ -45,9 +45,9 @@ def backup(out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> No
             missing = _write(draft) and _write(draft)
             out = draft.replace(out.with_stem(f"{out.stem}-incomplete") if missing else out)
     except OSError as error:
-        raise Refusal(f"Cannot write {out}: {error.strerror or error}") from error
+        raise UserError(f"Cannot write {out}: {error.strerror or error}") from error
     if missing:
-        raise Refusal(f"The storage lacks {len(missing)} of the site's files. All the rest is in {out}.")
+        raise UserError(f"The storage lacks {len(missing)} of the site's files. All the rest is in {out}.")
     print(f"Wrote {out}. It holds the hidden gold and all accounts, so keep it private.")
 
 
@@ -63,7 +63,7 @@ def restore(backup: Annotated[Path, typer.Argument(help="A zip that `goldboard b
                 raise zipfile.BadZipFile(f"{damaged} fails its checksum.")
             backups.restore(archive)
     except (zipfile.BadZipFile, zlib.error) as error:
-        raise Refusal(f"{backup} is damaged, or is no zip: {error}") from error
+        raise UserError(f"{backup} is damaged, or is no zip: {error}") from error
     except OSError as error:
-        raise Refusal(f"Cannot restore {backup}: {error.strerror or error}") from error
+        raise UserError(f"Cannot restore {backup}: {error.strerror or error}") from error
     print("Restored the site. Jobs that were waiting or running will run once it starts.")

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import httpx
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from leaderboard.services.errors import Refusal, Unavailable
+from leaderboard.services.errors import Unavailable, UserError
 
 RETRY_SECONDS = 60
 
@@ -29,9 +29,9 @@ class Client:
         self, url: str, token: str, challenge: str, track: str, phase: str | None = None, timeout: float = 60
     ) -> None:
         if not _is_address(url):
-            raise Refusal(f"{url!r} is not a site's address, such as https://task.example.org.")
+            raise UserError(f"{url!r} is not a site's address, such as https://task.example.org.")
         if not re.fullmatch(r"[!-~]+", token.strip()):
-            raise Refusal(
+            raise UserError(
                 "Put your team's API token in GOLDBOARD_TOKEN. You can make one on your team's page."
             )
         self.url = url.rstrip("/")
@@ -59,11 +59,11 @@ class Client:
                 f"{self.url} is having trouble (status {response.status_code}). Try again later."
             )
         if "json" not in response.headers.get("Content-Type", ""):
-            raise Refusal(
+            raise UserError(
                 f"{self.url} did not answer as Goldboard does (status {response.status_code}). Check --url."
             )
         if response.is_error:
-            raise Refusal(response.json()["detail"])
+            raise UserError(response.json()["detail"])
         return response.json()
 
     def wait(self, path: str, statuses: tuple[str, ...], seconds: float = math.inf) -> Any:

@@ -13,7 +13,7 @@ from leaderboard.cli.output import check_replaceable, print_json, print_table, s
 if TYPE_CHECKING:
     from scoring.ensembles import Oracle, TopK
     from scoring.ensembles.api import Ensemble
-    from scoring.statistics import Comparison
+    from scoring.statistics import PairedTest
     from scoring.testset import TestSet
 
 commands = typer.Typer()
@@ -152,5 +152,5 @@ def _print_oracles(oracles: list["Oracle"]) -> None:
         print_table(rows, "Held-out estimate", f"Chosen on each half, scored on the other. {marks}")
 
 
-def _marks(test: "Comparison") -> str:
+def _marks(test: "PairedTest") -> str:
     return f"+ and − mark p < 0.01, uncorrected (block: {test.block}, {test.blocks:,} in all)."

@@ -24,7 +24,7 @@ from leaderboard.cli.submit import (
     check_typed,
     print_outcome,
 )
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 
 if TYPE_CHECKING:
     from leaderboard.cli.client import Client
@@ -65,7 +65,7 @@ def live(
     run = client.request("GET", f"runs/{run['id']}")
     print_messages(run["warnings"])
     if run["status"] != "finished":
-        raise Refusal(f"The run is {run['status']}. {run['reason']}")
+        raise UserError(f"The run is {run['status']}. {run['reason']}")
     if run["reason"]:
         print_messages(
             [f"The run ended after {run['answered']:,} of {run['turns']:,} turns. {run['reason']}"]
@@ -82,14 +82,14 @@ def _load(target: str) -> System:
     module, _, name = target.partition(":")
     module = module.removesuffix(".py").removeprefix("./").replace("/", ".")
     if not all(module.split(".")) or not name:
-        raise Refusal(f"“{target}” does not name a function. Write it as module:function.")
+        raise UserError(f"“{target}” does not name a function. Write it as module:function.")
     sys.path.insert(0, os.getcwd())
     try:
         found = getattr(importlib.import_module(module), name, None)
     except ImportError as error:
-        raise Refusal(f"Cannot import {module} from this folder: {error}.") from error
+        raise UserError(f"Cannot import {module} from this folder: {error}.") from error
     if not callable(found):
-        raise Refusal(f"{module} has no function “{name}”.")
+        raise UserError(f"{module} has no function “{name}”.")
     return found
 
 
@@ -130,8 +130,8 @@ def answer_all(client: "Client", run_id: str, system: System) -> None:
                     content=body,
                     headers={"Content-Type": "application/json"},
                 )
-            except Refusal as error:
-                raise Refusal(f"Turn {turn}: {error}\n{RESUME}") from error
+            except UserError as error:
+                raise UserError(f"Turn {turn}: {error}\n{RESUME}") from error
             progress.update(bar, completed=step["answered"])
 
 
@@ -140,11 +140,11 @@ def _ask(system: System, request: Json) -> Any:
         return system(request)
     except Exception as error:
         traceback.print_exception(error)
-        raise Refusal(f"Your function failed. {RESUME}") from error
+        raise UserError(f"Your function failed. {RESUME}") from error
 
 
 def _encode(turn: str, answer: Any) -> str:
     try:
         return json.dumps({"turn": turn, "answer": answer}, allow_nan=False)
     except (TypeError, ValueError) as error:
-        raise Refusal(f"Turn {turn}: your function's answer is not JSON: {error}.\n{RESUME}") from error
+        raise UserError(f"Turn {turn}: your function's answer is not JSON: {error}.\n{RESUME}") from error

@@ -8,7 +8,7 @@ import typer
 
 from leaderboard.cli.site import prepare
 from leaderboard.cli.submit import check_typed
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 
 if TYPE_CHECKING:
     from leaderboard.models import Challenge
@@ -24,7 +24,7 @@ def _challenge(slug: str) -> "Challenge":
     if found := Challenge.objects.filter(slug=slug).first():
         return found
     known = ", ".join(Challenge.objects.values_list("slug", flat=True)) or "none yet"
-    raise Refusal(f"There is no challenge “{slug}”. This site has: {known}.")
+    raise UserError(f"There is no challenge “{slug}”. This site has: {known}.")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -78,7 +78,7 @@ def export(challenge: str, out: Annotated[Path, typer.Argument(help="The zip to 
                 export.write(found, stream)
             draft.replace(out)
     except OSError as error:
-        raise Refusal(f"Cannot write {out}: {error.strerror}.") from error
+        raise UserError(f"Cannot write {out}: {error.strerror}.") from error
     audit.record(found, None, "Exported the challenge")
     print(f"Wrote {out}. It holds the hidden gold, so keep it private.")
 

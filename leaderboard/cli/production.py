@@ -7,7 +7,7 @@ import typer
 
 from leaderboard.cli.serve import Host, Port, listen
 from leaderboard.cli.site import configure, prepare
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 
 commands = typer.Typer()
 PANEL = "Run a production site"
@@ -18,9 +18,11 @@ REQUIRED = ("GOLDBOARD_PUBLIC_URL", "GOLDBOARD_SECRET_KEY", "DATABASE_URL", "RED
 
 def _require_settings() -> None:
     if missing := [name for name in REQUIRED if not os.environ.get(name)]:
-        raise Refusal(f"Set {', '.join(missing)}. To run a site without set-up, use `goldboard serve`.")
+        raise UserError(f"Set {', '.join(missing)}. To run a site without set-up, use `goldboard serve`.")
     if not os.environ["GOLDBOARD_PUBLIC_URL"].startswith("https://"):
-        raise Refusal("GOLDBOARD_PUBLIC_URL must be the https:// address of the proxy in front of the site.")
+        raise UserError(
+            "GOLDBOARD_PUBLIC_URL must be the https:// address of the proxy in front of the site."
+        )
 
 
 def _chosen(asked: list[str] | None, known: list[str]) -> list[str]:
@@ -78,5 +80,5 @@ def ready(
     checks = health.checks()
     chosen = _chosen(parts, list(checks))
     if failing := [part for part in chosen if not checks[part]]:
-        raise Refusal(f"Not ready: {', '.join(failing)}.")
+        raise UserError(f"Not ready: {', '.join(failing)}.")
     print(f"Ready: {', '.join(chosen)}.")

@@ -9,7 +9,7 @@ import typer
 
 from leaderboard.cli.site import prepare
 from leaderboard.server import data_dir
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 
 commands = typer.Typer()
 PANEL = "Run a site"
@@ -38,14 +38,14 @@ def listen(host: str, port: int, public_url: str) -> socket.socket:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except OSError as error:
-        raise Refusal(
+        raise UserError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
         ) from error
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     if not public_url:
         if host in ("0.0.0.0", "::"):
             if os.environ.get("EMAIL_URL"):
-                raise Refusal("Links in mail need the site's address. Give it with --public-url.")
+                raise UserError("Links in mail need the site's address. Give it with --public-url.")
             host = "127.0.0.1"
             os.environ.setdefault("GOLDBOARD_HOSTS", "*")
         public_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

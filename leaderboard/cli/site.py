@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 
 
 def configure() -> None:
@@ -17,7 +17,7 @@ def configure() -> None:
     try:
         django.setup()
     except (ImproperlyConfigured, OSError) as error:
-        raise Refusal(f"The site cannot start. {error}") from error
+        raise UserError(f"The site cannot start. {error}") from error
     logging.captureWarnings(True)
 
 
@@ -28,7 +28,7 @@ def database_needed() -> Iterator[None]:
     try:
         yield
     except OperationalError as error:
-        raise Refusal(f"The database cannot be used: {error}") from error
+        raise UserError(f"The database cannot be used: {error}") from error
 
 
 def prepare() -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from scoring.files import File
 
 commands = typer.Typer()
@@ -52,7 +52,7 @@ def submit(
     upload = {"file": (entry.name.encode(errors="replace").decode(), entry.data)}
     check = client.request("POST", f"{client.track}/checks", files=upload)
     if errors := client.wait(f"checks/{check['id']}", ("waiting", "running"), CHECK_SECONDS)["errors"]:
-        raise Refusal("\n".join([*errors, "Nothing was submitted."]))
+        raise UserError("\n".join([*errors, "Nothing was submitted."]))
     # The site ties the key to the file, so running this command twice spends one entry.
     key = secrets.token_hex() if again else "goldboard-submit"
     details = {"name": name, "description": description, "fields": json.dumps(answers(fields))}
@@ -68,7 +68,7 @@ def check_typed(*arguments: str) -> None:
         try:
             argument.encode()
         except UnicodeEncodeError as error:
-            raise Refusal(f"{argument!r} is not valid text. Set your terminal to UTF-8.") from error
+            raise UserError(f"{argument!r} is not valid text. Set your terminal to UTF-8.") from error
 
 
 def answers(fields: list[str] | None) -> dict[str, str]:
@@ -77,7 +77,7 @@ def answers(fields: list[str] | None) -> dict[str, str]:
 
 def print_outcome(outcome: dict[str, Any], url: str, as_json: bool) -> None:
     if outcome["status"] != "scored":
-        raise Refusal("\n".join(outcome["errors"]))
+        raise UserError("\n".join(outcome["errors"]))
     if as_json:
         print(json.dumps(outcome, ensure_ascii=False))
         return

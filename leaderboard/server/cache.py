@@ -14,20 +14,20 @@ REST_SECONDS = 5
 log = logging.getLogger(__name__)
 
 
-def _forgiving(method: str) -> Callable[..., Any]:
+def _with_fallback(method: str) -> Callable[..., Any]:
     def call(self: BaseCache, *arguments: Any, **options: Any) -> Any:
-        if time.monotonic() >= ForgivingCache.rests_until:
+        if time.monotonic() >= FallbackCache.rests_until:
             try:
                 return getattr(caches["shared"], method)(*arguments, **options)
             except (OSError, RedisError) as error:
-                ForgivingCache.rests_until = time.monotonic() + REST_SECONDS
+                FallbackCache.rests_until = time.monotonic() + REST_SECONDS
                 log.warning("The shared cache is out of reach: %s", error)
-        return getattr(caches["stand-in"], method)(*arguments, **options)
+        return getattr(caches["fallback"], method)(*arguments, **options)
 
     return call
 
 
-class ForgivingCache(BaseCache):
+class FallbackCache(BaseCache):
     """A stand-in rather than no cache at all: rate limits go on working, and their locks can be had."""
 
     rests_until = 0.0
@@ -35,10 +35,10 @@ class ForgivingCache(BaseCache):
     def __init__(self, location: str, params: dict[str, Any]) -> None:
         super().__init__(params)
 
-    add = _forgiving("add")
-    get = _forgiving("get")
-    set = _forgiving("set")
-    touch = _forgiving("touch")
-    incr = _forgiving("incr")
-    delete = _forgiving("delete")
-    clear = _forgiving("clear")
+    add = _with_fallback("add")
+    get = _with_fallback("get")
+    set = _with_fallback("set")
+    touch = _with_fallback("touch")
+    incr = _with_fallback("incr")
+    delete = _with_fallback("delete")
+    clear = _with_fallback("clear")

@@ -14,17 +14,17 @@ from leaderboard.services.prepared import Prepared
 RELATED = ("track__challenge", "phase", "test_set", "gold")
 
 
-def every() -> QuerySet[Board]:
+def with_related() -> QuerySet[Board]:
     return Board.objects.select_related(*RELATED)
 
 
-def of(challenge: Challenge) -> QuerySet[Board]:
-    return every().filter(track__challenge=challenge)
+def for_challenge(challenge: Challenge) -> QuerySet[Board]:
+    return with_related().filter(track__challenge=challenge)
 
 
-_of_challenge = Prepared(every().filter(track__challenge=1))
-_by_id = Prepared(every().filter(pk=1))
-of_track = Prepared(every().filter(track__challenge__slug="challenge").filter(track__slug="track"))
+_of_challenge = Prepared(with_related().filter(track__challenge=1))
+_by_id = Prepared(with_related().filter(pk=1))
+of_track = Prepared(with_related().filter(track__challenge__slug="challenge").filter(track__slug="track"))
 """Takes the slugs of a challenge and of a track."""
 
 
@@ -32,34 +32,34 @@ def list_of(challenge: Challenge) -> list[Board]:
     return _of_challenge(challenge.pk)
 
 
-def fresh(board: Board) -> Board:
+def reload(board: Board) -> Board:
     return _by_id.get(board.pk)
 
 
-def embargoed(board: Board) -> bool:
+def is_embargoed(board: Board) -> bool:
     """Whether a development or test phase on this board's items has yet to publish its results."""
     sharing = Board.objects.filter(test_set=board.test_set_id, phase__published__isnull=True)
     return sharing.exclude(phase__kind=Phase.Kind.POST).exists()
 
 
-def locked(board: Board) -> bool:
+def is_locked(board: Board) -> bool:
     """A post-challenge board shows official scores, so it waits for the results on its items."""
-    return board.phase.kind == Phase.Kind.POST and embargoed(board)
+    return board.phase.kind == Phase.Kind.POST and is_embargoed(board)
 
 
 def default(boards: list[Board], at: datetime | None = None) -> Board | None:
     """Of a track's boards, in the order of their phases: the open one, else the latest to have opened."""
     at = at or timezone.now()
-    begun = [board for board in boards if board.phase.opens <= at and not locked(board)]
+    begun = [board for board in boards if board.phase.opens <= at and not is_locked(board)]
     still_open = [board for board in begun if board.phase.is_open(at)]
     candidates = still_open or begun or boards[:1]
     return candidates[-1] if candidates else None
 
 
-def touch(boards: Iterable[Board]) -> None:
+def invalidate_and_refresh(boards: Iterable[Board]) -> None:
     """Outdate all that is cached for these boards, and have their statistics brought up to date."""
     for board in boards:
-        outdate(board)
+        invalidate(board)
         queue_statistics(board)
 
 
@@ -67,6 +67,6 @@ def queue_statistics(board: Board, due: datetime | None = None) -> None:
     queue.enqueue("statistics", board.pk, board.challenge, due=due, board_id=board.pk)
 
 
-def outdate(board: Board) -> None:
+def invalidate(board: Board) -> None:
     board.version = random_id()
     Board.objects.filter(pk=board.pk).update(version=board.version)

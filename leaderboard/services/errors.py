@@ -1,25 +1,25 @@
 """Ways in which a service says no. The message is written for whoever asked."""
 
 
-class Refusal(Exception):
+class UserError(Exception):
     status = 400
 
 
-class Forbidden(Refusal):
+class Forbidden(UserError):
     status = 403
 
 
-class Conflict(Refusal):
+class Conflict(UserError):
     status = 409
 
 
-class TooLarge(Refusal):
+class TooLarge(UserError):
     status = 413
 
 
-class TooMany(Refusal):
+class TooMany(UserError):
     status = 429
 
 
-class Unavailable(Refusal):
+class Unavailable(UserError):
     status = 503

@@ -33,7 +33,7 @@ def send(addresses: Sequence[str], subject: str, text: str, challenge: Challenge
         for letter in letters
     )
     if letters:
-        transaction.on_commit(Queue.MAIL.nudge)
+        transaction.on_commit(Queue.MAIL.wake_worker)
 
 
 def deliver(claim: Claim, address: str, subject: str, text: str) -> None:

@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST
 from leaderboard.models import Challenge, Entry, Team, User
 from leaderboard.services import boards
 from leaderboard.services.access import lookups
-from leaderboard.services.access.visibility import Sight, Viewer
-from leaderboard.services.errors import Forbidden, Refusal
+from leaderboard.services.access.visibility import BoardAccess, Viewer
+from leaderboard.services.errors import Forbidden, UserError
 from scoring.problems import InputError
 
 VIEW_AS = "view_as"
@@ -31,21 +31,21 @@ def identify(request: HttpRequest, challenge: Challenge) -> Viewer:
         return viewer
     if request.method == "POST":
         raise Forbidden("You are viewing the challenge as someone else, so you can change nothing.")
-    return Viewer(challenge, challenge.teams.filter(public_id=team).first(), pretending=True)
+    return Viewer(challenge, challenge.teams.filter(public_id=team).first(), impersonating=True)
 
 
 def find_viewer(request: HttpRequest, challenge: str) -> Viewer:
-    return lookups.viewer(partial(identify, request), challenge)
+    return lookups.get_viewer(partial(identify, request), challenge)
 
 
-def find_sight(request: HttpRequest, challenge: str, track: str) -> Sight:
-    return lookups.sight(
+def find_access(request: HttpRequest, challenge: str, track: str) -> BoardAccess:
+    return lookups.get_access(
         partial(identify, request), challenge, track, request.GET.get("phase"), request.GET.get("part")
     )
 
 
-def find_entry(request: HttpRequest, entry: str) -> tuple[Sight, Entry]:
-    return lookups.entry(partial(identify, request), entry, request.GET.get("part"))
+def find_entry(request: HttpRequest, entry: str) -> tuple[BoardAccess, Entry]:
+    return lookups.get_entry(partial(identify, request), entry, request.GET.get("part"))
 
 
 def team_of(viewer: Viewer) -> Team:
@@ -55,16 +55,16 @@ def team_of(viewer: Viewer) -> Team:
 
 
 def page(
-    request: HttpRequest, template: str, seen: Viewer | Sight, status: int = 200, **context: Any
+    request: HttpRequest, template: str, seen: Viewer | BoardAccess, status: int = 200, **context: Any
 ) -> HttpResponse:
-    """Render a page of a challenge or, given a sight, of one of its boards."""
-    viewer = seen.viewer if isinstance(seen, Sight) else seen
+    """Render a page of a challenge or, given a `BoardAccess`, of one of its boards."""
+    viewer = seen.viewer if isinstance(seen, BoardAccess) else seen
     every_board = boards.list_of(viewer.challenge)
     context = {"viewer": viewer, "challenge": viewer.challenge, "track": None, **context}
     context["tracks"] = list(dict.fromkeys(board.track for board in every_board))
-    if isinstance(seen, Sight):
+    if isinstance(seen, BoardAccess):
         board = seen.board
-        context |= {"sight": seen, "board": board, "phase": board.phase, "track": board.track}
+        context |= {"access": seen, "board": board, "phase": board.phase, "track": board.track}
         context["phase_boards"] = [each for each in every_board if each.track == board.track]
     return render(request, template, context, status=status)
 
@@ -76,7 +76,7 @@ def action(view: Callable[..., str]) -> Callable[..., HttpResponse]:
     def respond(request: HttpRequest, **names: Any) -> HttpResponse:
         try:
             messages.success(request, view(request, **names))
-        except (Refusal, InputError) as error:
+        except (UserError, InputError) as error:
             messages.error(request, str(error))
         origin = request.headers.get("Referer", "")
         return redirect(origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else "home")

@@ -8,10 +8,10 @@ from django.utils.safestring import mark_safe
 
 from leaderboard.http import download
 from leaderboard.page_cache import for_visitors
-from leaderboard.services.access.visibility import Sight
+from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.results import board_export, board_table, significance
 from leaderboard.templatetags.goldboard import score
-from leaderboard.views.base import find_sight, page
+from leaderboard.views.base import find_access, page
 from leaderboard.views.figures import address
 
 PAGE_ROWS = 50
@@ -19,29 +19,29 @@ FITTING_METRICS, MAIN_METRICS = 5, 3
 """So many fit beside the ranking metric. Of more, a board shows the first few until asked for all."""
 
 
-def _table(request: HttpRequest, sight: Sight) -> board_table.Table:
-    asked = {name: request.GET.get(f"field{n}") for n, name in enumerate(sight.board.challenge.entry_fields)}
-    fields = {name: value for name, value in asked.items() if value and sight.filters_by_field}
-    return board_table.Table(
-        sight, board_table.Query(request.GET.get("entries") == "all", fields, request.GET.get("sort", ""))
+def _table(request: HttpRequest, access: BoardAccess) -> board_table.BoardTable:
+    asked = {name: request.GET.get(f"field{n}") for n, name in enumerate(access.board.challenge.entry_fields)}
+    fields = {name: value for name, value in asked.items() if value and access.filters_by_field}
+    return board_table.BoardTable(
+        access, board_table.Query(request.GET.get("entries") == "all", fields, request.GET.get("sort", ""))
     )
 
 
 def board(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
-    sight = find_sight(request, challenge, track)
+    access = find_access(request, challenge, track)
     if request.user.is_authenticated or "messages" in request.COOKIES:
-        return _board_page(request, sight)
-    return for_visitors(request, sight, lambda: _board_page(request, sight))
+        return _board_page(request, access)
+    return for_visitors(request, access, lambda: _board_page(request, access))
 
 
-def _top_two(table: board_table.Table) -> str:
+def _top_two(table: board_table.BoardTable) -> str:
     """The address of the test between the leader and the runner-up."""
     pair = {name: [line.public_id] for name, line in zip("ab", table.lines, strict=False)}
-    return address(table.sight, "compare", given=pair)
+    return address(table.access, "compare", given=pair)
 
 
-def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
-    table, metric = _table(request, sight), sight.board.metric
+def _board_page(request: HttpRequest, access: BoardAccess) -> HttpResponse:
+    table, metric = _table(request, access), access.board.metric
     rows = Paginator(cast(list[board_table.Row], table), PAGE_ROWS).get_page(request.GET.get("page"))
     bounds = [bound for row in rows if row.interval for bound in (row.interval.low, row.interval.high)]
     low = min(bounds, default=0)
@@ -67,7 +67,7 @@ def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
     return page(
         request,
         "tracks/board.html",
-        sight,
+        access,
         table=table,
         rows=rows,
         drawn=[(row, drawn(row), cells(row)) for row in rows],
@@ -75,7 +75,7 @@ def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
         wide=wide,
         every_metric=every_metric,
         top_two=_top_two(table),
-        size=sight.board.current.sizes[sight.part],
+        size=access.board.current.sizes[access.part],
         formats=board_export.FORMATS,
         top=significance.TOP,
     )
@@ -84,4 +84,4 @@ def _board_page(request: HttpRequest, sight: Sight) -> HttpResponse:
 def export(request: HttpRequest, challenge: str, track: str, kind: str) -> HttpResponse:
     if kind not in board_export.FORMATS:
         raise Http404
-    return download(board_export.board(_table(request, find_sight(request, challenge, track)), kind))
+    return download(board_export.board(_table(request, find_access(request, challenge, track)), kind))

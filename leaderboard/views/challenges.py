@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from leaderboard.services import boards
-from leaderboard.services.access.visibility import Scope, Sight
+from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility
 from leaderboard.services.results import board_table
 from leaderboard.views.base import find_viewer, page
 
@@ -15,8 +15,8 @@ def overview(request: HttpRequest, challenge: str) -> HttpResponse:
     summaries = []
     for track in viewer.challenge.tracks.all():
         if board := boards.default([each for each in every_board if each.track == track]):
-            table = board_table.Table(Sight(viewer, board))
-            public = table.sight.scope is Scope.ALL
+            table = board_table.BoardTable(BoardAccess(viewer, board))
+            public = table.access.scope is ScoreVisibility.ALL
             summaries.append(
                 {"board": board, "table": table, "top": table[:3] if public else [], "public": public}
             )

@@ -7,48 +7,48 @@ from django.shortcuts import redirect
 from leaderboard.http import download
 from leaderboard.models import Entry
 from leaderboard.services.access import lookups
-from leaderboard.services.access.visibility import Sight
+from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.entries import detail, submission
 from leaderboard.views import figures
 from leaderboard.views.base import action, find_entry, page
-from leaderboard.views.forms import DetailsForm, refusals_shown
+from leaderboard.views.forms import DetailsForm, errors_shown
 
 
 def entry(request: HttpRequest, entry: str) -> HttpResponse:
-    sight, found = find_entry(request, entry)
+    access, found = find_entry(request, entry)
     return page(
         request,
         "entries/entry.html",
-        sight,
-        outcome=detail.of(sight, found),
+        access,
+        outcome=detail.get_detail(access, found),
         waiting=found.waiting,
-        own=sight.viewer.owns(found.team_id),
-        has_file=sight.sees_file(found),
-        titles=dict(sight.board.current.metrics),
-        size=sight.board.current.sizes[sight.part],
-        compare=figures.address(sight, "compare", given={"a": [found.public_id]}),
-        breakdowns=figures.breakdowns(sight, found, detail.breakdowns(sight, found)),
+        own=access.viewer.owns(found.team_id),
+        has_file=access.sees_file(found),
+        titles=dict(access.board.current.metrics),
+        size=access.board.current.sizes[access.part],
+        compare=figures.address(access, "compare", given={"a": [found.public_id]}),
+        breakdowns=figures.breakdowns(access, found, detail.breakdowns(access, found)),
     )
 
 
 def file(request: HttpRequest, entry: str) -> HttpResponse:
-    return download(detail.file(*find_entry(request, entry)))
+    return download(detail.download_entry(*find_entry(request, entry)))
 
 
-def _own(request: HttpRequest, entry: str) -> tuple[Sight, Entry]:
-    return lookups.own(*find_entry(request, entry))
+def _own(request: HttpRequest, entry: str) -> tuple[BoardAccess, Entry]:
+    return lookups.require_owner(*find_entry(request, entry))
 
 
 def describe(request: HttpRequest, entry: str) -> HttpResponse:
-    sight, found = _own(request, entry)
+    access, found = _own(request, entry)
     initial = {"name": found.name, "description": found.description, "fields": found.fields}
-    form = DetailsForm(sight.viewer.challenge, request.POST or None, initial=initial)
+    form = DetailsForm(access.viewer.challenge, request.POST or None, initial=initial)
     if form.is_valid():
-        with refusals_shown(form):
+        with errors_shown(form):
             submission.describe(found, form.details())
             messages.success(request, "Saved.")
             return redirect(found)
-    return page(request, "entries/describe.html", sight, form=form, back=found.get_absolute_url())
+    return page(request, "entries/describe.html", access, form=form, back=found.get_absolute_url())
 
 
 @action

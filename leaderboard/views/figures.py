@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from leaderboard.models import Board, Entry
-from leaderboard.services.access.visibility import Sight
+from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.analyses.answers import Shown
 from leaderboard.services.analyses.orders import Given
 from scoring.tasks import task_class
@@ -25,17 +25,17 @@ class Linked:
     link_title: str = "Dialogues"
 
 
-def address(sight: Sight, view: str, *args: str, given: Given | None = None) -> str:
+def address(access: BoardAccess, view: str, *args: str, given: Given | None = None) -> str:
     """A page of this board, on the same part of the test set."""
-    board = sight.board
+    board = access.board
     query = {"phase": [board.phase.slug]}
-    if sight.viewer.organizer and board.test_set.private_share:
-        query["part"] = [sight.part]
+    if access.viewer.organizer and board.test_set.private_share:
+        query["part"] = [access.part]
     path = reverse(view, args=[board.challenge.slug, board.track.slug, *args])
     return f"{path}?{urlencode(query | (given or {}), doseq=True)}"
 
 
-def breakdowns(sight: Sight, entry: Entry, tables: dict[str, list[dict[str, Any]]]) -> list[Linked]:
+def breakdowns(access: BoardAccess, entry: Entry, tables: dict[str, list[dict[str, Any]]]) -> list[Linked]:
     if not tables:
         return []
     import pandas as pd
@@ -43,9 +43,9 @@ def breakdowns(sight: Sight, entry: Entry, tables: dict[str, list[dict[str, Any]
     from leaderboard.services.analyses import showing
     from scoring import exports, figures
 
-    board, link = sight.board, ""
-    if sight.sees_labels and (sight.viewer.owns(entry.team_id) or sight.sees_entry_files):
-        link = address(sight, "analysis", "dialogues", given={"entry": [entry.public_id]})
+    board, link = access.board, ""
+    if access.sees_labels and (access.viewer.owns(entry.team_id) or access.sees_entry_files):
+        link = address(access, "analysis", "dialogues", given={"entry": [entry.public_id]})
     declared = {each.name: each for each in task_class(board.current.task).breakdowns}
     titles = WORDS | dict(board.current.metrics)
     found = []

@@ -9,20 +9,20 @@ from django import forms
 from leaderboard.models import Challenge
 from leaderboard.models.names import random_id
 from leaderboard.services.entries.submission import Details
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.services.teams import membership
 from scoring.problems import InputError
 
 
 @contextmanager
-def refusals_shown(form: forms.BaseForm) -> Iterator[None]:
+def errors_shown(form: forms.BaseForm) -> Iterator[None]:
     """A service's refusal becomes an error on the form, which keeps what was typed."""
     try:
         yield
     except InputError as error:
         for problem in error.problems:
             form.add_error(None, str(problem))
-    except Refusal as error:
+    except UserError as error:
         form.add_error(None, str(error))
 
 

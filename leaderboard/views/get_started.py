@@ -4,19 +4,22 @@ from django.http import HttpRequest, HttpResponse
 
 from leaderboard.http import download
 from leaderboard.services.gold import downloads
-from leaderboard.views.base import find_sight, page
+from leaderboard.views.base import find_access, page
 
 
 def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
-    sight = find_sight(request, challenge, track)
+    access = find_access(request, challenge, track)
     return page(
-        request, "tracks/start.html", sight, guide=downloads.guide(sight.board, downloads.offers(sight))
+        request,
+        "tracks/start.html",
+        access,
+        guide=downloads.guide(access.board, downloads.list_files(access)),
     )
 
 
 def kit(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
-    return download(downloads.kit(find_sight(request, challenge, track)))
+    return download(downloads.kit(find_access(request, challenge, track)))
 
 
 def file(request: HttpRequest, challenge: str, track: str, key: str) -> HttpResponse:
-    return download(downloads.file(find_sight(request, challenge, track), key))
+    return download(downloads.download_file(find_access(request, challenge, track), key))

@@ -13,10 +13,10 @@ from leaderboard.http import download
 from leaderboard.models import Challenge, Run
 from leaderboard.services import boards
 from leaderboard.services.access import lookups, quotas
-from leaderboard.services.access.visibility import Sight
+from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.live import run_status, runs, url_guard
-from leaderboard.views.base import action, find_sight, identify, page
-from leaderboard.views.forms import DetailsForm, Form, refusals_shown
+from leaderboard.views.base import action, find_access, identify, page
+from leaderboard.views.forms import DetailsForm, Form, errors_shown
 
 
 class AddressForm(Form):
@@ -40,16 +40,16 @@ class StartForm(DetailsForm, AddressForm):
 
 @login_required
 def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
-    sight = find_sight(request, challenge, track)
-    board, viewer = sight.board, sight.viewer
+    access = find_access(request, challenge, track)
+    board, viewer = access.board, access.viewer
     if not board.track.live:
         raise Http404
     if viewer.team is None and not viewer.organizer:
         return redirect(f"{reverse('team', args=[challenge])}?{urlencode({'next': request.get_full_path()})}")
-    listed = run_status.listed(sight)
+    listed = run_status.list_runs(access)
     last_url = next((each.url for each in listed if each.url and viewer.owns(each.team_id)), "")
     form = StartForm(viewer.challenge, request.POST or None, initial={"url": last_url})
-    with refusals_shown(form):
+    with errors_shown(form):
         if "test" in request.POST and (address := AddressForm(viewer.challenge, request.POST)).is_valid():
             return redirect(runs.start_test(viewer, board, address.cleaned_data["url"]))
         if form.is_valid():
@@ -57,27 +57,27 @@ def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
             return redirect(runs.start(viewer, board, data["url"], data["starts"], form.details()))
     context: dict[str, Any] = {"form": form, "runs": listed, "command": run_status.command(board)}
     if viewer.team:
-        context["allowance"] = quotas.allowance(viewer.team, board)
-        context["bookable"] = not quotas.allowance(viewer.team, board, board.phase.opens).refusal
+        context["quota"] = quotas.get_quota(viewer.team, board)
+        context["bookable"] = not quotas.get_quota(viewer.team, board, board.phase.opens).refusal
         context["current"] = next(
             (r for r in listed if r.open and not r.test and r.team == viewer.team), None
         )
-    if viewer.licensed:
+    if viewer.has_data_access:
         context["example"] = run_status.example(board)
-    return page(request, "runs/start.html", sight, **context)
+    return page(request, "runs/start.html", access, **context)
 
 
-def _find(request: HttpRequest, run: str) -> tuple[Sight, Run]:
+def _find(request: HttpRequest, run: str) -> tuple[BoardAccess, Run]:
     viewer = identify(request, get_object_or_404(Challenge, teams__runs__public_id=run))
-    found = lookups.run(viewer, run)
-    return Sight(viewer, boards.fresh(found.board)), found
+    found = lookups.get_run(viewer, run)
+    return BoardAccess(viewer, boards.reload(found.board)), found
 
 
 def show(request: HttpRequest, run: str) -> HttpResponse:
-    sight, found = _find(request, run)
-    report, command = run_status.of(sight.viewer, found), run_status.command(sight.board)
-    own = sight.viewer.owns(found.team_id)
-    return page(request, "runs/run.html", sight, run=found, report=report, command=command, own=own)
+    access, found = _find(request, run)
+    report, command = run_status.get_status(access.viewer, found), run_status.command(access.board)
+    own = access.viewer.owns(found.team_id)
+    return page(request, "runs/run.html", access, run=found, report=report, command=command, own=own)
 
 
 def latency(request: HttpRequest, run: str) -> HttpResponse:
@@ -86,15 +86,15 @@ def latency(request: HttpRequest, run: str) -> HttpResponse:
 
 @action
 def resume(request: HttpRequest, run: str) -> str:
-    sight, found = _find(request, run)
-    runs.resume(sight.viewer, found, request.POST.get("url"))
+    access, found = _find(request, run)
+    runs.resume(access.viewer, found, request.POST.get("url"))
     return "The run goes on from where it stopped."
 
 
 @action
 def end(request: HttpRequest, run: str) -> str:
-    sight, found = _find(request, run)
-    runs.stop(found, sight.viewer)
+    access, found = _find(request, run)
+    runs.stop(found, access.viewer)
     return f"The run is {found.status}."
 
 

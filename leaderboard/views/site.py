@@ -14,7 +14,7 @@ from django.views.decorators.http import require_GET
 from django.views.decorators.vary import vary_on_headers
 
 from leaderboard.models import Challenge, Team
-from leaderboard.services.access.visibility import listed
+from leaderboard.services.access.visibility import visible_challenges
 from leaderboard.services.errors import Forbidden
 from leaderboard.services.teams import accounts
 from leaderboard.views.base import user_of
@@ -23,7 +23,9 @@ from leaderboard.views.base import user_of
 def home(request: HttpRequest) -> HttpResponse:
     competing = Team.objects.filter(status=Team.Status.APPROVED).exclude(members=None, entries__baseline=True)
     teams = Count("teams", filter=Q(teams__in=competing))
-    challenges = listed(user_of(request)).annotate(team_count=teams).prefetch_related("phases", "tracks")
+    challenges = (
+        visible_challenges(user_of(request)).annotate(team_count=teams).prefetch_related("phases", "tracks")
+    )
     return render(request, "home.html", {"challenges": challenges.order_by("-created")})
 
 

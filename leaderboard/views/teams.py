@@ -9,11 +9,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from leaderboard.models import Entry, Team, User
 from leaderboard.services import boards
 from leaderboard.services.access import quotas
-from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.entries import detail
 from leaderboard.services.teams import membership
 from leaderboard.views.base import action, find_viewer, page, team_of
-from leaderboard.views.forms import JoinForm, RegistrationForm, refusals_shown
+from leaderboard.views.forms import JoinForm, RegistrationForm, errors_shown
 
 
 def _member(request: HttpRequest, challenge: str) -> tuple[Team, User]:
@@ -32,10 +32,10 @@ def team(request: HttpRequest, challenge: str) -> HttpResponse:
 def _team_page(request: HttpRequest, viewer: Viewer, token: str = "") -> HttpResponse:
     own = team_of(viewer)
     sections = []
-    for board in boards.of(viewer.challenge):
-        entries = detail.of_own_team(Sight(viewer, board))
+    for board in boards.for_challenge(viewer.challenge):
+        entries = detail.list_own_entries(BoardAccess(viewer, board))
         if entries or board.phase.state != "upcoming":
-            sections.append({"board": board, "entries": entries, "allowance": quotas.allowance(own, board)})
+            sections.append({"board": board, "entries": entries, "quota": quotas.get_quota(own, board)})
     waiting = own.entries.filter(status__in=Entry.WAITING).exists()
     members = own.members.select_related("user")
     return page(
@@ -53,7 +53,7 @@ def _team_page(request: HttpRequest, viewer: Viewer, token: str = "") -> HttpRes
 def _register(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     form = RegistrationForm(viewer.challenge, request.POST or None)
     if viewer.user and form.is_valid():
-        with refusals_shown(form):
+        with errors_shown(form):
             made = membership.register(
                 viewer.challenge, viewer.user, form.cleaned_data["name"], form.answers()
             )
@@ -77,7 +77,7 @@ def join(request: HttpRequest, challenge: str, invitation: str) -> HttpResponse:
         return redirect("team", challenge)
     form = JoinForm(viewer.challenge, request.POST if request.method == "POST" else None)
     if viewer.user and form.is_valid():
-        with refusals_shown(form):
+        with errors_shown(form):
             membership.join(invited, viewer.user)
             messages.success(request, "You have joined the team.")
             return redirect("team", challenge)

@@ -8,7 +8,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from scoring import exports
-from scoring.findings import quote, refusal, suggestion
+from scoring.findings import input_error, quote, suggestion
 from scoring.progress import Progress
 
 S = TypeVar("S")
@@ -33,16 +33,16 @@ class Parameter:
         last = values[-1]
         if self.kind == "number":
             if not (last.strip().isdecimal() and len(last) < 10 and self.low <= int(last) <= self.high):
-                mend = f"Give a whole number from {self.low:,} to {self.high:,}."
-                raise refusal("", f"{self.name} cannot be {quote(last)}", mend)
+                hint = f"Give a whole number from {self.low:,} to {self.high:,}."
+                raise input_error("", f"{self.name} cannot be {quote(last)}", hint)
             return int(last)
         if self.kind == "flag":
             if last.lower() not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
-                raise refusal("", f"{self.name} cannot be {quote(last)}", "Give yes or no.")
+                raise input_error("", f"{self.name} cannot be {quote(last)}", "Give yes or no.")
             return last.lower() in ("1", "true", "yes", "on")
         for value in values if self.kind != "text" else ():
             if value not in self.choices:
-                raise refusal(
+                raise input_error(
                     "", f"There is no {self.name} {quote(value)}{suggestion(value, self.choices)}", ""
                 )
         return list(values) if self.kind == "choices" else last
@@ -82,13 +82,15 @@ class Analysis(Generic[S]):
     ) -> "Result":
         """`given` is as a user typed it: each value, or each of a list, is checked. Blanks are left out."""
         if not self.applies(subject):
-            raise refusal("", f"The analysis {self.name!r} does not apply to this task and these entries", "")
+            raise input_error(
+                "", f"The analysis {self.name!r} does not apply to this task and these entries", ""
+            )
         known = {parameter.name: parameter for parameter in self.parameters(subject)}
         arguments = {}
         for name, value in (given or {}).items():
             if name not in known:
-                mend = f"It takes: {', '.join(known)}." if known else "It takes none."
-                raise refusal("", f"The analysis {self.name!r} has no parameter {quote(name)}", mend)
+                hint = f"It takes: {', '.join(known)}." if known else "It takes none."
+                raise input_error("", f"The analysis {self.name!r} has no parameter {quote(name)}", hint)
             listed = value if isinstance(value, list | tuple) else [value]
             if values := [str(one) for one in listed if one not in ("", None)]:
                 arguments[name] = known[name].read(values)

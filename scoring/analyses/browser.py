@@ -22,7 +22,7 @@ from scoring.analyses.facts import (
 )
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of, title_of
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.items import Label, Mask
 from scoring.tasks.base import Turn
 
@@ -71,8 +71,8 @@ def dialogues(
     """
     systems = study.chosen(entry, study.ranked[:1])
     if unknown := sorted(set(where) - set(filter_names(study))):
-        mend = f"Choose from: {', '.join(filter_names(study))}."
-        raise refusal("", f"Dialogues have no filter {quote(unknown[0])}", mend)
+        hint = f"Choose from: {', '.join(filter_names(study))}."
+        raise input_error("", f"Dialogues have no filter {quote(unknown[0])}", hint)
     matching = np.logical_or.reduce([_matching(study, s, error, predicted, where) for s in systems])
     if item:
         matching = matching & np.array([item == other for other in study.test_set.items.ids])

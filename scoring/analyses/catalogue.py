@@ -19,7 +19,7 @@ from scoring.analyses import parameters as p
 from scoring.analyses.analysis import Analysis
 from scoring.analyses.facts import has_intents, has_slots
 from scoring.analyses.study import Study
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 
 
 def _has_pairs(study: Study) -> bool:
@@ -270,5 +270,5 @@ OVERVIEWS = {analysis.name: analysis for analysis in _OVERVIEWS}
 
 def analysis_named(name: str) -> Analysis[Study]:
     if name not in CATALOGUE:
-        raise refusal("", f"There is no analysis {quote(name)}", f"Choose from: {', '.join(CATALOGUE)}.")
+        raise input_error("", f"There is no analysis {quote(name)}", f"Choose from: {', '.join(CATALOGUE)}.")
     return CATALOGUE[name]

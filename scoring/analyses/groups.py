@@ -8,7 +8,7 @@ import pandas as pd
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of, title_of
 from scoring.breakdowns import Breakdown
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.items import Column, occurrences
 from scoring.statistics.sparse_rows import summed, tally_for
 
@@ -32,7 +32,7 @@ def breakdowns(study: Study) -> dict[str, Breakdown]:
 def breakdown_named(study: Study, name: str | None) -> Breakdown:
     known = breakdowns(study)
     if (name := name or next(iter(known), "")) not in known:
-        raise refusal("", f"There is no breakdown {quote(name)}", f"Choose from: {', '.join(known)}.")
+        raise input_error("", f"There is no breakdown {quote(name)}", f"Choose from: {', '.join(known)}.")
     return known[name]
 
 
@@ -47,7 +47,9 @@ def rows_of(study: Study, system: System, spec: Breakdown) -> pd.DataFrame:
 def default_column(study: Study, spec: Breakdown, name: str | None = None) -> str:
     """`name` if one is given; else the ranking metric, or F1, where the breakdown has it."""
     if name and name not in spec.columns:
-        raise refusal("", f"The breakdown has no {quote(name)}", f"Choose from: {', '.join(spec.columns)}.")
+        raise input_error(
+            "", f"The breakdown has no {quote(name)}", f"Choose from: {', '.join(spec.columns)}."
+        )
     return next(c for c in (name, study.metric().name, "f1", *spec.columns) if c and c in spec.columns)
 
 
@@ -127,7 +129,9 @@ def by_field(
     """A metric within each value of any field of the gold, the largest sample first."""
     attributes = study.test_set.items.attributes
     if (field := field or next(iter(fields(study) or attributes), "")) not in attributes:
-        raise refusal("", f"The gold has no field {quote(field)}", f"Choose from: {', '.join(attributes)}.")
+        raise input_error(
+            "", f"The gold has no field {quote(field)}", f"Choose from: {', '.join(attributes)}."
+        )
     column = attributes[field]
     sizes = np.bincount(column.codes)
     order = sorted(np.flatnonzero(sizes >= min_support).tolist(), key=lambda g: (-sizes[g], column.values[g]))

@@ -12,7 +12,7 @@ from scoring.analyses.catalogue import analysis_named
 from scoring.analyses.study import Study, System
 from scoring.entries import Entries, read_entries
 from scoring.files import File, Source, as_file
-from scoring.findings import quote, refusal, suggestion
+from scoring.findings import input_error, quote, suggestion
 from scoring.formats.archives import unpack
 from scoring.formats.text import decode
 from scoring.testset import TestSet
@@ -49,7 +49,7 @@ def study(
     names, teams = _short([entry.name for entry in read]), teams or {}
     for name in teams:
         if name not in {*names, *(entry.name for entry in read)}:
-            raise refusal("", f"There is no entry {quote(name)}{suggestion(name, names)}", "")
+            raise input_error("", f"There is no entry {quote(name)}{suggestion(name, names)}", "")
     systems = []
     for name, entry in zip(names, read, strict=True):
         team = teams.get(name) or teams.get(entry.name) or team_of(name)

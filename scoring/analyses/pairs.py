@@ -8,7 +8,7 @@ from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of, title_of
 from scoring.exports import shown
 from scoring.progress import Progress
-from scoring.statistics import Comparison, compare_pair
+from scoring.statistics import PairedTest, compare_pair
 
 
 def all_pairs(study: Study, progress: Progress | None = None) -> pd.DataFrame:
@@ -31,7 +31,7 @@ def null_distribution(
     return null_table(test, f"{first.name} − {second.name}", study.metric(metric).title)
 
 
-def null_table(test: Comparison, pair: str, metric_title: str) -> pd.DataFrame:
+def null_table(test: PairedTest, pair: str, metric_title: str) -> pd.DataFrame:
     """The same table, from a comparison that was made with `histogram=True`."""
     if test.null is None:
         raise ValueError("The comparison has no histogram.")

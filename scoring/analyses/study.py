@@ -11,7 +11,7 @@ from itertools import combinations
 from scoring.counts import Counts, Metric
 from scoring.ensembles.pool import KEPT_ROWS, Pool
 from scoring.files import File
-from scoring.findings import quote, refusal, suggestion
+from scoring.findings import input_error, quote, suggestion
 from scoring.items import Labels
 from scoring.problems import InputError
 from scoring.progress import Progress
@@ -60,10 +60,10 @@ class Study:
 
     def __post_init__(self) -> None:
         if not self.systems:
-            raise refusal("", "There are no entries to analyse", "Give at least one.")
+            raise input_error("", "There are no entries to analyse", "Give at least one.")
         name, times = Counter(system.name for system in self.systems).most_common(1)[0]
         if times > 1:
-            raise refusal("", f"{times} entries are called {quote(name)}", "Give each a name of its own.")
+            raise input_error("", f"{times} entries are called {quote(name)}", "Give each a name of its own.")
         if any(len(system.labels) != len(self.test_set.items) for system in self.systems):
             raise ValueError("Each entry needs the same rows as the test set.")
         metric_named(self.task, self.rank_by)
@@ -127,7 +127,7 @@ class Study:
     def named(self, name: str) -> System:
         systems = {system.name: system for system in self.systems}
         if name not in systems:
-            raise refusal("", f"There is no entry {quote(name)}{suggestion(name, systems)}", "")
+            raise input_error("", f"There is no entry {quote(name)}{suggestion(name, systems)}", "")
         return systems[name]
 
     def chosen(self, names: str | Iterable[str], default: Sequence[System]) -> list[System]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib.metadata import EntryPoint
 
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.items import Items, Labels
 from scoring.tasks.base import Task
 
@@ -22,7 +22,7 @@ def has_baseline(task_name: str) -> bool:
 def predict(task: Task, items: Items) -> Labels:
     """A label per item, from its public inputs and the task's ontology, training set and dictionaries."""
     if not has_baseline(task.name):
-        raise refusal(
+        raise input_error(
             "", f"The task {quote(task.name)} has no baseline", f"These do: {', '.join(BASELINES)}."
         )
     baseline: Callable[[Task, Items], Labels] = EntryPoint(task.name, BASELINES[task.name], "").load()

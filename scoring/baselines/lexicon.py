@@ -1,4 +1,4 @@
-"""Known slot values: finding them in an utterance, and mending values that nearly are one."""
+"""Known slot values: finding them in an utterance, and fixing values that nearly are one."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 
 from scoring.baselines.utterances import Tokens, meanings
 from scoring.files import File
-from scoring.findings import refusal
+from scoring.findings import input_error
 from scoring.formats.archives import base_name, is_readme, unpack
 from scoring.formats.text import composed, decode
 from scoring.items import Label
@@ -28,7 +28,7 @@ def read_dictionaries(file: File | None) -> dict[str, list[str]]:
             values = filter(None, map(str.strip, composed(decode(member)).splitlines()))
             dictionaries.setdefault(PurePosixPath(base_name(member)).stem, []).extend(values)
     if file and not dictionaries:
-        raise refusal(file.name, "holds no dictionary", "Give one file per slot, such as song.txt.")
+        raise input_error(file.name, "holds no dictionary", "Give one file per slot, such as song.txt.")
     return dictionaries
 
 
@@ -58,7 +58,7 @@ class Lexicon:
 
 
 class Corrector:
-    """Repeats the training set's corrections, and mends near misses of a dictionary's values.
+    """Repeats the training set's corrections, and fixes near misses of a dictionary's values.
 
     A slot that the training set never corrects is left alone: its values are what was said.
     """

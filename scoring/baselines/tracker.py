@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from scoring.findings import refusal
+from scoring.findings import input_error
 from scoring.items import EMPTY, Column, Fact, Items, Label, Labels
 from scoring.tasks.dst_segments import DstSegments
 
@@ -16,7 +16,7 @@ CELLS = 2**22
 
 def track(task: DstSegments, items: Items) -> Labels:
     if not task.tagsets:
-        raise refusal("", "The baseline looks for the ontology's values", "Give the track an ontology.")
+        raise input_error("", "The baseline looks for the ontology's values", "Give the track an ontology.")
     turns = {
         (session, number): (turn["segment_info"], turn["transcript"])
         for session in items.attributes["session"].values

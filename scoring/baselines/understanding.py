@@ -9,7 +9,7 @@ from itertools import compress
 from scoring.baselines.classifier import IntentClassifier, Marks
 from scoring.baselines.lexicon import Corrector, Lexicon, read_dictionaries
 from scoring.baselines.utterances import CHARACTERS, TOKENS, WORDS, Span, Utterance, tokenize, utterances_of
-from scoring.findings import refusal
+from scoring.findings import input_error
 from scoring.items import Column, Fact, Items, Labels
 from scoring.tasks.intent import Intent, intent_label, intent_of
 from scoring.tasks.intent_slots import IntentSlots
@@ -79,17 +79,17 @@ class _Run:
 def _read_training(task: Intent, items: Items) -> tuple[Items, Labels]:
     file = task.options.train
     if file is None:
-        raise refusal("", "The baseline learns from a training set", "Give one, in the gold's format.")
+        raise input_error("", "The baseline learns from a training set", "Give one, in the gold's format.")
     # A task learns things about the gold that it reads, so the training set gets one of its own.
     training, labels, _ = type(task)(task.options).read_gold(file)
     texts, tested = ([inputs.get("text", "") for inputs in side.inputs] for side in (training, items))
     if not any(texts) or not any(tested):
         name = "The test set" if any(texts) else file.name
-        raise refusal("", f"{name} has no text for the baseline to read", "Add a column of utterances.")
+        raise input_error("", f"{name} has no text for the baseline to read", "Add a column of utterances.")
     if Counter(texts) == Counter(tested) or (
         len(set(tested)) >= 20 and "\0".join(tested) in "\0".join(texts)
     ):
-        raise refusal(
+        raise input_error(
             file.name, "holds the test set", "A baseline must not see its labels. Train on other data."
         )
     return training, labels

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from scoring.ensembles.oracle.best_subset import Oracle, find_oracles
 from scoring.ensembles.oracle.held_out import HeldOut
 from scoring.ensembles.pool import Member, Pool
-from scoring.ensembles.significance import Versus, against_best
+from scoring.ensembles.significance import BestEntryTest, against_best
 from scoring.ensembles.top_k import TopK, top_k_table
 from scoring.ensembles.vote import RULES
 from scoring.entries import Entries, read_entries
@@ -26,7 +26,7 @@ class Ensemble:
     members: list[Member]
     """Best first."""
     metrics: dict[str, float]
-    versus: dict[str, Versus]
+    versus: dict[str, BestEntryTest]
     test_set: TestSet = field(repr=False)
     labels: Labels = field(repr=False)
 

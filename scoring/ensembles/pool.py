@@ -7,7 +7,7 @@ import numpy as np
 
 from scoring.counts import Counts
 from scoring.ensembles.vote import decide, rule_named
-from scoring.ensembles.vote_matrix import Ballots
+from scoring.ensembles.vote_matrix import VoteMatrix
 from scoring.items import Indices, Labels
 from scoring.problems import InputError, Problem
 from scoring.progress import Progress
@@ -48,7 +48,7 @@ class Pool:
         self.test_set = test_set
         self.rank_by = metric_named(task, rank_by).name
         self._given = entries
-        self._ballots: Ballots | None = None
+        self._ballots: VoteMatrix | None = None
         self._counts = dict(enumerate(counts or ()))
         scores = [test_set.metrics(self._counts_at(position)) for position in range(len(entries))]
         order = sorted(
@@ -78,9 +78,9 @@ class Pool:
         subset = sum(1 << rank for rank in set(range(len(self)) if ranks is None else ranks))
         return decide(self.test_set.task, self.ballots(), rule_named(rule), subset)
 
-    def ballots(self, progress: Progress | None = None) -> Ballots:
+    def ballots(self, progress: Progress | None = None) -> VoteMatrix:
         """They are cast once, for every vote and search."""
-        self._ballots = self._ballots or Ballots.cast(self.test_set.gold, self.labels, progress)
+        self._ballots = self._ballots or VoteMatrix.cast(self.test_set.gold, self.labels, progress)
         return self._ballots
 
     def _counts_at(self, position: int) -> Counts:

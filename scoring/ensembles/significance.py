@@ -5,21 +5,21 @@ from functools import cache
 
 from scoring.counts import Counts
 from scoring.ensembles.pool import Member, Pool
-from scoring.statistics import SHUFFLES, Comparison, block_sums, compare_pair
+from scoring.statistics import SHUFFLES, PairedTest, block_sums, compare_pair
 
 MARK_ALPHA = 0.01
 
 
 @dataclass(frozen=True)
-class Versus:
+class BestEntryTest:
     best: Member
     """The best single entry in this metric."""
-    comparison: Comparison
+    comparison: PairedTest
     """The ensemble is a, and the best single entry b."""
     mark: str
 
 
-def mark(comparison: Comparison) -> str:
+def mark(comparison: PairedTest) -> str:
     """Whether a is better (+) or worse (−) at p < 0.01, uncorrected; empty for no significant difference."""
     if comparison.p_value >= MARK_ALPHA:
         return ""
@@ -28,7 +28,7 @@ def mark(comparison: Comparison) -> str:
 
 def against_best(
     pool: Pool, counts: Counts, *, block: str | None = None, shuffles: int = SHUFFLES, seed: int = 0
-) -> dict[str, Versus]:
+) -> dict[str, BestEntryTest]:
     """Test an ensemble's counts in every metric of the task."""
     test_set = pool.test_set
     blocks, block = test_set.blocks(block), test_set.block_name(block)
@@ -38,5 +38,5 @@ def against_best(
         best = pool.best(name)
         a, b = (block_sums(side, metric, blocks, block) for side in (counts, counts_of(best)))
         comparison = compare_pair(a, b, shuffles=shuffles, seed=seed)
-        results[name] = Versus(pool.members[best], comparison, mark(comparison))
+        results[name] = BestEntryTest(pool.members[best], comparison, mark(comparison))
     return results

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from scoring.ensembles.oracle.search import scorer_for
 from scoring.ensembles.pool import Member, Pool
-from scoring.ensembles.significance import MARK_ALPHA, Versus, against_best
+from scoring.ensembles.significance import MARK_ALPHA, BestEntryTest, against_best
 from scoring.ensembles.vote import RULES
 from scoring.progress import Progress, share, stages
 from scoring.statistics import SHUFFLES
@@ -25,7 +25,7 @@ class TopKRow:
     rule: str
     members: list[Member]
     metrics: dict[str, float]
-    versus: dict[str, Versus]
+    versus: dict[str, BestEntryTest]
 
 
 @dataclass(frozen=True)

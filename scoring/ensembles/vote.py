@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.ensembles.oracle.subsets import Words, as_words
-from scoring.ensembles.vote_matrix import Ballots
-from scoring.findings import refusal
+from scoring.ensembles.vote_matrix import VoteMatrix
+from scoring.findings import input_error
 from scoring.items import EMPTY, MISSING, Column, Fact, Indices, Label, Labels
 from scoring.tasks.base import Task
 
@@ -31,7 +31,7 @@ RULES = {"union": Rule(1, 0, 1), "intersection": Rule(0, 1, 0), "majority": Rule
 
 def rule_named(name: str) -> Rule:
     if name not in RULES:
-        raise refusal("", f"There is no rule {name!r}", f"Choose one of: {', '.join(RULES)}.")
+        raise input_error("", f"There is no rule {name!r}", f"Choose one of: {', '.join(RULES)}.")
     return RULES[name]
 
 
@@ -44,10 +44,10 @@ def depth(task: Task, fact: Fact) -> int:
 def vote(task: Task, members: Sequence[Labels], rule: Rule) -> Labels:
     """Members come best first: of conflicting facts with equal votes, the better member's stays."""
     no_gold = Column(np.zeros(len(members[0]), np.intp), [EMPTY])
-    return decide(task, Ballots.cast(no_gold, members), rule, 2 ** len(members) - 1)
+    return decide(task, VoteMatrix.cast(no_gold, members), rule, 2 ** len(members) - 1)
 
 
-def decide(task: Task, ballots: Ballots, rule: Rule, subset: int) -> Labels:
+def decide(task: Task, ballots: VoteMatrix, rule: Rule, subset: int) -> Labels:
     """The vote of one subset of the members. An item that none of them answers stays unanswered."""
     members = as_words([subset], ballots.masks.shape[1])
     voters = ballots.masks & members

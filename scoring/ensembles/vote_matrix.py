@@ -14,7 +14,7 @@ from scoring.progress import Progress, share
 
 
 @dataclass(frozen=True, eq=False)
-class Ballots:
+class VoteMatrix:
     """One ballot per item and fact that the gold or an entry gives it, sorted by item and then by fact."""
 
     facts: list[Fact]
@@ -28,7 +28,7 @@ class Ballots:
     """Per item, the mask of the partial entries that leave it out."""
 
     @classmethod
-    def cast(cls, gold: Labels, members: Sequence[Labels], progress: Progress | None = None) -> "Ballots":
+    def cast(cls, gold: Labels, members: Sequence[Labels], progress: Progress | None = None) -> "VoteMatrix":
         report = share(progress, 0, 1)
         facts = sorted(set().union(*chain(gold.values, *(member.values for member in members))))
         numbers = {fact: number for number, fact in enumerate(facts)}

@@ -47,8 +47,8 @@ _ACTS = msgspec.json.Decoder(list[_Act] | _Act | None)
 def read_pilot_tagsets(file: File | None) -> PilotTagsets:
     if file is None:
         return PilotTagsets()
-    mend = 'It should be {"pilot_tagsets": {"speech_act": {"category": [...], "attribute": [...]}, ...}}.'
-    return read_json(file, _Ontology, mend).pilot_tagsets
+    hint = 'It should be {"pilot_tagsets": {"speech_act": {"category": [...], "attribute": [...]}, ...}}.'
+    return read_json(file, _Ontology, hint).pilot_tagsets
 
 
 def read_acts(raw: bytes, remarks: list[Remark]) -> Label:

@@ -58,9 +58,9 @@ def by_position(items: Items, size: int, findings: Findings) -> Indices:
     """Rows without ids must be complete, even in a partial entry: nothing says which are left out."""
     if size != len(items):
         cause = f"has {size:,} predictions for {len(items):,} items, and no ids to tell which are meant"
-        mend = "Give one prediction per item in the test set's order, or add ids."
+        hint = "Give one prediction per item in the test set's order, or add ids."
         header = " If the first row is a header, use the sample entry's." if size == len(items) + 1 else ""
-        findings.add(Cause(cause, mend + header, fatal=True))
+        findings.add(Cause(cause, hint + header, fatal=True))
     return np.arange(len(items))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from scoring.files import MAX_BYTES, File, check_size
-from scoring.findings import refusal
+from scoring.findings import input_error
 
 MAX_NESTING = 3
 MAX_MEMBERS = 20_000
@@ -27,7 +27,9 @@ def unpack(file: File) -> list[File]:
         members = list(_Unpacker(file.name).files(file, depth=0))
     except DAMAGE as error:
         cause = "is an archive that is damaged, cut short or locked with a password"
-        raise refusal(file.name, cause, "Pack it again as a plain zip, or send the file itself.") from error
+        raise input_error(
+            file.name, cause, "Pack it again as a plain zip, or send the file itself."
+        ) from error
     return [member for member in members if not is_readme(member)] or members
 
 
@@ -35,10 +37,12 @@ def single(file: File, members: Sequence[File] | None = None) -> File:
     """The one file inside, under the name by which its sender knows it."""
     members = unpack(file) if members is None else members
     if not members:
-        raise refusal(file.name, "is an archive with no files in it", "Pack it again.")
+        raise input_error(file.name, "is an archive with no files in it", "Pack it again.")
     if len(members) > 1:
         cause = f"holds {len(members):,} files, and any of them could be meant"
-        raise refusal(file.name, cause, "Send one file at a time.", *(member.name for member in members[:3]))
+        raise input_error(
+            file.name, cause, "Send one file at a time.", *(member.name for member in members[:3])
+        )
     return File(file.name, members[0].data)
 
 
@@ -60,13 +64,13 @@ class _Unpacker:
 
     def files(self, file: File, depth: int) -> Iterator[File]:
         if file.data.startswith(OTHER_ARCHIVES) or file.data[257:263] in (b"ustar\0", b"ustar "):
-            raise refusal(self.name, "is a kind of archive that is not read here", "Use zip or gzip.")
+            raise input_error(self.name, "is a kind of archive that is not read here", "Use zip or gzip.")
         if not file.data.startswith((GZIP, *ZIP)):
             yield file
             return
         if depth == MAX_NESTING:
             cause = f"has archives nested more than {MAX_NESTING} deep"
-            raise refusal(self.name, cause, "Pack the file once, or send it as it is.")
+            raise input_error(self.name, cause, "Pack the file once, or send it as it is.")
         for member in self._gunzip(file) if file.data.startswith(GZIP) else self._unzip(file):
             yield from self.files(member, depth + 1)
 
@@ -82,10 +86,12 @@ class _Unpacker:
         # Counted before the directory is parsed, which is the slow part of a zip of countless files.
         self.members += file.data.count(b"PK\x01\x02")
         if self.members > MAX_MEMBERS:
-            raise refusal(self.name, f"holds more than {MAX_MEMBERS:,} files", "Pack only what is needed.")
+            raise input_error(
+                self.name, f"holds more than {MAX_MEMBERS:,} files", "Pack only what is needed."
+            )
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-                raise refusal(
+                raise input_error(
                     self.name, "is a workbook or document", "Save it as CSV (UTF-8), and send that."
                 )
             for info in archive.infolist():
@@ -94,7 +100,9 @@ class _Unpacker:
                     continue
                 if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     # zipfile puts no bound on what one read of the other methods unpacks.
-                    raise refusal(self.name, "uses an unusual compression method", "Pack it as a plain zip.")
+                    raise input_error(
+                        self.name, "uses an unusual compression method", "Pack it as a plain zip."
+                    )
                 self._spend(info.file_size)
                 with archive.open(info) as stream:
                     yield File(str(path), stream.read(info.file_size + 1))

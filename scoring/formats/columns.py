@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.formats import contents
 from scoring.formats.headings import KEYS, PANDAS_INDEX, ROLE_OF, USUAL_NAMES, meaning
 from scoring.formats.rows import Columns
@@ -25,7 +25,7 @@ def find_columns(
     """
     for role in named:
         if role not in USUAL_NAMES:
-            raise refusal(
+            raise input_error(
                 "", f"There is no {side} column {quote(role)}", f"Name one of {', '.join(USUAL_NAMES)}."
             )
     columns = {role: table.find(name) for role, name in named.items() if role in (*KEYS, *labels)}
@@ -34,8 +34,8 @@ def find_columns(
     for role in labels:
         if role not in columns:
             has = f"Its columns are {', '.join(map(quote, table.names[:20]))}. " if table.headed else ""
-            mend = f"{has}Add one with the header {quote(role)}, or set the {side} column for {role}."
-            raise refusal(table.file, f"has no column of {role.removesuffix('s')}s", mend)
+            hint = f"{has}Add one with the header {quote(role)}, or set the {side} column for {role}."
+            raise input_error(table.file, f"has no column of {role.removesuffix('s')}s", hint)
     return columns
 
 
@@ -96,7 +96,7 @@ def _with_gold_keys(table: Table, columns: Columns) -> Columns:
     # It is not taken on a guess, since the text is handed out.
     if "text" not in columns and (found := [at for at in free if contents.holds_utterances(table.cells(at))]):
         cause = f"has no column of texts or ids under a usual name, but {table.title(found[0])} could be one"
-        raise refusal(table.file, cause, "Call it text, or set the gold column for text.")
+        raise input_error(table.file, cause, "Call it text, or set the gold column for text.")
     return columns
 
 
@@ -117,7 +117,7 @@ def _rivals(table: Table, columns: Columns, role: str) -> list[int]:
 def _only(table: Table, role: str, side: str, found: Sequence[int]) -> int:
     if any(table.cells(column) != table.cells(found[0]) for column in found[1:]):
         cause = f"has several columns that could hold the {role}: {', '.join(map(table.title, found[:8]))}"
-        raise refusal(
+        raise input_error(
             table.file, cause, f"Keep only the one that is meant, or set the {side} column for {role}."
         )
     return found[0]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Container, Sequence
 
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.formats import slots
 from scoring.formats.headings import PANDAS_INDEX
 from scoring.formats.rows import Columns, counts_rows, squashed_texts
@@ -25,11 +25,11 @@ def unused(table: Table, columns: Columns) -> list[int]:
 def check_unrounded(table: Table, column: int) -> None:
     """A spreadsheet saves a long id as 1.17E+08, which merges it with its neighbours."""
     if ROUNDED.fullmatch(first := table.cells(column)[0]):
-        mend = "Format the column as text in the spreadsheet, and fill it in again."
-        raise refusal(
+        hint = "Format the column as text in the spreadsheet, and fill it in again."
+        raise input_error(
             table.file,
             "has ids that were saved as rounded numbers",
-            mend,
+            hint,
             f"{table.place(0)}: {quote(first)}",
         )
 
@@ -50,7 +50,7 @@ def gold_keys(table: Table, named: Columns, labelled: bool) -> Columns:
     swapped = labelled and len(plain) == 3 and table.size > 10 and variety[plain[1]] < variety[plain[2]]
     if swapped or any(" " in cell for cell in table.cells(plain[0])):
         cause = "has no header, and its columns are not session, text and intent"
-        raise refusal(table.file, cause, "Add a header row that names them, such as: text, intent.")
+        raise input_error(table.file, cause, "Add a header row that names them, such as: text, intent.")
     return {"session": plain[0]} | ({} if "text" in named else {"text": plain[1]})
 
 
@@ -62,7 +62,7 @@ def entry_keys(table: Table, named: Columns, items: Items) -> Columns:
     if free == [0] and not named:
         leads = [lead[1] if (lead := LEADING_WORD.match(cell)) else "" for cell in table.cells(0)[:SAMPLE]]
         if any(leads) and _mostly(leads, {*items.ids, *(sessions.values if sessions else ())}):
-            raise refusal(
+            raise input_error(
                 table.file, "has spaces or bars between its columns", "Use tabs, commas or semicolons."
             )
     if free[:1] == [0] and len(free) + len(named) > 1:
@@ -112,7 +112,7 @@ def unusual_keys(table: Table, columns: Columns, items: Items) -> Columns:
 def _check_fresh_index(table: Table, numbers: Sequence[str], items: Items) -> None:
     if numbers != items.ids and set(numbers) == set(items.ids):
         cause = "has an unnamed first column that could hold the test set's ids, or only count the rows"
-        raise refusal(table.file, cause, 'Call it "id", or leave it out to match rows by position.')
+        raise input_error(table.file, cause, 'Call it "id", or leave it out to match rows by position.')
 
 
 def label_columns(table: Table, keys: Columns, wants_slots: bool) -> dict[str, list[int]]:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from scoring.findings import Cause, Findings, refusal
+from scoring.findings import Cause, Findings, input_error
 from scoring.formats.text import check_lines, split_lines
 from scoring.items import Indices
 
@@ -70,9 +70,9 @@ def read_grid(name: str, text: str, is_heading: Callable[[str], bool] | None) ->
     plain = delimiter == "\t" and not _quotes_cells(text)
     grid = _split_at_tabs(text) if plain else _split_quoted(name, text, delimiter)
     if not grid.lines:
-        raise refusal(name, "is empty", "Check that it was saved in full.")
+        raise input_error(name, "is empty", "Check that it was saved in full.")
     if grid.widths.max() > MAX_COLUMNS:
-        raise refusal(
+        raise input_error(
             name, f"has a row of more than {MAX_COLUMNS} cells", "Give each item a line of its own."
         )
     check_cells(name, int(grid.widths.max()) * len(grid.lines))
@@ -96,7 +96,7 @@ def read_grid(name: str, text: str, is_heading: Callable[[str], bool] | None) ->
 
 def check_cells(name: str, cells: int) -> None:
     if cells > MAX_CELLS:
-        raise refusal(
+        raise input_error(
             name, f"has more than {MAX_CELLS:,} cells", "Leave out the columns that are not scored."
         )
 
@@ -107,7 +107,7 @@ def _check_line_length(name: str, text: str) -> None:
         end = max(text.rfind(mark, start, start + MAX_LINE + 1) for mark in "\r\n")
         if end < 0:
             line = text.count("\n", 0, start) + 1
-            raise refusal(
+            raise input_error(
                 name,
                 f"has a line of more than {MAX_LINE:,} characters",
                 "Give each item a line.",
@@ -168,8 +168,8 @@ def _split_quoted(name: str, text: str, delimiter: str) -> Grid:
         cause = (
             f"has a quote that is not closed, or a cell of more than {csv.field_size_limit():,} characters"
         )
-        mend = 'Put quotes around a whole cell, and write a quote inside it as "".'
-        raise refusal(name, cause, mend, f"line {line}") from error
+        hint = 'Put quotes around a whole cell, and write a quote inside it as "".'
+        raise input_error(name, cause, hint, f"line {line}") from error
     lines = range(1, len(rows) + 1) if whole.line_num == len(rows) else islice(starts(), len(rows))
     filled = list(map(str.strip, map("".join, rows)))
     rows = list(compress(rows, filled))

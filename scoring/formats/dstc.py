@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from scoring.files import File
-from scoring.findings import Cause, Findings, Place, quote, refusal
+from scoring.findings import Cause, Findings, Place, input_error, quote
 from scoring.formats import align
 from scoring.formats.archives import base_name, unpack
 from scoring.formats.json import read_json, to_json
@@ -22,7 +22,7 @@ LAYOUT = "Give a folder or zip with one folder per session, each holding log.jso
 SHAPE = 'It should be {"sessions": [{"session_id": 1, "utterances": [{"utter_index": 0, ...}]}]}.'
 REPEATED = Cause("a session or utterance is there twice", "Keep one of them.", fatal=True)
 UNLABELLED = Cause("log.json and label.json list different utterances", "Give both the same.", fatal=True)
-UNKNOWN_BIO = Cause("target_bio is not B, I or O", "Mend it in log.json.", fatal=True)
+UNKNOWN_BIO = Cause("target_bio is not B, I or O", "Fix it in log.json.", fatal=True)
 HEADLESS = Cause("a segment starts with I", "It is read as B. Mark each segment's first turn with B.")
 NULL = msgspec.Raw(b"null")
 CONTEXT = -2
@@ -78,7 +78,7 @@ def read_sessions(file: File, findings: Findings, labelled: bool = True) -> list
         if name != "log.json":
             continue
         if labelled and (folder, "label.json") not in files:
-            raise refusal(file.name, f"has no label.json beside {quote(member.name)}", LAYOUT)
+            raise input_error(file.name, f"has no label.json beside {quote(member.name)}", LAYOUT)
         session, utterances = _read_session(
             member, files[folder, "label.json"] if labelled else None, findings
         )
@@ -86,7 +86,7 @@ def read_sessions(file: File, findings: Findings, labelled: bool = True) -> list
             findings.add(REPEATED, f"session {session}")
         sessions[session] = utterances
     if not sessions:
-        raise refusal(file.name, "holds no log.json", LAYOUT)
+        raise input_error(file.name, "holds no log.json", LAYOUT)
     findings.finish()
     return [utterance for name in sorted(sessions, key=lambda s: (len(s), s)) for utterance in sessions[name]]
 
@@ -127,8 +127,8 @@ def _read_session(log_file: File, label_file: File | None, findings: Findings) -
 
 
 def _read_log(file: File) -> tuple[_Log, list[dict[str, Any]]]:
-    mend = 'It should be {"session_id": 1, "utterances": [{"utter_index": 0, ...}]}.'
-    return read_json(file, _Log, mend), read_json(file)["utterances"]
+    hint = 'It should be {"session_id": 1, "utterances": [{"utter_index": 0, ...}]}.'
+    return read_json(file, _Log, hint), read_json(file)["utterances"]
 
 
 def _session_name(session_id: int | str) -> str:
@@ -196,7 +196,9 @@ def read_answers(
     item_of_turn = np.array(found, dtype=np.intp)
     kept = np.flatnonzero(item_of_turn != CONTEXT)
     if turns and not len(kept):
-        raise refusal(file.name, "has only utterances that are not scored", "Check the role, and the track.")
+        raise input_error(
+            file.name, "has only utterances that are not scored", "Check the role, and the track."
+        )
 
     def place(row: int) -> str:
         return f"session {names[kept[row]][:80]}, utterance {turns[kept[row]].utter_index}"

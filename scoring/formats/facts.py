@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from scoring.files import File
-from scoring.findings import Cause, Findings, Remark, quote, refusal
+from scoring.findings import Cause, Findings, Remark, input_error, quote
 from scoring.formats import align
 from scoring.formats.archives import single
 from scoring.formats.json import convert_records, parse_json, parse_records, to_json
@@ -64,7 +64,7 @@ def read_facts(
 def read_answer(answer: Mapping[str, Any], flaw: Flaw) -> Label:
     label = parse_json("the answer", to_json(answer), _Answer, SHAPE).facts
     if fault := _flaw(label, flaw):
-        raise refusal("the answer", FLAWED.text, FLAWED.mend, quote(fault))
+        raise input_error("the answer", FLAWED.text, FLAWED.hint, quote(fault))
     return label
 
 
@@ -92,7 +92,9 @@ def write_inputs(items: Items) -> File:
 def read_inputs(file: File) -> Items:
     records, _ = parse_records(file.name, decode(single(file)))
     if not records or not all(isinstance(record, dict) and "id" in record for record in records):
-        raise refusal(file.name, 'has a line without an "id"', "Use the inputs file as it was handed out.")
+        raise input_error(
+            file.name, 'has a line without an "id"', "Use the inputs file as it was handed out."
+        )
     ids = [str(record.pop("id")) for record in records]
     sessions = Column.of(str(record.pop("session", "")) for record in records)
     return Items(ids, records, {"session": sessions} if any(sessions.values) else {})

@@ -7,7 +7,7 @@ from functools import cached_property
 import msgspec
 
 from scoring.files import File
-from scoring.findings import Cause, Findings, quote, refusal, suggestion
+from scoring.findings import Cause, Findings, input_error, quote, suggestion
 from scoring.formats.json import check_keys, read_json
 from scoring.formats.text import composed
 
@@ -36,8 +36,8 @@ class IntentOntology:
         if self.outside and not self.lists_outside:
             near = suggestion(self.outside, set(self.intents.values()) - {self.outside}, at_least=NEAR)
             cause = "never has the ontology's outside intent, which is not among its intents either"
-            mend = 'Mend "outside" in the ontology, or list it under "intents".'
-            findings.add(Cause(cause, mend, fatal=bool(near)), quote(self.outside) + near)
+            hint = 'Fix "outside" in the ontology, or list it under "intents".'
+            findings.add(Cause(cause, hint, fatal=bool(near)), quote(self.outside) + near)
 
     def allows(self, intent: str, slot: str) -> bool:
         return not self.slots or self.slots.get(intent, {}).get(slot.casefold()) == slot
@@ -52,7 +52,7 @@ def read_intents(file: File) -> IntentOntology:
     if not written.outside:
         check_keys(file, _Written, SHAPE)
     if not written.intents:
-        raise refusal(file.name, "lists no intents", SHAPE)
+        raise input_error(file.name, "lists no intents", SHAPE)
     intents = _by_folded_name(file, list(written.intents))
     listed = written.intents if isinstance(written.intents, dict) else {}
     slots = {_tidy(intent): _by_folded_name(file, names) for intent, names in listed.items()}
@@ -61,7 +61,9 @@ def read_intents(file: File) -> IntentOntology:
     if outside:
         outside = intents.setdefault(outside.casefold(), outside)
         if slots.get(outside):
-            raise refusal(file.name, f"gives slots to the outside intent {quote(outside)}", "Remove them.")
+            raise input_error(
+                file.name, f"gives slots to the outside intent {quote(outside)}", "Remove them."
+            )
     return IntentOntology(intents, slots, outside, lists_outside)
 
 
@@ -69,7 +71,9 @@ def _by_folded_name(file: File, names: list[str]) -> dict[str, str]:
     folded: dict[str, str] = {}
     for name in map(_tidy, names):
         if folded.setdefault(name.casefold(), name) != name:
-            raise refusal(file.name, "has names that differ only in letter case", "Keep one.", quote(name))
+            raise input_error(
+                file.name, "has names that differ only in letter case", "Keep one.", quote(name)
+            )
     return folded
 
 

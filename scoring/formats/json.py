@@ -8,26 +8,26 @@ from typing import Any
 import msgspec
 
 from scoring.files import File
-from scoring.findings import Place, quote, refusal, suggestion
+from scoring.findings import Place, input_error, quote, suggestion
 from scoring.formats.archives import single
 from scoring.formats.text import check_lines, decode, split_lines
 from scoring.problems import InputError
 
-MEND = "Write it with a JSON library: double quotes, no comments, no trailing commas, no NaN."
+HINT = "Write it with a JSON library: double quotes, no comments, no trailing commas, no NaN."
 KINDS = {"str": "text", "int": "a whole number", "array": "a list", "object": "an object", "null": "null"}
 
 
-def read_json(file: File, shape: Any = Any, mend: str = "See the task's format.") -> Any:
+def read_json(file: File, shape: Any = Any, hint: str = "See the task's format.") -> Any:
     """The one JSON value of a plain or packed file, as the msgspec type `shape`."""
-    return parse_json(file.name, decode(single(file)), shape, mend)
+    return parse_json(file.name, decode(single(file)), shape, hint)
 
 
-def parse_json(name: str, text: str, shape: Any = Any, mend: str = "") -> Any:
+def parse_json(name: str, text: str, shape: Any = Any, hint: str = "") -> Any:
     _check_nul(name, text)
     try:
         return msgspec.json.decode(text, type=shape, strict=False)
     except msgspec.ValidationError as error:
-        raise refusal(name, "is JSON of another shape", mend, misfit(error)) from error
+        raise input_error(name, "is JSON of another shape", hint, misfit(error)) from error
     except (ValueError, RecursionError) as error:
         raise _syntax_error(name, text, 1) from error
 
@@ -51,7 +51,7 @@ def parse_records(name: str, text: str) -> tuple[list[Any], Place]:
     return records, lambda row: f"line {numbers[row]}"
 
 
-def convert_records(file: File, shape: Any, mend: str) -> tuple[list[Any], Place]:
+def convert_records(file: File, shape: Any, hint: str) -> tuple[list[Any], Place]:
     """Each record of a plain file as the msgspec type `shape`, and where it stands."""
     records, place = parse_records(file.name, decode(file))
     converted: list[Any] = []
@@ -59,16 +59,16 @@ def convert_records(file: File, shape: Any, mend: str) -> tuple[list[Any], Place
         converted.extend(msgspec.convert(record, shape) for record in records)
     except msgspec.ValidationError as error:
         example = f"{place(len(converted))}: {misfit(error)}"
-        raise refusal(file.name, "has a line of another shape", mend, example) from error
+        raise input_error(file.name, "has a line of another shape", hint, example) from error
     return converted, place
 
 
-def check_keys(file: File, shape: type[msgspec.Struct], mend: str) -> None:
+def check_keys(file: File, shape: type[msgspec.Struct], hint: str) -> None:
     """Refuse an object with a key that `shape` lacks, since a misspelt setting would be ignored."""
     known = shape.__struct_fields__
-    for key in read_json(file, dict[str, msgspec.Raw], mend):
+    for key in read_json(file, dict[str, msgspec.Raw], hint):
         if key not in known:
-            raise refusal(file.name, "has an unknown key", mend, quote(key) + suggestion(key, known))
+            raise input_error(file.name, "has an unknown key", hint, quote(key) + suggestion(key, known))
 
 
 def misfit(error: msgspec.ValidationError) -> str:
@@ -90,7 +90,7 @@ def _check_nul(name: str, text: str) -> None:
     """No label needs this character, and PostgreSQL cannot store it."""
     if "\\" in text and (at := text.find("\\u0000")) >= 0:
         line = text.count("\n", 0, at) + 1
-        raise refusal(name, "has a NUL character, written \\u0000", "Remove it.", f"line {line}")
+        raise input_error(name, "has a NUL character, written \\u0000", "Remove it.", f"line {line}")
 
 
 def excerpt(raw: bytes) -> str:
@@ -113,9 +113,9 @@ def _syntax_error(name: str, text: str, first_line: int) -> InputError:
     except json.JSONDecodeError as error:
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
         cut = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
-        return refusal(name, "is JSON that ends too early" if cut else "is not valid JSON", MEND, place)
+        return input_error(name, "is JSON that ends too early" if cut else "is not valid JSON", HINT, place)
     except (RecursionError, ValueError):
-        return refusal(name, "has JSON that is nested too deeply, or an endless number", MEND)
+        return input_error(name, "has JSON that is nested too deeply, or an endless number", HINT)
     odd = re.search(r"[:,\[]\s*(NaN|-?Infinity)|\\ud[89a-f]", text, re.IGNORECASE)
     line = first_line + text.count("\n", 0, odd.end() if odd else 0)
-    return refusal(name, "is not valid JSON", MEND, f"line {line}")
+    return input_error(name, "is not valid JSON", HINT, f"line {line}")

@@ -49,9 +49,9 @@ class StateOntology(msgspec.Struct, dict=True):
 
 
 def read_state_ontology(file: File) -> StateOntology:
-    mend = 'It should be {"slots": ["hotel/area", ...]}, and may set ignore_case, aliases and trim.'
-    check_keys(file, StateOntology, mend)
-    return read_json(file, StateOntology, mend)
+    hint = 'It should be {"slots": ["hotel/area", ...]}, and may set ignore_case, aliases and trim.'
+    check_keys(file, StateOntology, hint)
+    return read_json(file, StateOntology, hint)
 
 
 class StateReader:

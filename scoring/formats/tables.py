@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from scoring.files import File
-from scoring.findings import Place, quote, refusal
+from scoring.findings import Place, input_error, quote
 from scoring.formats.archives import base_name, single, unpack
 from scoring.formats.delimited import MAX_COLUMNS, check_cells, read_grid
 from scoring.formats.json import parse_records
@@ -49,10 +49,10 @@ class Table:
                 return found[0]
         if name in map(str, range(1, len(self.names) + 1)):
             return int(name) - 1
-        mend = (
+        hint = (
             f"Its columns are {', '.join(map(quote, self.names[:20]))}." if self.headed else "Add a header."
         )
-        raise refusal(self.file, f"has no single column {quote(name)}", mend)
+        raise input_error(self.file, f"has no single column {quote(name)}", hint)
 
     def __getitem__(self, name: str) -> list[str]:
         return self.cells(self.find(name))
@@ -69,7 +69,7 @@ def read_table(file: File, is_heading: Callable[[str], bool] | None = None) -> T
     else:
         table = _from_delimited(file.name, text, is_heading)
     if not table.size:
-        raise refusal(file.name, "has no rows", "Check that it was saved in full.")
+        raise input_error(file.name, "has no rows", "Check that it was saved in full.")
     return table
 
 
@@ -90,14 +90,16 @@ def _from_parallel_files(name: str, members: Sequence[File]) -> Table:
     """SNIPS and ATIS keep words, tags and intents in three files, line by line."""
     names = [base_name(member).removesuffix(".txt") for member in members]
     if len(set(names)) < len(names):
-        raise refusal(name, "holds several sets of seq.in, seq.out and label", "Send the folder of one set.")
+        raise input_error(
+            name, "holds several sets of seq.in, seq.out and label", "Send the folder of one set."
+        )
     columns = []
     for member in members:
         check_lines(member.name, text := decode(member))
         columns.append([line.strip() for line in split_lines(text.rstrip())])
     if len(set(map(len, columns))) > 1:
         sizes = (f"{member} has {len(column):,}" for member, column in zip(names, columns, strict=True))
-        raise refusal(name, "has files of different lengths", "Give each item one line in each.", *sizes)
+        raise input_error(name, "has files of different lengths", "Give each item one line in each.", *sizes)
     filled = [row for row, cells in enumerate(zip(*columns, strict=True)) if any(cells)]
     columns = [[column[row] for row in filled] for column in columns]
     return Table(name, names, len(filled), columns.__getitem__, lambda row: f"line {filled[row] + 1}")
@@ -108,10 +110,10 @@ def _from_json(name: str, text: str, is_heading: Callable[[str], bool]) -> Table
     if len(records) == 1 and isinstance(records[0], dict):
         records, place = _unwrap(records[0], is_heading), lambda row: f"record {row + 1}"
     if len(records) > MAX_LINES:
-        raise refusal(name, f"has more than {MAX_LINES:,} records", "Give each item one record.")
+        raise input_error(name, f"has more than {MAX_LINES:,} records", "Give each item one record.")
     odd = [row for row, record in enumerate(records) if type(record) is not dict]
     if odd and len(odd) < len(records):
-        raise refusal(
+        raise input_error(
             name, "mixes JSON objects with other values", "Make each item an object.", place(odd[0])
         )
     names, values = [], []
@@ -131,7 +133,7 @@ def _from_json(name: str, text: str, is_heading: Callable[[str], bool]) -> Table
         try:
             return list(map(as_cell, values[column]))
         except RecursionError as error:
-            raise refusal(name, "has JSON that is nested too deeply", "Flatten it.") from error
+            raise input_error(name, "has JSON that is nested too deeply", "Flatten it.") from error
 
     return Table(name, names, len(records), cells, place, nested)
 

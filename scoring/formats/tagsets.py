@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from scoring.files import File
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.formats.json import read_json
 from scoring.formats.text import composed
 
@@ -33,7 +33,7 @@ def read_tagsets(file: File) -> Tagsets:
             return [value]
         if value.source not in ontology.knowledge:
             cause = f"refers to the source {quote(value.source)}, which it lacks"
-            raise refusal(file.name, cause, 'Add it under "knowledge".')
+            raise input_error(file.name, cause, 'Add it under "knowledge".')
         fields = [record.get(value.slot) for record in ontology.knowledge[value.source]]
         return [
             v

@@ -5,7 +5,7 @@ import unicodedata
 from charset_normalizer import from_bytes
 
 from scoring.files import File
-from scoring.findings import refusal
+from scoring.findings import input_error
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 MAX_LINES = 2_000_000
@@ -20,16 +20,16 @@ def decode(file: File) -> str:
     text = str(match).removeprefix("\ufeff")
     if match is None or "\0" in text:
         cause = "is not text in UTF-8, UTF-16, GBK or Windows-1252"
-        raise refusal(file.name, cause, "Save it as plain text or CSV, in UTF-8.")
+        raise input_error(file.name, cause, "Save it as plain text or CSV, in UTF-8.")
     if not text or text.isspace():
-        raise refusal(file.name, "is empty", "Check that it was saved in full.")
+        raise input_error(file.name, "is empty", "Check that it was saved in full.")
     return text
 
 
 def check_lines(name: str, text: str) -> None:
     """Refuse a file that is read line by line and has too many."""
     if len(text) > MAX_LINES and max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise refusal(name, f"has more than {MAX_LINES:,} lines", "Give each item one line.")
+        raise input_error(name, f"has more than {MAX_LINES:,} lines", "Give each item one line.")
 
 
 def split_lines(text: str) -> list[str]:

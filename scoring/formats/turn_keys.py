@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from scoring.findings import Cause, Findings, quote, refusal
+from scoring.findings import Cause, Findings, input_error, quote
 from scoring.formats import align
 from scoring.formats.turns import Turns
 from scoring.items import Column, Indices, Items, input_texts, occurrences
@@ -71,6 +71,6 @@ def _check_order(turns: Turns, items: Items) -> None:
     for name, values in turns.plain_fields().items():
         if values != expected and sorted(values) == sorted(expected):
             cause = f"is in another order than the test set, going by its field {quote(name)}"
-            raise refusal(
+            raise input_error(
                 turns.file, cause, f"Name it as the sample entry does, or set the entry column for {role}."
             )

@@ -8,7 +8,7 @@ from typing import Any, TypeGuard
 import msgspec
 
 from scoring.files import File
-from scoring.findings import Place, quote, refusal
+from scoring.findings import Place, input_error, quote
 from scoring.formats.archives import single
 from scoring.formats.headings import USUAL_NAMES, meaning
 from scoring.formats.json import excerpt, parse_json, parse_records
@@ -54,16 +54,16 @@ class Turns:
         if len(names) == 1 and side == "entry" and "state" not in named:
             names += self._rivals(names[0])
         found = {name: [_field(record, name) for record in self.records] for name in names}
-        mend = f'Keep one field called "state", or set the {side} column for state.'
+        hint = f'Keep one field called "state", or set the {side} column for state.'
         if not found or found[names[0]][0] is None:
             fields = map(quote, list(self.records[0])[:3])
-            raise refusal(self.file, "has records without a state that is a JSON object", mend, *fields)
+            raise input_error(self.file, "has records without a state that is a JSON object", hint, *fields)
         if any(states != found[names[0]] for states in found.values()):
             cause = f"has several fields that could hold the state: {', '.join(map(quote, names[:8]))}"
-            raise refusal(self.file, cause, mend)
+            raise input_error(self.file, cause, hint)
         if None in found[names[0]]:
             place = self.place(found[names[0]].index(None))
-            raise refusal(
+            raise input_error(
                 self.file, f"has a record without {quote(names[0])}", "Give {} for no slots.", place
             )
         return [state or b"" for state in found[names[0]]], names[0]
@@ -103,12 +103,12 @@ class Turns:
 def read_turns(file: File, named: Mapping[str, str]) -> Turns:
     for role in named:
         if role not in (*KEY_NAMES, "text", "state"):
-            raise refusal(
+            raise input_error(
                 "", f"There is no column {quote(role)}", "Name one of id, session, turn, text, state."
             )
     rows, place, keys = _rows(file.name, decode(single(file)))
     if not rows:
-        raise refusal(file.name, "has no turns", SHAPE)
+        raise input_error(file.name, "has no turns", SHAPE)
     first = _first(file.name, rows, place)
     usual = {meaning(n).plain: n for n in first if not _is_nested(first[n]) and not meaning(n).side}
     fields = {
@@ -198,7 +198,7 @@ def _record(name: str, raw: msgspec.Raw, place: Place, row: int = 0) -> Record:
         return _RECORD.decode(raw)
     except (ValueError, RecursionError) as error:
         example = f"{place(row)}: {quote(excerpt(bytes(raw)))}"
-        raise refusal(name, "has a turn that is not a JSON object", SHAPE, example) from error
+        raise input_error(name, "has a turn that is not a JSON object", SHAPE, example) from error
 
 
 def _field(record: Record, path: str) -> bytes | None:
@@ -218,8 +218,8 @@ def _key(name: str, record: Record, path: str, place: Place, row: int) -> str:
     except ValueError:
         key = ""
     if not key:
-        mend = "Give it on every record, as text or a whole number."
-        raise refusal(name, f"has a record without a usable {quote(path)}", mend, place(row))
+        hint = "Give it on every record, as text or a whole number."
+        raise input_error(name, f"has a record without a usable {quote(path)}", hint, place(row))
     return key
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from scoring.files import File
-from scoring.findings import Findings, refusal
+from scoring.findings import Findings, input_error
 from scoring.formats import dstc
 from scoring.formats.archives import base_name, single, unpack
 from scoring.formats.text import check_lines, decode
@@ -25,11 +25,11 @@ def read_training(file: File) -> list[Words]:
         text = decode(single(file, members))
         check_lines(file.name, text)
         if text.lstrip().startswith(("{", "[{", "[\n", "[\r")):
-            raise refusal(file.name, "is JSON, not training text", FORMAT)
+            raise input_error(file.name, "is JSON, not training text", FORMAT)
         texts = text.splitlines()
     if sentences := _with_words(texts):
         return sentences
-    raise refusal(file.name, "has no words to train on", FORMAT)
+    raise input_error(file.name, "has no words to train on", FORMAT)
 
 
 def refuse_test_set(
@@ -39,13 +39,13 @@ def refuse_test_set(
     is_scored: Callable[[dstc.Utterance], bool],
 ) -> None:
     """Refuse text that has a stretch of a test dialogue, or is the references in another order."""
-    mend = "AM and FM are fitted on it, so use other dialogues."
+    hint = "AM and FM are fitted on it, so use other dialogues."
     spoken = _with_words(utterance.transcript for utterance in utterances)
     scored = _with_words(utterance.transcript for utterance in filter(is_scored, utterances))
     if set(scored) <= set(training) <= set(spoken):
-        raise refusal(name, "is the text of the test set", mend)
+        raise input_error(name, "is the text of the test set", hint)
     if not set(_runs(training)).isdisjoint(chain(_runs(spoken), _runs(scored))):
-        raise refusal(name, f"holds {RUN} or more utterances in a row from the test set", mend)
+        raise input_error(name, f"holds {RUN} or more utterances in a row from the test set", hint)
 
 
 def _with_words(texts: Iterable[str]) -> list[Words]:

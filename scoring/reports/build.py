@@ -11,7 +11,7 @@ from plotly.offline import get_plotlyjs
 
 from scoring import exports, figures
 from scoring.analyses import Study
-from scoring.findings import refusal
+from scoring.findings import input_error
 from scoring.progress import Progress, share
 from scoring.reports import pdf as pdf_export
 from scoring.reports.methods import entries, methods
@@ -51,7 +51,7 @@ def report(
     """
     studies = [studies] if isinstance(studies, Study) else list(studies)
     if not studies:
-        raise refusal("", "A report needs a track with entries", "")
+        raise input_error("", "A report needs a track with entries", "")
     if out is not None:
         check_destination(out)
     if pdf:

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from plotly.graph_objects import Figure
 
-from scoring.findings import refusal
+from scoring.findings import input_error
 
 WIDTH = 640
 """In pixels. At the width of a page's text, labels then come out at about 9 points."""
@@ -16,11 +16,13 @@ WIDTH = 640
 def check_available() -> None:
     """Raises InputError, which says what to install, if no PDF can be made."""
     if not find_spec("kaleido"):
-        raise refusal("", "PDF figures need the pdf extra", 'In a clone, run: pip install ".[pdf]"')
+        raise input_error("", "PDF figures need the pdf extra", 'In a clone, run: pip install ".[pdf]"')
     from choreographer.browsers import Chromium
 
     if not Chromium.find_browser(skip_local=False):
-        raise refusal("", "PDF figures need Chrome or Chromium", "Install one, or set BROWSER_PATH to it.")
+        raise input_error(
+            "", "PDF figures need Chrome or Chromium", "Install one, or set BROWSER_PATH to it."
+        )
 
 
 def pdfs(figures: Sequence[Figure]) -> list[bytes]:

@@ -8,11 +8,11 @@ from os import PathLike
 from pathlib import Path
 
 from scoring.files import File
-from scoring.findings import refusal
+from scoring.findings import input_error
 
 CHECKSUMS = "SHA256SUMS"
 """Lists what was written, so that the next run can tell those files from any that were edited or added."""
-MEND = "Give another place, or move that file away."
+HINT = "Give another place, or move that file away."
 
 
 def check_destination(out: str | PathLike[str]) -> None:
@@ -44,7 +44,7 @@ def _replaceable(path: Path, names: list[str]) -> list[Path]:
             with zipfile.ZipFile(path) as archive:
                 if {CHECKSUMS, "report.tex"} <= set(archive.namelist()):
                     return []
-        raise refusal(str(path), "is there already, and is not a report", MEND)
+        raise input_error(str(path), "is there already, and is not a report", HINT)
     checksums = path / CHECKSUMS
     lines = checksums.read_text(errors="replace").splitlines() if checksums.exists() else []
     listed = {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
@@ -55,7 +55,7 @@ def _replaceable(path: Path, names: list[str]) -> list[Path]:
         ours = [*intact, CHECKSUMS]
     for name in names:
         if (path / name).exists() and name not in ours:
-            raise refusal(str(path / name), "would be overwritten, but is not as a report left it", MEND)
+            raise input_error(str(path / name), "would be overwritten, but is not as a report left it", HINT)
     return [path / name for name in ours]
 
 
@@ -72,4 +72,4 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise refusal(str(path), f"cannot be written: {error.strerror}", "Check the path.") from error
+        raise input_error(str(path), f"cannot be written: {error.strerror}", "Check the path.") from error

@@ -10,7 +10,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from scoring.analyses import CATALOGUE, OVERVIEWS, Analysis, Result, Study
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.progress import Progress, share
 
 PRINTED_ROWS = 400
@@ -89,8 +89,8 @@ def sections(
     """Run whatever applies. A table with no rows is left out."""
     for name in skip:
         if name not in CATALOGUE | OVERVIEWS:
-            mend = f"Choose from: {', '.join(CATALOGUE | OVERVIEWS)}."
-            raise refusal("", f"There is no analysis {quote(name)}", mend)
+            hint = f"Choose from: {', '.join(CATALOGUE | OVERVIEWS)}."
+            raise input_error("", f"There is no analysis {quote(name)}", hint)
     taken = set[str]()
     found = [Section("All tracks", _unique("all-tracks", taken), None)]
     found += [Section(study.track, _unique(_slug(study.track) or "track", taken), study) for study in studies]

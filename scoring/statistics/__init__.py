@@ -2,7 +2,7 @@
 
 from scoring.statistics.blocks import BlockSums, block_sums
 from scoring.statistics.jackknife import Interval, interval
-from scoring.statistics.pairs import Comparison, Histogram, compare_pair, compare_pairs, p_values
+from scoring.statistics.pairs import Histogram, PairedTest, compare_pair, compare_pairs, p_values
 from scoring.statistics.randomization import SHUFFLES
 from scoring.statistics.ranks import ALPHA, Ranking, RankRange, rank_ranges, shuffles_needed, too_few_blocks
 
@@ -10,9 +10,9 @@ __all__ = [
     "ALPHA",
     "SHUFFLES",
     "BlockSums",
-    "Comparison",
     "Histogram",
     "Interval",
+    "PairedTest",
     "RankRange",
     "Ranking",
     "block_sums",

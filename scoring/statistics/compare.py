@@ -10,7 +10,7 @@ from scoring.progress import Progress
 from scoring.statistics.blocks import block_sums
 from scoring.statistics.choices import metric_named
 from scoring.statistics.jackknife import Interval, interval
-from scoring.statistics.pairs import Comparison, compare_pairs
+from scoring.statistics.pairs import PairedTest, compare_pairs
 from scoring.statistics.randomization import check_shuffles
 from scoring.statistics.ranks import ALPHA, RankRange, rank_ranges, shuffles_needed
 from scoring.testset import TestSet
@@ -46,7 +46,7 @@ class Comparisons:
     seed: int
     entries: list[Standing]
     """Best first."""
-    pairs: dict[tuple[str, str], Comparison]
+    pairs: dict[tuple[str, str], PairedTest]
     """Every pair, with a given before b."""
     caveat: str | None
 

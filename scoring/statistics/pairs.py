@@ -10,7 +10,7 @@ from scoring.counts import Floats
 from scoring.progress import Progress, in_threads, share
 from scoring.statistics.blocks import BlockSums
 from scoring.statistics.jackknife import Interval, difference_interval
-from scoring.statistics.randomization import SHUFFLES, TIE, Null, null_distributions
+from scoring.statistics.randomization import SHUFFLES, TIE, NullDistribution, null_distributions
 
 K = TypeVar("K", bound=Hashable)
 BINS = 41
@@ -23,7 +23,7 @@ class Histogram:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedTest:
     metric: str
     score_a: float
     score_b: float
@@ -41,7 +41,7 @@ class Comparison:
 
 def compare_pair(
     a: BlockSums, b: BlockSums, *, shuffles: int = SHUFFLES, seed: int = 0, histogram: bool = False
-) -> Comparison:
+) -> PairedTest:
     """A paired, two-sided test: p = (1 + shuffles with |difference| ≥ the observed) / (1 + shuffles)."""
     return _comparison(a, b, null_distributions({0: a, 1: b}, [(0, 1)], shuffles, seed, keep=histogram)[0, 1])
 
@@ -53,7 +53,7 @@ def compare_pairs(
     shuffles: int = SHUFFLES,
     seed: int = 0,
     progress: Progress | None = None,
-) -> dict[tuple[K, K], Comparison]:
+) -> dict[tuple[K, K], PairedTest]:
     nulls = null_distributions(entries, list(pairs), shuffles, seed, progress=share(progress, 0, 0.9))
     jobs = [(entries[a], entries[b], null) for (a, b), null in nulls.items()]
     results = in_threads(lambda job: _comparison(*job), jobs, share(progress, 0.9, 1))
@@ -73,8 +73,8 @@ def p_values(
     return {pair: null.p_value for pair, null in nulls.items()}
 
 
-def _comparison(a: BlockSums, b: BlockSums, null: Null) -> Comparison:
-    return Comparison(
+def _comparison(a: BlockSums, b: BlockSums, null: NullDistribution) -> PairedTest:
+    return PairedTest(
         metric=a.metric.name,
         score_a=a.score,
         score_b=b.score,

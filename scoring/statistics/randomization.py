@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.counts import Floats
-from scoring.findings import refusal
+from scoring.findings import input_error
 from scoring.progress import Progress, in_threads, share, stages
 from scoring.statistics.blocks import CELLS, BlockSums
 from scoring.statistics.sparse_rows import widened
-from scoring.statistics.swaps import WORD, Excess, Swaps, every_swap, random_swaps
+from scoring.statistics.swaps import WORD, BlockDeltas, Swaps, every_swap, random_swaps
 
 K = TypeVar("K", bound=Hashable)
 SHUFFLES = 10_000
@@ -33,7 +33,7 @@ PAIRS = 32
 
 
 @dataclass(eq=False)
-class Null:
+class NullDistribution:
     """What the shuffles of one pair came to."""
 
     observed: float
@@ -64,7 +64,7 @@ def null_distributions(
     *,
     keep: bool = False,
     progress: Progress | None = None,
-) -> dict[tuple[K, K], Null]:
+) -> dict[tuple[K, K], NullDistribution]:
     """Exchanging a and b negates each difference, so a pair has one p-value."""
     check_shuffles(shuffles, seed)
     used = {name: entries[name] for pair in pairs for name in pair}
@@ -75,7 +75,7 @@ def null_distributions(
     for (a, b), report in stages(pairs, share(progress, 0, 0.05)):
         differs = marks[a] != marks[b]
         exact = bool(np.count_nonzero(differs) <= ENUMERATED)
-        nulls[a, b] = Null(used[a].score - used[b].score, exact, keep)
+        nulls[a, b] = NullDistribution(used[a].score - used[b].score, exact, keep)
         if exact:
             blocks = np.flatnonzero(differs)
             _shuffle(used, {(a, b): nulls[a, b]}, every_swap(blocks), 2 ** len(blocks), None)
@@ -90,14 +90,14 @@ def null_distributions(
 
 def check_shuffles(shuffles: int, seed: int) -> None:
     if not 1 <= shuffles <= MAX_SHUFFLES:
-        raise refusal("", f"Cannot run {shuffles:,} shuffles", f"Choose 1 to {MAX_SHUFFLES:,}.")
+        raise input_error("", f"Cannot run {shuffles:,} shuffles", f"Choose 1 to {MAX_SHUFFLES:,}.")
     if seed < 0:
-        raise refusal("", f"The seed {seed} is negative", "Choose 0 or more.")
+        raise input_error("", f"The seed {seed} is negative", "Choose 0 or more.")
 
 
 def _shuffle(
     entries: Mapping[K, BlockSums],
-    nulls: Mapping[tuple[K, K], Null],
+    nulls: Mapping[tuple[K, K], NullDistribution],
     swaps: Swaps,
     shuffles: int,
     progress: Progress | None,
@@ -106,7 +106,7 @@ def _shuffle(
     names = list(dict.fromkeys(name for pair in pairs for name in pair))
     # Any base gives the same differences. The best entry tends to differ least from the others.
     base, *others = sorted(names, key=lambda name: (len(entries[name].distinct.keys), -entries[name].score))
-    excess = {name: Excess(entries[name], entries[base]) for name in names}
+    excess = {name: BlockDeltas(entries[name], entries[base]) for name in names}
     columns = [max(1, len(one.keys) * one.width) for one in excess.values()]
     step = WORD * max(1, min(RUN, CELLS // max(columns), HELD // sum(columns)) // WORD)
     batches = [pairs[start : start + PAIRS] for start in range(0, len(pairs), PAIRS)]

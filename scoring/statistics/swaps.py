@@ -38,7 +38,7 @@ def every_swap(blocks: Indices) -> Swaps:
     ).astype(np.uint8)
 
 
-class Excess:
+class BlockDeltas:
     """What each block of an entry counts beyond that of a base entry. Most blocks count the same."""
 
     def __init__(self, entry: BlockSums, base: BlockSums) -> None:

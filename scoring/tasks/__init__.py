@@ -2,7 +2,7 @@
 
 from importlib.metadata import EntryPoint, entry_points
 
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.tasks.base import Task
 
 ENTRY_POINT_GROUP = "goldboard.tasks"
@@ -27,7 +27,7 @@ def task_class(name: str) -> type[Task]:
     """Imports only the task that is asked for."""
     target = BUILT_IN.get(name) or _installed().get(name)
     if target is None:
-        raise refusal("", f"There is no task {quote(name)}", f"Choose from {', '.join(task_names())}.")
+        raise input_error("", f"There is no task {quote(name)}", f"Choose from {', '.join(task_names())}.")
     return EntryPoint(name, target, ENTRY_POINT_GROUP).load()
 
 

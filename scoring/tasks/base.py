@@ -59,7 +59,7 @@ class Task(ABC):
     """Whether it scores one speaker's utterances, and so needs `Options.role`."""
     needs_sessions: ClassVar[bool] = False
     """Whether its gold is a folder of sessions, for which no file of facts can stand in."""
-    learns_spelling = False
+    case_from_gold = False
     """Whether an entry's names take the gold's letter case, or lower case where the gold lacks them."""
 
     def __init__(self, options: Options) -> None:
@@ -103,9 +103,9 @@ class Task(ABC):
 
     def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
         """What a running system answered for one item."""
-        return facts.read_answer(answer, self.flaw), []
+        return facts.read_answer(answer, self.validate_label), []
 
-    def flaw(self, label: Label) -> str | None:
+    def validate_label(self, label: Label) -> str | None:
         """Why no entry in the task's own formats could have this label, so that facts allow no more."""
         for fact in sorted(label):
             if self.fact_kinds and self.fact_kinds.get(fact[0]) != len(fact) - 1:

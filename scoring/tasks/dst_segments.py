@@ -10,7 +10,7 @@ import numpy as np
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
-from scoring.findings import Cause, Findings, Place, Remark, refusal
+from scoring.findings import Cause, Findings, Place, Remark, input_error
 from scoring.formats import align, dstc
 from scoring.formats.json import excerpt
 from scoring.formats.tagsets import Tagsets, read_tagsets
@@ -111,8 +111,8 @@ class DstSegments(Task):
         utterances = dstc.read_sessions(file, findings)
         scored, items = _scored(utterances)
         if not any("frame_label" in utterance.label for utterance in scored):
-            mend = "Mark segments with target_bio in log.json, and give their frames in label.json."
-            raise refusal(file.name, "has no turn of a segment with a frame_label", mend)
+            hint = "Mark segments with target_bio in log.json, and give their frames in label.json."
+            raise input_error(file.name, "has no turn of a segment with a frame_label", hint)
         frames = [msgspec.json.encode(utterance.label.get("frame_label")) for utterance in scored]
         return items, self._read_frames(frames, items, np.arange(len(items)), findings), findings.finish()
 
@@ -124,7 +124,7 @@ class DstSegments(Task):
         rows, answers = dstc.read_answers(file, items, ("frame_label",), findings, self.options.partial)
         silent = all(frame == b"null" for frame in answers["frame_label"])
         if silent and dstc.has_other_keys(file, "frame_label"):
-            raise refusal(
+            raise input_error(
                 file.name, 'gives no utterance a "frame_label"', "Check the key's name, and the track."
             )
         labels = self._read_frames(answers["frame_label"], items, np.flatnonzero(rows >= 0), findings)

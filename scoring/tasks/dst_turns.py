@@ -10,7 +10,7 @@ import numpy as np
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Floats, Metric, Tally
 from scoring.files import File
-from scoring.findings import Findings, quote, refusal
+from scoring.findings import Findings, input_error, quote
 from scoring.formats import align
 from scoring.formats.facts import write_records
 from scoring.formats.json import to_json
@@ -89,11 +89,11 @@ class DstTurns(Task):
             findings.note(f"Read state from {quote(field)}")
         problems = findings.finish()
         if not any(labels.values):
-            mend = (
+            hint = (
                 'Check that the ontology spells its slots as the gold does, with nested keys joined by "/".'
             )
             examples = [example for problem in problems for example in problem.examples]
-            raise refusal(file.name, "fills no slot that counts", mend, *examples)
+            raise input_error(file.name, "fills no slot that counts", hint, *examples)
         return items, labels, problems
 
     def read_inputs(self, file: File) -> Items:
@@ -119,7 +119,7 @@ class DstTurns(Task):
     def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
         findings = Findings("the answer")
         if "state" not in answer:
-            raise refusal(
+            raise input_error(
                 findings.file, 'has no "state"', 'Answer {"state": {"hotel": {"area": ["north"]}}}.'
             )
         state = Column.of([to_json(answer["state"]).encode(errors="replace")])
@@ -152,12 +152,12 @@ class DstTurns(Task):
         )
         return write_records("sample-entry.jsonl", records)
 
-    def flaw(self, label: Label) -> str | None:
+    def validate_label(self, label: Label) -> str | None:
         slots = self.ontology.counted
         for fact in sorted(label):
             if len(fact) == 3 and ((slots and fact[1] not in slots) or not fact[2]):
                 return f"{list(fact)} has no value, or a slot that the ontology lacks"
-        return super().flaw(label)
+        return super().validate_label(label)
 
     def stratum(self, label: Label, attributes: Mapping[str, str]) -> str:
         return "+".join(sorted(set(map(_domain, label))))

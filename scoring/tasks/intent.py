@@ -10,7 +10,7 @@ import numpy as np
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
-from scoring.findings import Cause, Findings, Place, Remark, refusal
+from scoring.findings import Cause, Findings, Place, Remark, input_error
 from scoring.formats import align
 from scoring.formats.columns import find_columns, is_heading
 from scoring.formats.intents import IntentOntology, read_intents
@@ -83,7 +83,7 @@ class Intent(Task):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self.ontology = read_intents(options.ontology) if options.ontology else IntentOntology()
-        self.learns_spelling = not self.ontology.intents
+        self.case_from_gold = not self.ontology.intents
         self._spelling: Mapping[str, str] = AsWritten()
 
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
@@ -129,7 +129,7 @@ class Intent(Task):
     def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
         findings = Findings("the answer")
         if "intent" not in answer or isinstance(answer["intent"], dict | list):
-            raise refusal(findings.file, 'has no text under "intent"', 'Answer {"intent": "name"}.')
+            raise input_error(findings.file, 'has no text under "intent"', 'Answer {"intent": "name"}.')
         cells = {role: [as_cell(answer.get(role))] for role in self.label_columns}
         cells["text"] = [items.texts[row] if items.texts else ""]
         return self.labels(cells, lambda _: f"id {items.ids[row]}", findings)[0], findings.finish()
@@ -170,11 +170,11 @@ class Intent(Task):
     def empty_cells(self, items: Items) -> Cells:
         return {"intent": [self.ontology.outside or ""] * len(items)}
 
-    def flaw(self, label: Label) -> str | None:
+    def validate_label(self, label: Label) -> str | None:
         for fact in sorted(label):
             if fact[0] == "intent" and len(fact) == 2 and not self._is_intent(fact[1]):
                 return f"{list(fact)} is the outside intent, or is not as in the ontology"
-        return super().flaw(label)
+        return super().validate_label(label)
 
     def _is_intent(self, name: str) -> bool:
         return bool(name) and (not self.ontology.intents or name == self.intent(name, []))

@@ -5,7 +5,7 @@ from itertools import chain
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
-from scoring.findings import Cause, Findings, Place, Remark, refusal
+from scoring.findings import Cause, Findings, Place, Remark, input_error
 from scoring.formats import slots
 from scoring.formats.slots import Mentions, Values
 from scoring.formats.spelling import AsWritten, Spelling, check_twins
@@ -55,7 +55,7 @@ class IntentSlots(Intent):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self.learns_spelling = not self.ontology.slots
+        self.case_from_gold = not self.ontology.slots
         self._slot_spelling: Mapping[str, str] = AsWritten()
 
     def gold_labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
@@ -82,7 +82,7 @@ class IntentSlots(Intent):
                 slots.check_plain(cells["slots"], cells.get("text"), place, findings)
             return findings.read(Column.of(zip(intents, values, strict=True)), self._label, place)
         if "text" not in cells:
-            raise refusal(
+            raise input_error(
                 findings.file, "has BIO tags, but the test set has no text", "Add the words to the gold."
             )
 
@@ -147,13 +147,13 @@ class IntentSlots(Intent):
             empty = ["" if slots.has_markup(text) else text for text in texts]
         return {**super().empty_cells(items), "slots": empty}
 
-    def flaw(self, label: Label) -> str | None:
+    def validate_label(self, label: Label) -> str | None:
         for fact in sorted(label):
             if fact[0] == "span" and not all(part.isdecimal() and len(part) < 9 for part in fact[2:]):
                 return f"{list(fact)} does not give a range of words"
             if fact[0] == "slot" and len(fact) == 4 and not self.ontology.allows(fact[1], fact[2]):
                 return f"{list(fact)} is not a slot of its intent"
-        return super().flaw(label)
+        return super().validate_label(label)
 
     def requires(self, fact: Fact) -> Fact | None:
         return ("intent", fact[1]) if fact[0] in ("slot", "correction") else None

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from scoring.files import File
-from scoring.findings import Findings, Place, quote, refusal
+from scoring.findings import Findings, Place, input_error, quote
 from scoring.formats import acts, align, dstc, semantic
 from scoring.formats.json import to_json
 from scoring.items import Column, Items, Label, Labels
@@ -46,7 +46,7 @@ class PilotTask(Task):
         self.role = (options.role or "").strip().lower()
         if self.role not in ROLES:
             cause = f"There is no role {quote(self.role)}" if self.role else f"{self.name} scores one role"
-            raise refusal("", cause, "Set the role to guide or tourist.")
+            raise input_error("", cause, "Set the role to guide or tourist.")
 
     @classmethod
     def shown_fields(cls, role: str | None) -> frozenset[str]:
@@ -106,7 +106,7 @@ class PilotTask(Task):
     def _read(self, answers: Answers, items: Items, rows: Sequence[int], findings: Findings) -> Labels:
         if all(value == b"null" for values in answers.values() for value in values):
             keys = " or ".join(f'"{key}"' for key in self.answer_keys)
-            raise refusal(
+            raise input_error(
                 findings.file, f"gives no utterance a {keys}", "Check the key's name, the role and the track."
             )
         # Only from the inputs, so that no message can quote a transcript that is gold.
@@ -120,8 +120,8 @@ class PilotTask(Task):
         scored = list(filter(self.is_scored, utterances))
         if not scored:
             speakers = sorted({quote(utterance.speaker) for utterance in utterances})[:3]
-            mend = 'Give each utterance in log.json the "speaker" Guide or Tourist.'
-            raise refusal(file.name, f"has no utterance of the {self.role}", mend, *speakers)
+            hint = 'Give each utterance in log.json the "speaker" Guide or Tourist.'
+            raise input_error(file.name, f"has no utterance of the {self.role}", hint, *speakers)
         sources = {SOURCES[field] for field in (*self.own_inputs, *self.other_inputs)}
         values = {source: _shown(source, utterances, findings) for source in sorted(sources)}
         rows = {id(utterance): row for row, utterance in enumerate(utterances)}

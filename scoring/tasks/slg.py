@@ -10,7 +10,7 @@ from scipy import sparse
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Floats, Metric, Tally
-from scoring.findings import Cause, Findings, Place, Remark, refusal
+from scoring.findings import Cause, Findings, Place, Remark, input_error
 from scoring.formats import dstc
 from scoring.formats.json import excerpt
 from scoring.generation import bleu
@@ -97,7 +97,9 @@ class Slg(PilotTask):
         texts = Column.of(items.texts or ())
         wordless = texts.map(lambda text: not split_words(text)).where(True)
         if wordless.all():
-            raise refusal(findings.file, f"has no transcript of the {self.role}", "Give them in log.json.")
+            raise input_error(
+                findings.file, f"has no transcript of the {self.role}", "Give them in log.json."
+            )
         findings.add_rows(WORDLESS, np.flatnonzero(wordless).tolist(), dstc.item_place(items))
         if self.options.train:
             refuse_test_set(self.options.train.name, self._training, utterances, self.is_scored)
@@ -112,15 +114,21 @@ class Slg(PilotTask):
         """DSTC4's replies have the text under "transcript"."""
         if all(answer.get(key) is None for key in self.answer_keys):
             if answer.get("transcript") is None:
-                raise refusal("the answer", 'has no "transcript"', "Give the generated text under that key.")
+                raise input_error(
+                    "the answer", 'has no "transcript"', "Give the generated text under that key."
+                )
             answer = {"generated": answer["transcript"]}
         return super().read_answer(items, row, answer)
 
     def empty_answer(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
         return {"generated_sentence": ""}
 
-    def flaw(self, label: Label) -> str | None:
-        return TOO_LONG.text if any(len(f[-1]) > MAX_CHARACTERS for f in label) else super().flaw(label)
+    def validate_label(self, label: Label) -> str | None:
+        return (
+            TOO_LONG.text
+            if any(len(f[-1]) > MAX_CHARACTERS for f in label)
+            else super().validate_label(label)
+        )
 
     def conflict(self, a: Fact, b: Fact) -> bool:
         return True

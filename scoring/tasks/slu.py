@@ -89,14 +89,14 @@ class Slu(Sap):
             {**super().count(items, gold, predicted).tallies, **tag_tallies(items, gold, predicted)}
         )
 
-    def flaw(self, label: Label) -> str | None:
+    def validate_label(self, label: Label) -> str | None:
         for fact in sorted(label):
             offsets = fact[_OFFSETS.get(fact[0], slice(0))]
             if not all(map(_OFFSET.fullmatch, offsets)):
                 return f"{list(fact)} has an offset that is not a whole number"
             if len(offsets) == 2 and int(offsets[0]) >= int(offsets[1]):
                 return f"{list(fact)} does not end after it starts"
-        return super().flaw(label)
+        return super().validate_label(label)
 
     def conflict(self, a: Fact, b: Fact) -> bool:
         return a[0] == b[0] == "tag" and int(a[1]) < int(b[2]) and int(b[1]) < int(a[2])

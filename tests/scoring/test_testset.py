@@ -126,7 +126,7 @@ def test_fingerprints_follow_items_through_files_tasks_and_disguise():
 
 def test_only_text_without_sessions_needs_disguise():
     golds = (FLAT, SESSIONS, "id,intent\n1,a\n")
-    assert [load("intent", gold).needs_disguise for gold in golds] == [True, False, False]
+    assert [load("intent", gold).needs_shuffled_ids for gold in golds] == [True, False, False]
 
 
 def test_blocks_default_to_the_tasks_and_must_exist():

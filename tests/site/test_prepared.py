@@ -11,12 +11,12 @@ def values(model):
 
 
 def test_a_prepared_query_gives_what_django_gives_now(django_assert_num_queries):
-    find = Prepared(boards.every().filter(track__challenge__slug="other").filter(track__slug="other"))
+    find = Prepared(boards.with_related().filter(track__challenge__slug="other").filter(track__slug="other"))
     challenge = factories.challenge()
     before = find.get(challenge.slug, "main")
     Phase.objects.update(title="Renamed", closes=factories.PAST)
 
-    expected = boards.every().get()
+    expected = boards.with_related().get()
     with django_assert_num_queries(1):
         found = find.get(challenge.slug, "main")
         for part in ("phase", "track", "gold", "test_set", "challenge"):

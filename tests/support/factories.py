@@ -64,7 +64,7 @@ def challenge(**changes):
 
 def board(challenge, track="main", phase="test"):
     """As it is now in the database."""
-    return boards.of(challenge).get(track__slug=track, phase__slug=phase)
+    return boards.for_challenge(challenge).get(track__slug=track, phase__slug=phase)
 
 
 def _busy(queues):

@@ -112,14 +112,14 @@ class Held:
         self.id = team.upload(self.data)
         eventually(lambda: team.look_up(self.id, "entry.status") == "scoring")
 
-    def mend(self):
+    def repair(self):
         """For later attempts. The first still hangs."""
         self.pipe = self.path.rename(self.path.parents[2] / f"{self.id}.pipe")
         self.path.write_bytes(self.data)
 
     def let_go(self):
         with self.path.open("wb") as pipe:
-            self.mend()
+            self.repair()
             pipe.write(self.data)
 
 
@@ -132,7 +132,7 @@ def stored_path(site, data):
 @on("production")
 def test_the_job_of_a_killed_worker_runs_again(team):
     held = Held(team)
-    held.mend()
+    held.repair()
     for pid in team.site.pids(SCORERS):
         os.kill(pid, signal.SIGKILL)
     assert team.is_scored_once(held.id)
@@ -147,7 +147,7 @@ def test_running_and_waiting_jobs_survive_a_power_cut(team):
     assert team.look_up(waiting, "entry.status") == "queued"
     team.site.kill()
     for each in held:
-        each.mend()
+        each.repair()
     team.site.start()
     assert all(team.is_scored_once(entry) for entry in [waiting, *(each.id for each in held)])
 
@@ -207,7 +207,7 @@ def test_a_job_whose_message_was_lost_is_found(team):
     for pid in site.pids(SCORERS):  # Or they would find it by themselves, after their own jobs.
         os.kill(pid, signal.SIGKILL)
     for each in held:
-        each.mend()
+        each.repair()
     assert team.is_scored_once(entry)
     assert all(team.is_scored_once(each.id) for each in held)
 

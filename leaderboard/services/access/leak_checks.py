@@ -12,7 +12,7 @@ from scoring.tasks import task_class
 
 def check(challenge: Challenge) -> None:
     """Call this inside the transaction that changes tracks, phases or gold, after the change."""
-    for one, other in permutations(boards.of(challenge), 2):
+    for one, other in permutations(boards.for_challenge(challenge), 2):
         if one.test_set_id == other.test_set_id:
             _check_scores(one, other)
             _check_inputs(one, other)

@@ -7,7 +7,7 @@ from django.http import Http404
 
 from leaderboard.models import Challenge, Entry, Run
 from leaderboard.services import boards
-from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.prepared import M, Prepared
 
 Identify = Callable[[Challenge], Viewer]
@@ -30,11 +30,11 @@ def _admitted(identify: Identify, challenge: Challenge | None) -> Viewer:
     return viewer
 
 
-def viewer(identify: Identify, challenge: str) -> Viewer:
+def get_viewer(identify: Identify, challenge: str) -> Viewer:
     return _admitted(identify, Challenge.objects.filter(slug=challenge).first())
 
 
-def sight(
+def get_access(
     identify: Identify,
     challenge: str,
     track: str,
@@ -42,25 +42,25 @@ def sight(
     part: str | None = None,
     *,
     at: datetime | None = None,
-) -> Sight:
+) -> BoardAccess:
     """Without a `phase`, in the one that was open `at` the time."""
     found = boards.of_track(challenge, track)
     who = _admitted(identify, found[0].challenge if found else None)
     board = next((b for b in found if b.phase.slug == phase), None) if phase else boards.default(found, at)
     if board is None:
         raise Http404
-    return Sight(who, board, part)
+    return BoardAccess(who, board, part)
 
 
-def entry(identify: Identify, public_id: str, part: str | None = None) -> tuple[Sight, Entry]:
+def get_entry(identify: Identify, public_id: str, part: str | None = None) -> tuple[BoardAccess, Entry]:
     found = _one(_entries(public_id))
-    seen = Sight(_admitted(identify, found.board.challenge), found.board, part)
+    seen = BoardAccess(_admitted(identify, found.board.challenge), found.board, part)
     if not seen.sees_entry(found):
         raise Http404
     return seen, found
 
 
-def run(who: Viewer, public_id: str) -> Run:
+def get_run(who: Viewer, public_id: str) -> Run:
     """A run quotes the test inputs, so it exists only for its team and the organizers."""
     found = _one(_runs(public_id))
     if not who.sees_challenge:
@@ -70,7 +70,7 @@ def run(who: Viewer, public_id: str) -> Run:
     return found
 
 
-def own(seen: Sight, found: Entry) -> tuple[Sight, Entry]:
+def require_owner(seen: BoardAccess, found: Entry) -> tuple[BoardAccess, Entry]:
     """For what only an entry's team may do."""
     if not seen.viewer.owns(found.team_id):
         raise Http404

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from leaderboard.models import Board, Entry, Job, Team
 from leaderboard.services import boards
-from leaderboard.services.errors import Forbidden, Refusal, TooMany
+from leaderboard.services.errors import Forbidden, TooMany, UserError
 
 
 @dataclass(frozen=True)
-class Allowance:
+class Quota:
     """A team's standing on one board. `None` is no limit."""
 
     total: int | None
@@ -22,14 +22,14 @@ class Allowance:
     daily_left: int | None
     resets: datetime
     closes: datetime | None
-    refusal: Refusal | None
+    refusal: UserError | None
 
     @property
     def closed(self) -> bool:
         return isinstance(self.refusal, Forbidden)
 
 
-def allowance(team: Team, board: Board, at: datetime | None = None) -> Allowance:
+def get_quota(team: Team, board: Board, at: datetime | None = None) -> Quota:
     at = at or timezone.now()
     phase = board.phase
     midnight = datetime.combine(at.astimezone(UTC).date(), time(), UTC)
@@ -57,7 +57,7 @@ def allowance(team: Team, board: Board, at: datetime | None = None) -> Allowance
     total_left = None if total is None else max(0, total - used)
     daily_left = None if daily is None else max(0, daily - sum(midnight <= when < resets for when in times))
 
-    refusal: Refusal | None = None
+    refusal: UserError | None = None
     if reason := _why_closed(team, board, at, closes):
         refusal = Forbidden(reason)
     elif total_left == 0:
@@ -66,7 +66,7 @@ def allowance(team: Team, board: Board, at: datetime | None = None) -> Allowance
         refusal = TooMany(
             f"Your team has used its {daily} entries for today. The count resets at {_utc(resets)}."
         )
-    return Allowance(total, total_left, daily, daily_left, resets, closes, refusal)
+    return Quota(total, total_left, daily, daily_left, resets, closes, refusal)
 
 
 def _why_closed(team: Team, board: Board, at: datetime, closes: datetime | None) -> str | None:
@@ -83,7 +83,7 @@ def _why_closed(team: Team, board: Board, at: datetime, closes: datetime | None)
         return f"This phase closed at {_utc(closes)}."
     if phase.final:
         return "This phase is over: its results are final."
-    if boards.locked(board):
+    if boards.is_locked(board):
         return "This phase opens once the official results are published."
     return None
 
@@ -101,7 +101,7 @@ def check_mode(board: Board, *, live: bool) -> None:
 def admit(team: Team, board: Board, at: datetime, *, live: bool = False) -> None:
     """Refuse unless the team may enter at this time. Only under the challenge's lock is the answer final."""
     check_mode(board, live=live)
-    if refusal := allowance(team, board, at).refusal:
+    if refusal := get_quota(team, board, at).refusal:
         raise refusal
     limit_free_uploads(team, at)
 

@@ -19,7 +19,7 @@ class Viewer:
     team: Team | None = None
     organizer: bool = False
     user: User | None = None
-    pretending: bool = False
+    impersonating: bool = False
     """An organizer who is viewing as a team or as the public, and can change nothing meanwhile."""
 
     @classmethod
@@ -31,10 +31,10 @@ class Viewer:
 
     @property
     def sees_challenge(self) -> bool:
-        return self.organizer or self.pretending or not self.challenge.draft
+        return self.organizer or self.impersonating or not self.challenge.draft
 
     @property
-    def licensed(self) -> bool:
+    def has_data_access(self) -> bool:
         """Whether they may have the challenge's data: an approved team that accepted today's rules."""
         team, rules = self.team, self.challenge.rules
         return self.organizer or (
@@ -44,11 +44,11 @@ class Viewer:
     def owns(self, team_id: int) -> bool:
         return self.team is not None and self.team.pk == team_id
 
-    def inside(self, team_id: int) -> bool:
+    def is_member_or_organizer(self, team_id: int) -> bool:
         return self.organizer or self.owns(team_id)
 
 
-def listed(user: User | None) -> QuerySet[Challenge]:
+def visible_challenges(user: User | None) -> QuerySet[Challenge]:
     """`Viewer.sees_challenge`, for all challenges at once."""
     if user is None:
         return Challenge.objects.filter(draft=False)
@@ -57,7 +57,7 @@ def listed(user: User | None) -> QuerySet[Challenge]:
     return Challenge.objects.filter(Q(draft=False) | Q(pk__in=user.organized.all()))
 
 
-class Byline(NamedTuple):
+class EntryAuthor(NamedTuple):
     """Whose an entry is, before anonymity is applied."""
 
     team_id: int
@@ -69,7 +69,7 @@ class Byline(NamedTuple):
     name: str
 
     @classmethod
-    def of(cls, entry: Entry) -> "Byline":
+    def of(cls, entry: Entry) -> "EntryAuthor":
         team = entry.team
         return cls(team.pk, team.name, team.number, team.revealed, entry.baseline, entry.number, entry.name)
 
@@ -82,13 +82,13 @@ class Byline(NamedTuple):
         return f"team{self.shown_number}.entry{self.number or ''}"
 
 
-class Scope(Enum):
+class ScoreVisibility(Enum):
     NONE = "none"
     OWN = "own"
     ALL = "all"
 
 
-class Sight:
+class BoardAccess:
     """What one viewer may see of one board."""
 
     def __init__(self, viewer: Viewer, board: Board, part: str | None = None) -> None:
@@ -102,16 +102,20 @@ class Sight:
             self.part = part
 
     @cached_property
-    def scope(self) -> Scope:
+    def scope(self) -> ScoreVisibility:
         """Whose scores."""
         phase = self.board.phase
         if self.viewer.organizer:
-            return Scope.ALL
-        if boards.locked(self.board):
-            return Scope.NONE
+            return ScoreVisibility.ALL
+        if boards.is_locked(self.board):
+            return ScoreVisibility.NONE
         if phase.published or phase.scores == Phase.Scores.PUBLIC:
-            return Scope.ALL
-        return Scope.OWN if phase.scores == Phase.Scores.TEAM and self.viewer.team else Scope.NONE
+            return ScoreVisibility.ALL
+        return (
+            ScoreVisibility.OWN
+            if phase.scores == Phase.Scores.TEAM and self.viewer.team
+            else ScoreVisibility.NONE
+        )
 
     @property
     def audience(self) -> str:
@@ -121,38 +125,44 @@ class Sight:
         return f"{board.version}/{board.statistics_version}/{self.part}/{self.scope.value}/{who}"
 
     def sees_entry(self, entry: Entry) -> bool:
-        return self.viewer.inside(entry.team_id) or (self.scope is Scope.ALL and _on_board(entry, self.board))
+        return self.viewer.is_member_or_organizer(entry.team_id) or (
+            self.scope is ScoreVisibility.ALL and _on_board(entry, self.board)
+        )
 
     def sees_scores(self, entry: Entry) -> bool:
         if entry.status != Entry.Status.SCORED or not self.sees_entry(entry):
             return False
         # A team that got its quota back must not get the score as well.
         refunded = entry.withdrawn is not None and not entry.uses_quota
-        return self.viewer.organizer or (self.scope is not Scope.NONE and not refunded)
+        return self.viewer.organizer or (self.scope is not ScoreVisibility.NONE and not refunded)
 
     def sees_messages(self, entry: Entry) -> bool:
         """Errors and warnings quote the entry and the test inputs."""
-        return self.viewer.inside(entry.team_id)
+        return self.viewer.is_member_or_organizer(entry.team_id)
 
-    def sees_names(self, byline: Byline) -> bool:
+    def sees_names(self, author: EntryAuthor) -> bool:
         """The team's name, and all else that it typed."""
-        return not self.board.challenge.anonymous or byline.revealed or self.viewer.inside(byline.team_id)
+        return (
+            not self.board.challenge.anonymous
+            or author.revealed
+            or self.viewer.is_member_or_organizer(author.team_id)
+        )
 
     @property
     def filters_by_field(self) -> bool:
         return self.viewer.organizer or not self.board.challenge.anonymous
 
-    def team_name(self, byline: Byline) -> str:
-        return byline.team_name if self.sees_names(byline) else f"Team {byline.shown_number}"
+    def team_name(self, author: EntryAuthor) -> str:
+        return author.team_name if self.sees_names(author) else f"Team {author.shown_number}"
 
-    def entry_name(self, byline: Byline) -> str:
-        if not self.sees_names(byline):
-            return byline.citation
-        return byline.name or (f"entry{byline.number}" if byline.number else "entry")
+    def entry_name(self, author: EntryAuthor) -> str:
+        if not self.sees_names(author):
+            return author.citation
+        return author.name or (f"entry{author.number}" if author.number else "entry")
 
-    def full_name(self, byline: Byline) -> str:
+    def full_name(self, author: EntryAuthor) -> str:
         """One name for an entry, unique on its board, for figures and tables."""
-        return f"{byline.team_name}.entry{byline.number}" if self.sees_names(byline) else byline.citation
+        return f"{author.team_name}.entry{author.number}" if self.sees_names(author) else author.citation
 
     def sees_file(self, entry: Entry) -> bool:
         if entry.file_id is None or not self.sees_entry(entry):
@@ -164,7 +174,7 @@ class Sight:
     @property
     def sees_entry_files(self) -> bool:
         """Other teams' predictions, in any form: files, an ensemble of them, or turn by turn."""
-        return self.scope is Scope.ALL and self._entries_released
+        return self.scope is ScoreVisibility.ALL and self._entries_released
 
     @property
     def _entries_released(self) -> bool:
@@ -182,14 +192,14 @@ class Sight:
         board = self.board
         if self.viewer.organizer or self.sees_labels:
             return True
-        begun = board.phase.state != "upcoming" and not boards.locked(board)
-        return self.viewer.licensed and begun and not board.track.live
+        begun = board.phase.state != "upcoming" and not boards.is_locked(board)
+        return self.viewer.has_data_access and begun and not board.track.live
 
     def _released(self, to: str) -> bool:
         if self.viewer.organizer:
             return True
-        allowed = to == Release.PUBLIC or (to == Release.TEAMS and self.viewer.licensed)
-        return allowed and not boards.embargoed(self.board)
+        allowed = to == Release.PUBLIC or (to == Release.TEAMS and self.viewer.has_data_access)
+        return allowed and not boards.is_embargoed(self.board)
 
 
 def _on_board(entry: Entry, board: Board) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 from leaderboard.services.analyses.menus import DEFAULTS, SCORES_ONLY, Default, Field, Menu, Offer
 from leaderboard.services.analyses.orders import ENTRY_PARAMETERS, Given
 from leaderboard.services.analyses.roster import Candidate, Roster, best_of_teams
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 
 MOST_CHOSEN = 25
 MOST_BROWSED = 6
@@ -29,7 +29,7 @@ def fields(menu: Menu, offer: Offer) -> list[Field]:
         if field.name in ENTRY_PARAMETERS:
             labels = {each.member.id: _label(menu.roster, each) for each in menu.candidates(offer)}
             field = replace(field, choices=labels)
-        if field.name == "min_support" and offer.item_level and not menu.sight.sees_entry_files:
+        if field.name == "min_support" and offer.item_level and not menu.access.sees_entry_files:
             field = replace(field, low=SMALLEST_GROUP)
         found.append(replace(field, high=HIGHEST.get(field.name, field.high)))
     return found
@@ -48,11 +48,11 @@ def checked(menu: Menu, offer: Offer, known: list[Field], asked: Given) -> Given
         if not values:
             continue
         if any(len(value) > LONGEST_TEXT for value in values):
-            raise Refusal(f"“{field.title}” takes at most {LONGEST_TEXT} characters.")
+            raise UserError(f"“{field.title}” takes at most {LONGEST_TEXT} characters.")
         if field.name in ENTRY_PARAMETERS and not field.choices.keys() >= set(values):
-            raise Refusal("There is no such entry here that you may study in this way.")
+            raise UserError("There is no such entry here that you may study in this way.")
         if field.kind == "choices" and len(values) > (most := _most(menu, offer, field)):
-            raise Refusal(f"Choose at most {most} under “{field.title}”.")
+            raise UserError(f"Choose at most {most} under “{field.title}”.")
         value = _read(field, values)
         if value is not False:
             given[field.name] = (
@@ -72,7 +72,7 @@ def _most(menu: Menu, offer: Offer, field: Field) -> int:
         return MOST_VALUES
     if offer.holds_text:
         return MOST_BROWSED
-    return MOST_STUDIED if menu.sight.viewer.organizer else MOST_CHOSEN
+    return MOST_STUDIED if menu.access.viewer.organizer else MOST_CHOSEN
 
 
 def completed(menu: Menu, offer: Offer, given: Given) -> Given:
@@ -82,13 +82,13 @@ def completed(menu: Menu, offer: Offer, given: Given) -> Given:
     leading = list(dict.fromkeys(each.member.id for each in (*best_of_teams(competing), *candidates)))
     if offer.name == "ensemble":
         if len(given.get("entry", leading)) < 2:
-            raise Refusal("An ensemble needs two entries or more.")
+            raise UserError("An ensemble needs two entries or more.")
         default = [each.member.id for each in candidates if each.member.id in leading[:3]]
         return {"entry": default, "rule": ["majority"]} | given
     if not any(field.name == "a" for field in offer.fields):
         return given
     if "a" in given and given["a"] == given.get("b"):
-        raise Refusal("Choose two different entries.")
+        raise UserError("Choose two different entries.")
     free = [key for key in leading if [key] not in (given.get("a"), given.get("b"))]
     return given | {side: [free.pop(0)] for side in "ab" if side not in given}
 
@@ -106,6 +106,6 @@ def studied(
     found = found if len(found) >= offer.fewest_entries else candidates
     found = (best_of_teams(found) if default.per_team else found)[: default.most]
     limit = MOST_LISTED if offer.name in SCORES_ONLY else MOST_STUDIED
-    if offer.name == "oracle" and not menu.sight.viewer.organizer:
+    if offer.name == "oracle" and not menu.access.viewer.organizer:
         limit = MOST_SEARCHED
     return found[:limit], f"This covers the best {limit:,} of {len(found):,} entries." * (len(found) > limit)

@@ -71,7 +71,7 @@ def _check(challenge: Challenge, kind: str, group: str) -> None:
 def may_cancel(job: Job, viewer: Viewer, *, started_it: bool = False) -> bool:
     team = job.arguments["team"]
     theirs = viewer.organizer or started_it or (team is not None and viewer.owns(team))
-    return job.pending and theirs and not viewer.pretending
+    return job.pending and theirs and not viewer.impersonating
 
 
 def forget_old(job: Job) -> None:

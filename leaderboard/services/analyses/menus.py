@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from leaderboard.models import Job
 from leaderboard.services import boards
-from leaderboard.services.access.visibility import Scope, Sight
+from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility
 from leaderboard.services.analyses import answers, ledger
 from leaderboard.services.analyses.orders import Order, Subject
 from leaderboard.services.analyses.roster import Candidate, Roster, best_of_teams
@@ -67,21 +67,23 @@ DEFAULTS = {
 class Menu:
     """A worker lists the offers once per gold, so `offers` is empty until `ready`."""
 
-    def __init__(self, sight: Sight) -> None:
-        self.sight = sight
-        self.roster = Roster(sight)
+    def __init__(self, access: BoardAccess) -> None:
+        self.access = access
+        self.roster = Roster(access)
 
     @cached_property
-    def tracks(self) -> list[Sight]:
+    def tracks(self) -> list[BoardAccess]:
         """The phase's boards that have entries, and on which the viewer sees every team's scores."""
-        viewer, part = self.sight.viewer, self.sight.part
-        of_phase = boards.of(viewer.challenge).filter(phase=self.sight.board.phase_id)
-        sights = [Sight(viewer, board, part) for board in of_phase]
-        return [sight for sight in sights if sight.scope is Scope.ALL and ranking.visible(sight)]
+        viewer, part = self.access.viewer, self.access.part
+        of_phase = boards.for_challenge(viewer.challenge).filter(phase=self.access.board.phase_id)
+        sights = [BoardAccess(viewer, board, part) for board in of_phase]
+        return [
+            access for access in sights if access.scope is ScoreVisibility.ALL and ranking.visible(access)
+        ]
 
     @cached_property
     def order(self) -> Order:
-        return Order("menu", [Subject.of(sight) for sight in (self.sight, *self.tracks)])
+        return Order("menu", [Subject.of(access) for access in (self.access, *self.tracks)])
 
     @cached_property
     def job(self) -> Job | None:
@@ -91,7 +93,7 @@ class Menu:
         known = queue.latest(ledger.MENU, self.order.key)
         if known and not (ledger.stopped(known) and known.created < timezone.now() - RETRY):
             return known
-        return ledger.start(ledger.MENU, self.order, self.sight.viewer)[0]
+        return ledger.start(ledger.MENU, self.order, self.access.viewer)[0]
 
     @property
     def ready(self) -> bool:
@@ -115,7 +117,7 @@ class Menu:
 
     @cached_property
     def sees_labels(self) -> bool:
-        return self.sight.sees_labels
+        return self.access.sees_labels
 
     def candidates(self, offer: Offer) -> list[Candidate]:
         """The entries that this analysis may read for this viewer."""
@@ -124,22 +126,24 @@ class Menu:
 
     def forbidden(self, offer: Offer) -> str:
         """Why the viewer may not have this, if so."""
-        sight = self.sight
+        access = self.access
         if offer.item_level and not self.sees_labels:
             return "This opens once the organizers release the test labels to you."
-        if offer.name == "likely_label_errors" and not sight.sees_entry_files:
+        if offer.name == "likely_label_errors" and not access.sees_entry_files:
             return "This opens once the organizers release the teams' entries to you."
         if offer.holds_text and not self.candidates(offer):
             return "You can read other teams' predictions once the organizers release their entries to you."
-        if offer.name in ("ontology", "dictionaries") and not (sight.viewer.licensed or self.sees_labels):
+        if offer.name in ("ontology", "dictionaries") and not (
+            access.viewer.has_data_access or self.sees_labels
+        ):
             return "This is for teams that have accepted the data licence."
-        if offer.name in ("corpus", "corpus_by_topic") and not sight.viewer.organizer and self._counts_gold:
+        if offer.name in ("corpus", "corpus_by_topic") and not access.viewer.organizer and self._counts_gold:
             return "This is for the organizers."
         return ""
 
     @cached_property
     def _counts_gold(self) -> bool:
-        board = self.sight.board
+        board = self.access.board
         files = [file.sha256 for file in (board.current.train, board.track.dev) if file]
         return not downloads.secret_hashes(board).isdisjoint(files)
 

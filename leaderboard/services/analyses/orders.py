@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 import msgspec
 
-from leaderboard.services.access.visibility import Sight
+from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.results import rescoring, significance
 
 Given = dict[str, list[str]]
@@ -44,17 +44,17 @@ class Subject(msgspec.Struct, frozen=True):
     members: tuple[Member, ...]
 
     @classmethod
-    def of(cls, sight: Sight, members: Sequence[Member] = ()) -> "Subject":
-        board = sight.board
+    def of(cls, access: BoardAccess, members: Sequence[Member] = ()) -> "Subject":
+        board = access.board
         return cls(
             title=board.track.title,
             gold=board.current.pk,
             layout=board.current.layout_id,
             dev=board.track.dev_id,
-            part=sight.part if board.test_set.private_share else "public",
+            part=access.part if board.test_set.private_share else "public",
             metric=board.metric,
             block=board.track.block,
-            basis=significance.basis(board, sight.part),
+            basis=significance.basis(board, access.part),
             members=tuple(members),
         )
 

@@ -24,7 +24,7 @@ class Question:
         menu.check()
         if name not in menu.offers:
             raise Http404
-        self.menu, self.sight, self.offer = menu, menu.sight, menu.offers[name]
+        self.menu, self.access, self.offer = menu, menu.access, menu.offers[name]
         if reason := menu.forbidden(self.offer):
             raise Forbidden(reason)
         if reason := menu.lacking(self.offer):
@@ -41,7 +41,7 @@ class Question:
     def order(self) -> Order:
         menu, offer = self.menu, self.offer
         if offer.overview:
-            return Order(offer.name, [self._track(Roster(sight)) for sight in menu.tracks], self.given)
+            return Order(offer.name, [self._track(Roster(access)) for access in menu.tracks], self.given)
         names = {each.member.id: each.member.name for each in self.entries}
         given = {
             name: [names[key] for key in values] if name in ENTRY_PARAMETERS else values
@@ -49,12 +49,12 @@ class Question:
         }
         filters = [field.name for field in menu.offers["dialogues"].fields]
         return Order(
-            offer.name, [Subject.of(self.sight, list(map(self._member, self.entries)))], given, filters
+            offer.name, [Subject.of(self.access, list(map(self._member, self.entries)))], given, filters
         )
 
     def _track(self, roster: Roster) -> Subject:
         entries, _ = choices.studied(self.menu, self.offer, {}, roster.competing)
-        return Subject.of(roster.sight, [each.member for each in entries])
+        return Subject.of(roster.access, [each.member for each in entries])
 
     def _member(self, candidate: Candidate) -> Member:
         if self.offer.name != "over_time":
@@ -63,7 +63,7 @@ class Question:
 
     @property
     def kind(self) -> str:
-        rows = len(self.entries) * self.sight.board.current.sizes[self.sight.part]["items"]
+        rows = len(self.entries) * self.access.board.current.sizes[self.access.part]["items"]
         long = self.offer.slow or (rows > LONG_ROWS and self.offer.name not in SCORES_ONLY)
         return ledger.LONG if long else ledger.SHORT
 
@@ -73,18 +73,18 @@ class Question:
 
     def ask(self) -> None:
         """Start the work if nobody has. The oracle waits for `start` while new entries would outdate it."""
-        settled = self.sight.board.phase.published and not self.given
+        settled = self.access.board.phase.published and not self.given
         if self.job is None and (self.offer.name != "oracle" or settled):
             self.start()
 
     def start(self) -> None:
         """Also after a failure or a cancellation."""
-        self.job, self.started = ledger.start(self.kind, self.order, self.sight.viewer)
+        self.job, self.started = ledger.start(self.kind, self.order, self.access.viewer)
 
     def cancel(self, *, started_it: bool = False) -> None:
         if self.job is None or not self.job.pending:
             raise Conflict("This is not running.")
-        if not ledger.may_cancel(self.job, self.sight.viewer, started_it=started_it):
+        if not ledger.may_cancel(self.job, self.access.viewer, started_it=started_it):
             raise Forbidden("Only the organizers, or whoever started this, can cancel it.")
         queue.cancel(self.job)
         self.job.refresh_from_db()
@@ -123,6 +123,6 @@ class Question:
             raise Http404
         if not self.done:
             return None
-        board = self.sight.board
+        board = self.access.board
         name = f"{board.challenge.slug}-{board.track.slug}-{self.offer.name}.{kind}"
         return File(name, answers.member(self._finished, kind))

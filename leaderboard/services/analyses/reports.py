@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from leaderboard.models import Job, Part, Phase
 from leaderboard.services import audit, boards
-from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.analyses import ledger
 from leaderboard.services.analyses.orders import Order, Subject
 from leaderboard.services.analyses.roster import Roster
@@ -34,29 +34,31 @@ def start(viewer: Viewer, phase: str, options: Collection[str]) -> Job:
 
 def _order(viewer: Viewer, phase: Phase, options: Collection[str]) -> Order:
     challenge, part = viewer.challenge, Part.PRIVATE.value if "private" in options else None
-    sights = [Sight(viewer, board, part) for board in boards.of(challenge).filter(phase=phase)]
+    sights = [
+        BoardAccess(viewer, board, part) for board in boards.for_challenge(challenge).filter(phase=phase)
+    ]
     title = f"{challenge}: {phase}"
-    if any(sight.board.test_set.private_share for sight in sights):
+    if any(access.board.test_set.private_share for access in sights):
         title += f" ({sights[0].part} part)"
     given = {name: ["yes"] for name in ("text", "skip_oracle", "pdf") if name in options}
     given |= {"title": [title], "file": [f"{challenge.slug}-{phase.slug}-report.zip"]}
     # A report is written to be published, so anonymous teams stay so unless the organizer says otherwise.
-    subjects = [_subject(Roster(sight, public_names="names" not in options)) for sight in sights]
+    subjects = [_subject(Roster(access, public_names="names" not in options)) for access in sights]
     return Order("report", [subject for subject in subjects if subject.members], given)
 
 
 def _subject(roster: Roster) -> Subject:
     competing = roster.competing
-    descriptions = dict(roster.sight.board.entries.values_list("public_id", "description"))
+    descriptions = dict(roster.access.board.entries.values_list("public_id", "description"))
     members = [
         replace(
             each.member,
             received=roster.received(each),
-            description=descriptions[each.member.id] if roster.naming.sees_names(each.byline) else "",
+            description=descriptions[each.member.id] if roster.naming.sees_names(each.author) else "",
         )
         for each in competing
     ]
-    return Subject.of(roster.sight, members)
+    return Subject.of(roster.access, members)
 
 
 def title(job: Job) -> str:

@@ -16,7 +16,7 @@ from django.db import transaction
 from leaderboard.models import Board, Challenge, Entry, Grant, Job, Part, Phase, StoredFile, Track, User
 from leaderboard.models.challenges import ScoringOptions
 from leaderboard.services import audit, boards
-from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.source import MANIFEST
 from leaderboard.services.gold import loading
@@ -157,8 +157,8 @@ class _Writer:
         for gold in board.golds.exclude(pk=board.current.pk):
             self.file("other-gold-versions", gold.file)
         for part in Part.values if test_set.private_share else [Part.PUBLIC.value]:
-            table = board_table.Table(
-                Sight(Viewer(board.challenge, organizer=True), board, part), board_table.Query(True)
+            table = board_table.BoardTable(
+                BoardAccess(Viewer(board.challenge, organizer=True), board, part), board_table.Query(True)
             )
             scores = board_export.board(table, "csv")
             self.archive.writestr(f"scores/{part}/{scores.name}", scores.data)

@@ -17,7 +17,7 @@ from leaderboard.services.access import leak_checks
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.source import Source
 from leaderboard.services.challenges import gold_upload
-from leaderboard.services.errors import Conflict, Refusal
+from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold.splits import Layout
 from leaderboard.services.results import evaluation, publishing, rescoring
 from leaderboard.services.teams import membership
@@ -33,7 +33,7 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
     for section in ("tracks", "phases", "pages"):
         for repeated, times in Counter(item.slug for item in getattr(bundle, section)).items():
             if times > 1:
-                raise Refusal(f"challenge.toml: {times} of the {section} have the slug “{repeated}”.")
+                raise UserError(f"challenge.toml: {times} of the {section} have the slug “{repeated}”.")
     _check_folders(bundle, source)
     # Stored first, so that the transaction, during which uploads to a one-machine site wait, is short.
     files = [StoredFile.write(source.read(entry.file)) for entry in bundle.entries]
@@ -75,7 +75,7 @@ def _check_folders(bundle: schema.Bundle, source: Source) -> None:
         offered = [track.dev, *track.downloads, *(getattr(track, name) for name in schema.OPTION_FILES)]
         for folder, gold in product(map(source.find, filter(None, offered)), hidden):
             if folder in gold.parents:
-                raise Refusal(
+                raise UserError(
                     f"challenge.toml gives teams the folder “{folder}”, which holds the gold “{gold}”. "
                     "Move the gold out of it."
                 )
@@ -83,7 +83,7 @@ def _check_folders(bundle: schema.Bundle, source: Source) -> None:
 
 def _find(known: Mapping[str, T], name: str, what: str) -> T:
     if name not in known:
-        raise Refusal(
+        raise UserError(
             f"challenge.toml names the {what} “{name}”, but defines only: {', '.join(known) or 'none'}."
         )
     return known[name]
@@ -129,9 +129,9 @@ def _track(challenge: Challenge, spec: schema.Track, source: Source) -> Track:
 
 def _phase(challenge: Challenge, spec: schema.Phase) -> Phase:
     if spec.closes and spec.closes <= spec.opens:
-        raise Refusal(f"challenge.toml: the phase “{spec.slug}” closes before it opens.")
+        raise UserError(f"challenge.toml: the phase “{spec.slug}” closes before it opens.")
     if isinstance(spec.published, datetime) and spec.published > timezone.now():
-        raise Refusal(
+        raise UserError(
             f"challenge.toml: “published” would show the results of the phase “{spec.slug}” at once, since "
             "it cannot set a time to come. Leave it out, and publish them in the panel."
         )
@@ -170,12 +170,12 @@ def _teams(challenge: Challenge, bundle: schema.Bundle) -> dict[str, Team]:
     """By name as written, with those that only an entry names."""
     numbers = Counter(team.number for team in bundle.teams if team.number)
     if numbers and numbers.most_common(1)[0][1] > 1:
-        raise Refusal(f"challenge.toml: two teams have the number {numbers.most_common(1)[0][0]}.")
+        raise UserError(f"challenge.toml: two teams have the number {numbers.most_common(1)[0][0]}.")
     numbered_first = sorted(bundle.teams, key=lambda team: not team.number)
     known = {team.name: membership.add(challenge, **_fields(team)) for team in numbered_first}
     for entry in bundle.entries:
         if entry.team not in known:
-            known[entry.team] = membership.named(challenge, entry.team) or membership.add(
+            known[entry.team] = membership.find_by_name(challenge, entry.team) or membership.add(
                 challenge, entry.team
             )
     return known
@@ -191,7 +191,7 @@ def _entries(
     entered: Counter[object] = Counter()
     for spec, file in zip(bundle.entries, files, strict=True):
         if (spec.track, spec.phase) not in boards:
-            raise Refusal(
+            raise UserError(
                 f"challenge.toml: the entry {spec.file} is for the track “{spec.track}” in the phase "
                 f"“{spec.phase}”, which has no gold. Check both names, and that phase's “gold”."
             )

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from leaderboard.models.names import SLUG
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from scoring.findings import quote
 from scoring.formats.text import split_lines
 
@@ -184,7 +184,7 @@ def parse(text: str) -> Bundle:
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         shown = f", which reads {quote(split_lines(text)[int(line[1]) - 1])}" if line else ""
-        raise Refusal(
+        raise UserError(
             f"challenge.toml is not valid TOML: {error}{shown}. Text needs straight quotes, paths need "
             f"forward slashes, true and false are in lower case, and an instant is like {EXAMPLE_INSTANT}."
         ) from error
@@ -203,9 +203,9 @@ def _section(table: dict[str, Any], kind: type, place: str) -> Any:
         key = written.lower()
         if key not in fields:
             near = difflib.get_close_matches(key, fields, n=1, cutoff=0)[0]
-            raise Refusal(f"{place}: unknown key “{written}”. Did you mean “{near}”?")
+            raise UserError(f"{place}: unknown key “{written}”. Did you mean “{near}”?")
         if key in values:
-            raise Refusal(f"{place}: “{key}” is given twice.")
+            raise UserError(f"{place}: “{key}” is given twice.")
         inner = next(
             (t for t in get_args(fields[key]) if isinstance(t, type) and issubclass(t, Section)), None
         )
@@ -214,16 +214,16 @@ def _section(table: dict[str, Any], kind: type, place: str) -> Any:
                 _section(item, inner, f"{place}, [[{key}]] number {n}") for n, item in enumerate(value, 1)
             ]
         elif inner:
-            raise Refusal(f"{place}: start each of the {key} with [[{key}]], in double brackets.")
+            raise UserError(f"{place}: start each of the {key} with [[{key}]], in double brackets.")
         elif _holds_nul(value):
-            raise Refusal(f"{place}: “{key}” has a NUL character, written \\u0000. Remove it.")
+            raise UserError(f"{place}: “{key}” has a NUL character, written \\u0000. Remove it.")
         elif key in INSTANTS and not (key == "published" and isinstance(value, bool)):
             value = _instant(value, f"{place}: {key}")
         values[key] = value.strip().lower() if key in WORDS and isinstance(value, str) else value
     try:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise Refusal(f"{place}: {_explained(str(error), fields)}") from error
+        raise UserError(f"{place}: {_explained(str(error), fields)}") from error
 
 
 def _holds_nul(value: object) -> bool:
@@ -241,15 +241,15 @@ def _instant(value: object, place: str) -> datetime:
         with suppress(ValueError):
             value = datetime.fromisoformat(value.strip())
     if not isinstance(value, date):
-        raise Refusal(f"{place} is wrong: write an instant such as {EXAMPLE_INSTANT}, with the year first.")
+        raise UserError(f"{place} is wrong: write an instant such as {EXAMPLE_INSTANT}, with the year first.")
     if not isinstance(value, datetime) or value.tzinfo is None:
         day = f"{value:%Y-%m-%d}"
-        raise Refusal(
+        raise UserError(
             f"{place} needs a time and a zone, such as {day}T00:00:00Z, or {day}T23:59:59-12:00 for the "
             "end of that day Anywhere on Earth."
         )
     if value.year not in YEARS:
-        raise Refusal(
+        raise UserError(
             f"{place} needs a year from {YEARS[0]} to {YEARS[-1]}. A phase without “closes” stays open."
         )
     return value

@@ -10,7 +10,7 @@ from typing import IO
 
 from django.conf import settings
 
-from leaderboard.services.errors import Refusal, TooLarge
+from leaderboard.services.errors import TooLarge, UserError
 from scoring.files import File, check_size
 from scoring.findings import quote, suggestion
 from scoring.formats.archives import DAMAGE
@@ -35,10 +35,10 @@ class Source:
         """Each member has its size, and a function that reads it."""
         found = [path for path in members if path.name.lower() == MANIFEST and "__MACOSX" not in path.parts]
         if not found:
-            raise Refusal(f"The bundle has no {MANIFEST}.")
+            raise UserError(f"The bundle has no {MANIFEST}.")
         first, *others = sorted(found, key=lambda path: (len(path.parts), path))
         if others and len(others[0].parts) == len(first.parts):
-            raise Refusal(
+            raise UserError(
                 f"This holds several bundles, such as {first} and {others[0]}. Import one at a time."
             )
         self._manifest = first.name
@@ -65,7 +65,7 @@ class Source:
         if len(alike) == 1:
             return alike[0]
         nearest = suggestion(name, map(str, self._paths))
-        raise Refusal(
+        raise UserError(
             f"{MANIFEST} names a file that is not inside the bundle: {quote(name)}{nearest}. Write paths "
             "with forward slashes. Some zip programs garble names that are not plain ASCII."
         )
@@ -125,7 +125,7 @@ def _read(path: Path) -> bytes:
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     # zipfile puts no bound on what one read of the other methods unpacks.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Refusal("The bundle uses an unusual compression method. Pack it as a plain zip.")
+        raise UserError("The bundle uses an unusual compression method. Pack it as a plain zip.")
     with _damage_refused(), archive.open(info) as stream:
         return stream.read(info.file_size + 1)
 
@@ -135,6 +135,6 @@ def _damage_refused() -> Iterator[None]:
     try:
         yield
     except DAMAGE as error:
-        raise Refusal(
+        raise UserError(
             "The bundle is neither a folder nor a readable zip. Check the path, or pack it again."
         ) from error

@@ -9,7 +9,7 @@ from leaderboard.models import Board, Challenge, Entry, Job, Team, User
 from leaderboard.services import audit, boards
 from leaderboard.services.challenges import deletion
 from leaderboard.services.entries import submission
-from leaderboard.services.errors import Conflict, Refusal
+from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.worker import Claim
@@ -24,12 +24,12 @@ DESCRIPTION = (
 )
 
 
-def offered(board: Board) -> bool:
+def is_available(board: Board) -> bool:
     return baselines.has_baseline(board.current.task) and not board.phase.final
 
 
 @dataclass(frozen=True)
-class Standing:
+class BaselineStatus:
     """How far a board's built-in baseline has come."""
 
     board: Board
@@ -41,24 +41,24 @@ class Standing:
         return bool((self.job and self.job.pending) or (self.entry and self.entry.waiting))
 
 
-def standing(board: Board) -> Standing:
+def get_status(board: Board) -> BaselineStatus:
     made = board.entries.filter(baseline=True, name=BUILT_IN, withdrawn=None)
-    return Standing(board, queue.latest("baseline", board.pk), made.last())
+    return BaselineStatus(board, queue.latest("baseline", board.pk), made.last())
 
 
 @transaction.atomic
 def start(board: Board, by: User | None) -> None:
     board.challenge.lock()
-    if not offered(boards.fresh(board)):
-        raise Refusal("A baseline needs a task that has one, and results that are not yet published.")
-    if standing(board).waiting:
+    if not is_available(boards.reload(board)):
+        raise UserError("A baseline needs a task that has one, and results that are not yet published.")
+    if get_status(board).waiting:
         raise Conflict("The baseline is on its way already.")
     queue.enqueue("baseline", board.pk, board.challenge, board_id=board.pk)
     audit.record(board.challenge, by, f"Started the built-in baseline for “{board}”")
 
 
 def run(claim: Claim, board_id: int) -> None:
-    board = boards.every().get(pk=board_id)
+    board = boards.with_related().get(pk=board_id)
     file = predict(board)
     with claim.finishing():
         enter_built_in(board, file)
@@ -72,14 +72,16 @@ def predict(board: Board) -> File:
 def enter_built_in(board: Board, file: File) -> None:
     if not board.entries.filter(baseline=True, withdrawn=None, file__sha256=file.sha256).exists():
         team = _team(board.challenge, NAME)
-        submission.enter(team, board, file, baseline=True, name=BUILT_IN, description=DESCRIPTION)
+        submission.submit_as_organizer(
+            team, board, file, baseline=True, name=BUILT_IN, description=DESCRIPTION
+        )
 
 
 def _team(challenge: Challenge, name: str) -> Team:
     """The memberless team that holds baselines of this name. A real team may have taken the name first."""
     for number in count(1):
         candidate = f"{name} {number}" if number > 1 else name
-        team = membership.named(challenge, candidate)
+        team = membership.find_by_name(challenge, candidate)
         if team is None or (not team.members.exists() and team.entries.filter(baseline=True).exists()):
             break
     return team or membership.add(challenge, candidate)
@@ -92,7 +94,7 @@ def enter(
     """Without a team, it is a baseline of that name."""
     board.challenge.lock()
     owner = team or _team(board.challenge, name or NAME)
-    entry = submission.enter(
+    entry = submission.submit_as_organizer(
         owner,
         board,
         file,
@@ -112,10 +114,10 @@ def delete(entry: Entry, by: User | None) -> None:
     entry = submission.for_change(entry)
     board, team = entry.board, entry.team
     if not entry.baseline:
-        raise Refusal("A team's entry is kept in case of a dispute. You can withdraw it instead.")
+        raise UserError("A team's entry is kept in case of a dispute. You can withdraw it instead.")
     audit.record(board.challenge, by, f"Deleted the baseline “{team}” ({entry}) from “{board}”")
     deletion.cancel_jobs(board.challenge, entry_id=entry.pk)
     entry.delete()
     if not team.entries.exists() and not team.members.exists():
         team.delete()
-    boards.touch([board])
+    boards.invalidate_and_refresh([board])

@@ -110,10 +110,10 @@ def alerts(challenge: Challenge) -> dict[str, str]:
     if count := moderation.unreviewed(challenge):
         flagged = f"{count:,} entr{pluralize(count, 'y is,ies are')} identical to the gold or another team's"
         found[flagged] = _link("entries", challenge) + "?state=flagged"
-    for board in publish_preview.with_unused_gold(boards.of(challenge)):
+    for board in publish_preview.with_unused_gold(boards.for_challenge(challenge)):
         unused = f"“{board}” has a newer version of its gold than the one in use"
         found[unused] = _link("version", challenge, board.track.slug, board.phase.slug, board.golds.count())
-    for board in boards.of(challenge):
+    for board in boards.for_challenge(challenge):
         gold, track = board.current, board.track
         given = [gold.train, track.dev, *(each.file for each in track.downloads.all())]
         secret = downloads.secret_hashes(board)

@@ -24,12 +24,12 @@ def update(challenge: Challenge, values: Values, by: User | None) -> None:
     challenge.refresh_from_db()
     changes = editing.apply(challenge, editing.with_slug(challenge, Challenge.objects.all(), values))
     challenge.save()
-    for board in boards.of(challenge):
-        boards.outdate(board)
+    for board in boards.for_challenge(challenge):
+        boards.invalidate(board)
     editing.record(challenge, by, "the challenge", changes)
 
 
-def deletable(challenge: Challenge) -> bool:
+def can_delete(challenge: Challenge) -> bool:
     """Entries that an organizer made, such as baselines or those of a bundle, can be made again."""
     from_teams = Q(uses_quota=True) | Q(withdrawn__isnull=False)
     return challenge.draft and not Entry.objects.filter(from_teams, team__challenge=challenge).exists()
@@ -39,7 +39,7 @@ def deletable(challenge: Challenge) -> bool:
 def delete(challenge: Challenge) -> None:
     challenge.lock()
     challenge.refresh_from_db()
-    if not deletable(challenge):
+    if not can_delete(challenge):
         raise Conflict("Only a draft that has no entries from teams can be deleted.")
     Entry.objects.filter(team__challenge=challenge).delete()
     challenge.delete()

@@ -21,8 +21,8 @@ def drop_board(board: Board) -> None:
     cancel_jobs(challenge, board_id=board.pk)
     board.delete()
     # A post-challenge board on the same items may have been waiting for this one.
-    for other in boards.of(challenge):
-        boards.outdate(other)
+    for other in boards.for_challenge(challenge):
+        boards.invalidate(other)
 
 
 @transaction.atomic

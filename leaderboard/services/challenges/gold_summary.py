@@ -15,7 +15,7 @@ FILES = {"file": "The gold (this is logged)", "inputs": "Test inputs", "sample":
 
 
 @dataclass(frozen=True)
-class Survey:
+class GoldSummary:
     split: bool
     sizes: dict[str, dict[str, int | str]]
     own_score: float | None
@@ -33,7 +33,7 @@ def _row(label: str, numbers: Iterable[str]) -> Row:
     return Row([Cell(label), *(Cell(number, numeric=True) for number in numbers)])
 
 
-def of(gold: Gold) -> Survey:
+def get_summary(gold: Gold) -> GoldSummary:
     open_gold, track = loading.open_gold(gold), gold.board.track
     whole, parts = open_gold.whole, open_gold.parts
     split = parts[Part.PUBLIC] is not parts[Part.PRIVATE]
@@ -55,7 +55,7 @@ def of(gold: Gold) -> Survey:
     first = zip(whole.items.ids[:EXAMPLES], whole.items.inputs, strict=False)
     examples = [json.dumps({"id": name, **inputs}, ensure_ascii=False) for name, inputs in first]
     names = {"Public part": Part.PUBLIC, "Private part": Part.PRIVATE} if split else {"Size": Part.PUBLIC}
-    return Survey(
+    return GoldSummary(
         split=split,
         sizes={name: gold.sizes[part] for name, part in names.items()},
         own_score=whole.metrics(counts).get(gold.board.metric),
@@ -66,7 +66,7 @@ def of(gold: Gold) -> Survey:
     )
 
 
-def file(gold: Gold, key: str, by: User | None) -> File | None:
+def download_file(gold: Gold, key: str, by: User | None) -> File | None:
     if key not in FILES:
         return None
     if key == "file":

@@ -8,7 +8,7 @@ from leaderboard.models import Board, Entry, Gold, Phase, StoredFile, TestSet, T
 from leaderboard.models.challenges import ScoringOptions
 from leaderboard.services import audit, boards
 from leaderboard.services.access import leak_checks
-from leaderboard.services.errors import Conflict, Refusal
+from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import loading
 from leaderboard.services.gold.splits import Layout
 from leaderboard.services.results import rescoring
@@ -64,7 +64,7 @@ def add(
             layout=test_set.layout,
             inputs=StoredFile.keep(open_gold.whole.inputs_file()),
             sample=StoredFile.keep(open_gold.whole.sample_entry()),
-            labels=StoredFile.keep(open_gold.whole.gold_file()) if loaded.needs_disguise else stored,
+            labels=StoredFile.keep(open_gold.whole.gold_file()) if loaded.needs_shuffled_ids else stored,
             sizes=_sizes(open_gold, track),
             metrics=[[metric.name, metric.title] for metric in loaded.task.metrics.values()],
             warnings=[str(warning) for warning in loaded.warnings],
@@ -77,7 +77,7 @@ def add(
         else:
             board.gold = gold
             board.save()
-            boards.outdate(board)
+            boards.invalidate(board)
         leak_checks.check(track.challenge)
         audit.record(
             track.challenge, by, f"Added gold {gold} to “{board}”: {stored.name}, {stored.sha256[:12]}"
@@ -101,7 +101,7 @@ def split(test_set: TestSet, private_share: float) -> None:
         gold.layout = test_set.layout
         gold.sizes = _sizes(loading.open_gold(gold), gold.board.track)
         gold.save()
-        boards.outdate(gold.board)
+        boards.invalidate(gold.board)
 
 
 def check_track(track: Track) -> None:
@@ -110,7 +110,7 @@ def check_track(track: Track) -> None:
         open_gold = loading.open_gold(gold)
         try:
             _check_fit(track, open_gold.whole)
-        except (Refusal, InputError):
+        except (UserError, InputError):
             if gold.pk in (gold.board.gold_id, gold.board.next_gold_id):
                 raise
             continue  # `rescoring.switch` refuses it for as long as it does not fit.
@@ -120,7 +120,7 @@ def check_track(track: Track) -> None:
 def _check_fit(track: Track, loaded: testset.TestSet) -> None:
     if track.rank_by not in loaded.task.metrics:
         known = ", ".join(loaded.task.metrics)
-        raise Refusal(f"“{track}” cannot be ranked by {track.rank_by!r}. Choose one of: {known}.")
+        raise UserError(f"“{track}” cannot be ranked by {track.rank_by!r}. Choose one of: {known}.")
     loaded.block_name(track.block or None)
 
 

@@ -34,19 +34,19 @@ def pending(challenge: Challenge) -> QuerySet[Job]:
     return challenge.jobs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING])
 
 
-def retriable(job: Job) -> bool:
+def can_retry(job: Job) -> bool:
     """A checked file is not kept, and a live run needs its team's system."""
     over = job.state in (Job.State.FAILED, Job.State.CANCELLED)
     return over and job.kind != "check" and job.queue != Queue.LIVE
 
 
-def cancellable(job: Job) -> bool:
+def can_cancel(job: Job) -> bool:
     """Entries and boards wait for the other kinds."""
     return job.pending and job.queue in (Queue.LONG, Queue.MAIL)
 
 
 @dataclass(frozen=True)
-class Listed:
+class JobRow:
     job: Job
     entry: Entry | None
     retriable: bool
@@ -57,19 +57,18 @@ class Listed:
         return TITLES.get(self.job.kind, self.job.kind.capitalize())
 
 
-def listed(jobs: Sequence[Job]) -> list[Listed]:
+def list_jobs(jobs: Sequence[Job]) -> list[JobRow]:
     ids = [job.arguments.get("entry_id") for job in jobs]
     found = Entry.objects.select_related("team", "file").in_bulk([pk for pk in ids if pk])
     return [
-        Listed(job, found.get(pk), retriable(job), cancellable(job))
-        for job, pk in zip(jobs, ids, strict=True)
+        JobRow(job, found.get(pk), can_retry(job), can_cancel(job)) for job, pk in zip(jobs, ids, strict=True)
     ]
 
 
 @transaction.atomic
 def retry(challenge: Challenge, job: Job, by: User | None) -> None:
     challenge.lock()
-    if not retriable(job):
+    if not can_retry(job):
         raise Conflict("This job cannot be tried again.")
     what = f"the {job.kind} job {job.public_id}"
     if job.kind == "score":
@@ -85,7 +84,7 @@ def retry(challenge: Challenge, job: Job, by: User | None) -> None:
 
 @transaction.atomic
 def cancel(challenge: Challenge, job: Job, by: User | None) -> None:
-    if not cancellable(job):
+    if not can_cancel(job):
         raise Conflict("This job is over, or something waits for it.")
     queue.cancel(job)
     audit.record(challenge, by, f"Cancelled the {job.kind} job {job.public_id}")

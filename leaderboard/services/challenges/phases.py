@@ -11,7 +11,7 @@ from leaderboard.services import audit, boards, editing
 from leaderboard.services.access import leak_checks
 from leaderboard.services.challenges import gold_upload
 from leaderboard.services.editing import Changes, Values
-from leaderboard.services.errors import Conflict, Refusal
+from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.results import publishing
 
 
@@ -58,7 +58,7 @@ def update(phase: Phase, values: Values, by: User | None) -> list[Phase]:
     if "private_share" in changes:
         others += _spread_split(phase, by)
     leak_checks.check(challenge)
-    boards.touch(boards.of(challenge))
+    boards.invalidate_and_refresh(boards.for_challenge(challenge))
     return list(dict.fromkeys(others))
 
 
@@ -69,7 +69,7 @@ def _opening(values: Values) -> Values:
 
 def _check_dates(phase: Phase) -> None:
     if phase.closes and phase.closes <= phase.opens:
-        raise Refusal("The phase would close before it opens.")
+        raise UserError("The phase would close before it opens.")
 
 
 def _refuse_frozen(phase: Phase, changes: Changes) -> None:
@@ -80,7 +80,9 @@ def _refuse_frozen(phase: Phase, changes: Changes) -> None:
 
 
 def _spread_scores(phase: Phase, before: str, by: User | None) -> list[Phase]:
-    others = list(publishing.together(phase).filter(published=None, publishing=False).exclude(pk=phase.pk))
+    others = list(
+        publishing.linked_phases(phase).filter(published=None, publishing=False).exclude(pk=phase.pk)
+    )
     _remember_shown(phase, before)
     for other in others:
         _remember_shown(other, other.scores)
@@ -95,7 +97,7 @@ def _remember_shown(phase: Phase, setting: str) -> None:
 
 
 def _spread_split(phase: Phase, by: User | None) -> list[Phase]:
-    test_sets = TestSet.objects.filter(boards__phase__in=publishing.together(phase)).distinct()
+    test_sets = TestSet.objects.filter(boards__phase__in=publishing.linked_phases(phase)).distinct()
     for test_set in test_sets.exclude(private_share=phase.private_share):
         try:
             gold_upload.split(test_set, phase.private_share)

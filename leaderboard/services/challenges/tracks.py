@@ -11,7 +11,7 @@ from leaderboard.services import audit, boards, editing
 from leaderboard.services.access import leak_checks
 from leaderboard.services.challenges import deletion, gold_upload
 from leaderboard.services.editing import Changes, Values
-from leaderboard.services.errors import Conflict, Refusal
+from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import loading
 from scoring.files import File
 from scoring.problems import InputError
@@ -32,7 +32,7 @@ class Files:
 
 def metrics(track: Track) -> dict[str, str]:
     """What it can be ranked by. Some metrics depend on the gold, as span F1 does on BIO tags."""
-    if board := boards.every().filter(track=track).first():
+    if board := boards.with_related().filter(track=track).first():
         return dict(board.current.metrics)
     return {name: metric.title for name, metric in task_class(track.task).metrics.items()}
 
@@ -58,7 +58,7 @@ def update(track: Track, values: Values, files: Files, by: User | None) -> list[
     challenge.lock()
     track = challenge.tracks.get(pk=track.pk)
     changes = _save(track, editing.with_slug(track, challenge.tracks.all(), values), files)
-    own_boards = list(boards.every().filter(track=track))
+    own_boards = list(boards.with_related().filter(track=track))
     _refuse_frozen(track, own_boards, changes)
     editing.record(challenge, by, f"the track “{track}”", changes)
     _record_acceptance(track, changes, by)
@@ -76,7 +76,7 @@ def update(track: Track, values: Values, files: Files, by: User | None) -> list[
     if {"rank_by", "block"} & changes.keys():
         gold_upload.check_track(track)
     _check_secrecy(track, changes)
-    boards.touch(boards.every().filter(track=track))
+    boards.invalidate_and_refresh(boards.with_related().filter(track=track))
     return [gold for gold in versions if gold.board.gold != gold]
 
 
@@ -128,8 +128,8 @@ def _renew(track: Track, board: Board, file: File, options: list[str], by: User 
     try:
         return gold_upload.add(track, board.phase, file, by, note=note)
     except InputError as error:
-        raise Refusal(
-            f"The gold of “{board}” does not fit these settings. Mend them, or give new gold with them "
+        raise UserError(
+            f"The gold of “{board}” does not fit these settings. Fix them, or give new gold with them "
             f"under “New gold”. {error}"
         ) from error
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Any
 
 from leaderboard.models import Entry, Run
-from leaderboard.services.access.visibility import Byline, Sight
+from leaderboard.services.access.visibility import BoardAccess, EntryAuthor
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
 from leaderboard.services.results import board_table, evaluation, publishing
@@ -15,7 +15,7 @@ from scoring.statistics import Interval
 
 
 @dataclass
-class Outcome:
+class EntryDetail:
     """What the viewer may not see is left empty."""
 
     id: str
@@ -45,38 +45,40 @@ class Outcome:
     """Whether it counts in the official result, or would if that came now."""
 
 
-def of(sight: Sight, entry: Entry) -> Outcome:
-    scored = entry.status == Entry.Status.SCORED and sight.sees_messages(entry)
-    counting = publishing.counting(sight.board, _team_entries(sight, entry.team_id)) if scored else []
-    outcome = _listed(sight, entry, counting)
-    if scored and entry.file and sight.board.current.ontology_id is None:
+def get_detail(access: BoardAccess, entry: Entry) -> EntryDetail:
+    scored = entry.status == Entry.Status.SCORED and access.sees_messages(entry)
+    counting = (
+        publishing.official_entries(access.board, _team_entries(access, entry.team_id)) if scored else []
+    )
+    outcome = _listed(access, entry, counting)
+    if scored and entry.file and access.board.current.ontology_id is None:
         # It depends on the gold, so it comes from the breakdowns that this viewer may see, and is not stored.
-        hints = foreign_names(entry.file.name, breakdowns(sight, entry))
+        hints = foreign_names(entry.file.name, breakdowns(access, entry))
         outcome.warnings = [*outcome.warnings, *map(str, hints)]
     return outcome
 
 
-def _listed(sight: Sight, entry: Entry, counting: list[Entry]) -> Outcome:
-    board, byline, result = sight.board, Byline.of(entry), entry.result
-    outcome = Outcome(
+def _listed(access: BoardAccess, entry: Entry, counting: list[Entry]) -> EntryDetail:
+    board, author, result = access.board, EntryAuthor.of(entry), entry.result
+    outcome = EntryDetail(
         id=entry.public_id,
         status=entry.status,
         track=board.track.slug,
         phase=board.phase.slug,
-        team=sight.team_name(byline),
-        name=sight.entry_name(byline),
-        citation=byline.citation if board.challenge.anonymous and entry.number is not None else None,
+        team=access.team_name(author),
+        name=access.entry_name(author),
+        citation=author.citation if board.challenge.anonymous and entry.number is not None else None,
         baseline=entry.baseline,
         date=entry.received.date(),
         seen_inputs=entry.seen_inputs,
     )
-    if sight.sees_names(byline):
+    if access.sees_names(author):
         outcome.description, outcome.fields = entry.description, entry.fields
-    if result and sight.sees_scores(entry):
-        scores = result.metrics[sight.part]
+    if result and access.sees_scores(entry):
+        scores = result.metrics[access.part]
         outcome.metrics = {name: scores[name] for name, _ in board.current.metrics if name in scores}
-        outcome.interval = board_table.interval(sight, result.pk)
-    if sight.sees_messages(entry):
+        outcome.interval = board_table.interval(access, result.pk)
+    if access.sees_messages(entry):
         outcome.received, outcome.chosen, outcome.withdrawn = (
             entry.received,
             entry.chosen,
@@ -97,32 +99,32 @@ def _listed(sight: Sight, entry: Entry, counting: list[Entry]) -> Outcome:
     return outcome
 
 
-def _team_entries(sight: Sight, team_id: int) -> list[Entry]:
-    entries = sight.board.entries.filter(team=team_id).select_related("team", "file", "result")
+def _team_entries(access: BoardAccess, team_id: int) -> list[Entry]:
+    entries = access.board.entries.filter(team=team_id).select_related("team", "file", "result")
     return list(entries.defer("result__breakdowns"))
 
 
-def of_own_team(sight: Sight) -> list[Outcome]:
+def list_own_entries(access: BoardAccess) -> list[EntryDetail]:
     """The viewer's team's entries on this board, the latest first."""
-    entries = _team_entries(sight, sight.viewer.team.pk) if sight.viewer.team else []
-    counting = publishing.counting(sight.board, entries)
-    return [_listed(sight, entry, counting) for entry in reversed(entries)]
+    entries = _team_entries(access, access.viewer.team.pk) if access.viewer.team else []
+    counting = publishing.official_entries(access.board, entries)
+    return [_listed(access, entry, counting) for entry in reversed(entries)]
 
 
-def breakdowns(sight: Sight, entry: Entry) -> dict[str, list[dict[str, Any]]]:
-    if entry.result is None or not sight.sees_scores(entry):
+def breakdowns(access: BoardAccess, entry: Entry) -> dict[str, list[dict[str, Any]]]:
+    if entry.result is None or not access.sees_scores(entry):
         return {}
     return {
         table["name"]: [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]]
-        for table in entry.result.breakdowns[sight.part]
+        for table in entry.result.breakdowns[access.part]
     }
 
 
-def file(sight: Sight, entry: Entry) -> File | None:
+def download_entry(access: BoardAccess, entry: Entry) -> File | None:
     """The file as it was sent. Where names are hidden, only its predictions: the rest may say who made it."""
-    if entry.file is None or not sight.sees_file(entry):
+    if entry.file is None or not access.sees_file(entry):
         return None
-    if sight.sees_names(byline := Byline.of(entry)):
+    if access.sees_names(author := EntryAuthor.of(entry)):
         return entry.file.read()
-    gold = loading.open_gold(sight.board.current)
-    return gold.whole.write(gold.read(entry).labels, f"{byline.citation}.jsonl")
+    gold = loading.open_gold(access.board.current)
+    return gold.whole.write(gold.read(entry).labels, f"{author.citation}.jsonl")

@@ -9,7 +9,7 @@ from leaderboard.models import Gold, Job
 from leaderboard.models.files import plain_name
 from leaderboard.models.names import random_id
 from leaderboard.services.access import quotas
-from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.entries import submission
 from leaderboard.services.errors import Forbidden
 from leaderboard.services.gold import loading
@@ -19,15 +19,15 @@ from scoring.files import File
 from scoring.problems import InputError
 
 
-def start(sight: Sight, file: File) -> Job:
-    team, board = sight.viewer.team, sight.board
+def start(access: BoardAccess, file: File) -> Job:
+    team, board = access.viewer.team, access.board
     if team is None:
         raise Forbidden("Only this challenge's teams can check a file here.")
     # Messages quote the inputs.
-    if not sight.sees_inputs:
+    if not access.sees_inputs:
         quotas.check_mode(board, live=False)
-        allowance = quotas.allowance(team, board)
-        reason = allowance.refusal if allowance.closed else "Accept the rules on your team's page."
+        quota = quotas.get_quota(team, board)
+        reason = quota.refusal if quota.closed else "Accept the rules on your team's page."
         raise Forbidden(f"A file can be checked once your team may download the test inputs. {reason}")
     submission.check_size(len(file.data))
     quotas.limit_free_uploads(team, timezone.now())

@@ -82,7 +82,7 @@ def unreviewed(challenge: Challenge) -> int:
 def destinations(entry: Entry) -> QuerySet[Board]:
     """Where it can be moved."""
     board = entry.board
-    alike = boards.every().filter(track__task=board.track.task, track__live=board.track.live)
+    alike = boards.with_related().filter(track__task=board.track.task, track__live=board.track.live)
     return alike.filter(phase=board.phase).exclude(pk=board.pk)
 
 
@@ -100,7 +100,7 @@ def restore(entry: Entry, by: User | None) -> None:
     if not entry.withdrawn:
         raise Conflict("This entry is not withdrawn.")
     Entry.objects.filter(pk=entry.pk).update(withdrawn=None)
-    boards.touch([entry.board])
+    boards.invalidate_and_refresh([entry.board])
     audit.record(
         entry.board.challenge, by, f"Restored the entry “{entry}” of {entry.team} in “{entry.board}”"
     )

@@ -14,8 +14,8 @@ from django.utils import timezone
 from leaderboard.models import Board, Challenge, Entry, StoredFile, Team, User
 from leaderboard.services import audit, boards
 from leaderboard.services.access import quotas
-from leaderboard.services.access.visibility import Scope, Sight, Viewer
-from leaderboard.services.errors import Conflict, Forbidden, Refusal, TooLarge, Unavailable
+from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility, Viewer
+from leaderboard.services.errors import Conflict, Forbidden, TooLarge, Unavailable, UserError
 from leaderboard.services.results import evaluation
 from scoring.files import File
 from scoring.findings import quote
@@ -24,14 +24,14 @@ from scoring.findings import quote
 UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
-def stated(challenge: Challenge, given: Mapping[str, str]) -> dict[str, str]:
+def clean_fields(challenge: Challenge, given: Mapping[str, str]) -> dict[str, str]:
     """Answers to the organizer's questions, in the organizer's own spelling."""
     names = {name.strip().casefold(): name for name in challenge.entry_fields}
     answers = {}
     for typed, value in given.items():
         if (name := names.get(typed.strip().casefold())) is None:
             known = ", ".join(f"“{each}”" for each in names.values()) or "none"
-            raise Refusal(f"There is no field {quote(typed)}. The organizers ask entries for: {known}.")
+            raise UserError(f"There is no field {quote(typed)}. The organizers ask entries for: {known}.")
         choices = {choice.strip().casefold(): choice for choice in challenge.entry_fields[name]}
         if (answer := choices.get(value.strip().casefold())) is None:
             raise _unanswered(challenge, name)
@@ -39,9 +39,9 @@ def stated(challenge: Challenge, given: Mapping[str, str]) -> dict[str, str]:
     return answers
 
 
-def _unanswered(challenge: Challenge, name: str) -> Refusal:
+def _unanswered(challenge: Challenge, name: str) -> UserError:
     choices = ", ".join(challenge.entry_fields[name])
-    return Refusal(f"The organizers ask every entry to state “{name}”, as one of: {choices}.")
+    return UserError(f"The organizers ask every entry to state “{name}”, as one of: {choices}.")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Details:
 
     def checked(self, challenge: Challenge) -> dict[str, Any]:
         """As an entry's fields, if the organizer's questions are all answered."""
-        answers = stated(challenge, self.fields)
+        answers = clean_fields(challenge, self.fields)
         for name in challenge.entry_fields:
             if name not in answers:
                 raise _unanswered(challenge, name)
@@ -65,7 +65,7 @@ class Details:
         for name, text in texts.items():
             limit = Entry._meta.get_field(name).max_length  # type: ignore[union-attr]
             if UNSTORABLE.search(text) or (limit and len(text) > limit):
-                raise Refusal(f"An entry's {name} must be plain text of at most {limit:,} characters.")
+                raise UserError(f"An entry's {name} must be plain text of at most {limit:,} characters.")
         return texts
 
 
@@ -118,16 +118,16 @@ def submit(
         board.challenge.lock()
         if earlier := _repeated(team, board, request_key):
             return earlier
-        quotas.admit(Team.objects.get(pk=team.pk), boards.fresh(board), received)
+        quotas.admit(Team.objects.get(pk=team.pk), boards.reload(board), received)
         return _create(team, board, stored, user=user, received=received, request_key=request_key, **said)
 
 
-def enter(team: Team, board: Board, file: File, **fields: Any) -> Entry:
+def submit_as_organizer(team: Team, board: Board, file: File, **fields: Any) -> Entry:
     """An organizer's entry, such as a baseline. No quota or date applies."""
     stored = _store(file)
     with transaction.atomic():
         board.challenge.lock()
-        _refuse_if_final(boards.fresh(board))
+        _refuse_if_final(boards.reload(board))
         return _create(team, board, stored, **{"uses_quota": False, **fields})
 
 
@@ -155,10 +155,10 @@ def for_change(entry: Entry) -> Entry:
 def describe(entry: Entry, details: Details) -> None:
     """System descriptions are often written after the deadline. Once results are final, the answers stay."""
     entry.board.challenge.lock()
-    keep = details.fields == entry.fields or boards.fresh(entry.board).phase.final
+    keep = details.fields == entry.fields or boards.reload(entry.board).phase.final
     said = details.texts() if keep else details.checked(entry.board.challenge)
     Entry.objects.filter(pk=entry.pk).update(**said)
-    boards.outdate(entry.board)
+    boards.invalidate(entry.board)
 
 
 @transaction.atomic
@@ -166,9 +166,9 @@ def choose(entry: Entry, chosen: bool) -> None:
     entry = for_change(entry)
     limit = entry.board.phase.final_entries
     if limit is None:
-        raise Refusal("All entries count in this phase, so there is nothing to choose.")
+        raise UserError("All entries count in this phase, so there is nothing to choose.")
     if chosen and (entry.withdrawn or entry.status != Entry.Status.SCORED):
-        raise Refusal("Only a scored entry that is not withdrawn can be a final entry.")
+        raise UserError("Only a scored entry that is not withdrawn can be a final entry.")
     # One that corrected gold has refused holds no place.
     others = entry.team.entries.filter(board=entry.board, chosen=True, status=Entry.Status.SCORED)
     if chosen and others.exclude(pk=entry.pk).count() >= limit:
@@ -178,9 +178,9 @@ def choose(entry: Entry, chosen: bool) -> None:
 
 def _score_seen(entry: Entry) -> bool:
     """Whether its team could ever see a score for it, also under a gold that is no longer in use."""
-    sight = Sight(Viewer(entry.board.challenge, entry.team), entry.board)
+    access = BoardAccess(Viewer(entry.board.challenge, entry.team), entry.board)
     scored = entry.results.filter(gold__board=entry.board, counts__isnull=False)
-    return entry.score_shown or (sight.scope is not Scope.NONE and scored.exists())
+    return entry.score_shown or (access.scope is not ScoreVisibility.NONE and scored.exists())
 
 
 @transaction.atomic
@@ -194,12 +194,12 @@ def withdraw(entry: Entry) -> bool:
         raise Conflict("This entry's run is not over. End the run first.")
     # A live run has seen the test inputs, whatever became of its score.
     refunded = entry.uses_quota and not (
-        _score_seen(entry) or entry.live or quotas.allowance(entry.team, board).closed
+        _score_seen(entry) or entry.live or quotas.get_quota(entry.team, board).closed
     )
     entry.withdrawn, entry.chosen = timezone.now(), False
     entry.uses_quota &= not refunded
     entry.save(update_fields=["withdrawn", "chosen", "uses_quota"])
-    boards.touch([board])
+    boards.invalidate_and_refresh([board])
     return refunded
 
 
@@ -214,15 +214,15 @@ def move(entry: Entry, target: Board, by: User | None) -> None:
         or target.track.task != source.track.task
         or not entry.file
     ):
-        raise Refusal("An entry can move only to another track of the same task, within its phase.")
+        raise UserError("An entry can move only to another track of the same task, within its phase.")
     if target.track.live != source.track.live:
-        raise Refusal("An entry cannot move between a live track and one that takes files.")
+        raise UserError("An entry cannot move between a live track and one that takes files.")
     entry.score_shown = _score_seen(entry)
     entry.board, entry.status, entry.chosen = target, Entry.Status.QUEUED, False
     entry.result = entry.number = None
     entry.save()
     evaluation.enqueue(entry)
-    boards.touch([source, target])
+    boards.invalidate_and_refresh([source, target])
     audit.record(
         source.challenge, by, f"Moved the entry “{entry}” of {entry.team} from “{source}” to “{target}”"
     )

@@ -9,13 +9,13 @@ from django.template.loader import render_to_string
 
 from leaderboard.models import Board, Gold, Phase, StoredFile
 from leaderboard.services import audit
-from leaderboard.services.access.visibility import Sight
+from leaderboard.services.access.visibility import BoardAccess
 from scoring.files import File
 from scoring.tasks import task_class
 
 
 @dataclass(frozen=True)
-class Offer:
+class DownloadFile:
     key: str
     title: str
     file: StoredFile
@@ -35,10 +35,10 @@ def secret_hashes(board: Board) -> set[str]:
     return set(tests.values_list("file__sha256", flat=True))
 
 
-def offers(sight: Sight) -> list[Offer]:
-    track, gold = sight.board.track, sight.board.current
+def list_files(access: BoardAccess) -> list[DownloadFile]:
+    track, gold = access.board.track, access.board.current
     listed: list[tuple[str, str, StoredFile | None]] = []
-    if sight.viewer.licensed:
+    if access.viewer.has_data_access:
         listed += [
             ("train", "Training data", gold.train),
             ("dev", "Development data", track.dev),
@@ -49,19 +49,19 @@ def offers(sight: Sight) -> list[Offer]:
                 for n, each in enumerate(track.downloads.order_by("pk"), 1)
             ),
         ]
-        if not sight.viewer.organizer:
-            secret = secret_hashes(sight.board)
+        if not access.viewer.organizer:
+            secret = secret_hashes(access.board)
             listed = [each for each in listed if each[2] and each[2].sha256 not in secret]
-    elif sight.sees_labels:
+    elif access.sees_labels:
         listed.append(("ontology", "Ontology", gold.ontology))
-    if sight.sees_inputs:
+    if access.sees_inputs:
         listed += [("inputs", "Test inputs", gold.inputs), ("sample-entry", "Sample entry", gold.sample)]
-    if sight.sees_labels:
+    if access.sees_labels:
         listed.append(("gold", "Test labels", gold.labels))
-    return [Offer(key, title, file) for key, title, file in listed if file]
+    return [DownloadFile(key, title, file) for key, title, file in listed if file]
 
 
-def commands(board: Board, offered: list[Offer]) -> dict[str, str]:
+def commands(board: Board, offered: list[DownloadFile]) -> dict[str, str]:
     """What to type, by purpose, in the folder of the starter kit."""
     names = {offer.key: offer.name for offer in offered}
     gold, track = board.current, board.track
@@ -81,7 +81,7 @@ def commands(board: Board, offered: list[Offer]) -> dict[str, str]:
     return {purpose: shlex.join(["goldboard", *words]) for purpose, words in found.items()}
 
 
-def guide(board: Board, offered: list[Offer]) -> dict[str, object]:
+def guide(board: Board, offered: list[DownloadFile]) -> dict[str, object]:
     task = task_class(board.current.task)
     return {
         "board": board,
@@ -92,19 +92,21 @@ def guide(board: Board, offered: list[Offer]) -> dict[str, object]:
     }
 
 
-def _read(sight: Sight, offer: Offer) -> bytes:
-    board = sight.board
-    if offer.key == "gold" and sight.viewer.organizer:
-        audit.record(board.challenge, sight.viewer.user, f"Downloaded gold {board.current} of “{board}”")
+def _read(access: BoardAccess, offer: DownloadFile) -> bytes:
+    board = access.board
+    if offer.key == "gold" and access.viewer.organizer:
+        audit.record(board.challenge, access.viewer.user, f"Downloaded gold {board.current} of “{board}”")
     return offer.file.read().data
 
 
-def kit(sight: Sight) -> File:
-    board, offered = sight.board, offers(sight)
-    members = {offer.name: _read(sight, offer) for offer in offered}
+def kit(access: BoardAccess) -> File:
+    board, offered = access.board, list_files(access)
+    members = {offer.name: _read(access, offer) for offer in offered}
     members["README.md"] = render_to_string("tracks/kit.md", guide(board, offered)).encode()
     return File.zipped(f"{board.challenge.slug}-{board.track.slug}.zip", members)
 
 
-def file(sight: Sight, key: str) -> File | None:
-    return next((File(offer.name, _read(sight, offer)) for offer in offers(sight) if offer.key == key), None)
+def download_file(access: BoardAccess, key: str) -> File | None:
+    return next(
+        (File(offer.name, _read(access, offer)) for offer in list_files(access) if offer.key == key), None
+    )

@@ -7,11 +7,11 @@ import numpy as np
 from scoring.items import Indices, Items, occurrences
 
 
-def counterparts(old: Items, new: Items) -> Indices:
+def match_items(old: Items, new: Items) -> Indices:
     """For each new item its old row, or -1 if it was added.
 
     Ids may only count rows, and shift when one is dropped, so an equal text weighs more than an equal id.
-    An id alone stands for a mended text, unless so many changed that this is another test set.
+    An id alone stands for a fixed text, unless so many changed that this is another test set.
     """
     rows = np.full(len(new), -1)
     before, after = _contents(old), _contents(new)

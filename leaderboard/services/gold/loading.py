@@ -71,7 +71,7 @@ class OpenGold:
         if entry.live:
             # A run may end early, or have met an older gold. It cannot be sent again, so it is not refused.
             file, whole = entry.file.read(), self.whole
-            labels, warnings = facts.read_facts(file, whole.items, whole.task.flaw, partial=True)
+            labels, warnings = facts.read_facts(file, whole.items, whole.task.validate_label, partial=True)
             return testset.Entry(file.name, file.sha256, labels, tuple(warnings))
         if earlier := self.earlier_reading(entry):
             return earlier
@@ -80,7 +80,7 @@ class OpenGold:
         return self.whole.read(entry.file.read())
 
     def earlier_reading(self, entry: Entry) -> testset.Entry | None:
-        """For a file that answers another version's items, of which this one dropped or mended some."""
+        """For a file that answers another version's items, of which this one dropped or fixed some."""
         if entry.file is None or entry.live or entry.number is None:
             return None
         accepted = entry.results.filter(gold__board=entry.board_id, counts__isnull=False)
@@ -100,7 +100,7 @@ def _old_rows(old: OpenGold, new: OpenGold) -> Indices | None:
     before, after = old.original.items, new.original.items
     if (before.ids, before.texts) == (after.ids, after.texts):
         return None
-    rows = item_matching.counterparts(before, after)
+    rows = item_matching.match_items(before, after)
     return rows if rows.min() >= 0 else None
 
 

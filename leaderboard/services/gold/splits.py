@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.services.gold import item_matching
 from scoring.files import File
 from scoring.items import Indices
@@ -35,7 +35,7 @@ class Layout(msgspec.Struct):
         try:
             return msgspec.json.decode(file.data, type=cls)
         except msgspec.DecodeError as error:
-            raise Refusal(
+            raise UserError(
                 f"{file.name} is not a layout from an export. Export the challenge again."
             ) from error
 
@@ -52,11 +52,11 @@ class Layout(msgspec.Struct):
         return any(len(session) > 1 and all(session) for session in known.values())
 
     def carry_over(self, old: TestSet, new: TestSet) -> None:
-        """An item whose text was mended keeps its id and its part, so that the others keep their order."""
-        if not new.needs_disguise:
+        """An item whose text was fixed keeps its id and its part, so that the others keep their order."""
+        if not new.needs_shuffled_ids:
             return
         for row, fingerprint in zip(
-            item_matching.counterparts(old.items, new.items), new.fingerprints, strict=True
+            item_matching.match_items(old.items, new.items), new.fingerprints, strict=True
         ):
             earlier = old.fingerprints[row] if row >= 0 else None
             if earlier in self.places:
@@ -67,8 +67,8 @@ class Layout(msgspec.Struct):
     def include(self, test_set: TestSet, private_share: float) -> None:
         """Give a part and a place to each item that has none."""
         chance = random.Random(self.seed)
-        if test_set.needs_disguise:
-            # A text and its mended form share a place, unless one gold has both.
+        if test_set.needs_shuffled_ids:
+            # A text and its fixed form share a place, unless one gold has both.
             holders = {self.places.get(fingerprint): fingerprint for fingerprint in test_set.fingerprints}
             holders.pop(None, None)
             new = sorted(set(test_set.fingerprints) - set(holders.values()))
@@ -80,7 +80,7 @@ class Layout(msgspec.Struct):
 
     def handout(self, test_set: TestSet) -> tuple[Indices, TestSet]:
         """The test set as teams get it, and which of the gold's rows each of its rows is."""
-        if not test_set.needs_disguise:
+        if not test_set.needs_shuffled_ids:
             return np.arange(len(test_set.items)), test_set
         places = np.array([self.places[fingerprint] for fingerprint in test_set.fingerprints])
         order = np.argsort(places)
@@ -121,7 +121,7 @@ def _split(
             break
     parts = min(draws, key=one_sided)
     if len({parts[unit] for unit in everything}) < 2:
-        raise Refusal(
+        raise UserError(
             "This gold has too few sessions for a public and a private part. Set the private share to 0."
         )
     return parts

@@ -28,8 +28,8 @@ class Queue(StrEnum):
         """How long one job may run."""
         return settings.JOB_SECONDS * {Queue.ANALYSIS: 5, Queue.LONG: 30, Queue.LIVE: 120}.get(self, 1)
 
-    def nudge(self) -> None:
-        celery.nudge(self.value)
+    def wake_worker(self) -> None:
+        celery.wake_worker(self.value)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ KINDS = {
 def enqueue(
     kind: str, key: object, challenge: Challenge | None, *, due: datetime | None = None, **arguments: Any
 ) -> Job:
-    """Add a job, unless one with this key is waiting already. The nudge follows the caller's commit."""
+    """Add a job, unless one with this key is waiting already. A worker is woken after the caller's commit."""
     if challenge:
         challenge.lock()  # Or two callers could each find no job, and add one.
     waiting = Job.objects.filter(kind=kind, key=str(key), state=Job.State.WAITING)
@@ -72,7 +72,7 @@ def enqueue(
     if waiting.update(arguments=arguments):
         return waiting[0]
     queue = KINDS[kind].queue
-    transaction.on_commit(queue.nudge)
+    transaction.on_commit(queue.wake_worker)
     return Job.objects.create(
         kind=kind,
         key=str(key),
@@ -91,7 +91,7 @@ def enqueue_all(kind: str, challenge: Challenge, jobs: Mapping[str, dict[str, An
     for key in waiting & jobs.keys():
         enqueue(kind, key, challenge, **jobs[key])
     queue = KINDS[kind].queue
-    transaction.on_commit(queue.nudge)
+    transaction.on_commit(queue.wake_worker)
     Job.objects.bulk_create(
         Job(kind=kind, key=key, queue=queue, challenge=challenge, arguments=arguments)
         for key, arguments in jobs.items()

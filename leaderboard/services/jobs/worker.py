@@ -17,7 +17,7 @@ from django.utils.module_loading import import_string
 
 from leaderboard.models import Job, StoredFile
 from leaderboard.server import logs
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import database, resource_limits
 from leaderboard.services.jobs.queue import KINDS, Queue
 from scoring.problems import InputError
@@ -27,7 +27,7 @@ LEASE = timedelta(seconds=9)
 RENEW_SECONDS = 1
 MAX_ATTEMPTS = 4
 # A worker goes on taking jobs for this long before it looks at its messages again.
-SHIFT_SECONDS = 2
+BATCH_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
@@ -126,7 +126,7 @@ class Claim:
             over.set()
 
 
-class _Lapsed(Claim):
+class _ExpiredClaim(Claim):
     """The claim of a worker that went silent. If it renews its lease after all, it keeps the job."""
 
     @property
@@ -181,14 +181,14 @@ def run(claim: Claim, *, timed: bool = False) -> bool:
 
 def _record(claim: Claim, error: BaseException) -> None:
     """Store why an attempt failed, waiting for the database if need be."""
-    if not isinstance(error, InputError | Refusal):
+    if not isinstance(error, InputError | UserError):
         log.error("Job %s (%s) failed", claim.job.public_id, claim.job.kind, exc_info=error)
     while True:
         database.reconnect()
         try:
             if database.went_away(error):
                 return claim.release()
-            if isinstance(error, InputError | Refusal):
+            if isinstance(error, InputError | UserError):
                 return claim.fail(str(error), message=str(error))
             # An exception's text may quote labels, so it goes to the challenge's organizers alone.
             return claim.fail("".join(traceback.format_exception(error)))
@@ -200,12 +200,12 @@ def _record(claim: Claim, error: BaseException) -> None:
 
 def work(queue: Queue) -> bool:
     """Run the queue's jobs, oldest first, for one shift. Returns whether this process is fit for more."""
-    end = time.monotonic() + SHIFT_SECONDS
+    end = time.monotonic() + BATCH_SECONDS
     while claim := claim_next(queue):
         if not run(claim, timed=threading.current_thread() is threading.main_thread()):
             return False
         if time.monotonic() > end:
-            queue.nudge()
+            queue.wake_worker()
             break
     return True
 
@@ -214,7 +214,9 @@ def recover() -> None:
     """Take back the jobs of workers that went silent, and wake a worker wherever work is waiting."""
     for job in Job.objects.filter(state=Job.State.RUNNING, lease__lt=Now()):
         with logs.survived("Taking back a job"):
-            _Lapsed(job).fail("The worker stopped answering: it was killed, or ran out of time or memory.")
+            _ExpiredClaim(job).fail(
+                "The worker stopped answering: it was killed, or ran out of time or memory."
+            )
     for queue in Queue:
         for _ in range(_due(queue)[:4].count()):
-            queue.nudge()
+            queue.wake_worker()

@@ -35,7 +35,7 @@ def tls() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
-class Caller(ABC):
+class TeamClient(ABC):
     """It makes its own socket, to an address that was checked, so no proxy or redirect can lead elsewhere."""
 
     keeps_state = False
@@ -122,7 +122,7 @@ def _in_words(error: Exception) -> str:
     )
 
 
-class HttpCaller(Caller):
+class HttpClient(TeamClient):
     def _greet(self, raw: socket.socket) -> None:
         endpoint = self.endpoint
         self._http = http.client.HTTPConnection(endpoint.host, endpoint.port)
@@ -156,7 +156,7 @@ class HttpCaller(Caller):
         return body
 
 
-class WebSocketCaller(Caller):
+class WebSocketClient(TeamClient):
     keeps_state = True
 
     def __init__(self, url: str, dataset: str) -> None:

@@ -50,15 +50,15 @@ def review(run: Run) -> None:
         return
     if run.test:
         return
-    board, now = boards.fresh(run.board), timezone.now()
-    allowance = quotas.allowance(run.team, board, max(now, run.starts))
-    if board.phase.final or (allowance.closes and now > allowance.closes):
+    board, now = boards.reload(run.board), timezone.now()
+    quota = quotas.get_quota(run.team, board, max(now, run.starts))
+    if board.phase.final or (quota.closes and now > quota.closes):
         end(run, "The phase closed.")
-    elif allowance.closed and run.active:
+    elif quota.closed and run.active:
         # A disqualification can be lifted, and so it leaves the run to be resumed.
-        pause(run, str(allowance.refusal))
-    elif allowance.closes != run.closes:
-        change(run, closes=allowance.closes)
+        pause(run, str(quota.refusal))
+    elif quota.closes != run.closes:
+        change(run, closes=quota.closes)
 
 
 def overdue(run: Run) -> bool:
@@ -80,7 +80,7 @@ def reveal(run: Run, claim: Claim | None = None) -> bool:
 def _begin(run: Run) -> None:
     gold = run.board.current
     if gold.pk != run.gold_id:
-        change(run, gold=gold, turns=len(turn_sequence.of_gold(gold, run.test).turns))
+        change(run, gold=gold, turns=len(turn_sequence.for_gold(gold, run.test).turns))
     log(run, "The first turn went out.")
     if run.test:
         return
@@ -97,7 +97,7 @@ def record(run: Run, answer: object, seconds: float, claim: Claim | None = None)
 
     It stores nothing if the run has stopped or moved on meanwhile, or if the claim is stale.
     """
-    script, position = turn_sequence.of(run), run.answered
+    script, position = turn_sequence.for_run(run), run.answered
     facts, problems = script.read(position, answer)
     size = run.size + len(facts.encode())
     if size > settings.MAX_ENTRY_BYTES:

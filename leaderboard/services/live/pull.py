@@ -33,7 +33,7 @@ def answer(run: Run, team: Team, turn: str, given: object) -> Step:
     _check_mode(run)
     if not team.approved:
         engine.review(run)
-    position = turn_sequence.of(run).positions.get(turn)
+    position = turn_sequence.for_run(run).positions.get(turn)
     if run.asked is None or position is None or position > run.answered:
         raise Conflict("This is not the turn that was handed out. Fetch the turn, and answer that.")
     seconds = (timezone.now() - run.asked).total_seconds()
@@ -60,10 +60,12 @@ def _check_repeat(run: Run, position: int, given: object) -> None:
     if stored is None:
         run.refresh_from_db()
         raise Conflict(f"This run is {run.status}, and did not take the answer. {run.reason}".strip())
-    if stored.facts != turn_sequence.of(run).read(position, given)[0]:
+    if stored.facts != turn_sequence.for_run(run).read(position, given)[0]:
         raise Conflict("This turn already has a different answer, which cannot be changed.")
 
 
 def _step(run: Run) -> Step:
-    request = turn_sequence.of(run).request(run, run.answered) if run.status == Run.Status.RUNNING else None
+    request = (
+        turn_sequence.for_run(run).request(run, run.answered) if run.status == Run.Status.RUNNING else None
+    )
     return Step(run.status, run.reason, run.answered, run.turns, request)

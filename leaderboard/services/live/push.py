@@ -8,11 +8,11 @@ from django.utils import timezone
 
 from leaderboard.models import Job, Run
 from leaderboard.models.names import random_id
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.services.jobs.queue import Queue
-from leaderboard.services.jobs.worker import SHIFT_SECONDS, Claim, Stale
+from leaderboard.services.jobs.worker import BATCH_SECONDS, Claim, Stale
 from leaderboard.services.live import engine, runs, turn_sequence
-from leaderboard.services.live.clients import Caller, Fault, HttpCaller, Request, WebSocketCaller
+from leaderboard.services.live.clients import Fault, HttpClient, Request, TeamClient, WebSocketClient
 from scoring.problems import InputError
 
 # The wait before each retry of a turn. When they are used up, the run pauses.
@@ -21,7 +21,7 @@ PARKED_SECONDS = 900
 # With nothing else to do, a worker still starts a new job this often, so that none nears its time limit.
 LONGEST_SHIFT_SECONDS = 60
 
-_parked: dict[str, tuple[Caller, float]] = {}
+_parked: dict[str, tuple[TeamClient, float]] = {}
 """Connections that wait for their run's next shift, and since when, by the name that its job was given."""
 
 
@@ -35,7 +35,7 @@ def run(claim: Claim, run_id: int, after: str = "") -> None:
         _shift(claim, found, caller)
         if found.active and found.answered < found.turns and caller.keeps_state:
             _parked[name] = caller, time.monotonic()
-    except (Fault, Refusal, InputError) as error:
+    except (Fault, UserError, InputError) as error:
         fault = error
     finally:
         if name not in _parked:
@@ -55,13 +55,13 @@ def give_up(run_id: int, **_: object) -> None:
         engine.pause(found, "The site had a fault, and the organizers can see what it was.")
 
 
-def _caller(found: Run) -> Caller:
+def _caller(found: Run) -> TeamClient:
     if found.mode == "http":
-        return HttpCaller(found.url)
-    return WebSocketCaller(found.url, f"{found.board.challenge.slug}_{found.board.phase.slug}")
+        return HttpClient(found.url)
+    return WebSocketClient(found.url, f"{found.board.challenge.slug}_{found.board.phase.slug}")
 
 
-def _unpark(name: str) -> Caller | None:
+def _unpark(name: str) -> TeamClient | None:
     """If the last shift was in this process, its connection spares replaying the session."""
     own = _parked.pop(name, None)
     for other, (_, since) in _parked.copy().items():
@@ -71,7 +71,7 @@ def _unpark(name: str) -> Caller | None:
     return own[0] if own else None
 
 
-def _shift(claim: Claim, found: Run, caller: Caller) -> None:
+def _shift(claim: Claim, found: Run, caller: TeamClient) -> None:
     fresh = not caller.connected
     if found.answered == found.turns:
         return
@@ -80,14 +80,14 @@ def _shift(claim: Claim, found: Run, caller: Caller) -> None:
         caller.connect()
     if not engine.reveal(found, claim):
         return
-    script, began = turn_sequence.of(found), time.monotonic()
+    script, began = turn_sequence.for_run(found), time.monotonic()
     if fresh and caller.keeps_state:
         for position in range(script.opening(found.answered), found.answered):
             claim.progress(found.answered / found.turns)
             caller.ask(script.request(found, position))
     # However long a replay took, new turns get as long, or a run could spend all its shifts replaying.
     now = time.monotonic()
-    until, last = now + max(SHIFT_SECONDS, now - began), now + LONGEST_SHIFT_SECONDS
+    until, last = now + max(BATCH_SECONDS, now - began), now + LONGEST_SHIFT_SECONDS
     while True:
         _turn(claim, found, caller, script.request(found, found.answered))
         if found.answered == found.turns:
@@ -95,10 +95,10 @@ def _shift(claim: Claim, found: Run, caller: Caller) -> None:
         if time.monotonic() > until:
             if time.monotonic() > last or _others_wait():
                 return
-            until = time.monotonic() + SHIFT_SECONDS
+            until = time.monotonic() + BATCH_SECONDS
 
 
-def _turn(claim: Claim, found: Run, caller: Caller, request: Request) -> None:
+def _turn(claim: Claim, found: Run, caller: TeamClient, request: Request) -> None:
     claim.progress(found.answered / found.turns)
     if not caller.connected:
         caller.connect()

@@ -10,7 +10,7 @@ import numpy as np
 from django.conf import settings
 
 from leaderboard.models import Board, Run, RunAnswer
-from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.live import sample_turns, turn_sequence
 from scoring.files import File
 from scoring.formats.facts import write_records
@@ -29,14 +29,14 @@ class Latency:
 
 
 @dataclass
-class Line:
+class LogLine:
     time: datetime
     message: str
     detail: str
 
 
 @dataclass
-class Report:
+class RunStatus:
     id: str
     status: str
     reason: str
@@ -49,12 +49,12 @@ class Report:
     turns: int
     latency: Latency | None = None
     warnings: list[str] = field(default_factory=list)
-    log: list[Line] = field(default_factory=list)
+    log: list[LogLine] = field(default_factory=list)
     """The latest lines first."""
 
 
-def summary(run: Run) -> Report:
-    return Report(
+def summary(run: Run) -> RunStatus:
+    return RunStatus(
         id=run.public_id,
         status=run.status,
         reason=run.reason,
@@ -68,7 +68,7 @@ def summary(run: Run) -> Report:
     )
 
 
-def of(viewer: Viewer, run: Run) -> Report:
+def get_status(viewer: Viewer, run: Run) -> RunStatus:
     report = summary(run)
     report.latency = _latency(run.public_id, run.answered) if run.answered else None
     report.warnings = [
@@ -76,15 +76,15 @@ def of(viewer: Viewer, run: Run) -> Report:
         for count, first in sorted(run.warnings.values(), reverse=True)
     ]
     report.log = [
-        Line(event.created, event.message, event.detail if viewer.organizer else "")
+        LogLine(event.created, event.message, event.detail if viewer.organizer else "")
         for event in run.events.all()[:LOG_LINES]
     ]
     return report
 
 
-def listed(sight: Sight) -> list[Run]:
+def list_runs(access: BoardAccess) -> list[Run]:
     """The latest on a board: an organizer gets every team's runs, and a team its own runs and tests."""
-    viewer, found = sight.viewer, sight.board.runs.select_related("entry", "team")
+    viewer, found = access.viewer, access.board.runs.select_related("entry", "team")
     own = found.filter(team=viewer.team) if viewer.team else found.none()
     real = (found if viewer.organizer else own).filter(test=False)
     return sorted([*real, *own.filter(test=True)[:LISTED]], key=lambda run: -run.pk)
@@ -103,7 +103,7 @@ def command(board: Board) -> str:
 
 def example(board: Board) -> dict[str, str]:
     """An invented request, and the form of its answer."""
-    script = turn_sequence.of_gold(board.current, test=True)
+    script = turn_sequence.for_gold(board.current, test=True)
     request = script.request(Run(public_id="1f0c9a7d52e84b36a0c1", test=True), 1)
     answer = sample_turns.ANSWERS.get(board.current.task, {"facts": []})
     return {"request": json.dumps(request, indent=1), "answer": json.dumps(answer)}

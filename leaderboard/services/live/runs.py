@@ -13,7 +13,7 @@ from leaderboard.services import audit, boards
 from leaderboard.services.access import quotas
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.entries.submission import Details
-from leaderboard.services.errors import Conflict, Forbidden, Refusal, TooMany
+from leaderboard.services.errors import Conflict, Forbidden, TooMany, UserError
 from leaderboard.services.jobs import queue
 from leaderboard.services.live import engine, turn_sequence, url_guard
 
@@ -27,11 +27,11 @@ def start(
     """Commit run, entry and quota together. Asking again for the run that is open gives that run."""
     team, now = _team(viewer, board), timezone.now()
     if starts and not url.strip():
-        raise Refusal("A start time is for runs in which the site calls you. Give an address with it.")
+        raise UserError("A start time is for runs in which the site calls you. Give an address with it.")
     if starts and starts > now + MAX_WAIT:
-        raise Refusal("Choose a start within the phase, and within a year.")
+        raise UserError("Choose a start within the phase, and within a year.")
     starts, url = max(starts or now, now), _checked(url)
-    turns = len(turn_sequence.of_gold(board.current, test=False).turns)
+    turns = len(turn_sequence.for_gold(board.current, test=False).turns)
     with transaction.atomic():
         board.challenge.lock()
         if earlier := board.runs.filter(team=team, test=False, status__in=Run.OPEN).first():
@@ -41,7 +41,7 @@ def start(
                 f"Your team has a run here that is {earlier.status}. Resume it or end it first: "
                 f"{settings.PUBLIC_URL}{earlier.get_absolute_url()}"
             )
-        quotas.admit(Team.objects.get(pk=team.pk), boards.fresh(board), starts, live=True)
+        quotas.admit(Team.objects.get(pk=team.pk), boards.reload(board), starts, live=True)
         _limit_rate(team)
         said = details.checked(board.challenge)
         said |= {"user": viewer.user, "received": starts, "status": Entry.Status.RUNNING, "live": True}
@@ -54,7 +54,7 @@ def start_test(viewer: Viewer, board: Board, url: str = "") -> Run:
     team = _team(viewer, board)
     _limit_rate(team)
     url = _checked(url)
-    turns = len(turn_sequence.of_gold(board.current, test=True).turns)
+    turns = len(turn_sequence.for_gold(board.current, test=True).turns)
     with transaction.atomic():
         board.challenge.lock()
         _limit_rate(team)
@@ -66,7 +66,7 @@ def start_test(viewer: Viewer, board: Board, url: str = "") -> Run:
 
 def _team(viewer: Viewer, board: Board) -> Team:
     quotas.check_mode(board, live=True)
-    if viewer.team is None or not viewer.licensed:
+    if viewer.team is None or not viewer.has_data_access:
         raise Forbidden("Runs are for approved teams that have accepted the rules. See your team's page.")
     return viewer.team
 
@@ -119,9 +119,9 @@ def resume(viewer: Viewer, run: Run, url: str | None = None) -> None:
             return
         if run.status != Run.Status.PAUSED:
             raise Conflict(f"This run is {run.status}. Only a paused run can be resumed.")
-        allowance = quotas.allowance(run.team, run.board, max(timezone.now(), run.starts))
-        if allowance.closed and allowance.refusal:
-            raise allowance.refusal
+        quota = quotas.get_quota(run.team, run.board, max(timezone.now(), run.starts))
+        if quota.closed and quota.refusal:
+            raise quota.refusal
         engine.change(run, status=Run.Status.WAITING, reason="", faults=0, url=url)
         _set_going(run, "Resumed.")
 

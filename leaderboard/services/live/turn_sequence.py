@@ -6,13 +6,13 @@ from typing import Any
 from leaderboard.models import Gold, Run
 from leaderboard.services.gold import loading
 from leaderboard.services.live import sample_turns
-from scoring.findings import quote, refusal
+from scoring.findings import input_error, quote
 from scoring.formats.json import to_json
 from scoring.problems import Note, Problem
 from scoring.testset import TestSet
 
 
-class Script:
+class TurnSequence:
     def __init__(self, test_set: TestSet) -> None:
         self.test_set = test_set
         self.turns = list(test_set.turns())
@@ -50,31 +50,35 @@ class Script:
         if row is None:
             return "", []
         if not isinstance(answer, dict):
-            raise refusal("the answer", "is not a JSON object", "Answer with one, as the task describes it.")
+            raise input_error(
+                "the answer", "is not a JSON object", "Answer with one, as the task describes it."
+            )
         try:
             label, problems = self.test_set.read_answer(row, answer)
         except RecursionError as error:
-            raise refusal("the answer", "is nested too deeply", "See the task's format.") from error
-        # Refused now, it can be mended. Refused in the entry's file, it would cost the whole run.
-        if flaw := self.test_set.task.flaw(label):
-            raise refusal("the answer", "is not a valid prediction", "See the task's format.", quote(flaw))
+            raise input_error("the answer", "is nested too deeply", "See the task's format.") from error
+        # Refused now, it can be fixed. Refused in the entry's file, it would cost the whole run.
+        if flaw := self.test_set.task.validate_label(label):
+            raise input_error(
+                "the answer", "is not a valid prediction", "See the task's format.", quote(flaw)
+            )
         return to_json(sorted(label)), [problem for problem in problems if not isinstance(problem, Note)]
 
 
-def of(run: Run) -> Script:
+def for_run(run: Run) -> TurnSequence:
     return _of_run(run.gold_id, run.test, run.public_id)
 
 
 @lru_cache(maxsize=256)
-def _of_run(gold_id: int, test: bool, _run: str) -> Script:
+def _of_run(gold_id: int, test: bool, _run: str) -> TurnSequence:
     """Cached by run, so that a turn costs no query for the gold."""
-    return of_gold(Gold.objects.get(pk=gold_id), test)
+    return for_gold(Gold.objects.get(pk=gold_id), test)
 
 
-def of_gold(gold: Gold, test: bool) -> Script:
+def for_gold(gold: Gold, test: bool) -> TurnSequence:
     return _of_test_set(loading.open_gold(gold).whole, test)
 
 
 @lru_cache(maxsize=32)
-def _of_test_set(test_set: TestSet, test: bool) -> Script:
-    return Script(sample_turns.like(test_set) if test else test_set)
+def _of_test_set(test_set: TestSet, test: bool) -> TurnSequence:
+    return TurnSequence(sample_turns.like(test_set) if test else test_set)

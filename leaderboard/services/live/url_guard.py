@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 from django.conf import settings
 
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str], Sequence[str]]
@@ -40,18 +40,18 @@ class Endpoint:
             parts = urlsplit(url)
             host, port = (parts.hostname or "").encode("idna").decode(), parts.port
         except ValueError as error:
-            raise Refusal(shape) from error
+            raise UserError(shape) from error
         plain_host = host and all(char.isalnum() or char in ".-_:" for char in host)
         if parts.scheme not in PORTS or not plain_host or port == 0 or not url.isprintable():
-            raise Refusal(shape)
+            raise UserError(shape)
         if parts.username is not None:
-            raise Refusal(
+            raise UserError(
                 "An address cannot hold a user name or password. Put a secret in its path or query."
             )
         target = (parts.path or "/") + (parts.query and f"?{parts.query}")
         found = cls(parts.scheme, host, port or PORTS[parts.scheme], quote(target, safe="%/?=&:@!$'()*+,;~"))
         if len(found.url) > MAX_URL:
-            raise Refusal(f"An address may have {MAX_URL} characters.")
+            raise UserError(f"An address may have {MAX_URL} characters.")
         return found
 
     @property
@@ -91,7 +91,7 @@ def resolve(host: str, resolver: Resolver | None = None) -> list[str]:
         found = []
     # One message for both cases, so that it does not tell which names exist on the server's network.
     if not found or not all(allowed(ip_address(address)) for address in found):
-        raise Refusal(
+        raise UserError(
             f"“{host}” is unknown, or is not a public address. If your system is behind a firewall, "
             "use `goldboard live` instead."
         )

@@ -22,7 +22,7 @@ from django.db.models import Model
 
 from leaderboard.models import Challenge, StoredFile, User
 from leaderboard.server import data_dir
-from leaderboard.services.errors import Conflict, Refusal
+from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.jobs import database
 
 MANIFEST = "goldboard-backup.json"
@@ -87,13 +87,13 @@ def write(out: IO[bytes]) -> set[str]:
 def restore(archive: ZipFile) -> None:
     """Load the rows into the schema that they were written from, and then migrate that to today's."""
     if MANIFEST not in archive.namelist():
-        raise Refusal("This is no backup of a site. To load a challenge's bundle, use `goldboard import`.")
+        raise UserError("This is no backup of a site. To load a challenge's bundle, use `goldboard import`.")
     manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
     with database.schema_locked():
         _refuse_if_in_use()
         executor = MigrationExecutor(connection)
         if any(name not in executor.loader.graph.nodes for name in manifest.migrations):
-            raise Refusal("This backup comes from a newer version of Goldboard. Upgrade first.")
+            raise UserError("This backup comes from a newer version of Goldboard. Upgrade first.")
         for name in archive.namelist():
             if name.startswith("files/"):
                 with archive.open(name) as source:

@@ -24,12 +24,12 @@ def report(name: str) -> None:
     cache.set(f"alive/{name}", True, SILENT_SECONDS)
 
 
-def call_roll() -> None:
+def ping_workers() -> None:
     """Have idle workers report. The call takes the same way through the broker as real work does."""
     report(BEAT)
     if cache.add("alive/called", True, CALL_SECONDS):
         for queue in Queue:
-            queue.nudge()
+            queue.wake_worker()
 
 
 def _reported(name: str) -> bool:

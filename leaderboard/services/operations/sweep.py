@@ -26,7 +26,7 @@ def warm_up() -> None:
     """Load what the first entries will need, as far as that keeps the start quick."""
     worker.import_jobs([Queue.SCORING])
     end = time.monotonic() + WARM_UP_SECONDS
-    for board in boards.every().filter(gold__file__size__lt=WARM_UP_BYTES).order_by("-pk"):
+    for board in boards.with_related().filter(gold__file__size__lt=WARM_UP_BYTES).order_by("-pk"):
         if board.phase.is_open() and time.monotonic() < end:
             with logs.survived("Opening a gold"):
                 loading.open_gold(board.current)
@@ -39,7 +39,7 @@ def sweep() -> None:
     for challenge in Challenge.objects.filter(waiting).distinct():
         with logs.survived("Settling a challenge"), transaction.atomic():
             challenge.lock()
-            evaluation.settle(challenge)
+            evaluation.finish_pending(challenge)
 
 
 def keep_sweeping() -> None:
@@ -51,7 +51,7 @@ def keep_sweeping() -> None:
             with transaction.atomic():  # On SQLite this waits for any long write, as a worker's lease would.
                 Challenge.objects.exists()
             silence, answered = time.time() - answered, time.time()
-            health.call_roll()
+            health.ping_workers()
             # While the database was away or the machine asleep, no worker could renew its lease.
             if silence < worker.LEASE.total_seconds() - SWEEP_SECONDS:
                 sweep()

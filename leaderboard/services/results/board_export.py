@@ -4,13 +4,13 @@ from typing import Any
 
 import msgspec
 
-from leaderboard.services.results.board_table import Table
+from leaderboard.services.results.board_table import BoardTable
 from scoring.files import File
 
 FORMATS = {"csv": "CSV", "json": "JSON", "tex": "LaTeX"}
 
 
-def board(table: Table, kind: str) -> File:
+def board(table: BoardTable, kind: str) -> File:
     name = f"{table.board.challenge.slug}-{table.board.track.slug}-{table.board.phase.slug}.{kind}"
     if kind == "json":
         return File(name, msgspec.json.encode({"metric": table.board.metric, "rows": table[:]}))
@@ -30,7 +30,7 @@ SEEN_MARK = "(seen)"
 _HEADINGS = {"rank": "Rank", "team": "Team", "entry": "Entry"}
 
 
-def _frame(table: Table, *, detailed: bool) -> Any:
+def _frame(table: BoardTable, *, detailed: bool) -> Any:
     import pandas as pd
 
     metric, fields = table.board.metric, list(table.board.challenge.entry_fields)

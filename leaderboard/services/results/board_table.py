@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from leaderboard.models import Board
-from leaderboard.services.access.visibility import Scope, Sight
+from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility
 from leaderboard.services.results import ranking, significance
 from scoring.statistics import Interval, RankRange
 
@@ -46,31 +46,35 @@ def _stored(board: Board, basis: str, _version: str) -> tuple[dict[str, Any], di
     return board.statistics.filter(basis=basis).values_list("intervals", "rankings").first() or ({}, {})
 
 
-def _statistics(sight: Sight) -> tuple[dict[str, Any], dict[str, Any]]:
-    return _stored(sight.board, significance.basis(sight.board, sight.part), sight.board.statistics_version)
+def _statistics(access: BoardAccess) -> tuple[dict[str, Any], dict[str, Any]]:
+    return _stored(
+        access.board, significance.basis(access.board, access.part), access.board.statistics_version
+    )
 
 
-def interval(sight: Sight, result_id: int) -> Interval | None:
-    bounds = _statistics(sight)[0].get(str(result_id))
+def interval(access: BoardAccess, result_id: int) -> Interval | None:
+    bounds = _statistics(access)[0].get(str(result_id))
     return Interval(*bounds) if bounds else None
 
 
-class Table:
+class BoardTable:
     """A sequence of rows that builds only those asked for, so that a page of a long board is cheap."""
 
-    def __init__(self, sight: Sight, query: Query = Query()) -> None:
-        self.sight = sight
-        self.board = sight.board
+    def __init__(self, access: BoardAccess, query: Query = Query()) -> None:
+        self.access = access
+        self.board = access.board
         self.query = query
         self.metrics: dict[str, str] = dict(self.board.current.metrics)
 
     @cached_property
-    def lines(self) -> list[ranking.Line]:
-        return list(ranking.visible(self.sight, every_entry=self.query.every_entry, fields=self.query.fields))
+    def lines(self) -> list[ranking.RankedEntry]:
+        return list(
+            ranking.visible(self.access, every_entry=self.query.every_entry, fields=self.query.fields)
+        )
 
-    def _rank(self, line: ranking.Line) -> int | None:
+    def _rank(self, line: ranking.RankedEntry) -> int | None:
         """One more than the number of better scores."""
-        if self.sight.scope is not Scope.ALL:
+        if self.access.scope is not ScoreVisibility.ALL:
             return None
         metric = self.board.metric
         return 1 + bisect_left(self.lines, -line.metrics[metric], key=lambda other: -other.metrics[metric])
@@ -81,9 +85,9 @@ class Table:
         places = range(len(lines))
         if sort == "team":
             # As numbers, since a tuple for each of thousands of rows would wake the garbage collector.
-            teams = [2 * line.byline.team_id + line.byline.baseline for line in lines]
+            teams = [2 * line.author.team_id + line.author.baseline for line in lines]
             one_each = dict(zip(teams, lines, strict=True))
-            names = {team: self.sight.team_name(line.byline).casefold() for team, line in one_each.items()}
+            names = {team: self.access.team_name(line.author).casefold() for team, line in one_each.items()}
             return sorted(places, key=list(map(names.__getitem__, teams)).__getitem__)
         if sort == "date":
             return sorted(places, key=lambda i: lines[i].received.date(), reverse=True)
@@ -94,12 +98,12 @@ class Table:
     @property
     def ranked(self) -> bool:
         """Whether this table gets rank ranges. A filtered one does not: they are corrected over the whole."""
-        return self.sight.scope is Scope.ALL and not self.query.fields and len(self.lines) > 1
+        return self.access.scope is ScoreVisibility.ALL and not self.query.fields and len(self.lines) > 1
 
     @cached_property
     def _ranking(self) -> dict[str, Any] | None:
         """The stored rank ranges, unless entries have come or gone since."""
-        found = _statistics(self.sight)[1].get("all" if self.query.every_entry else "best")
+        found = _statistics(self.access)[1].get("all" if self.query.every_entry else "best")
         return (
             found if self.ranked and found and found["members"] == significance.members(self.lines) else None
         )
@@ -109,7 +113,7 @@ class Table:
         """Whether a worker has yet to deliver some of the statistics."""
         top = self.lines[: significance.TOP]
         return (self.ranked and not self._ranking) or not all(
-            interval(self.sight, line.result_id) for line in top
+            interval(self.access, line.result_id) for line in top
         )
 
     @property
@@ -133,20 +137,20 @@ class Table:
         return [self._row(place) for place in self._order[page]]
 
     def _row(self, place: int) -> Row:
-        sight, line = self.sight, self.lines[place]
-        byline = line.byline
+        access, line = self.access, self.lines[place]
+        author = line.author
         ranges = self._ranking["ranges"] if self._ranking and not self.too_few_blocks else []
         return Row(
             rank=self._rank(line),
             id=line.public_id,
-            team=sight.team_name(byline),
-            entry=sight.entry_name(byline),
-            baseline=byline.baseline,
+            team=access.team_name(author),
+            entry=access.entry_name(author),
+            baseline=author.baseline,
             seen_inputs=line.seen_inputs,
-            own=sight.viewer.owns(byline.team_id),
+            own=access.viewer.owns(author.team_id),
             date=line.received.date(),
-            fields=line.fields if sight.sees_names(byline) else {},
+            fields=line.fields if access.sees_names(author) else {},
             metrics={name: line.metrics[name] for name in self.metrics if name in line.metrics},
-            interval=interval(sight, line.result_id),
+            interval=interval(access, line.result_id),
             rank_range=RankRange(*ranges[place]) if place < len(ranges) else None,
         )

@@ -8,7 +8,7 @@ from django.db.models import Max, Q
 
 from leaderboard.models import Board, Challenge, Entry, Gold, Result, StoredFile
 from leaderboard.services import boards, mail
-from leaderboard.services.access.visibility import Sight, Viewer
+from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.worker import Claim
@@ -27,7 +27,7 @@ UNSCORED = (Entry.Status.QUEUED, Entry.Status.SCORING, Entry.Status.FAILED)
 
 _RELATED = ("team", "file", *(f"board__{name}" for name in boards.RELATED))
 _entry = Prepared(Entry.objects.select_related(*_RELATED).filter(pk=1)).get
-_switching = Prepared(boards.every().filter(track__challenge=1, next_gold__isnull=False))
+_switching = Prepared(boards.with_related().filter(track__challenge=1, next_gold__isnull=False))
 
 
 def enqueue(entry: Entry) -> None:
@@ -51,7 +51,7 @@ def score(claim: Claim, entry_id: int) -> None:
             enqueue(entry)  # It was moved to another track meanwhile.
         elif entry.waiting:
             _announce(entry, result)
-        settle(entry.board.challenge)
+        finish_pending(entry.board.challenge)
 
 
 def rescore(claim: Claim, entry_id: int, gold_id: int) -> None:
@@ -59,7 +59,7 @@ def rescore(claim: Claim, entry_id: int, gold_id: int) -> None:
     result = _evaluate(entry, Gold.objects.get(pk=gold_id))
     with claim.finishing():
         _save(result)
-        settle(entry.board.challenge)
+        finish_pending(entry.board.challenge)
 
 
 def failure(entry: Entry) -> str:
@@ -72,14 +72,14 @@ def give_up(entry_id: int) -> None:
         _tell_team(entry, "could not be scored", failure(entry))
 
 
-def settle(challenge: Challenge) -> None:
+def finish_pending(challenge: Challenge) -> None:
     """Go on with any switch of gold, or publishing, that was waiting for results.
 
     The caller holds the lock.
     """
     for board in _switching(challenge.pk):
-        rescoring.settle(board)
-    publishing.settle(challenge)
+        rescoring.switch_if_ready(board)
+    publishing.publish_if_ready(challenge)
 
 
 def _evaluate(entry: Entry, gold: Gold) -> Result:
@@ -145,13 +145,13 @@ def _announce(entry: Entry, result: Result) -> None:
         cost = [] if entry.live else ["A refused entry costs no quota."]
         _tell_team(entry, "was refused", "\n\n".join([*result.errors, *cost]))
         return
-    boards.touch([board])
+    boards.invalidate_and_refresh([board])
     for gold in board.golds.filter(Q(number__gt=board.current.number) | Q(pk=board.next_gold_id)):
         rescoring.rescore(gold, Entry.objects.filter(pk=entry.pk))
-    sight = Sight(Viewer(board.challenge, entry.team), board)
+    access = BoardAccess(Viewer(board.challenge, entry.team), board)
     text = "The file is valid. Its scores are hidden for now."
-    if sight.sees_scores(entry):
-        text = f"{board.metric}: {result.metrics[sight.part][board.metric]:.4f}"
+    if access.sees_scores(entry):
+        text = f"{board.metric}: {result.metrics[access.part][board.metric]:.4f}"
     _tell_team(entry, "was scored", text)
 
 

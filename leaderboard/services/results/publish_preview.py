@@ -11,7 +11,7 @@ from leaderboard.services.results import publishing
 
 
 @dataclass(frozen=True)
-class Outlook:
+class PublishPreview:
     phase: Phase
     boards: list[Board]
     others: list[Phase]
@@ -32,11 +32,11 @@ def with_unused_gold(found: QuerySet[Board]) -> QuerySet[Board]:
     return newer.filter(next_gold=None, phase__published=None)
 
 
-def of(phase: Phase) -> Outlook:
-    tied = list(publishing.together(phase))
-    tied_boards = boards.every().filter(phase__in=tied)
+def get_preview(phase: Phase) -> PublishPreview:
+    tied = list(publishing.linked_phases(phase))
+    tied_boards = boards.with_related().filter(phase__in=tied)
     entries = Entry.objects.filter(board__phase__in=tied)
-    return Outlook(
+    return PublishPreview(
         phase=phase,
         boards=list(tied_boards.filter(phase=phase)),
         others=[each for each in tied if each != phase],
@@ -52,6 +52,6 @@ def of(phase: Phase) -> Outlook:
 
 def test_sets(challenge: Challenge) -> dict[TestSet, list[Board]]:
     found: dict[TestSet, list[Board]] = {}
-    for board in boards.of(challenge):
+    for board in boards.for_challenge(challenge):
         found.setdefault(board.test_set, []).append(board)
     return found

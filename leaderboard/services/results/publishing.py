@@ -14,7 +14,7 @@ from leaderboard.services import audit, boards
 from leaderboard.services.errors import Conflict
 
 
-def counting(board: Board, entries: Sequence[Entry]) -> list[Entry]:
+def official_entries(board: Board, entries: Sequence[Entry]) -> list[Entry]:
     """Of one team's entries on a board, those that count in the official result, or would if it came now."""
     if board.phase.published:
         return [entry for entry in entries if entry.official]
@@ -39,7 +39,7 @@ def counting(board: Board, entries: Sequence[Entry]) -> list[Entry]:
     return baselines + sorted(valid, key=public_score, reverse=True)[:limit]
 
 
-def together(phase: Phase) -> QuerySet[Phase]:
+def linked_phases(phase: Phase) -> QuerySet[Phase]:
     """This phase and all that are tied to it by shared items. They are published, or retracted, as one."""
     found: set[int] = set()
     reached = {phase.pk}
@@ -56,25 +56,25 @@ def together(phase: Phase) -> QuerySet[Phase]:
 def publish(phase: Phase, by: User | None) -> None:
     """Take no more entries, and publish as soon as all those received have their results."""
     phase.challenge.lock()
-    for each in together(phase).filter(published=None):
+    for each in linked_phases(phase).filter(published=None):
         each.publishing = True
         each.save(update_fields=["publishing"])
         audit.record(phase.challenge, by, f"Closed “{each}” and asked to publish its results")
-    settle(phase.challenge)
+    publish_if_ready(phase.challenge)
 
 
-def settle(challenge: Challenge) -> None:
+def publish_if_ready(challenge: Challenge) -> None:
     """Publish the phases that have nothing left to wait for. The caller holds the lock."""
     for phase in challenge.phases.filter(publishing=True):
-        tied = Board.objects.filter(phase__in=together(phase))
+        tied = Board.objects.filter(phase__in=linked_phases(phase))
         waiting = Entry.objects.filter(board__in=tied, status__in=Entry.WAITING)
         if waiting.exists() or tied.filter(next_gold__isnull=False).exists():
             continue
-        for board in boards.every().filter(phase=phase):
+        for board in boards.with_related().filter(phase=phase):
             _freeze(board)
         phase.publishing, phase.published = False, timezone.now()
         phase.save(update_fields=["publishing", "published"])
-        boards.touch(boards.of(challenge))
+        boards.invalidate_and_refresh(boards.for_challenge(challenge))
         audit.record(challenge, None, f"The results of “{phase}” are published")
 
 
@@ -82,17 +82,19 @@ def _freeze(board: Board) -> None:
     entries = board.entries.select_related("team", "result").defer("result__breakdowns")
     by_team = groupby(entries.order_by("team_id", "received", "pk"), attrgetter("team_id"))
     for _, own in by_team:
-        Entry.objects.filter(pk__in=[entry.pk for entry in counting(board, list(own))]).update(official=True)
+        Entry.objects.filter(pk__in=[entry.pk for entry in official_entries(board, list(own))]).update(
+            official=True
+        )
     Board.objects.filter(pk=board.pk).update(official_metric=board.metric)
 
 
 @transaction.atomic
 def retract(phase: Phase, by: User | None) -> None:
-    """Hide the results again, and with them anything released, to mend a fault. The phase stays closed."""
+    """Hide the results again, and with them anything released, to fix a fault. The phase stays closed."""
     challenge = phase.challenge
     challenge.lock()
     now = timezone.now()
-    for each in together(phase):
+    for each in linked_phases(phase):
         if each.published and (each.closes is None or each.closes > now):
             each.opens, each.closes = min(each.opens, now - timedelta(minutes=1)), now
         if each.published:
@@ -102,20 +104,20 @@ def retract(phase: Phase, by: User | None) -> None:
         each.save()
         each.boards.update(official_metric="")
         audit.record(challenge, by, f"Retracted the results of “{each}”")
-    boards.touch(boards.of(challenge))
+    boards.invalidate_and_refresh(boards.for_challenge(challenge))
 
 
 @transaction.atomic
 def release(test_set: TestSet, by: User | None, *, labels: str, entries: str) -> None:
     test_set.challenge.lock()
-    sharing = list(boards.every().filter(test_set=test_set))
-    if {labels, entries} != {Release.NOBODY} and boards.embargoed(sharing[0]):
+    sharing = list(boards.with_related().filter(test_set=test_set))
+    if {labels, entries} != {Release.NOBODY} and boards.is_embargoed(sharing[0]):
         hiding = next(b for b in sharing if not b.phase.published and b.phase.kind != Phase.Kind.POST)
         raise Conflict(
             f"“{hiding}” scores these items and has not published its results. Publish them first."
         )
     TestSet.objects.filter(pk=test_set.pk).update(labels_released=labels, entries_released=entries)
-    boards.touch(sharing)
+    boards.invalidate_and_refresh(sharing)
     names = ", ".join(f"“{board}”" for board in sharing)
     audit.record(
         test_set.challenge,

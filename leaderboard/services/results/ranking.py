@@ -13,15 +13,15 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from leaderboard.models import Board, Entry, Team
-from leaderboard.services.access.visibility import Byline, Scope, Sight
+from leaderboard.services.access.visibility import BoardAccess, EntryAuthor, ScoreVisibility
 
-BYLINE = ("team_id", "team__name", "team__number", "team__revealed", "baseline", "number", "name")
+AUTHOR_FIELDS = ("team_id", "team__name", "team__number", "team__revealed", "baseline", "number", "name")
 
 
-class Line(NamedTuple):
+class RankedEntry(NamedTuple):
     """A competing entry, before any viewer's limits are applied."""
 
-    byline: Byline
+    author: EntryAuthor
     public_id: str
     result_id: int
     received: datetime
@@ -52,14 +52,14 @@ class _Ordering:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.version: tuple[str, str] | None = None
-        self.by_row: dict[tuple[Any, ...], Line] = {}
-        self.every: tuple[Line, ...] = ()
-        self.best: tuple[Line, ...] = ()
+        self.by_row: dict[tuple[Any, ...], RankedEntry] = {}
+        self.every: tuple[RankedEntry, ...] = ()
+        self.best: tuple[RankedEntry, ...] = ()
 
     def read(self, board: Board, part: str) -> None:
         # As text, since parsing these for all rows would take longer than the query.
         texts = [Cast(name, TextField()) for name in ("received", "fields", "result__metrics")]
-        rows = competing(board).values_list(*BYLINE, "public_id", "result_id", "seen_inputs", *texts)
+        rows = competing(board).values_list(*AUTHOR_FIELDS, "public_id", "result_id", "seen_inputs", *texts)
         self.by_row = {row: self.by_row.get(row) or _line(row, part) for row in rows}
         metric = board.metric
         finite = [line for line in self.by_row.values() if math.isfinite(line.metrics.get(metric, math.nan))]
@@ -68,10 +68,10 @@ class _Ordering:
         self.version = board.version, metric
 
 
-def _line(row: tuple[Any, ...], part: str) -> Line:
-    *byline, public_id, result_id, seen_inputs, received, fields, metrics = row
-    return Line(
-        Byline(*byline),
+def _line(row: tuple[Any, ...], part: str) -> RankedEntry:
+    *author, public_id, result_id, seen_inputs, received, fields, metrics = row
+    return RankedEntry(
+        EntryAuthor(*author),
         public_id,
         result_id,
         datetime.fromisoformat(received).replace(tzinfo=UTC),
@@ -86,7 +86,7 @@ def _ordering(board_id: int, part: str) -> _Ordering:
     return _Ordering()
 
 
-def lines(board: Board, part: str, *, every_entry: bool = True) -> tuple[Line, ...]:
+def lines(board: Board, part: str, *, every_entry: bool = True) -> tuple[RankedEntry, ...]:
     """Every competing entry, or each team's best. Best first, and the earlier first among equals."""
     known = _ordering(board.pk, part)
     with known.lock:  # After a change, one request reads the board and the others wait for it.
@@ -95,23 +95,23 @@ def lines(board: Board, part: str, *, every_entry: bool = True) -> tuple[Line, .
         return known.every if every_entry else known.best
 
 
-def best_per_team(ordered: Sequence[Line]) -> list[Line]:
-    best: dict[tuple[int, bool], Line] = {}
+def best_per_team(ordered: Sequence[RankedEntry]) -> list[RankedEntry]:
+    best: dict[tuple[int, bool], RankedEntry] = {}
     for line in ordered:
-        best.setdefault((line.byline.team_id, line.byline.baseline), line)
+        best.setdefault((line.author.team_id, line.author.baseline), line)
     return list(best.values())
 
 
 def visible(
-    sight: Sight, *, every_entry: bool = True, fields: Mapping[str, str] | None = None
-) -> Sequence[Line]:
-    if sight.scope is Scope.NONE:
+    access: BoardAccess, *, every_entry: bool = True, fields: Mapping[str, str] | None = None
+) -> Sequence[RankedEntry]:
+    if access.scope is ScoreVisibility.NONE:
         return []
-    if sight.scope is Scope.ALL and not fields:
-        return lines(sight.board, sight.part, every_entry=every_entry)
-    found: Sequence[Line] = lines(sight.board, sight.part)
-    if sight.scope is Scope.OWN:
-        found = [line for line in found if sight.viewer.owns(line.byline.team_id)]
-    if fields and sight.filters_by_field:
+    if access.scope is ScoreVisibility.ALL and not fields:
+        return lines(access.board, access.part, every_entry=every_entry)
+    found: Sequence[RankedEntry] = lines(access.board, access.part)
+    if access.scope is ScoreVisibility.OWN:
+        found = [line for line in found if access.viewer.owns(line.author.team_id)]
+    if fields and access.filters_by_field:
         found = [line for line in found if fields.items() <= line.fields.items()]
     return found if every_entry else best_per_team(found)

@@ -69,7 +69,7 @@ def preview(gold: Gold) -> list[Change]:
 def switch(gold: Gold, by: User | None) -> None:
     """Put a version to use, a newer or an older one, as soon as every entry has a result for it."""
     gold.board.challenge.lock()
-    board = boards.fresh(gold.board)
+    board = boards.reload(gold.board)
     if board.phase.final:
         raise Conflict("These results are published, and so frozen. Retract them before you switch the gold.")
     if board.metric not in dict(gold.metrics) or board.track.block not in (
@@ -87,10 +87,10 @@ def switch(gold: Gold, by: User | None) -> None:
     board.save(update_fields=["next_gold"])
     audit.record(board.challenge, by, f"Asked to switch “{board}” to gold {gold}")
     rescore(gold)
-    settle(board)
+    switch_if_ready(board)
 
 
-def settle(board: Board) -> None:
+def switch_if_ready(board: Board) -> None:
     """Make the switch that a board is waiting for, if it can be made now. The caller holds the lock."""
     gold = board.next_gold
     unscored = board.entries.filter(status__in=[Entry.Status.QUEUED, Entry.Status.SCORING])
@@ -103,7 +103,7 @@ def settle(board: Board) -> None:
         Entry.objects.filter(pk=result.entry_id).update(result=result, status=status)
     board.gold, board.next_gold = gold, None
     board.save(update_fields=["gold", "next_gold"])
-    boards.touch([board])
+    boards.invalidate_and_refresh([board])
     audit.record(board.challenge, None, f"“{board}” now uses gold {gold}")
 
 

@@ -31,7 +31,7 @@ def basis(board: Board, part: str) -> str:
     return f"{part}/{board.metric}/{board.track.block}"
 
 
-def members(ordered: Sequence[ranking.Line]) -> list[int]:
+def members(ordered: Sequence[ranking.RankedEntry]) -> list[int]:
     """The results that get rank ranges."""
     return [line.result_id for line in ordered[:TOP]]
 
@@ -70,7 +70,7 @@ def _rush(challenge: Challenge) -> bool:
 
 
 def refresh(claim: Claim, board_id: int) -> None:
-    board = boards.every().get(pk=board_id)
+    board = boards.with_related().get(pk=board_id)
     if _rush(board.challenge):
         with claim.finishing():
             boards.queue_statistics(board, timezone.now() + RUSH_WAIT)
@@ -83,7 +83,7 @@ def refresh(claim: Claim, board_id: int) -> None:
         board.statistics.all().delete()
         BoardStatistics.objects.bulk_create(found.values())
         Board.objects.filter(pk=board_id).update(statistics_version=random_id())
-        if not complete or boards.fresh(board).version != board.version:
+        if not complete or boards.reload(board).version != board.version:
             boards.queue_statistics(board)
 
 

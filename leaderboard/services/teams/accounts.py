@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
 from leaderboard.models import User
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 
 MAX_ADDRESS = 254
 
@@ -37,9 +37,9 @@ def ensure(email: str) -> User:
     try:
         validate_email(email)
     except ValidationError as error:
-        raise Refusal(f"“{email}” is not an e-mail address.") from error
+        raise UserError(f"“{email}” is not an e-mail address.") from error
     if len(email) > MAX_ADDRESS:
-        raise Refusal(f"An e-mail address may have {MAX_ADDRESS} characters.")
+        raise UserError(f"An e-mail address may have {MAX_ADDRESS} characters.")
     user = User.objects.filter(email=email).first() or User.objects.create_user(email)
     EmailAddress.objects.update_or_create(
         user=user, email=email, defaults={"verified": True, "primary": True}

@@ -10,7 +10,7 @@ from django.urls import reverse
 from leaderboard.models import Challenge, Grant, Member, Team, User
 from leaderboard.services import audit, boards, mail
 from leaderboard.services.access import leak_checks
-from leaderboard.services.errors import Conflict, Refusal, Unavailable
+from leaderboard.services.errors import Conflict, Unavailable, UserError
 from leaderboard.services.teams import membership
 
 
@@ -27,14 +27,16 @@ def set_status(
 ) -> int:
     """Returns how many teams changed. Published results stay as they are."""
     if status == Team.Status.DISQUALIFIED and not reason:
-        raise Refusal("Give a reason for the disqualification. The team will see it.")
+        raise UserError("Give a reason for the disqualification. The team will see it.")
     reason = "" if status == Team.Status.APPROVED else reason
     challenge.lock()
     changed = list(chosen.filter(challenge=challenge).exclude(status=status, reason=reason))
     if not changed:
         return 0
     Team.objects.filter(pk__in=[team.pk for team in changed]).update(status=status, reason=reason)
-    boards.touch(boards.of(challenge).filter(entries__team__in=changed).distinct())
+    boards.invalidate_and_refresh(
+        boards.for_challenge(challenge).filter(entries__team__in=changed).distinct()
+    )
     names = ", ".join(f"“{team}”" for team in changed)
     audit.record(challenge, by, f"{status.capitalize()} {names}" + (f": {reason}" if reason else ""))
     text = f"The organizers of {challenge} have {status} your team.\n\n{reason}".strip()
@@ -74,11 +76,11 @@ def grant(new: Grant, by: User | None) -> None:
     phase.challenge.lock()
     phase.refresh_from_db()
     if not new.entries and not new.closes:
-        raise Refusal("Grant more entries, a later deadline, or both.")
+        raise UserError("Grant more entries, a later deadline, or both.")
     if phase.final:
         raise Conflict(f"The results of “{phase}” are published, so it takes no entries. Retract them first.")
     if new.closes and (phase.closes is None or new.closes <= phase.closes):
-        raise Refusal(f"“{phase}” is still open at that time, so this would be no extension.")
+        raise UserError(f"“{phase}” is still open at that time, so this would be no extension.")
     new.save()
     leak_checks.check(phase.challenge)
     audit.record(phase.challenge, by, f"Granted {_described(new)}")

@@ -63,7 +63,7 @@ def addresses(teams: QuerySet[Team]) -> list[str]:
 @dataclass
 class Progress:
     team: Team
-    licensed: bool
+    has_data_access: bool
     scored: dict[int, int] = field(default_factory=lambda: defaultdict(int))
     """By board, without withdrawn entries."""
     refused: int = 0
@@ -80,7 +80,7 @@ class Progress:
 
 
 def progress(challenge: Challenge, teams: Sequence[Team]) -> list[Progress]:
-    found = {team.pk: Progress(team, Viewer(challenge, team).licensed) for team in teams}
+    found = {team.pk: Progress(team, Viewer(challenge, team).has_data_access) for team in teams}
     counted = (
         Entry.objects.filter(team__in=list(found))
         .values("team", "board")
@@ -118,7 +118,13 @@ def csv(challenge: Challenge, wanted: Filter = Filter()) -> File:
         team = row.team
         return [
             *(team.name, team.number, team.status, team.reason, " ".join(map(str, team.members.all()))),
-            *(team.created.isoformat(timespec="seconds"), row.licensed, row.total, row.refused, row.chosen),
+            *(
+                team.created.isoformat(timespec="seconds"),
+                row.has_data_access,
+                row.total,
+                row.refused,
+                row.chosen,
+            ),
             row.latest and row.latest.isoformat(timespec="seconds"),
             *(row.scored[board.pk] for board in every_board),
             *map(team.answers.get, questions),

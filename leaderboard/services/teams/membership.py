@@ -12,24 +12,24 @@ from django.utils import timezone
 from leaderboard.models import Challenge, Member, Team, Token, User
 from leaderboard.models.names import random_id
 from leaderboard.services import boards
-from leaderboard.services.errors import Conflict, Forbidden, Refusal
+from leaderboard.services.errors import Conflict, Forbidden, UserError
 from leaderboard.services.prepared import Prepared
 
 MAX_NAME = 80
 MAX_TOKENS = 20
 
 
-def tidy(name: str) -> str:
+def clean_name(name: str) -> str:
     return " ".join("".join(c for c in name if c.isprintable() or c.isspace()).split())
 
 
-def named(challenge: Challenge, name: str) -> Team | None:
+def find_by_name(challenge: Challenge, name: str) -> Team | None:
     """Names that differ only in case, width or spacing are the same name."""
 
     def key(text: str) -> str:
         return unicodedata.normalize("NFKC", text).casefold()
 
-    wanted = key(tidy(name))
+    wanted = key(clean_name(name))
     found = (pk for pk, taken in challenge.teams.values_list("pk", "name") if key(taken) == wanted)
     return challenge.teams.filter(pk__in=list(found)).first()
 
@@ -38,10 +38,10 @@ def named(challenge: Challenge, name: str) -> Team | None:
 def add(challenge: Challenge, name: str, **fields: Any) -> Team:
     """Add a team, whatever the rules of registration. It is approved unless `fields` say otherwise."""
     challenge.lock()
-    name = tidy(name)
+    name = clean_name(name)
     if not 0 < len(name) <= MAX_NAME:
-        raise Refusal(f"A team needs a name of 1 to {MAX_NAME} characters.")
-    if named(challenge, name):
+        raise UserError(f"A team needs a name of 1 to {MAX_NAME} characters.")
+    if find_by_name(challenge, name):
         raise Conflict(f"This challenge already has a team named “{name}”.")
     fields = {"status": Team.Status.APPROVED, "accepted_rules": challenge.rules, **fields}
     fields["number"] = fields.get("number") or _free_number(challenge)
@@ -115,8 +115,8 @@ def renew_invitation(team: Team) -> None:
 def reveal(team: Team, revealed: bool) -> None:
     team.challenge.lock()
     Team.objects.filter(pk=team.pk).update(revealed=revealed)
-    for board in boards.of(team.challenge):
-        boards.outdate(board)
+    for board in boards.for_challenge(team.challenge):
+        boards.invalidate(board)
 
 
 def _hash(secret: str) -> str:
@@ -128,7 +128,9 @@ def issue_token(team: Team, name: str, user: User | None = None) -> str:
     if team.tokens.count() >= MAX_TOKENS:
         raise Conflict(f"A team may hold {MAX_TOKENS} tokens. Revoke one first.")
     secret = f"gb_{secrets.token_hex(24)}"
-    Token.objects.create(team=team, user=user, name=tidy(name)[:MAX_NAME] or "Token", sha256=_hash(secret))
+    Token.objects.create(
+        team=team, user=user, name=clean_name(name)[:MAX_NAME] or "Token", sha256=_hash(secret)
+    )
     return secret
 
 

@@ -10,7 +10,7 @@ from leaderboard.services.analyses.menus import ABOUT_THE_DATA, Menu
 from leaderboard.services.analyses.questions import Question
 from leaderboard.views.analysis import dialogues
 from leaderboard.views.analysis.sections import Panel, asked, controls, remember, started_here
-from leaderboard.views.base import action, find_sight, page
+from leaderboard.views.base import action, find_access, page
 from leaderboard.views.figures import address
 
 GROUPS = {
@@ -25,11 +25,11 @@ GROUPS = {
 
 
 def _menu(request: HttpRequest, challenge: str, track: str) -> Menu:
-    return Menu(find_sight(request, challenge, track))
+    return Menu(find_access(request, challenge, track))
 
 
 def _page(request: HttpRequest, template: str, menu: Menu, status: int = 200, **context: Any) -> HttpResponse:
-    return page(request, f"analysis/{template}.html", menu.sight, status, menu=menu, **context)
+    return page(request, f"analysis/{template}.html", menu.access, status, menu=menu, **context)
 
 
 def compare(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
@@ -63,7 +63,7 @@ def index(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
     groups: dict[str, list[dict[str, str]]] = {title: [] for title in GROUPS}
     for each in menu.listed():
         title = next((title for title, names in GROUPS.items() if each["name"] in names), "Scores")
-        groups[title].append(each | {"link": address(menu.sight, "analysis", each["name"])})
+        groups[title].append(each | {"link": address(menu.access, "analysis", each["name"])})
     return _page(request, "index", menu, groups={title: found for title, found in groups.items() if found})
 
 
@@ -85,7 +85,7 @@ def file(request: HttpRequest, challenge: str, track: str, name: str, kind: str)
     menu = _menu(request, challenge, track)
     if menu.ready and (found := Question(menu, name, asked(request)).file(kind)):
         return download(found)
-    return redirect(address(menu.sight, "analysis", name, given=asked(request)))
+    return redirect(address(menu.access, "analysis", name, given=asked(request)))
 
 
 @action

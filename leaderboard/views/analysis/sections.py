@@ -11,7 +11,7 @@ from leaderboard.services.analyses import choices, ledger
 from leaderboard.services.analyses.menus import Field, Menu
 from leaderboard.services.analyses.orders import ENTRY_PARAMETERS, Given
 from leaderboard.services.analyses.questions import Question
-from leaderboard.services.errors import Forbidden, Refusal, TooMany
+from leaderboard.services.errors import Forbidden, TooMany, UserError
 from leaderboard.services.jobs import queue
 from leaderboard.views.figures import Linked, address
 from scoring.problems import InputError
@@ -39,7 +39,7 @@ class Panel:
     name: str
     title: str
     question: Question | None = None
-    refusal: Refusal | InputError | None = None
+    refusal: UserError | InputError | None = None
     may_cancel: bool = False
 
     @classmethod
@@ -48,13 +48,13 @@ class Panel:
         try:
             panel.question = question = Question(menu, name, given)
             question.ask()
-        except (Refusal, InputError) as refusal:
+        except (UserError, InputError) as refusal:
             panel.refusal = refusal
             return panel
         remember(request, question)
         if question.job and question.job.pending:
             started_it = started_here(request, question)
-            panel.may_cancel = ledger.may_cancel(question.job, menu.sight.viewer, started_it=started_it)
+            panel.may_cancel = ledger.may_cancel(question.job, menu.access.viewer, started_it=started_it)
         return panel
 
     @property
@@ -74,7 +74,7 @@ class Panel:
 
     @property
     def mistaken(self) -> bool:
-        return isinstance(self.refusal, InputError) or type(self.refusal) is Refusal
+        return isinstance(self.refusal, InputError) or type(self.refusal) is UserError
 
     @property
     def long(self) -> bool:
@@ -92,26 +92,26 @@ class Panel:
     def links(self) -> dict[str, str]:
         """The addresses of this analysis's own page and buttons."""
         assert self.question is not None
-        sight, given = self.question.sight, self.question.given
+        access, given = self.question.access, self.question.given
         views = {"page": "analysis", "start": "analysis-start", "cancel": "analysis-cancel"}
-        return {key: address(sight, view, self.name, given=given) for key, view in views.items()}
+        return {key: address(access, view, self.name, given=given) for key, view in views.items()}
 
     @property
     def downloads(self) -> dict[str, str]:
         assert self.question is not None
-        sight, given = self.question.sight, self.question.given
+        access, given = self.question.access, self.question.given
         return {
-            title: address(sight, "analysis-file", self.name, kind, given=given)
+            title: address(access, "analysis-file", self.name, kind, given=given)
             for kind, title in self.question.formats.items()
         }
 
     def figure(self) -> Linked:
         assert self.question is not None
-        shown, sight = self.question.shown(), self.question.sight
+        shown, access = self.question.shown(), self.question.access
         if shown.leads_to == "compare":
-            return Linked(shown, address(sight, "compare"), "Compare")
+            return Linked(shown, address(access, "compare"), "Compare")
         if shown.leads_to == "dialogues" and self.question.sees_predictions:
-            return Linked(shown, address(sight, "analysis", "dialogues"))
+            return Linked(shown, address(access, "analysis", "dialogues"))
         return Linked(shown)
 
 

@@ -15,7 +15,7 @@ from django.urls import reverse
 from leaderboard.models import Challenge
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.views.base import action, page, user_of
-from leaderboard.views.forms import refusals_shown
+from leaderboard.views.forms import errors_shown
 from leaderboard.views.panel.forms.base import Form
 
 F = TypeVar("F", bound=Form)
@@ -76,7 +76,7 @@ def bound(request: HttpRequest, form: type[F], *args: Any) -> F:
 def saved(request: HttpRequest, form: Form, save: Callable[[], tuple[str, str]]) -> HttpResponse | None:
     """`save` returns what to tell the user and where to send them. None means: show the form."""
     if form.is_valid():
-        with refusals_shown(form):
+        with errors_shown(form):
             message, onward = save()
             messages.success(request, message)
             return redirect(onward)

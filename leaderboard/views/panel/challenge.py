@@ -10,7 +10,7 @@ from leaderboard.http import download
 from leaderboard.services import audit
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.challenges import checklist, configuration, organizers
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.views.base import VIEW_AS
 from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.challenges import ChallengeForm, InvitationForm
@@ -39,7 +39,7 @@ def settings(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         return "Saved.", link(viewer, "home")
 
     return saved(request, form, save) or show(
-        request, "settings", viewer, form=form, deletable=configuration.deletable(viewer.challenge)
+        request, "settings", viewer, form=form, deletable=configuration.can_delete(viewer.challenge)
     )
 
 
@@ -92,7 +92,7 @@ def remove_organizer(request: HttpRequest, viewer: Viewer, user_id: int) -> Http
     person = get_object_or_404(viewer.challenge.organizers, pk=user_id)
     try:
         organizers.remove(viewer.challenge, person, viewer.user)
-    except Refusal as error:
+    except UserError as error:
         messages.error(request, str(error))
         return redirect(link(viewer, "organizers"))
     messages.success(request, f"{person} is no longer an organizer.")

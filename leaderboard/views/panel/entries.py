@@ -10,7 +10,7 @@ from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.challenges import baselines
 from leaderboard.services.entries import moderation, submission
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.teams import EntryForm, EntrySearch
 from leaderboard.views.panel.gold import board_of
@@ -49,7 +49,7 @@ def move(request: HttpRequest, viewer: Viewer, entry: str) -> str:
         (b for b in moderation.destinations(found) if b.track.slug == request.POST.get("track")), None
     )
     if target is None:
-        raise Refusal("Choose another track of the same task that has gold in this phase.")
+        raise UserError("Choose another track of the same task that has gold in this phase.")
     submission.move(found, target, viewer.user)
     return f"The entry is now in “{target}”, and is scored there."
 
@@ -89,7 +89,9 @@ def new_entry(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if response := saved(request, form, save):
         return response
     built_in = [
-        baselines.standing(board) for board in boards.of(viewer.challenge) if baselines.offered(board)
+        baselines.get_status(board)
+        for board in boards.for_challenge(viewer.challenge)
+        if baselines.is_available(board)
     ]
     return show(
         request,

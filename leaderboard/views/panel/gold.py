@@ -14,7 +14,7 @@ from leaderboard.views.panel.forms.tracks import GoldForm
 
 
 def board_of(viewer: Viewer, track: str, phase: str) -> Board:
-    return get_object_or_404(boards.of(viewer.challenge), track__slug=track, phase__slug=phase)
+    return get_object_or_404(boards.for_challenge(viewer.challenge), track__slug=track, phase__slug=phase)
 
 
 def _version(viewer: Viewer, track: str, phase: str, number: int) -> Gold:
@@ -25,7 +25,7 @@ def _version(viewer: Viewer, track: str, phase: str, number: int) -> Gold:
 def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> HttpResponse:
     own_track = get_object_or_404(viewer.challenge.tracks, slug=track)
     own_phase = get_object_or_404(viewer.challenge.phases, slug=phase)
-    board = boards.every().filter(track=own_track, phase=own_phase).first()
+    board = boards.with_related().filter(track=own_track, phase=own_phase).first()
     form = bound(request, GoldForm)
     if board is None:
         form.drop("note")
@@ -46,7 +46,12 @@ def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> Http
 def version(request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int) -> HttpResponse:
     gold = _version(viewer, track, phase, number)
     board = gold.board
-    context = {"board": board, "gold": gold, "survey": gold_summary.of(gold), "in_use": gold == board.gold}
+    context = {
+        "board": board,
+        "gold": gold,
+        "summary": gold_summary.get_summary(gold),
+        "in_use": gold == board.gold,
+    }
     if gold != board.gold:
         changes = rescoring.preview(gold)
         context |= {
@@ -63,14 +68,14 @@ def version(request: HttpRequest, viewer: Viewer, track: str, phase: str, number
 def switch(request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int) -> str:
     gold = _version(viewer, track, phase, number)
     rescoring.switch(gold, viewer.user)
-    if boards.fresh(gold.board).gold == gold:
+    if boards.reload(gold.board).gold == gold:
         return f"The board uses {gold}."
     return f"The board switches to {gold} as soon as every entry is re-scored."
 
 
 @panel
 def file(request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int, key: str) -> HttpResponse:
-    return download(gold_summary.file(_version(viewer, track, phase, number), key, viewer.user))
+    return download(gold_summary.download_file(_version(viewer, track, phase, number), key, viewer.user))
 
 
 @button

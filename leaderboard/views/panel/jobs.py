@@ -17,7 +17,7 @@ def queue(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     )
     counts = {name: found.count() for name, found in lists.items()}
     return show(
-        request, "queue", viewer, rows=rows, listed=job_list.listed(list(rows)), counts=counts, shown=shown
+        request, "queue", viewer, rows=rows, listed=job_list.list_jobs(list(rows)), counts=counts, shown=shown
     )
 
 

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.bundles import export
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import queue
 from leaderboard.services.results import publish_preview, publishing
 from leaderboard.views.panel.base import bound, button, panel, show
@@ -17,19 +17,20 @@ from leaderboard.views.panel.gold import board_of
 @panel
 def results(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     challenge = viewer.challenge
-    outlooks = [
-        publish_preview.of(phase) for phase in challenge.phases.filter(boards__isnull=False).distinct()
+    previews = [
+        publish_preview.get_preview(phase)
+        for phase in challenge.phases.filter(boards__isnull=False).distinct()
     ]
     releases = [
-        {"boards": sharing, "embargoed": boards.embargoed(sharing[0]), "form": ReleaseForm(test_set)}
+        {"boards": sharing, "embargoed": boards.is_embargoed(sharing[0]), "form": ReleaseForm(test_set)}
         for test_set, sharing in publish_preview.test_sets(challenge).items()
     ]
     return show(
         request,
         "results",
         viewer,
-        outlooks=outlooks,
-        publishing=any(each.phase.publishing for each in outlooks),
+        previews=previews,
+        publishing=any(each.phase.publishing for each in previews),
         releases=releases,
         export=queue.latest("export", challenge.pk),
     )
@@ -56,7 +57,7 @@ def release(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> str
     test_set = board_of(viewer, track, phase).test_set
     form = bound(request, ReleaseForm, test_set)
     if not form.is_valid():
-        raise Refusal("Choose who gets the labels, and who gets the entry files.")
+        raise UserError("Choose who gets the labels, and who gets the entry files.")
     data = form.cleaned_data
     publishing.release(
         test_set, viewer.user, labels=data["labels_released"], entries=data["entries_released"]

@@ -16,7 +16,7 @@ from leaderboard.views.panel.forms.tracks import TrackForm
 @panel
 def setup(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     challenge = viewer.challenge
-    found = {(board.track_id, board.phase_id): board for board in boards.of(challenge)}
+    found = {(board.track_id, board.phase_id): board for board in boards.for_challenge(challenge)}
     every_phase = list(challenge.phases.all())
     rows = [
         (track, [(phase, found.get((track.pk, phase.pk))) for phase in every_phase])
@@ -94,7 +94,7 @@ def phase(request: HttpRequest, viewer: Viewer, phase: str) -> HttpResponse:
     warning = ""
     if row.final:
         warning = "Its results are published, so only its title can change unless you retract them."
-    elif tied := " and ".join(f"“{other}”" for other in publishing.together(row).exclude(pk=row.pk)):
+    elif tied := " and ".join(f"“{other}”" for other in publishing.linked_phases(row).exclude(pk=row.pk)):
         warning = (
             f"It scores the same items as {tied}. A change to Scores or the private part applies there too."
         )

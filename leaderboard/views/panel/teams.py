@@ -13,7 +13,7 @@ from leaderboard.services import boards
 from leaderboard.services.access import quotas
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.entries import moderation
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.services.teams import decisions, listing
 from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.teams import GrantForm, MailForm, NewTeamForm, StatusForm, TeamSearch
@@ -54,9 +54,9 @@ def decide(request: HttpRequest, viewer: Viewer) -> str:
     challenge, form = viewer.challenge, bound(request, StatusForm)
     names = " ".join(request.POST.getlist("team")).replace("\0", "").split()
     if not form.is_valid():
-        raise Refusal("Choose what to do, with a reason of at most 500 characters.")
+        raise UserError("Choose what to do, with a reason of at most 500 characters.")
     if not names:
-        raise Refusal("Tick at least one team first.")
+        raise UserError("Tick at least one team first.")
     status, chosen = form.cleaned_data["status"], challenge.teams.filter(public_id__in=names)
     changed = decisions.set_status(challenge, chosen, status, form.cleaned_data["reason"], viewer.user)
     frozen = chosen.filter(entries__board__phase__published__isnull=False).exists()
@@ -117,7 +117,9 @@ def team(request: HttpRequest, viewer: Viewer, team: str) -> HttpResponse:
         form=form,
         members=found.members.select_related("user"),
         grants=found.grants.select_related("phase", "track"),
-        allowances=[(board, quotas.allowance(found, board)) for board in boards.of(viewer.challenge)],
+        board_quotas=[
+            (board, quotas.get_quota(found, board)) for board in boards.for_challenge(viewer.challenge)
+        ],
         rows=rows,
         reviewed=moderation.reviewed(viewer.challenge, list(rows)),
         site=settings.PUBLIC_URL,

@@ -15,11 +15,11 @@ from scipy import sparse
 
 from scoring.counts import Floats, Metric
 from scoring.ensembles.oracle import general_kernels
-from scoring.ensembles.oracle.patterns import Election, elections_of
+from scoring.ensembles.oracle.patterns import VotePattern, elections_of
 from scoring.ensembles.oracle.subsets import Scored, Words, as_words, best_in_run
 from scoring.ensembles.pool import Pool
 from scoring.ensembles.vote import Rule
-from scoring.ensembles.vote_matrix import Ballots
+from scoring.ensembles.vote_matrix import VoteMatrix
 from scoring.items import MISSING, Column, Label
 from scoring.progress import Progress, stages
 from scoring.statistics.blocks import CELLS
@@ -35,18 +35,18 @@ SAMPLE = 5_000
 
 
 @dataclass(frozen=True, eq=False)
-class Held:
-    election: Election
+class BatchOutcomes:
+    election: VotePattern
     outcomes: NDArray[np.uint16]
     """Each subset's outcome."""
     keeps: list[list[bool] | None]
     """Which facts each outcome keeps; None where no member answers."""
 
 
-class OutcomeScorer:
+class GeneralScorer:
     exact_up_to = 16
 
-    def __init__(self, pool: Pool, ballots: Ballots, metric: Metric, progress: Progress) -> None:
+    def __init__(self, pool: Pool, ballots: VoteMatrix, metric: Metric, progress: Progress) -> None:
         self.test_set, self.metric = pool.test_set, metric
         self.entries, self.words = len(pool), ballots.masks.shape[1]
         self.elections = elections_of(pool.test_set.task, ballots, progress)
@@ -62,7 +62,7 @@ class OutcomeScorer:
     def best_of_all(self, rule: Rule, progress: Progress) -> Scored:
         return best_in_run(1, self.scores(rule, range(1, 2**self.entries), progress))
 
-    def sampled(self) -> "OutcomeScorer":
+    def sampled(self) -> "GeneralScorer":
         if len(self.elections) <= SAMPLE:
             return self
         drawn = np.random.default_rng(0).random(len(self.test_set.items)) < SAMPLE / len(self.elections)
@@ -94,7 +94,7 @@ class OutcomeScorer:
         )
         return np.concatenate([self.metric(run.transpose(2, 0, 1)) for run in runs])
 
-    def _held(self, rule: Rule, subsets: Sequence[int], progress: Progress) -> Iterator[list[Held]]:
+    def _held(self, rule: Rule, subsets: Sequence[int], progress: Progress) -> Iterator[list[BatchOutcomes]]:
         words = as_words(subsets, self.words).T.copy()
         quorums = np.array([rule.quorum(subset.bit_count()) for subset in subsets], np.int32)
         batch, rows = [], 0
@@ -106,7 +106,7 @@ class OutcomeScorer:
                 batch, rows = [], 0
                 progress(done / len(self.elections))
 
-    def _hold(self, election: Election, subsets: Words, quorums: NDArray[np.int32]) -> Held:
+    def _hold(self, election: VotePattern, subsets: Words, quorums: NDArray[np.int32]) -> BatchOutcomes:
         outcomes, keeps = general_kernels.outcomes_of(
             election.masks,
             election.depths,
@@ -117,11 +117,11 @@ class OutcomeScorer:
             quorums,
         )
         if not any(election.unanswered):
-            return Held(election, outcomes, keeps.tolist())
+            return BatchOutcomes(election, outcomes, keeps.tolist())
         outcomes[~(subsets & ~election.unanswered[:, None]).any(axis=0)] = len(keeps)
-        return Held(election, outcomes, [*keeps.tolist(), None])
+        return BatchOutcomes(election, outcomes, [*keeps.tolist(), None])
 
-    def _count(self, batch: list[Held]) -> sparse.csr_array:
+    def _count(self, batch: list[BatchOutcomes]) -> sparse.csr_array:
         """A row per election and outcome: its counts, summed over the election's items."""
         labels: list[Label] = []
         rows: list[int] = []

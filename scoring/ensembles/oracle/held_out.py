@@ -12,7 +12,7 @@ from scoring.ensembles.significance import mark
 from scoring.ensembles.vote import RULES, vote
 from scoring.items import Column, Indices, Labels
 from scoring.progress import Progress, share, stages
-from scoring.statistics import Comparison, block_sums, compare_pair
+from scoring.statistics import PairedTest, block_sums, compare_pair
 from scoring.testset import TestSet
 
 
@@ -30,7 +30,7 @@ class HeldOut:
     value: float
     best_single: float
     """The score of choosing one entry in the same way."""
-    comparison: Comparison
+    comparison: PairedTest
     mark: str
     choices: list[Choice]
 

@@ -17,7 +17,7 @@ from scoring.ensembles.oracle import linear_kernels
 from scoring.ensembles.oracle.linear_fit import Linear
 from scoring.ensembles.oracle.subsets import Scored, Words, as_integers, as_words, best_in_run, best_of
 from scoring.ensembles.vote import Rule
-from scoring.ensembles.vote_matrix import Ballots
+from scoring.ensembles.vote_matrix import VoteMatrix
 from scoring.items import Indices
 from scoring.progress import Progress, in_threads
 
@@ -36,10 +36,10 @@ class Terms:
     passes: NDArray[np.bool_]
 
 
-class TermScorer:
+class LinearScorer:
     exact_up_to = 26
 
-    def __init__(self, entries: int, ballots: Ballots, linear: Linear, metric: Metric) -> None:
+    def __init__(self, entries: int, ballots: VoteMatrix, linear: Linear, metric: Metric) -> None:
         self.entries, self.words = entries, ballots.masks.shape[1]
         self.base, self.metric = linear.base, metric
         counted = linear.counted[ballots.items]
@@ -85,7 +85,7 @@ class TermScorer:
 
         return best_of(in_threads(search, range(0, end, RUN), progress))
 
-    def sampled(self) -> "TermScorer":
+    def sampled(self) -> "LinearScorer":
         return self
 
     def _values(self, totals: list[NDArray[np.int32]], size: int) -> Floats:
@@ -101,7 +101,7 @@ def _fact_terms(masks: Words) -> Terms:
     return _terms({((mask,), ()): weight for mask, weight in merged.items() if mask}, masks.shape[1])
 
 
-def _label_terms(ballots: Ballots, counted: NDArray[np.bool_]) -> Terms:
+def _label_terms(ballots: VoteMatrix, counted: NDArray[np.bool_]) -> Terms:
     masks, right = as_integers(ballots.masks), ballots.right.tolist()
     merged: Counter[tuple[tuple[int, ...], tuple[int, ...]]] = Counter()
     for item, (start, end) in enumerate(pairwise(ballots.starts.tolist())):

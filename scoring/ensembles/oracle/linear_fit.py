@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scoring.counts import Counts, Floats, Metric
 from scoring.ensembles.pool import Pool
 from scoring.ensembles.vote import is_constrained
-from scoring.ensembles.vote_matrix import Ballots
+from scoring.ensembles.vote_matrix import VoteMatrix
 from scoring.items import Column
 from scoring.progress import Progress
 from scoring.statistics.sparse_rows import tally_for
@@ -34,7 +34,7 @@ class Linear:
     counted: NDArray[np.bool_]
 
 
-def fit_linear(pool: Pool, ballots: Ballots, metric: Metric, progress: Progress) -> Linear | None:
+def fit_linear(pool: Pool, ballots: VoteMatrix, metric: Metric, progress: Progress) -> Linear | None:
     if metric.per_key or is_constrained(pool.test_set.task):
         return None
     observed = _observations(pool, ballots, metric)
@@ -53,7 +53,7 @@ def fit_linear(pool: Pool, ballots: Ballots, metric: Metric, progress: Progress)
     return Linear(empty_counts.sum(axis=0) - empty_features[counted].sum(axis=0) @ gains, gains, counted)
 
 
-def _observations(pool: Pool, ballots: Ballots, metric: Metric) -> Iterator[tuple[Floats, Floats]]:
+def _observations(pool: Pool, ballots: VoteMatrix, metric: Metric) -> Iterator[tuple[Floats, Floats]]:
     """Each item's features and counts: for no facts, the gold's, all facts, and then each entry's."""
     test_set, items, size = pool.test_set, ballots.items, len(pool.test_set.items)
     in_gold = np.bincount(items[ballots.right], minlength=size)

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from scoring.ensembles.oracle.subsets import Words
 from scoring.ensembles.vote import depth
-from scoring.ensembles.vote_matrix import Ballots
+from scoring.ensembles.vote_matrix import VoteMatrix
 from scoring.items import Fact, Indices, Mask
 from scoring.progress import Progress
 from scoring.tasks.base import Task
 
 
 @dataclass(frozen=True, eq=False)
-class Election:
+class VotePattern:
     masks: Words
     depths: Indices
     requires: Indices
@@ -25,12 +25,12 @@ class Election:
     rows: dict[tuple[Fact, ...], list[int]] = field(default_factory=dict)
     """The items that hold this election, by the facts that they vote on."""
 
-    def among(self, items: Mask) -> "Election":
+    def among(self, items: Mask) -> "VotePattern":
         rows = {facts: [row for row in own if items[row]] for facts, own in self.rows.items()}
         return replace(self, rows={facts: own for facts, own in rows.items() if own})
 
 
-def elections_of(task: Task, ballots: Ballots, progress: Progress) -> list[Election]:
+def elections_of(task: Task, ballots: VoteMatrix, progress: Progress) -> list[VotePattern]:
     depth_of = cache(lambda fact: depth(task, fact))
 
     @lru_cache(maxsize=4096)
@@ -55,14 +55,14 @@ def elections_of(task: Task, ballots: Ballots, progress: Progress) -> list[Elect
     given = ballots.masks.any(axis=1)
     starts = np.concatenate([[0], np.cumsum(given)])[ballots.starts].tolist()
     numbers, all_masks = ballots.fact[given], ballots.masks[given]
-    elections: dict[bytes, Election] = {}
+    elections: dict[bytes, VotePattern] = {}
     for row, (start, end) in enumerate(pairwise(starts)):
         facts, places, depths, requires, conflicts = constraints(tuple(numbers[start:end].tolist()))
         masks = all_masks[start + places]
         unanswered = ballots.unanswered[row]
         key = b"".join(part.tobytes() for part in (masks, requires, np.packbits(conflicts), unanswered))
         if key not in elections:
-            elections[key] = Election(masks, depths, requires, conflicts, unanswered)
+            elections[key] = VotePattern(masks, depths, requires, conflicts, unanswered)
         elections[key].rows.setdefault(facts, []).append(row)
         if row % 1000 == 0:
             progress(row / len(starts))

@@ -33,14 +33,14 @@ class Scorer(Protocol):
 
 def scorer_for(pool: Pool, metric: Metric, progress: Progress) -> Scorer:
     # Both import numba, which a vote or a test does not need.
-    from scoring.ensembles.oracle.general import OutcomeScorer
-    from scoring.ensembles.oracle.linear import TermScorer
+    from scoring.ensembles.oracle.general import GeneralScorer
+    from scoring.ensembles.oracle.linear import LinearScorer
 
     ballots = pool.ballots(share(progress, 0, 0.3))
     linear = fit_linear(pool, ballots, metric, share(progress, 0.3, 0.6))
-    if linear and (linear.counted.sum() >= EVIDENCE or len(pool) > OutcomeScorer.exact_up_to):
-        return TermScorer(len(pool), ballots, linear, metric)
-    return OutcomeScorer(pool, ballots, metric, share(progress, 0.6, 1))
+    if linear and (linear.counted.sum() >= EVIDENCE or len(pool) > GeneralScorer.exact_up_to):
+        return LinearScorer(len(pool), ballots, linear, metric)
+    return GeneralScorer(pool, ballots, metric, share(progress, 0.6, 1))
 
 
 def is_exact(scorer: Scorer) -> bool:

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoring.ensembles import RULES, Pool, find_oracles
-from scoring.ensembles.oracle.general import OutcomeScorer
+from scoring.ensembles.oracle.general import GeneralScorer
 from scoring.ensembles.oracle.held_out import halves
-from scoring.ensembles.oracle.linear import TermScorer
+from scoring.ensembles.oracle.linear import LinearScorer
 from scoring.ensembles.oracle.search import beam_search, scorer_for
 from scoring.ensembles.oracle.subsets import best_in_run, ranks_in
 from scoring.items import Column
@@ -45,15 +45,15 @@ def test_equals_brute_force_on_small_cases_full_of_ties(task, seed, items, entri
 @pytest.mark.parametrize(("seed", "noise"), [(0, 0.25), (1, 0.02), (2, 0)])
 def test_the_fast_search_equals_brute_force(seed, noise):
     pool = Pool(*simulate(Tags, seed, 70, 5, noise))
-    assert isinstance(scorer(pool, "f1"), TermScorer)
+    assert isinstance(scorer(pool, "f1"), LinearScorer)
     assert_equals_brute_force(pool)
 
 
 def test_the_fast_search_is_only_for_counts_that_are_linear_in_free_facts():
     tags, spans = (Pool(*simulate(task, 0, 80, 4)) for task in (Tags, Spans))
-    fast = [metric for metric in Tags.metrics if isinstance(scorer(tags, metric), TermScorer)]
+    fast = [metric for metric in Tags.metrics if isinstance(scorer(tags, metric), LinearScorer)]
     assert fast == ["f1", "precision", "recall", "accuracy"]
-    assert isinstance(scorer(spans, "f1"), OutcomeScorer)
+    assert isinstance(scorer(spans, "f1"), GeneralScorer)
 
 
 @pytest.mark.parametrize("metric", ["f1", "accuracy"])

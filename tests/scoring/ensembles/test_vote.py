@@ -112,7 +112,7 @@ def test_free_facts_are_voted_as_sets(seed, size):
 @pytest.mark.parametrize("rule", RULES)
 def test_a_vote_gives_valid_labels_and_one_member_gives_its_own(rule):
     pool = Pool(*simulate(Spans, 0, 60, 5))
-    assert not any(map(pool.test_set.task.flaw, pool.vote(rule)))
+    assert not any(map(pool.test_set.task.validate_label, pool.vote(rule)))
     assert list(pool.vote(rule, [2])) == list(pool.labels[2])
 
 

@@ -169,7 +169,7 @@ def test_labels_show_neither_in_the_inputs_nor_in_another_parts_scores():
 
 def test_a_disguised_test_set_is_answered_by_its_fresh_ids():
     gold = load([{"text": f"turn {row}", "state": state} for row, state in enumerate(STATES)])
-    assert gold.needs_disguise
+    assert gold.needs_shuffled_ids
     test_set = gold.take(np.array([2, 0, 3, 1])).renamed(list("wxyz"))
     entry = [{"id": name, "state": state} for name, state in zip("xzwy", STATES, strict=True)]
     assert scores(test_set, as_file(entry))["joint_goal_accuracy"] == 1
@@ -201,6 +201,6 @@ def test_any_json_is_scored_within_range_or_refused(value):
             own = TestSet.load("dst-turns", file)
             assert scores(own, own.sample_entry())["slot_f1"] == 0
     with suppress(InputError):
-        assert test_set.task.flaw(test_set.read_answer(0, {"state": value})[0]) is None
+        assert test_set.task.validate_label(test_set.read_answer(0, {"state": value})[0]) is None
     with suppress(InputError):
         assert load(STATES, value).items

@@ -189,7 +189,7 @@ def test_any_input_is_scored_within_range_or_refused(task, answer, junk):
         with suppress(InputError):
             assert all(0 <= value <= 1 for value in scores(test_set, file).values())
     with suppress(InputError):
-        assert test_set.task.flaw(test_set.read_answer(0, answer)[0]) is None
+        assert test_set.task.validate_label(test_set.read_answer(0, answer)[0]) is None
     with suppress(InputError):
         assert load(task, [turn("go", act("INI")) | answer]).inputs_file().data
     with suppress(InputError):

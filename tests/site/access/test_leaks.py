@@ -112,7 +112,7 @@ class Scene:
             publishing.publish(phase.get(), None)
             released = {kind: "teams" if kind in mode else "nobody" for kind in ("labels", "entries")}
             publishing.release(factories.board(self.challenge).test_set, None, **released)
-        boards.touch(boards.of(self.challenge))
+        boards.invalidate_and_refresh(boards.for_challenge(self.challenge))
 
     def secrets(self):
         def spelled(part):

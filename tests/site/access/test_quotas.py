@@ -19,7 +19,7 @@ NOON = datetime(2021, 5, 5, 12, tzinfo=UTC)
 
 
 def left(player, **board):
-    return quotas.allowance(player.team, factories.board(player.team.challenge, **board)).total_left
+    return quotas.get_quota(player.team, factories.board(player.team.challenge, **board)).total_left
 
 
 def test_only_waiting_and_scored_entries_count_against_the_quota():
@@ -61,7 +61,7 @@ def test_the_daily_count_resets_at_the_time_that_it_shows():
     challenge = factories.challenge(phase={"max_daily": 1})
     player = factories.player(challenge)
     player.submit(received=NOON)
-    resets = quotas.allowance(player.team, factories.board(challenge), NOON).resets
+    resets = quotas.get_quota(player.team, factories.board(challenge), NOON).resets
     assert resets == datetime(2021, 5, 6, tzinfo=UTC)
     with pytest.raises(TooMany, match="resets at 2021-05-06 00:00 UTC"):
         player.submit(received=resets - timedelta(seconds=1))
@@ -161,5 +161,5 @@ def test_a_live_tracks_one_run_is_not_spent_by_a_file_under_a_shared_daily_quota
     )
     player = factories.player(challenge)
     player.submit()
-    allowance = quotas.allowance(player.team, factories.board(challenge, "live"))
-    assert (allowance.total_left, allowance.daily_left) == (1, 4)
+    quota = quotas.get_quota(player.team, factories.board(challenge, "live"))
+    assert (quota.total_left, quota.daily_left) == (1, 4)

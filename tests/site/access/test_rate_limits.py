@@ -5,7 +5,7 @@ from django.test import Client
 
 from leaderboard import middleware
 from leaderboard.models import User
-from leaderboard.server.cache import ForgivingCache
+from leaderboard.server.cache import FallbackCache
 from tests.support import factories
 from tests.support.sites import free_port
 
@@ -17,7 +17,7 @@ def _one_minute(monkeypatch):
 
 @pytest.fixture
 def no_cache(settings, monkeypatch):
-    monkeypatch.setattr(ForgivingCache, "rests_until", 0)
+    monkeypatch.setattr(FallbackCache, "rests_until", 0)
     nobody_there = f"redis://127.0.0.1:{free_port()}"
     redis = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": nobody_there}
     settings.CACHES = settings.CACHES | {"shared": redis}
@@ -83,5 +83,5 @@ def test_without_the_shared_cache_logins_work_and_are_still_limited(client):
         client.post("/accounts/login/", {"login": "member@example.org", "password": "right"}).status_code
         == 302
     )
-    assert ForgivingCache.rests_until
+    assert FallbackCache.rests_until
     assert not all(guesses(""))

@@ -89,7 +89,7 @@ def test_names_follow_anonymity_as_it_changes():
 
     def reveal(revealed):
         Team.objects.filter(pk=alpha.team.pk).update(revealed=revealed)
-        boards.touch(boards.of(challenge))
+        boards.invalidate_and_refresh(boards.for_challenge(challenge))
         return json.dumps(analyses.answer(beta.api, "results"))
 
     assert "Alpha.entry1" in everything(boss)

@@ -14,7 +14,7 @@ from leaderboard.services.access import quotas
 from leaderboard.services.bundles import export, load, schema, source
 from leaderboard.services.challenges import gold_upload
 from leaderboard.services.entries import submission
-from leaderboard.services.errors import Conflict, Refusal, TooLarge
+from leaderboard.services.errors import Conflict, TooLarge, UserError
 from leaderboard.services.results import publishing, rescoring
 from scoring.files import File
 from tests.support import factories
@@ -108,7 +108,7 @@ def test_a_manifest_as_people_save_it_gives_the_same_challenge(data):
     ],
 )
 def test_a_faulty_manifest_is_refused_with_its_cause_and_makes_nothing(written, instead, message):
-    with pytest.raises(Refusal, match=message):
+    with pytest.raises(UserError, match=message):
         load_manifest(MANIFEST.replace(written, instead).encode())
     assert not Challenge.objects.exists()
 
@@ -129,7 +129,7 @@ def test_a_manifest_is_read_or_refused_and_never_crashes(line, key, value, noise
     lines = [each for each in MANIFEST.splitlines() if not each.startswith(f"{key} ")]
     lines.insert(line, f"{key} = {value}")
     for text in ("\n".join(lines), "\n".join(lines) + noise):
-        with suppress(Refusal):
+        with suppress(UserError):
             assert isinstance(schema.parse(text), schema.Bundle)
 
 
@@ -137,7 +137,7 @@ def test_a_link_out_of_a_bundles_folder_is_not_followed(tmp_path):
     (tmp_path / "outside.txt").write_bytes(factories.GOLD)
     folder = factories.bundle_folder(tmp_path / "bundle", phase={"gold": {"main": "link.txt"}})
     (folder / "link.txt").symlink_to(tmp_path / "outside.txt")
-    with pytest.raises(Refusal, match="not inside the bundle"), source.opened(folder) as files:
+    with pytest.raises(UserError, match="not inside the bundle"), source.opened(folder) as files:
         load.load(files)
 
 
@@ -167,7 +167,7 @@ def test_a_zip_made_on_windows_or_macos_imports(names):
 
 
 def test_a_folder_of_several_bundles_is_refused():
-    with pytest.raises(Refusal, match=r"several bundles, such as a/challenge\.toml and b/"):
+    with pytest.raises(UserError, match=r"several bundles, such as a/challenge\.toml and b/"):
         source.in_memory({"b/challenge.toml": b"", "a/challenge.toml": b""})
 
 
@@ -223,8 +223,8 @@ def test_an_export_keeps_grants_and_the_team_numbers_of_a_large_challenge():
     team.grants.create(phase=challenge.phases.get(), track=challenge.tracks.get(), entries=2)
     team.grants.create(phase=challenge.phases.get(), closes=factories.FUTURE)
     copy = reimported(challenge)
-    allowance = quotas.allowance(copy.teams.get(number=99_999), factories.board(copy))
-    assert (allowance.total_left, allowance.closes) == (3, factories.FUTURE)
+    quota = quotas.get_quota(copy.teams.get(number=99_999), factories.board(copy))
+    assert (quota.total_left, quota.closes) == (3, factories.FUTURE)
 
 
 def test_an_export_imports_after_results_were_retracted_before_their_phase_opened():
@@ -260,7 +260,7 @@ def test_an_export_imports_with_the_same_boards_secrets_and_quotas(published):
         by_id = "id,label\n" + "".join(f"u{n + 1},intent_{(n + seed) % 3}\n" for n in range(60))
         assert player.submit(by_id.encode(), track="flat").status == "scored"
     Team.objects.filter(name="Cheats").update(status=Team.Status.DISQUALIFIED)
-    boards.touch(boards.of(challenge))
+    boards.invalidate_and_refresh(boards.for_challenge(challenge))
     if published:
         publishing.publish(challenge.phases.get(), None)
         publishing.release(factories.board(challenge).test_set, None, labels="public", entries="nobody")

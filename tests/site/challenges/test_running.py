@@ -41,7 +41,7 @@ def test_a_crashed_run_uses_no_quota_and_organizers_can_grant_more(monkeypatch):
     desk = Desk(factories.challenge(phase={"max_entries": 1}))
     player = factories.player(desk.challenge)
     crash(player, monkeypatch)
-    assert quotas.allowance(player.team, factories.board(desk.challenge)).total_left == 1
+    assert quotas.get_quota(player.team, factories.board(desk.challenge)).total_left == 1
     assert [player.post().status_code for _ in range(2)] == [202, 429]
     assert desk.fill("team", player.team.public_id, entries="1") == "Granted."
     assert [player.post().status_code for _ in range(2)] == [202, 429]

@@ -75,14 +75,14 @@ def test_the_golds_page_shows_its_columns_statistics_and_inputs(draft):
     draft.fill("new-phase", private_share="40")
     draft.fill("gold", "intents", "test", file=upload((DATA / "layouts/banking77.csv").read_bytes(), "b.csv"))
     page = draft.get("version", "intents", "test", 1)
-    survey = page.context["survey"]
+    summary = page.context["summary"]
     assert "intent from column &#x27;category&#x27;" in page.text
-    assert survey.own_score == 1
-    assert len(survey.spreads[0].rows) == 77
-    sizes = [[int(cell.text) for cell in row.cells[1:]] for row in survey.spreads[0].rows]
+    assert summary.own_score == 1
+    assert len(summary.spreads[0].rows) == 77
+    sizes = [[int(cell.text) for cell in row.cells[1:]] for row in summary.spreads[0].rows]
     assert all(whole == public + private and public and private for whole, public, private in sizes)
     assert "nothing tells them which labels there are" in page.text
-    assert survey.disguised
+    assert summary.disguised
     assert "card_arrival" in page.text
 
 

@@ -141,7 +141,7 @@ def test_an_extension_lets_one_team_enter_late_until_it_is_taken_back():
     desk.fill("team", late.team.public_id, closes="2099-06-01T12:00")
     assert (late.post().status_code, other.post().status_code) == (202, 403)
     desk.press("revoke-grant", late.team.public_id, late.team.grants.get().pk)
-    assert quotas.allowance(late.team, factories.board(desk.challenge)).closed
+    assert quotas.get_quota(late.team, factories.board(desk.challenge)).closed
 
 
 def test_a_removed_member_loses_their_token_and_the_invitation(desk):

@@ -7,7 +7,7 @@ from django.test import Client
 from leaderboard.models import Challenge, Entry, Phase, Result, StoredFile
 from leaderboard.services.access import quotas
 from leaderboard.services.entries import submission
-from leaderboard.services.errors import Forbidden, Refusal
+from leaderboard.services.errors import Forbidden, UserError
 from leaderboard.services.results import evaluation
 from scoring.files import File
 from scoring.tasks.base import Options
@@ -115,7 +115,7 @@ def test_withdrawing_keeps_the_file_and_refunds_only_an_unseen_score_in_an_open_
     entry = player.submit()
     Phase.objects.update(closes=closes)
     assert submission.withdraw(entry) is refunded
-    assert quotas.allowance(player.team, factories.board(challenge)).total_left == refunded
+    assert quotas.get_quota(player.team, factories.board(challenge)).total_left == refunded
     assert factories.rows(player.api, challenge) == []
     assert StoredFile.objects.get(pk=entry.file_id).read().data == factories.prediction()
 
@@ -139,7 +139,7 @@ def test_an_entry_moves_between_variants_of_one_task():
         tracks=tracks, phase={"gold": {track["slug"]: "gold.txt" for track in tracks}}
     )
     entry, by = factories.player(challenge).submit(), factories.organizer(challenge)
-    with pytest.raises(Refusal, match="same task"):
+    with pytest.raises(UserError, match="same task"):
         submission.move(entry, factories.board(challenge, "intent"), by)
     submission.move(entry, factories.board(challenge, "open"), by)
     factories.work()
@@ -187,7 +187,7 @@ def test_a_file_cannot_be_moved_into_a_live_track():
         tracks=[factories.TRACK, factories.TRACK | {"slug": "live", "live": True}],
         phase={"gold": {"main": "gold.txt", "live": "other.txt"}},
     )
-    with pytest.raises(Refusal, match="live track"):
+    with pytest.raises(UserError, match="live track"):
         submission.move(factories.player(challenge).submit(), factories.board(challenge, "live"), None)
 
 

@@ -8,7 +8,7 @@ from django.core.files.storage import default_storage
 
 from leaderboard.cli import manage, submit
 from leaderboard.models import Entry, Job
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from tests.support import factories
 
 URL = "http://testserver"
@@ -54,13 +54,13 @@ def test_submit_does_not_let_a_waiting_check_hold_up_the_entry(backlog, tmp_path
 )
 def test_submit_names_what_was_mistyped(backlog, tmp_path, given, message):
     (tmp_path / "entry.txt").write_bytes(factories.GOLD)
-    with pytest.raises(Refusal, match=message):
+    with pytest.raises(UserError, match=message):
         submit.submit("c", "main", tmp_path / "entry.txt", **{"url": URL, "token": "token"} | given)
 
 
 @pytest.mark.parametrize("words", [("c", "caf\udce9"), ("caf\udce9", "Alpha")])
 def test_a_team_is_not_added_under_a_name_that_is_no_text(prepared, words):
-    with pytest.raises(Refusal, match="not valid text"):
+    with pytest.raises(UserError, match="not valid text"):
         manage.team(*words)
     assert not prepared.teams.exists()
 
@@ -69,6 +69,6 @@ def test_a_failed_export_leaves_the_earlier_one_and_no_copy_of_the_gold(prepared
     out = tmp_path / "out.zip"
     out.write_bytes(b"earlier")
     default_storage.delete(factories.board(prepared).test_set.layout.key)
-    with pytest.raises(Refusal):
+    with pytest.raises(UserError):
         manage.export("c", out)
     assert (list(tmp_path.iterdir()), out.read_bytes()) == ([out], b"earlier")

@@ -1,4 +1,4 @@
-"""Corrected gold that drops, moves or mends items, and entries that were written for the old ones."""
+"""Corrected gold that drops, moves or fixes items, and entries that were written for the old ones."""
 
 import csv
 import io
@@ -11,8 +11,8 @@ from leaderboard.services.gold import loading
 from tests.support import factories
 
 ROWS = [(f"question number {n}", f"intent_{n % 7}") for n in range(40)]
-MENDED = [*ROWS[:5], ("a mended question", ROWS[5][1]), *ROWS[6:]]
-CORRECTIONS = {"dropped": ROWS[:3] + ROWS[4:], "mended": MENDED, "sorted": sorted(ROWS, reverse=True)}
+MENDED = [*ROWS[:5], ("a fixed question", ROWS[5][1]), *ROWS[6:]]
+CORRECTIONS = {"dropped": ROWS[:3] + ROWS[4:], "fixed": MENDED, "sorted": sorted(ROWS, reverse=True)}
 
 
 def table(rows, heading=("text", "label")):

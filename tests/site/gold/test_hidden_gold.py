@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaderboard.models import Challenge, Phase, Team
-from leaderboard.services.errors import Conflict, Refusal
+from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import loading
 from leaderboard.services.gold.splits import Layout
 from leaderboard.services.results import publishing
@@ -129,7 +129,7 @@ def test_the_split_is_by_session_at_the_share_asked_and_differs_from_site_to_sit
 
 def test_one_session_cannot_be_split():
     gold = factories.assistant.file(factories.assistant.corpus(random.Random(1), range(1)))
-    with pytest.raises(Refusal, match="too few sessions"):
+    with pytest.raises(UserError, match="too few sessions"):
         factories.challenge(files={"gold.txt": gold}, phase={"private_share": 0.5})
 
 

@@ -32,9 +32,9 @@ def entry(player):
 
 
 @pytest.fixture
-def nudges(monkeypatch):
+def woken(monkeypatch):
     sent = []
-    monkeypatch.setattr(celery, "nudge", sent.append)
+    monkeypatch.setattr(celery, "wake_worker", sent.append)
     return sent
 
 
@@ -76,14 +76,14 @@ def test_a_team_sees_its_place_in_the_queue(player, entry):
     assert other.api.get(path).json()["place_in_queue"] == 1
 
 
-def test_a_lost_job_is_requeued_and_a_worker_is_woken(entry, nudges):
+def test_a_lost_job_is_requeued_and_a_worker_is_woken(entry, woken):
     claim()
     sweep.sweep()
     assert job_of(entry).state == "running"
-    assert "scoring" not in nudges
+    assert "scoring" not in woken
     lapse()
     assert job_of(entry).state == "waiting"
-    assert "scoring" in nudges
+    assert "scoring" in woken
 
 
 def test_a_waiting_job_never_fails_by_age(entry):
@@ -126,7 +126,7 @@ def test_a_worker_that_renews_its_lease_during_the_sweep_keeps_its_job(entry, at
 
 def test_a_run_that_always_crashes_uses_no_quota(player, entry):
     for _ in range(worker.MAX_ATTEMPTS):
-        assert quotas.allowance(player.team, entry.board).total_left == 0
+        assert quotas.get_quota(player.team, entry.board).total_left == 0
         assert claim()
         lapse()
     entry.refresh_from_db()
@@ -223,12 +223,12 @@ def test_one_job_waits_per_key_with_the_latest_arguments():
     assert list(Job.objects.filter(state="waiting")) == [second]
 
 
-def test_a_job_that_cannot_be_given_up_does_not_stop_the_sweep(entry, nudges):
+def test_a_job_that_cannot_be_given_up_does_not_stop_the_sweep(entry, woken):
     Job.objects.create(
         kind="score", key="x", queue="scoring", state="running", attempt=9, lease=factories.PAST
     )
     worker.recover()
-    assert "scoring" in nudges
+    assert "scoring" in woken
 
 
 def test_many_jobs_are_queued_at_once_and_none_twice(django_assert_max_num_queries):

@@ -11,7 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.services.live import clients, url_guard
 from tests.support import trackers
 
@@ -20,7 +20,7 @@ ANSWER = trackers.from_history(REQUEST)
 
 
 def ask(url):
-    caller = clients.HttpCaller(url) if url.startswith("http") else clients.WebSocketCaller(url, "set")
+    caller = clients.HttpClient(url) if url.startswith("http") else clients.WebSocketClient(url, "set")
     with closing(caller):
         caller.connect()
         return json.loads(caller.ask(REQUEST))
@@ -66,7 +66,7 @@ def test_the_rule_is_applied_at_each_connection(mode, settings):
     with trackers.SERVERS[mode](seen.append) as url:
         assert ask(url) == ANSWER
         settings.LIVE_NETWORKS = []
-        with pytest.raises(Refusal):
+        with pytest.raises(UserError):
             ask(url)
     assert len(seen) == 1
 

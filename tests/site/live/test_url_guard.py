@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, strategies
 from hypothesis import settings as examples
 
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.services.live import url_guard
 
 PUBLIC = "93.184.215.14"
@@ -27,7 +27,7 @@ def _nothing_is_listed(_loopback_is_listed, settings):
 @pytest.mark.parametrize("address", REFUSED)
 def test_an_address_that_is_not_public_is_refused_also_beside_a_public_one(address):
     for found in ([address], [PUBLIC, address]):
-        with pytest.raises(Refusal, match="not a public address"):
+        with pytest.raises(UserError, match="not a public address"):
             url_guard.resolve("team.example.org", lambda host, found=found: found)
 
 
@@ -57,7 +57,7 @@ def test_an_unknown_name_cannot_be_told_from_a_private_one():
 
     messages = set()
     for resolver in (unknown, lambda host: ["10.0.0.1"]):
-        with pytest.raises(Refusal) as refusal:
+        with pytest.raises(UserError) as refusal:
             url_guard.resolve("db.example.org", resolver)
         messages.add(str(refusal.value))
     assert len(messages) == 1
@@ -92,5 +92,5 @@ def test_an_address_is_read_as_people_type_it(typed, url):
     ],
 )
 def test_what_is_not_a_servers_address_is_refused(typed):
-    with pytest.raises(Refusal, match="address"):
+    with pytest.raises(UserError, match="address"):
         url_guard.Endpoint.parse(typed)

@@ -30,7 +30,7 @@ def set_scores(challenge, *scores):
     for result, score in zip(Result.objects.order_by("pk"), scores, strict=True):
         result.metrics["public"][METRIC] = score
         result.save()
-    boards.touch(boards.of(challenge))
+    boards.invalidate_and_refresh(boards.for_challenge(challenge))
 
 
 def ranks(challenge, **query):
@@ -72,7 +72,7 @@ def test_the_board_follows_the_current_ranking_rule():
     set_scores(challenge, 0.1, 0.2, 0.9)
     assert ranks(challenge)[0] == (1, "Gamma")
     Track.objects.update(rank_by="accuracy")
-    boards.touch(boards.of(challenge))
+    boards.invalidate_and_refresh(boards.for_challenge(challenge))
     assert ranks(challenge)[2] == (3, "Gamma")
 
 
@@ -126,7 +126,7 @@ def test_a_score_does_not_wait_for_statistics_and_outdated_ranges_are_not_shown(
 
 def test_statistics_wait_for_the_end_of_a_rush():
     challenge, _ = three_teams()
-    boards.touch(boards.of(challenge))
+    boards.invalidate_and_refresh(boards.for_challenge(challenge))
     for number in range(significance.RUSH_ENTRIES):
         factories.player(challenge, f"Late {number}").post()
     before = factories.board(challenge).statistics_version

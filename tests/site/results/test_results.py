@@ -57,7 +57,7 @@ def test_re_scoring_adds_a_result_to_the_same_entry_and_costs_no_quota():
     rescoring.switch(add_gold(challenge, CORRECTED), None)
     factories.work()
     assert (Entry.objects.get(), entry.results.count()) == (entry, 2)
-    assert quotas.allowance(player.team, factories.board(challenge)).total_left == 1
+    assert quotas.get_quota(player.team, factories.board(challenge)).total_left == 1
 
 
 def test_a_switch_waits_until_every_entry_has_its_result():
@@ -103,7 +103,7 @@ def test_published_results_stay_frozen():
         rescoring.switch(gold, None)
     Track.objects.update(rank_by="slot_f1")
     Team.objects.update(status=Team.Status.DISQUALIFIED)
-    boards.touch(boards.of(challenge))
+    boards.invalidate_and_refresh(boards.for_challenge(challenge))
     factories.work()
     assert Client().get("/challenges/c/main/board.json").content == frozen
 

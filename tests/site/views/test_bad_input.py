@@ -9,7 +9,7 @@ from django.http import Http404
 from leaderboard.models import Entry, Run
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.analyses import reports
-from leaderboard.services.errors import Refusal
+from leaderboard.services.errors import UserError
 from leaderboard.services.teams import accounts
 from tests.support import factories, live_runs
 
@@ -97,7 +97,7 @@ def test_a_runs_details_are_refused_and_no_answer_breaks_it(odd):
 
 
 def test_an_administrators_address_must_fit_its_column():
-    with pytest.raises(Refusal, match="254 characters"):
+    with pytest.raises(UserError, match="254 characters"):
         accounts.make_administrator("a" * 250 + "@example.org")
 
 

@@ -20,7 +20,9 @@ class _Search(Form):
 
     def __init__(self, challenge: Challenge, query: Any) -> None:
         super().__init__(data=query, auto_id="filter_%s")
-        self.fields["board"] = forms.ModelChoiceField(boards.of(challenge), empty_label="Any", required=False)
+        self.fields["board"] = forms.ModelChoiceField(
+            boards.for_challenge(challenge), empty_label="Any", required=False
+        )
 
     def wanted(self) -> dict[str, Any]:
         if not self.is_valid():
@@ -105,5 +107,5 @@ class EntryForm(Form):
 
     def __init__(self, challenge: Challenge, **sent: Any) -> None:
         super().__init__(**sent)
-        self.fields["board"].queryset = boards.of(challenge).filter(phase__published=None)  # type: ignore[attr-defined]
+        self.fields["board"].queryset = boards.for_challenge(challenge).filter(phase__published=None)  # type: ignore[attr-defined]
         self.fields["team"].queryset = challenge.teams.filter(status=Team.Status.APPROVED)  # type: ignore[attr-defined]

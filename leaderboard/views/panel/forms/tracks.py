@@ -109,7 +109,7 @@ class TrackForm(Form):
             self.drop("remove")
 
     def _offer_gold(self, track: Track) -> None:
-        unpublished = [board for board in boards.every().filter(track=track) if not board.phase.final]
+        unpublished = [board for board in boards.with_related().filter(track=track) if not board.phase.final]
         for board in unpublished:
             self.fields[f"gold-{board.pk}"] = DataField(
                 label=f"Gold for {board.phase}",
