@@ -7,14 +7,25 @@ from celery.signals import setup_logging
 from django.db import close_old_connections
 
 from leaderboard.celery import app
-from leaderboard.services.jobs import queue, worker
+from leaderboard.services import mail
+from leaderboard.services.analyses import running
+from leaderboard.services.bundles import export
+from leaderboard.services.challenges import baselines
+from leaderboard.services.entries import format_check
+from leaderboard.services.jobs import worker
+from leaderboard.services.jobs.kinds import Queue
+from leaderboard.services.live import push
 from leaderboard.services.operations import health
+from leaderboard.services.results import evaluation, significance
+
+# These register the functions that run jobs.
+HANDLER_MODULES = (baselines, evaluation, export, format_check, mail, push, running, significance)
 
 
 @app.task(name="work")
 def work(name: str) -> None:
     close_old_connections()
-    if not worker.work(queue.Queue(name)):
+    if not worker.work(Queue(name)):
         os._exit(1)  # The supervisor starts a clean process.
     health.report(name)
 

@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from leaderboard import tasks  # noqa: F401  The panel names and retries jobs of every kind.
 from leaderboard.api import api
 from leaderboard.views import (
     accounts,

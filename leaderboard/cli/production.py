@@ -52,7 +52,7 @@ def workers(
     _require_settings()
     prepare()
     from leaderboard.server import processes, supervisor
-    from leaderboard.services.jobs.queue import Queue
+    from leaderboard.services.jobs.kinds import Queue
 
     supervisor.supervise(processes.workers([Queue(name) for name in _chosen(queues, list(Queue))]))
 

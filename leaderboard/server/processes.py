@@ -17,14 +17,15 @@ from gunicorn.glogging import Logger
 
 from leaderboard import celery
 from leaderboard.server.supervisor import STOP_SECONDS, Process, die_with
-from leaderboard.services.jobs import resource_limits, worker
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs import resource_limits
+from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.operations import sweep
 
 NICENESS = {Queue.ANALYSIS: 10, Queue.LONG: 19}
 LIVE_THREADS = 16
 # Imported before the fork, so that each worker need not.
 CELERY_MODULES = (
+    "leaderboard.tasks",
     "celery.bin.celery",
     "celery.apps.worker",
     "celery.worker.consumer",
@@ -82,7 +83,6 @@ def web(listener: socket.socket) -> Process:
 def _work(queue: Queue) -> None:
     os.nice(NICENESS.get(queue, 0))
     resource_limits.cap_memory()
-    worker.import_jobs([queue])
     # Celery fears pickled messages under root, and prints its news in plain text. It gets only JSON here.
     warnings.simplefilter("ignore", SecurityWarning)
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -108,4 +108,5 @@ def workers(queues: Collection[Queue] = tuple(Queue)) -> list[Process]:
 
 
 def beat() -> Process:
+    import_module("leaderboard.tasks")  # The sweep gives up jobs, which calls their `on_failure`.
     return Process("beat", sweep.keep_sweeping)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from leaderboard.models import Board, Challenge, Phase
 from leaderboard.models.names import random_id
 from leaderboard.services.jobs import queue
-from leaderboard.services.prepared import Prepared
+from leaderboard.services.jobs.kinds import RefreshStatistics
 
 RELATED = ("track__challenge", "phase", "test_set", "gold")
 
@@ -22,18 +22,8 @@ def for_challenge(challenge: Challenge) -> QuerySet[Board]:
     return with_related().filter(track__challenge=challenge)
 
 
-_of_challenge = Prepared(with_related().filter(track__challenge=1))
-_by_id = Prepared(with_related().filter(pk=1))
-of_track = Prepared(with_related().filter(track__challenge__slug="challenge").filter(track__slug="track"))
-"""Takes the slugs of a challenge and of a track."""
-
-
-def list_of(challenge: Challenge) -> list[Board]:
-    return _of_challenge(challenge.pk)
-
-
 def reload(board: Board) -> Board:
-    return _by_id.get(board.pk)
+    return with_related().get(pk=board.pk)
 
 
 def is_embargoed(board: Board) -> bool:
@@ -64,7 +54,7 @@ def invalidate_and_refresh(boards: Iterable[Board]) -> None:
 
 
 def queue_statistics(board: Board, due: datetime | None = None) -> None:
-    queue.enqueue("statistics", board.pk, board.challenge, due=due, board_id=board.pk)
+    queue.enqueue(RefreshStatistics(board.pk), board.pk, board.challenge, due=due)
 
 
 def invalidate(board: Board) -> None:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from django.conf import settings
 from django.core.mail import send_mail
-from django.db import transaction
 
-from leaderboard.models import Challenge, Job, Member, Team
+from leaderboard.models import Challenge, Member, Team
 from leaderboard.models.names import random_id
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.handlers import handles
+from leaderboard.services.jobs.kinds import SendMail
 from leaderboard.services.jobs.worker import Claim
 
 
@@ -27,15 +28,10 @@ def to_teams(challenge: Challenge, teams: Iterable[Team], subject: str, text: st
 
 def send(addresses: Sequence[str], subject: str, text: str, challenge: Challenge | None = None) -> None:
     """A job per address, made in one statement: an announcement may go to thousands."""
-    letters = [{"address": address, "subject": subject, "text": text} for address in addresses]
-    Job.objects.bulk_create(
-        Job(kind="mail", key=random_id(), queue=Queue.MAIL, challenge=challenge, arguments=letter)
-        for letter in letters
-    )
-    if letters:
-        transaction.on_commit(Queue.MAIL.wake_worker)
+    queue.enqueue_all({random_id(): SendMail(address, subject, text) for address in addresses}, challenge)
 
 
-def deliver(claim: Claim, address: str, subject: str, text: str) -> None:
-    send_mail(subject, text, None, [address])
+@handles(SendMail)
+def deliver(claim: Claim, mail: SendMail) -> None:
+    send_mail(mail.subject, mail.text, None, [mail.address])
     claim.finish()

@@ -59,7 +59,7 @@ def page(
 ) -> HttpResponse:
     """Render a page of a challenge or, given a `BoardAccess`, of one of its boards."""
     viewer = seen.viewer if isinstance(seen, BoardAccess) else seen
-    every_board = boards.list_of(viewer.challenge)
+    every_board = list(boards.for_challenge(viewer.challenge))
     context = {"viewer": viewer, "challenge": viewer.challenge, "track": None, **context}
     context["tracks"] = list(dict.fromkeys(board.track for board in every_board))
     if isinstance(seen, BoardAccess):

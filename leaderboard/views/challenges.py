@@ -11,7 +11,7 @@ from leaderboard.views.base import find_viewer, page
 
 def overview(request: HttpRequest, challenge: str) -> HttpResponse:
     viewer = find_viewer(request, challenge)
-    every_board = boards.list_of(viewer.challenge)
+    every_board = list(boards.for_challenge(viewer.challenge))
     summaries = []
     for track in viewer.challenge.tracks.all():
         if board := boards.default([each for each in every_board if each.track == track]):

@@ -8,6 +8,7 @@ import msgspec
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from leaderboard import tasks  # noqa: F401  It registers the functions that run jobs.
 from leaderboard.models import Job, Team, User
 from leaderboard.services import boards
 from leaderboard.services.bundles import load, source
@@ -15,7 +16,7 @@ from leaderboard.services.challenges import gold_upload
 from leaderboard.services.demo import assistant
 from leaderboard.services.entries import submission
 from leaderboard.services.jobs import worker
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.results import rescoring
 from leaderboard.services.teams import membership
 from scoring.files import File

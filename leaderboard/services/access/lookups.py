@@ -4,24 +4,16 @@ from collections.abc import Callable
 from datetime import datetime
 
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from leaderboard.models import Challenge, Entry, Run
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
-from leaderboard.services.prepared import M, Prepared
 
 Identify = Callable[[Challenge], Viewer]
 """Says what the sender of a request is to a challenge."""
 
 _RELATED = ("team", "file", "result", *(f"board__{name}" for name in boards.RELATED))
-_entries = Prepared(Entry.objects.select_related(*_RELATED).filter(public_id="id"))
-_runs = Prepared(Run.objects.filter(public_id="id"))
-
-
-def _one(found: list[M]) -> M:
-    if not found:
-        raise Http404
-    return found[0]
 
 
 def _admitted(identify: Identify, challenge: Challenge | None) -> Viewer:
@@ -44,7 +36,7 @@ def get_access(
     at: datetime | None = None,
 ) -> BoardAccess:
     """Without a `phase`, in the one that was open `at` the time."""
-    found = boards.of_track(challenge, track)
+    found = list(boards.with_related().filter(track__challenge__slug=challenge, track__slug=track))
     who = _admitted(identify, found[0].challenge if found else None)
     board = next((b for b in found if b.phase.slug == phase), None) if phase else boards.default(found, at)
     if board is None:
@@ -53,7 +45,7 @@ def get_access(
 
 
 def get_entry(identify: Identify, public_id: str, part: str | None = None) -> tuple[BoardAccess, Entry]:
-    found = _one(_entries(public_id))
+    found = get_object_or_404(Entry.objects.select_related(*_RELATED), public_id=public_id)
     seen = BoardAccess(_admitted(identify, found.board.challenge), found.board, part)
     if not seen.sees_entry(found):
         raise Http404
@@ -62,7 +54,7 @@ def get_entry(identify: Identify, public_id: str, part: str | None = None) -> tu
 
 def get_run(who: Viewer, public_id: str) -> Run:
     """A run quotes the test inputs, so it exists only for its team and the organizers."""
-    found = _one(_runs(public_id))
+    found = get_object_or_404(Run, public_id=public_id)
     if not who.sees_challenge:
         raise Http404
     if not (who.owns(found.team_id) or (who.organizer and found.team.challenge_id == who.challenge.pk)):

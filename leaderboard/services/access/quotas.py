@@ -10,6 +10,7 @@ from django.utils import timezone
 from leaderboard.models import Board, Entry, Job, Team
 from leaderboard.services import boards
 from leaderboard.services.errors import Forbidden, TooMany, UserError
+from leaderboard.services.jobs.kinds import CheckFile
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def limit_free_uploads(team: Team, at: datetime) -> None:
         uses_quota=False, withdrawn__isnull=False
     )
     used = team.entries.filter(free, received__gt=since).count()
-    used += Job.objects.filter(kind="check", key__startswith=f"{team.pk}/", created__gt=since).count()
+    used += Job.objects.filter(kind=CheckFile.kind, key__startswith=f"{team.pk}/", created__gt=since).count()
     if used >= settings.FREE_UPLOADS_PER_HOUR:
         raise TooMany(
             f"Your team has sent {used} checks and refused files within an hour, which is the limit. "

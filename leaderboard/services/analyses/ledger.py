@@ -14,9 +14,15 @@ from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.analyses.orders import Order
 from leaderboard.services.errors import TooMany
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import (
+    AnalysisJob,
+    BuildReport,
+    ListAnalyses,
+    RunAnalysis,
+    RunLongAnalysis,
+)
 
 HOUR = timedelta(hours=1)
-MENU, SHORT, LONG, REPORT = "analysis-menu", "analysis", "long-analysis", "report"
 
 
 class Limit(NamedTuple):
@@ -26,8 +32,8 @@ class Limit(NamedTuple):
     hourly: int
 
 
-LIMITS = {SHORT: Limit(pending=12, hourly=600), LONG: Limit(pending=6, hourly=40)}
-KEPT = {MENU: 200, SHORT: 1000, LONG: 200, REPORT: 10}
+LIMITS = {RunAnalysis.kind: Limit(pending=12, hourly=600), RunLongAnalysis.kind: Limit(pending=6, hourly=40)}
+KEPT = {ListAnalyses.kind: 200, RunAnalysis.kind: 1000, RunLongAnalysis.kind: 200, BuildReport.kind: 10}
 """How many answers a challenge keeps. An older one is worked out again if someone asks for it."""
 
 
@@ -45,18 +51,18 @@ def failure(job: Job | None) -> str:
 
 
 @transaction.atomic
-def start(kind: str, order: Order, viewer: Viewer) -> tuple[Job, bool]:
+def start(spec_type: type[AnalysisJob], order: Order, viewer: Viewer) -> tuple[Job, bool]:
     """The job that answers the order or soon will, and whether this call made it."""
     challenge = viewer.challenge
     challenge.lock()
-    if (job := queue.latest(kind, order.key)) and not stopped(job):
+    if (job := queue.latest(spec_type, order.key)) and not stopped(job):
         return job, False
     team = viewer.team if viewer.team and viewer.team.approved else None
     group = "organizers" if viewer.organizer else "teams" if team else "visitors"
-    if kind in LIMITS and not viewer.organizer:
-        _check(challenge, kind, group)
-    arguments = {"order": msgspec.to_builtins(order), "group": group, "team": team and team.pk}
-    return queue.enqueue(kind, order.key, challenge, due=None, **arguments), True
+    if spec_type.kind in LIMITS and not viewer.organizer:
+        _check(challenge, spec_type.kind, group)
+    spec = spec_type(msgspec.to_builtins(order), group, team.pk if team else None)
+    return queue.enqueue(spec, order.key, challenge), True
 
 
 def _check(challenge: Challenge, kind: str, group: str) -> None:

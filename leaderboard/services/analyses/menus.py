@@ -16,6 +16,9 @@ from leaderboard.services.analyses.roster import Candidate, Roster, best_of_team
 from leaderboard.services.errors import Forbidden, Unavailable
 from leaderboard.services.gold import downloads
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import (
+    ListAnalyses,
+)
 from leaderboard.services.results import ranking
 
 RETRY = timedelta(minutes=2)
@@ -90,10 +93,10 @@ class Menu:
         """None while the viewer sees no scores: even sample sizes say something about the gold."""
         if not self.roster.candidates:
             return None
-        known = queue.latest(ledger.MENU, self.order.key)
+        known = queue.latest(ListAnalyses, self.order.key)
         if known and not (ledger.stopped(known) and known.created < timezone.now() - RETRY):
             return known
-        return ledger.start(ledger.MENU, self.order, self.access.viewer)[0]
+        return ledger.start(ListAnalyses, self.order, self.access.viewer)[0]
 
     @property
     def ready(self) -> bool:

@@ -12,6 +12,11 @@ from leaderboard.services.analyses.orders import ENTRY_PARAMETERS, Given, Member
 from leaderboard.services.analyses.roster import Candidate, Roster
 from leaderboard.services.errors import Conflict, Forbidden
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import (
+    AnalysisJob,
+    RunAnalysis,
+    RunLongAnalysis,
+)
 from scoring.files import File
 
 LONG_ROWS = 2_000_000
@@ -62,10 +67,10 @@ class Question:
         return replace(candidate.member, received=self.menu.roster.received(candidate))
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> type[AnalysisJob]:
         rows = len(self.entries) * self.access.board.current.sizes[self.access.part]["items"]
         long = self.offer.slow or (rows > LONG_ROWS and self.offer.name not in SCORES_ONLY)
-        return ledger.LONG if long else ledger.SHORT
+        return RunLongAnalysis if long else RunAnalysis
 
     @cached_property
     def job(self) -> Job | None:

@@ -12,6 +12,9 @@ from leaderboard.services.analyses import ledger
 from leaderboard.services.analyses.orders import Order, Subject
 from leaderboard.services.analyses.roster import Roster
 from leaderboard.services.errors import Conflict
+from leaderboard.services.jobs.kinds import (
+    BuildReport,
+)
 from scoring.files import File
 
 
@@ -26,7 +29,7 @@ def start(viewer: Viewer, phase: str, options: Collection[str]) -> Job:
     order = _order(viewer, found, options)
     if not order.subjects:
         raise Conflict(f"“{found}” has no scored entries to report on.")
-    job, made = ledger.start(ledger.REPORT, order, viewer)
+    job, made = ledger.start(BuildReport, order, viewer)
     if made:
         audit.record(viewer.challenge, viewer.user, f"Built a report: {title(job)}")
     return job
@@ -66,7 +69,7 @@ def title(job: Job) -> str:
 
 
 def job_of(viewer: Viewer, public_id: str) -> Job:
-    job = viewer.challenge.jobs.filter(kind=ledger.REPORT, public_id=public_id).first()
+    job = viewer.challenge.jobs.filter(kind=BuildReport.kind, public_id=public_id).first()
     if job is None or not viewer.organizer:
         raise Http404
     return job

@@ -10,6 +10,14 @@ from leaderboard.services.analyses.additions import ADDITIONS, ensemble_file
 from leaderboard.services.analyses.menus import Field, Offer
 from leaderboard.services.analyses.orders import ENTRY_PARAMETERS, Order
 from leaderboard.services.analyses.studies import study
+from leaderboard.services.jobs.handlers import handles
+from leaderboard.services.jobs.kinds import (
+    AnalysisJob,
+    BuildReport,
+    ListAnalyses,
+    RunAnalysis,
+    RunLongAnalysis,
+)
 from leaderboard.services.jobs.worker import Claim
 from scoring import reports
 from scoring.analyses import CATALOGUE, OVERVIEWS, Analysis, Result
@@ -24,8 +32,9 @@ TESTED_BY_THE_BOARD = ("ranking", "all_pairs")
 SHOWN_ROWS = 300
 
 
-def menu(claim: Claim, order: dict[str, Any], **_: object) -> None:
-    own, *tracks = msgspec.convert(order, Order).subjects
+@handles(ListAnalyses)
+def menu(claim: Claim, spec: AnalysisJob) -> None:
+    own, *tracks = msgspec.convert(spec.order, Order).subjects
     by_size = {size: study(own, size) for size in (1, 2, 3)}
     offers = []
     for analysis in ANALYSES.values():
@@ -55,8 +64,9 @@ def _offer(analysis: Analysis[Any], subject: object, fewest_entries: int) -> Off
     )
 
 
-def analyse(claim: Claim, order: dict[str, Any], **_: object) -> None:
-    wanted = msgspec.convert(order, Order)
+@handles(RunAnalysis, RunLongAnalysis)
+def analyse(claim: Claim, spec: AnalysisJob) -> None:
+    wanted = msgspec.convert(spec.order, Order)
     studies = list(map(study, wanted.subjects))
     if wanted.name in OVERVIEWS:
         result = OVERVIEWS[wanted.name].run(studies, wanted.given)
@@ -115,8 +125,9 @@ def _behind(order: Order, result: Result, row: Mapping[str, Any]) -> Mapping[str
     return words | {"error": "any"} if order.name == "error_types" else words
 
 
-def report(claim: Claim, order: dict[str, Any], **_: object) -> None:
-    wanted = msgspec.convert(order, Order)
+@handles(BuildReport)
+def report(claim: Claim, spec: AnalysisJob) -> None:
+    wanted = msgspec.convert(spec.order, Order)
     given = wanted.given
     files = reports.report(
         list(map(study, wanted.subjects)),

@@ -21,6 +21,8 @@ from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.source import MANIFEST
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.handlers import handles
+from leaderboard.services.jobs.kinds import ExportChallenge
 from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.results import board_export, board_table
 from leaderboard.services.teams import listing
@@ -30,13 +32,14 @@ S = TypeVar("S", bound=schema.Section)
 
 @transaction.atomic
 def start(challenge: Challenge, by: User | None) -> None:
-    queue.enqueue("export", challenge.pk, challenge, challenge_id=challenge.pk)
+    queue.enqueue(ExportChallenge(challenge.pk), challenge.pk, challenge)
     audit.record(challenge, by, "Asked for an export")
 
 
-def run(claim: Claim, challenge_id: int) -> None:
+@handles(ExportChallenge)
+def run(claim: Claim, spec: ExportChallenge) -> None:
     """The archive goes through a temporary file, since it may be far larger than a worker's memory."""
-    challenge = Challenge.objects.get(pk=challenge_id)
+    challenge = Challenge.objects.get(pk=spec.challenge_id)
     with tempfile.TemporaryFile() as draft:
         write(challenge, draft, claim.progress)
         size = draft.tell()
@@ -102,7 +105,7 @@ class _Writer:
     def challenge(self, challenge: Challenge) -> None:
         # Before the entries, which are marked as official in the same commit that publishes their phase.
         phases = list(challenge.phases.all())
-        every_board = boards.list_of(challenge)
+        every_board = list(boards.for_challenge(challenge))
         self.corrected = {b.pk: loading.open_gold(b.current) for b in every_board if b.golds.count() > 1}
         entries = Entry.objects.filter(board__in=every_board, file__isnull=False)
         entries = entries.select_related("team", "file", "result").defer("result__breakdowns")

@@ -12,6 +12,8 @@ from leaderboard.services.entries import submission
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.handlers import handles
+from leaderboard.services.jobs.kinds import RunBaseline
 from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.teams import membership
 from scoring import baselines
@@ -43,7 +45,7 @@ class BaselineStatus:
 
 def get_status(board: Board) -> BaselineStatus:
     made = board.entries.filter(baseline=True, name=BUILT_IN, withdrawn=None)
-    return BaselineStatus(board, queue.latest("baseline", board.pk), made.last())
+    return BaselineStatus(board, queue.latest(RunBaseline, board.pk), made.last())
 
 
 @transaction.atomic
@@ -53,12 +55,13 @@ def start(board: Board, by: User | None) -> None:
         raise UserError("A baseline needs a task that has one, and results that are not yet published.")
     if get_status(board).waiting:
         raise Conflict("The baseline is on its way already.")
-    queue.enqueue("baseline", board.pk, board.challenge, board_id=board.pk)
+    queue.enqueue(RunBaseline(board.pk), board.pk, board.challenge)
     audit.record(board.challenge, by, f"Started the built-in baseline for “{board}”")
 
 
-def run(claim: Claim, board_id: int) -> None:
-    board = boards.with_related().get(pk=board_id)
+@handles(RunBaseline)
+def run(claim: Claim, spec: RunBaseline) -> None:
+    board = boards.with_related().get(pk=spec.board_id)
     file = predict(board)
     with claim.finishing():
         enter_built_in(board, file)

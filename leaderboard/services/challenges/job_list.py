@@ -11,17 +11,8 @@ from leaderboard.services import audit
 from leaderboard.services.entries import submission
 from leaderboard.services.errors import Conflict
 from leaderboard.services.jobs import queue
-from leaderboard.services.jobs.queue import Queue
-
-TITLES = {
-    "check": "Format check",
-    "rescore": "Score against new gold",
-    "statistics": "Intervals and rank ranges",
-    "analysis-menu": "List of analyses",
-    "long-analysis": "Long analysis",
-    "live": "Live run",
-}
-"""For the kinds of job whose own names say too little."""
+from leaderboard.services.jobs.handlers import HANDLERS
+from leaderboard.services.jobs.kinds import CheckFile, Queue, ScoreEntry
 
 
 def failed(challenge: Challenge) -> QuerySet[Job]:
@@ -37,7 +28,7 @@ def pending(challenge: Challenge) -> QuerySet[Job]:
 def can_retry(job: Job) -> bool:
     """A checked file is not kept, and a live run needs its team's system."""
     over = job.state in (Job.State.FAILED, Job.State.CANCELLED)
-    return over and job.kind != "check" and job.queue != Queue.LIVE
+    return over and job.kind != CheckFile.kind and job.queue != Queue.LIVE
 
 
 def can_cancel(job: Job) -> bool:
@@ -54,7 +45,7 @@ class JobRow:
 
     @property
     def title(self) -> str:
-        return TITLES.get(self.job.kind, self.job.kind.capitalize())
+        return HANDLERS[self.job.kind].spec_type.title
 
 
 def list_jobs(jobs: Sequence[Job]) -> list[JobRow]:
@@ -71,7 +62,7 @@ def retry(challenge: Challenge, job: Job, by: User | None) -> None:
     if not can_retry(job):
         raise Conflict("This job cannot be tried again.")
     what = f"the {job.kind} job {job.public_id}"
-    if job.kind == "score":
+    if job.kind == ScoreEntry.kind:
         entry = Entry.objects.filter(pk=job.arguments["entry_id"], status=Entry.Status.FAILED).first()
         if entry is None:
             raise Conflict("This job's entry needs no further try.")

@@ -13,6 +13,7 @@ from leaderboard.services.analyses.menus import Menu
 from leaderboard.services.bundles import load, source
 from leaderboard.services.challenges import baselines
 from leaderboard.services.demo import challenges
+from leaderboard.services.jobs.kinds import ListAnalyses
 from leaderboard.services.results import publishing
 from leaderboard.services.teams import accounts, membership
 
@@ -60,4 +61,4 @@ def _list_analyses(organizer: Viewer) -> None:
     for access in sights:
         menu = Menu(access)
         menu.tracks = sights  # As they will be once their entries are scored.
-        ledger.start(ledger.MENU, menu.order, organizer)
+        ledger.start(ListAnalyses, menu.order, organizer)

@@ -8,6 +8,7 @@ from leaderboard.models import Entry, Run
 from leaderboard.services.access.visibility import BoardAccess, EntryAuthor
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import ScoreEntry
 from leaderboard.services.results import board_table, evaluation, publishing
 from scoring.files import File
 from scoring.scores import foreign_names
@@ -93,7 +94,7 @@ def _listed(access: BoardAccess, entry: Entry, counting: list[Entry]) -> EntryDe
         elif result:
             outcome.errors, outcome.warnings, outcome.notes = result.errors, result.warnings, result.remarks
         if entry.status == Entry.Status.QUEUED:
-            outcome.place_in_queue = queue.place(queue.latest("score", entry.pk))
+            outcome.place_in_queue = queue.place(queue.latest(ScoreEntry, entry.pk))
         if entry.status == Entry.Status.SCORED:
             outcome.counts = entry in counting
     return outcome

@@ -14,6 +14,8 @@ from leaderboard.services.entries import submission
 from leaderboard.services.errors import Forbidden
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.handlers import handles
+from leaderboard.services.jobs.kinds import CheckFile
 from leaderboard.services.jobs.worker import Claim
 from scoring.files import File
 from scoring.problems import InputError
@@ -34,26 +36,25 @@ def start(access: BoardAccess, file: File) -> Job:
     path = default_storage.save(f"checks/{random_id()}", ContentFile(file.data))
     with transaction.atomic():
         key = f"{team.pk}/{random_id()}"
-        return queue.enqueue(
-            "check", key, board.challenge, gold_id=board.gold_id, path=path, name=plain_name(file.name)
-        )
+        return queue.enqueue(CheckFile(board.current.pk, path, plain_name(file.name)), key, board.challenge)
 
 
 def belongs_to(job: Job, viewer: Viewer) -> bool:
-    return job.kind == "check" and viewer.owns(int(job.key.partition("/")[0]))
+    return job.kind == CheckFile.kind and viewer.owns(int(job.key.partition("/")[0]))
 
 
-def run(claim: Claim, gold_id: int, path: str, name: str) -> None:
-    test_set = loading.open_gold(Gold.objects.get(pk=gold_id)).whole
-    with default_storage.open(path) as stream:
-        file = File(name, stream.read())
+def _discard(spec: CheckFile) -> None:
+    default_storage.delete(spec.path)
+
+
+@handles(CheckFile, on_failure=_discard)
+def run(claim: Claim, spec: CheckFile) -> None:
+    test_set = loading.open_gold(Gold.objects.get(pk=spec.gold_id)).whole
+    with default_storage.open(spec.path) as stream:
+        file = File(spec.name, stream.read())
     try:
         entry = test_set.read(file)
         claim.finish({"errors": [], "warnings": list(map(str, entry.warnings)), "notes": entry.notes})
     except InputError as error:
         claim.finish({"errors": list(map(str, error.problems)), "warnings": [], "notes": []})
-    discard(path)
-
-
-def discard(path: str, **_: object) -> None:
-    default_storage.delete(path)
+    _discard(spec)

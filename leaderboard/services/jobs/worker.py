@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 import traceback
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 from typing import Any
@@ -13,13 +13,14 @@ from django.db import Error, connection, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from leaderboard.models import Job, StoredFile
 from leaderboard.server import logs
 from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import database, resource_limits
-from leaderboard.services.jobs.queue import KINDS, Queue
+from leaderboard.services.jobs.handlers import HANDLERS, get_spec
+from leaderboard.services.jobs.kinds import Queue
+from leaderboard.services.jobs.queue import wake_worker
 from scoring.problems import InputError
 
 # Leases go by the database's clock, since those of several machines may differ.
@@ -76,8 +77,8 @@ class Claim:
             return
         result = {"message": message} if message else None
         with suppress(Stale), self._ending(state=Job.State.FAILED, error=error, result=result):
-            if give_up := KINDS[job.kind].give_up:
-                _function(give_up)(**job.arguments)
+            if on_failure := HANDLERS[job.kind].on_failure:
+                on_failure(get_spec(job))
 
     def release(self) -> None:
         """Give the job back, and the attempt with it. Only the worker that made the attempt may do so."""
@@ -134,16 +135,6 @@ class _ExpiredClaim(Claim):
         return super().row.filter(lease__lt=Now())
 
 
-def _function(name: str) -> Callable[..., None]:
-    return import_string(f"leaderboard.services.{name}")
-
-
-def import_jobs(queues: Collection[str]) -> None:
-    for kind in KINDS.values():
-        if kind.queue in queues:
-            _function(kind.run)
-
-
 def _due(queue: Queue) -> QuerySet[Job]:
     return Job.objects.filter(queue=queue, state=Job.State.WAITING, due__lte=timezone.now())
 
@@ -167,7 +158,7 @@ def run(claim: Claim, *, timed: bool = False) -> bool:
             claim.renewed(),
             resource_limits.time_limit(Queue(job.queue).seconds) if timed else nullcontext(),
         ):
-            _function(KINDS[job.kind].run)(claim, **job.arguments)
+            HANDLERS[job.kind].run(claim, get_spec(job))
     except Stale:
         log.info("Job %s (%s) was cancelled or taken over", job.public_id, job.kind)
     except (Exception, resource_limits.OutOfTime) as error:
@@ -199,13 +190,13 @@ def _record(claim: Claim, error: BaseException) -> None:
 
 
 def work(queue: Queue) -> bool:
-    """Run the queue's jobs, oldest first, for one shift. Returns whether this process is fit for more."""
+    """Run the queue's jobs, oldest first, for a short while. Returns whether this process is fit for more."""
     end = time.monotonic() + BATCH_SECONDS
     while claim := claim_next(queue):
         if not run(claim, timed=threading.current_thread() is threading.main_thread()):
             return False
         if time.monotonic() > end:
-            queue.wake_worker()
+            wake_worker(queue)
             break
     return True
 
@@ -219,4 +210,4 @@ def recover() -> None:
             )
     for queue in Queue:
         for _ in range(_due(queue)[:4].count()):
-            queue.wake_worker()
+            wake_worker(queue)

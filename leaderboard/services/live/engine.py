@@ -14,6 +14,7 @@ from leaderboard.services import boards, mail
 from leaderboard.services.access import quotas
 from leaderboard.services.errors import TooLarge
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import CallTeam
 from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.live import turn_sequence
 from leaderboard.services.results import evaluation
@@ -152,7 +153,7 @@ def end(run: Run, reason: str = "") -> None:
 def _halt(run: Run, status: str, reason: str) -> None:
     change(run, status=status, reason=reason)
     for job in Job.objects.filter(
-        kind="live", key=str(run.pk), state__in=[Job.State.WAITING, Job.State.RUNNING]
+        kind=CallTeam.kind, key=str(run.pk), state__in=[Job.State.WAITING, Job.State.RUNNING]
     ):
         queue.cancel(job)
 

@@ -9,7 +9,8 @@ from django.utils import timezone
 from leaderboard.models import Job, Run
 from leaderboard.models.names import random_id
 from leaderboard.services.errors import UserError
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.handlers import handles
+from leaderboard.services.jobs.kinds import CallTeam, Queue
 from leaderboard.services.jobs.worker import BATCH_SECONDS, Claim, Stale
 from leaderboard.services.live import engine, runs, turn_sequence
 from leaderboard.services.live.clients import Fault, HttpClient, Request, TeamClient, WebSocketClient
@@ -25,11 +26,19 @@ _parked: dict[str, tuple[TeamClient, float]] = {}
 """Connections that wait for their run's next shift, and since when, by the name that its job was given."""
 
 
-def run(claim: Claim, run_id: int, after: str = "") -> None:
+def _pause_after_failure(spec: CallTeam) -> None:
+    found = Run.objects.get(pk=spec.run_id)
+    engine.lock(found)
+    if found.active:
+        engine.pause(found, "The site had a fault, and the organizers can see what it was.")
+
+
+@handles(CallTeam, on_failure=_pause_after_failure)
+def run(claim: Claim, spec: CallTeam) -> None:
     """Call the team until the run ends, has a fault, or must make way for other runs."""
-    found = Run.objects.get(pk=run_id)
+    found = Run.objects.get(pk=spec.run_id)
     # An earlier attempt may have taken the run further than the parked connection has seen.
-    caller, name = _unpark(after if claim.job.attempt == 1 else "") or _caller(found), random_id()
+    caller, name = _unpark(spec.after if claim.job.attempt == 1 else "") or _caller(found), random_id()
     fault = None
     try:
         _shift(claim, found, caller)
@@ -46,13 +55,6 @@ def run(claim: Claim, run_id: int, after: str = "") -> None:
             _back_off(found, fault)
         elif found.active:
             runs.call_at(found, timezone.now(), after=name)
-
-
-def give_up(run_id: int, **_: object) -> None:
-    found = Run.objects.get(pk=run_id)
-    engine.lock(found)
-    if found.active:
-        engine.pause(found, "The site had a fault, and the organizers can see what it was.")
 
 
 def _caller(found: Run) -> TeamClient:

@@ -15,6 +15,7 @@ from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.entries.submission import Details
 from leaderboard.services.errors import Conflict, Forbidden, TooMany, UserError
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import CallTeam
 from leaderboard.services.live import engine, turn_sequence, url_guard
 
 MAX_WAIT = timedelta(days=365)
@@ -104,8 +105,8 @@ def _set_going(run: Run, message: str) -> None:
         call_at(run, run.starts)
 
 
-def call_at(run: Run, due: datetime, **arguments: object) -> None:
-    queue.enqueue("live", run.pk, run.board.challenge, due=due, run_id=run.pk, **arguments)
+def call_at(run: Run, due: datetime, after: str = "") -> None:
+    queue.enqueue(CallTeam(run.pk, after), run.pk, run.board.challenge, due=due)
 
 
 def resume(viewer: Viewer, run: Run, url: str | None = None) -> None:

@@ -12,7 +12,8 @@ from prometheus_client.core import GaugeMetricFamily
 
 from leaderboard import celery
 from leaderboard.models import Job
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.kinds import Queue
+from leaderboard.services.jobs.queue import wake_worker
 
 CALL_SECONDS = 10
 SILENT_SECONDS = 3 * CALL_SECONDS
@@ -29,7 +30,7 @@ def ping_workers() -> None:
     report(BEAT)
     if cache.add("alive/called", True, CALL_SECONDS):
         for queue in Queue:
-            queue.wake_worker()
+            wake_worker(queue)
 
 
 def _reported(name: str) -> bool:

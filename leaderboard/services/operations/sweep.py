@@ -12,7 +12,6 @@ from leaderboard.server import logs
 from leaderboard.services import boards
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import worker
-from leaderboard.services.jobs.queue import Queue
 from leaderboard.services.live import runs
 from leaderboard.services.operations import health
 from leaderboard.services.results import evaluation
@@ -24,7 +23,6 @@ WARM_UP_BYTES = 2**23
 
 def warm_up() -> None:
     """Load what the first entries will need, as far as that keeps the start quick."""
-    worker.import_jobs([Queue.SCORING])
     end = time.monotonic() + WARM_UP_SECONDS
     for board in boards.with_related().filter(gold__file__size__lt=WARM_UP_BYTES).order_by("-pk"):
         if board.phase.is_open() and time.monotonic() < end:

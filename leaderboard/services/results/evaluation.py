@@ -11,8 +11,9 @@ from leaderboard.services import boards, mail
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.handlers import handles
+from leaderboard.services.jobs.kinds import RescoreEntry, ScoreEntry
 from leaderboard.services.jobs.worker import Claim
-from leaderboard.services.prepared import Prepared
 from leaderboard.services.results import publishing, rescoring
 from scoring.counts_io import dump_counts
 from scoring.files import File
@@ -26,21 +27,31 @@ LIVE_FAILURE = "The site could not score this run. Its answers are kept, and the
 UNSCORED = (Entry.Status.QUEUED, Entry.Status.SCORING, Entry.Status.FAILED)
 
 _RELATED = ("team", "file", *(f"board__{name}" for name in boards.RELATED))
-_entry = Prepared(Entry.objects.select_related(*_RELATED).filter(pk=1)).get
-_switching = Prepared(boards.with_related().filter(track__challenge=1, next_gold__isnull=False))
+
+
+def _entry(entry_id: int) -> Entry:
+    return Entry.objects.select_related(*_RELATED).get(pk=entry_id)
 
 
 def enqueue(entry: Entry) -> None:
-    queue.enqueue("score", entry.pk, entry.board.challenge, entry_id=entry.pk)
+    queue.enqueue(ScoreEntry(entry.pk), entry.pk, entry.board.challenge)
 
 
 def enqueue_all(challenge: Challenge) -> None:
     queued = Entry.objects.filter(team__challenge=challenge, status=Entry.Status.QUEUED)
-    jobs = {str(entry): {"entry_id": entry} for entry in queued.order_by("pk").values_list("pk", flat=True)}
-    queue.enqueue_all("score", challenge, jobs)
+    jobs = {str(entry): ScoreEntry(entry) for entry in queued.order_by("pk").values_list("pk", flat=True)}
+    queue.enqueue_all(jobs, challenge)
 
 
-def score(claim: Claim, entry_id: int) -> None:
+def _mark_failed(spec: ScoreEntry) -> None:
+    if Entry.objects.filter(pk=spec.entry_id, status__in=Entry.WAITING).update(status=Entry.Status.FAILED):
+        entry = _entry(spec.entry_id)
+        _tell_team(entry, "could not be scored", failure(entry))
+
+
+@handles(ScoreEntry, on_failure=_mark_failed)
+def score(claim: Claim, spec: ScoreEntry) -> None:
+    entry_id = spec.entry_id
     Entry.objects.filter(pk=entry_id, status__in=UNSCORED).update(status=Entry.Status.SCORING)
     entry = _entry(entry_id)
     result = _evaluate(entry, entry.board.current)
@@ -54,9 +65,10 @@ def score(claim: Claim, entry_id: int) -> None:
         finish_pending(entry.board.challenge)
 
 
-def rescore(claim: Claim, entry_id: int, gold_id: int) -> None:
-    entry = _entry(entry_id)
-    result = _evaluate(entry, Gold.objects.get(pk=gold_id))
+@handles(RescoreEntry)
+def rescore(claim: Claim, spec: RescoreEntry) -> None:
+    entry = _entry(spec.entry_id)
+    result = _evaluate(entry, Gold.objects.get(pk=spec.gold_id))
     with claim.finishing():
         _save(result)
         finish_pending(entry.board.challenge)
@@ -66,18 +78,12 @@ def failure(entry: Entry) -> str:
     return LIVE_FAILURE if entry.live else FAILURE
 
 
-def give_up(entry_id: int) -> None:
-    if Entry.objects.filter(pk=entry_id, status__in=Entry.WAITING).update(status=Entry.Status.FAILED):
-        entry = _entry(entry_id)
-        _tell_team(entry, "could not be scored", failure(entry))
-
-
 def finish_pending(challenge: Challenge) -> None:
     """Go on with any switch of gold, or publishing, that was waiting for results.
 
     The caller holds the lock.
     """
-    for board in _switching(challenge.pk):
+    for board in boards.for_challenge(challenge).filter(next_gold__isnull=False):
         rescoring.switch_if_ready(board)
     publishing.publish_if_ready(challenge)
 

@@ -11,6 +11,7 @@ from leaderboard.services.errors import Conflict
 from leaderboard.services.gold import loading
 from leaderboard.services.gold.splits import Layout
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import RescoreEntry
 from leaderboard.services.results import ranking
 
 # Raised whenever a change to the library alters a score.
@@ -32,8 +33,8 @@ def missing(gold: Gold) -> QuerySet[Entry]:
 
 def rescore(gold: Gold, entries: QuerySet[Entry] | None = None) -> None:
     wanted = (missing(gold) if entries is None else entries).values_list("pk", flat=True)
-    jobs = {f"{entry}/{gold.pk}": {"entry_id": entry, "gold_id": gold.pk} for entry in wanted}
-    queue.enqueue_all("rescore", gold.board.challenge, jobs)
+    jobs = {f"{entry}/{gold.pk}": RescoreEntry(entry, gold.pk) for entry in wanted}
+    queue.enqueue_all(jobs, gold.board.challenge)
 
 
 @dataclass(frozen=True)

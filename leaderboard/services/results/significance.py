@@ -13,6 +13,8 @@ from leaderboard.models import Board, BoardStatistics, Challenge, Job, Part, Res
 from leaderboard.models.names import random_id
 from leaderboard.services import boards
 from leaderboard.services.gold import loading
+from leaderboard.services.jobs.handlers import handles
+from leaderboard.services.jobs.kinds import RefreshStatistics, ScoreEntry
 from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.results import ranking
 from scoring import statistics
@@ -65,12 +67,13 @@ def _sums(
 
 def _rush(challenge: Challenge) -> bool:
     """Entries are queuing up. A refresh would take processor time from them, and be outdated when done."""
-    waiting = challenge.jobs.filter(kind="score", state=Job.State.WAITING, due__lte=timezone.now())
+    waiting = challenge.jobs.filter(kind=ScoreEntry.kind, state=Job.State.WAITING, due__lte=timezone.now())
     return waiting[:RUSH_ENTRIES].count() == RUSH_ENTRIES
 
 
-def refresh(claim: Claim, board_id: int) -> None:
-    board = boards.with_related().get(pk=board_id)
+@handles(RefreshStatistics)
+def refresh(claim: Claim, spec: RefreshStatistics) -> None:
+    board = boards.with_related().get(pk=spec.board_id)
     if _rush(board.challenge):
         with claim.finishing():
             boards.queue_statistics(board, timezone.now() + RUSH_WAIT)
@@ -82,7 +85,7 @@ def refresh(claim: Claim, board_id: int) -> None:
     with claim.finishing():
         board.statistics.all().delete()
         BoardStatistics.objects.bulk_create(found.values())
-        Board.objects.filter(pk=board_id).update(statistics_version=random_id())
+        Board.objects.filter(pk=board.pk).update(statistics_version=random_id())
         if not complete or boards.reload(board).version != board.version:
             boards.queue_statistics(board)
 

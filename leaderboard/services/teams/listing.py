@@ -107,7 +107,7 @@ def csv(challenge: Challenge, wanted: Filter = Filter()) -> File:
     from scoring import exports
 
     rows = progress(challenge, list(with_members(matching(challenge, wanted))))
-    every_board = boards.list_of(challenge)
+    every_board = list(boards.for_challenge(challenge))
     # A question that was since reworded keeps its answers.
     questions = list(dict.fromkeys([*challenge.questions, *(q for row in rows for q in row.team.answers)]))
     columns = ["team", "number", "status", "reason", "members", "registered", "has_data_access"]

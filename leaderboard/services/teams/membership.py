@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from leaderboard.models import Challenge, Member, Team, Token, User
 from leaderboard.models.names import random_id
 from leaderboard.services import boards
 from leaderboard.services.errors import Conflict, Forbidden, UserError
-from leaderboard.services.prepared import Prepared
 
 MAX_NAME = 80
 MAX_TOKENS = 20
@@ -134,8 +134,6 @@ def issue_token(team: Team, name: str, user: User | None = None) -> str:
     return secret
 
 
-_tokens = Prepared(Token.objects.select_related("team__challenge", "user").filter(sha256="hash"))
-
-
 def find_token(secret: str) -> Token | None:
-    return next((token for token in _tokens(_hash(secret)) if not token.user or token.user.is_active), None)
+    usable = Token.objects.filter(Q(user=None) | Q(user__is_active=True), sha256=_hash(secret))
+    return usable.select_related("team__challenge", "user").first()

@@ -13,6 +13,7 @@ from leaderboard.services.analyses.orders import ENTRY_PARAMETERS, Given
 from leaderboard.services.analyses.questions import Question
 from leaderboard.services.errors import Forbidden, TooMany, UserError
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import RunLongAnalysis
 from leaderboard.views.figures import Linked, address
 from scoring.problems import InputError
 
@@ -26,7 +27,7 @@ def asked(request: HttpRequest) -> Given:
 
 
 def remember(request: HttpRequest, question: Question) -> None:
-    if question.started and question.job and question.kind == ledger.LONG:
+    if question.started and question.job and question.kind is RunLongAnalysis:
         request.session[STARTED] = [*request.session.get(STARTED, [])[-19:], question.job.public_id]
 
 
@@ -78,7 +79,7 @@ class Panel:
 
     @property
     def long(self) -> bool:
-        return self.job is not None and self.job.kind == ledger.LONG
+        return self.job is not None and self.job.kind == RunLongAnalysis.kind
 
     @property
     def place(self) -> int | None:

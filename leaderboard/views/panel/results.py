@@ -8,6 +8,7 @@ from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.bundles import export
 from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import ExportChallenge
 from leaderboard.services.results import publish_preview, publishing
 from leaderboard.views.panel.base import bound, button, panel, show
 from leaderboard.views.panel.forms.phases import ReleaseForm
@@ -32,7 +33,7 @@ def results(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         previews=previews,
         publishing=any(each.phase.publishing for each in previews),
         releases=releases,
-        export=queue.latest("export", challenge.pk),
+        export=queue.latest(ExportChallenge, challenge.pk),
     )
 
 
@@ -73,7 +74,7 @@ def start_export(request: HttpRequest, viewer: Viewer) -> str:
 
 @panel
 def download_export(request: HttpRequest, viewer: Viewer, job: str) -> FileResponse:
-    archive = get_object_or_404(viewer.challenge.jobs, kind="export", public_id=job).output
+    archive = get_object_or_404(viewer.challenge.jobs, kind=ExportChallenge.kind, public_id=job).output
     if archive is None:
         raise Http404
     stream = export.download(viewer.challenge, archive, viewer.user)

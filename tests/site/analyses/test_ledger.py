@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from leaderboard.models import Job
 from leaderboard.services.analyses import choices, ledger
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.kinds import Queue, RunAnalysis
 from tests.support import analyses, factories
 
 ORACLE = f"{analyses.PAGES}/analyses/oracle/"
@@ -77,7 +77,7 @@ def test_only_organizers_and_whoever_started_it_cancel():
 
 
 def test_visitors_start_only_so_much_and_use_up_nobody_elses_share(monkeypatch):
-    monkeypatch.setitem(ledger.LIMITS, ledger.SHORT, ledger.Limit(pending=2, hourly=3))
+    monkeypatch.setitem(ledger.LIMITS, RunAnalysis.kind, ledger.Limit(pending=2, hourly=3))
     challenge, (alpha, *_), _ = analyses.contest()
     analyses.offered(Client())
 
@@ -122,10 +122,10 @@ def test_a_long_board_is_cut_to_its_top_and_says_so(monkeypatch):
 
 
 def test_old_answers_make_room_and_come_back_when_asked_for(monkeypatch, django_capture_on_commit_callbacks):
-    monkeypatch.setitem(ledger.KEPT, ledger.SHORT, 1)
+    monkeypatch.setitem(ledger.KEPT, RunAnalysis.kind, 1)
     analyses.contest()
     first = analyses.answer(Client(), "results")
-    stored = Job.objects.get(kind=ledger.SHORT).output.key
+    stored = Job.objects.get(kind=RunAnalysis.kind).output.key
     Job.objects.update(finished=timezone.now() - timedelta(hours=2))
     Client().get(f"{analyses.API}/corpus")
     with django_capture_on_commit_callbacks(execute=True):

@@ -8,7 +8,7 @@ from leaderboard.models import Entry, Job
 from leaderboard.services.access import quotas
 from leaderboard.services.bundles import load, source
 from leaderboard.services.jobs import worker
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.results import evaluation
 from tests.support import factories
 from tests.support.panel_forms import Desk, upload

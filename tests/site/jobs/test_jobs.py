@@ -13,7 +13,7 @@ from leaderboard import celery
 from leaderboard.models import Entry, Job, Result, StoredFile
 from leaderboard.services.access import quotas
 from leaderboard.services.jobs import queue, resource_limits, worker
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.kinds import Queue, ScoreEntry, SendMail
 from leaderboard.services.operations import sweep
 from tests.support import factories
 from tests.support.sites import eventually
@@ -39,7 +39,7 @@ def woken(monkeypatch):
 
 
 def job_of(entry):
-    return queue.latest("score", entry.pk)
+    return queue.latest(ScoreEntry, entry.pk)
 
 
 def claim():
@@ -50,6 +50,10 @@ def claim():
 def lapse():
     Job.objects.update(lease=factories.PAST)
     worker.recover()
+
+
+def mail(text=""):
+    return SendMail("a@example.org", "Subject", text)
 
 
 def reading_does(monkeypatch, action):
@@ -64,7 +68,7 @@ def test_a_job_is_claimed_once_and_the_oldest_first(player, entry):
 
 
 def test_a_job_waits_until_it_is_due():
-    queue.enqueue("mail", "later", None, due=factories.FUTURE)
+    queue.enqueue(mail(), "later", None, due=factories.FUTURE)
     assert worker.claim_next(Queue.MAIL) is None
 
 
@@ -145,9 +149,9 @@ def test_a_running_job_has_a_time_out(entry, monkeypatch, settings):
 def test_the_time_limit_ends_native_code_too():
     code = """
 import itertools
-from leaderboard.services import limits
-limits.GRACE_SECONDS = 0.1
-with limits.time_limit(0.1):
+from leaderboard.services.jobs import resource_limits
+resource_limits.GRACE_SECONDS = 0.1
+with resource_limits.time_limit(0.1):
     sum(itertools.repeat(0))
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60)
@@ -180,7 +184,7 @@ def renew_once(held, monkeypatch):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_running_job_renews_its_lease_and_notices_when_it_is_cancelled(monkeypatch):
-    job = queue.enqueue("mail", "slow", None)
+    job = queue.enqueue(mail(), "slow", None)
     held = worker.claim_next(Queue.MAIL)
     Job.objects.update(lease=factories.PAST)
     held.progress(0.5)
@@ -214,11 +218,11 @@ def test_a_released_job_gets_its_attempt_back(entry):
 
 
 def test_one_job_waits_per_key_with_the_latest_arguments():
-    first = queue.enqueue("mail", "key", None, text="old")
-    assert queue.enqueue("mail", "key", None, text="new") == first
+    first = queue.enqueue(mail("old"), "key", None)
+    assert queue.enqueue(mail("new"), "key", None) == first
     held = worker.claim_next(Queue.MAIL)
-    assert held.job.arguments == {"text": "new"}
-    second = queue.enqueue("mail", "key", None, text="newer")
+    assert held.job.arguments == mail("new").arguments
+    second = queue.enqueue(mail("newer"), "key", None)
     held.fail("It crashed")
     assert list(Job.objects.filter(state="waiting")) == [second]
 
@@ -233,7 +237,7 @@ def test_a_job_that_cannot_be_given_up_does_not_stop_the_sweep(entry, woken):
 
 def test_many_jobs_are_queued_at_once_and_none_twice(django_assert_max_num_queries):
     challenge = factories.challenge()
-    queue.enqueue("mail", "7", challenge, text="old")
+    queue.enqueue(mail("old"), "7", challenge)
     with django_assert_max_num_queries(20):
-        queue.enqueue_all("mail", challenge, {str(key): {"text": "new"} for key in range(200)})
-    assert [job.arguments for job in challenge.jobs.filter(kind="mail")] == [{"text": "new"}] * 200
+        queue.enqueue_all({str(key): mail("new") for key in range(200)}, challenge)
+    assert [job.arguments for job in challenge.jobs.filter(kind="mail")] == [mail("new").arguments] * 200

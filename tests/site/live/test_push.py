@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from leaderboard.models import Job, RunAnswer
 from leaderboard.services.jobs import worker
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.live import dstc4, push
 from tests.support import factories, live_runs, trackers
 

@@ -12,7 +12,7 @@ from leaderboard import celery
 from leaderboard.models import Job, StoredFile
 from leaderboard.server import logs
 from leaderboard.services.jobs import queue, worker
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.kinds import Queue, SendMail
 from leaderboard.services.operations import health
 from leaderboard.services.teams import accounts
 from tests.support import factories
@@ -35,7 +35,7 @@ def test_the_site_is_ready_when_every_queue_has_a_worker_that_reports_or_works(c
     for name in {health.BEAT, *Queue} - {Queue.MAIL}:
         health.report(name)
     assert readiness(client) == (503, ["workers"])
-    queue.enqueue("mail", "slow", None)
+    queue.enqueue(SendMail("a@example.org", "Subject", "Text"), "slow", None)
     worker.claim_next(Queue.MAIL)
     assert readiness(client) == (200, [])
     monkeypatch.setattr(celery, "broker_answers", lambda: False)
@@ -52,7 +52,7 @@ def test_metrics_are_off_without_a_token_and_need_it_otherwise(client, settings)
 def test_metrics_count_each_queue(client, settings):
     settings.METRICS_TOKEN = "watcher"
     for key in range(4):
-        queue.enqueue("mail", key, None)
+        queue.enqueue(SendMail("a@example.org", "Subject", "Text"), key, None)
     worker.claim_next(Queue.MAIL)
     worker.claim_next(Queue.MAIL).fail("Bad", message="Bad")
     Job.objects.filter(key="3").update(due=factories.PAST)

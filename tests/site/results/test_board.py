@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from leaderboard.models import BoardStatistics, Entry, Job, Result, Track
 from leaderboard.services import boards
 from leaderboard.services.entries import submission
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.results import ranking, significance
 from scoring import statistics
 from tests.support import factories

@@ -10,7 +10,7 @@ from leaderboard.services.access import quotas
 from leaderboard.services.challenges import gold_upload
 from leaderboard.services.entries import submission
 from leaderboard.services.errors import Conflict
-from leaderboard.services.jobs.queue import Queue
+from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.results import publishing, rescoring
 from scoring.files import File
 from scoring.problems import InputError
