@@ -1,13 +1,15 @@
 from leaderboard.models.accounts import User
-from leaderboard.models.challenges import Announcement, AuditRecord, Challenge, Download, Page, Phase, Track
+from leaderboard.models.challenges import Announcement, AuditRecord, Challenge, Page
 from leaderboard.models.entries import Entry, Result
 from leaderboard.models.files import StoredFile
 from leaderboard.models.gold import Board, Gold, Part, Release, TestSet
 from leaderboard.models.invitations import OrganizerInvitation
 from leaderboard.models.jobs import Job
+from leaderboard.models.phases import Phase
 from leaderboard.models.runs import Run, RunAnswer, RunEvent
 from leaderboard.models.statistics import BoardStatistics
 from leaderboard.models.teams import Grant, Member, Team, Token
+from leaderboard.models.tracks import Download, Track
 
 __all__ = [
     "Announcement",

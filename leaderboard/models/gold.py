@@ -2,9 +2,11 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from leaderboard.models.challenges import Challenge, Phase, ScoringOptions, Track
+from leaderboard.models.challenges import Challenge
 from leaderboard.models.files import StoredFile
 from leaderboard.models.names import random_id
+from leaderboard.models.phases import Phase
+from leaderboard.models.tracks import ScoringOptions, Track
 
 
 class Part(models.TextChoices):

@@ -3,8 +3,10 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 
 from leaderboard.models.accounts import User
-from leaderboard.models.challenges import Challenge, Phase, Track
+from leaderboard.models.challenges import Challenge
 from leaderboard.models.names import random_id_field
+from leaderboard.models.phases import Phase
+from leaderboard.models.tracks import Track
 
 
 class Team(models.Model):

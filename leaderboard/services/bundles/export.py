@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from leaderboard.models import Board, Challenge, Entry, Grant, Job, Part, Phase, StoredFile, Track, User
-from leaderboard.models.challenges import ScoringOptions
+from leaderboard.models.tracks import ScoringOptions
 from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.bundles import schema

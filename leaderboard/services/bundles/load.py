@@ -11,7 +11,7 @@ from django.utils import timezone
 from msgspec.structs import asdict
 
 from leaderboard.models import Board, Challenge, Entry, Phase, Release, StoredFile, Team, TestSet, Track, User
-from leaderboard.models.challenges import DEFAULT_DAILY
+from leaderboard.models.phases import DEFAULT_DAILY
 from leaderboard.services import audit
 from leaderboard.services.access import leak_checks
 from leaderboard.services.bundles import schema

@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.db import transaction
 
 from leaderboard.models import Board, Entry, Gold, Phase, StoredFile, TestSet, Track, User
-from leaderboard.models.challenges import ScoringOptions
+from leaderboard.models.tracks import ScoringOptions
 from leaderboard.services import audit, boards
 from leaderboard.services.access import leak_checks
 from leaderboard.services.errors import Conflict, UserError

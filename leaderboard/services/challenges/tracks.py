@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db import transaction
 
 from leaderboard.models import Board, Challenge, Entry, Gold, StoredFile, Track, User
-from leaderboard.models.challenges import ScoringOptions
+from leaderboard.models.tracks import ScoringOptions
 from leaderboard.services import audit, boards, editing
 from leaderboard.services.access import leak_checks
 from leaderboard.services.challenges import deletion, gold_upload

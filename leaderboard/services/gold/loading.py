@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from leaderboard.models import Entry, Gold, Part, Result, StoredFile
-from leaderboard.models.challenges import ScoringOptions
+from leaderboard.models.tracks import ScoringOptions
 from leaderboard.services.gold import item_matching
 from leaderboard.services.gold.splits import Layout
 from scoring import testset

@@ -1,0 +1,63 @@
+from datetime import datetime
+
+from django.db import models
+from django.utils import timezone
+
+from leaderboard.models.challenges import Challenge
+from leaderboard.models.names import slug_field
+
+DEFAULT_DAILY = 5
+
+
+class Phase(models.Model):
+    class Kind(models.TextChoices):
+        DEVELOPMENT = "development", "Development"
+        TEST = "test", "Test"
+        POST = "post-challenge", "Post-challenge"
+
+    class Scores(models.TextChoices):
+        HIDDEN = "hidden", "Hidden until results are published"
+        TEAM = "team", "Each team sees its own"
+        PUBLIC = "public", "Public"
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="phases")
+    slug = slug_field()
+    title = models.CharField(max_length=200)
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.TEST)
+    opens = models.DateTimeField()
+    closes = models.DateTimeField(null=True, blank=True)
+    # The zone in which the organizer stated the dates, in minutes east of UTC. Anywhere on Earth is -720.
+    utc_offset = models.SmallIntegerField(default=0)
+    max_entries = models.PositiveIntegerField(null=True, blank=True)
+    max_daily = models.PositiveIntegerField(null=True, blank=True, default=DEFAULT_DAILY)
+    shared_quota = models.BooleanField(default=False)
+    scores = models.CharField(max_length=10, choices=Scores, default=Scores.HIDDEN)
+    private_share = models.FloatField(default=0)
+    # How many of a team's entries count in the official result; null for all.
+    final_entries = models.PositiveSmallIntegerField(null=True, blank=True)
+    # Publishing was asked for, and waits for entries that have no result yet.
+    publishing = models.BooleanField(default=False)
+    published = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["opens", "pk"]
+        constraints = [models.UniqueConstraint("challenge", "slug", name="one_phase_per_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def final(self) -> bool:
+        return self.publishing or self.published is not None
+
+    def is_open(self, at: datetime | None = None) -> bool:
+        at = at or timezone.now()
+        return not self.final and self.opens <= at and (self.closes is None or at <= self.closes)
+
+    @property
+    def state(self) -> str:
+        if self.published:
+            return "published"
+        if self.is_open():
+            return "open"
+        return "upcoming" if timezone.now() < self.opens else "closed"

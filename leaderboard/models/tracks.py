@@ -1,0 +1,52 @@
+from django.db import models
+
+from leaderboard.models.challenges import Challenge
+from leaderboard.models.files import StoredFile
+from leaderboard.models.names import slug_field
+
+
+class ScoringOptions(models.Model):
+    """What scores depend on, besides gold and entry. A gold version keeps its own copy of the track's."""
+
+    ontology = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
+    train = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
+    dictionaries = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
+    role = models.CharField(max_length=10, blank=True, choices={"guide": "Guide", "tourist": "Tourist"})
+    gold_columns = models.JSONField(default=dict, blank=True)
+    entry_columns = models.JSONField(default=dict, blank=True)
+    partial = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+
+class Track(ScoringOptions):
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="tracks")
+    slug = slug_field()
+    title = models.CharField(max_length=200)
+    description = models.TextField(blank=True)
+    task = models.CharField(max_length=50)
+    rank_by = models.CharField(max_length=50)
+    block = models.CharField(max_length=50, blank=True)
+    dev = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
+    live = models.BooleanField(default=False)
+    retired = models.BooleanField(default=False)
+    # The organizer has accepted that this track's inputs give away what another track scores.
+    reveals_accepted = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint("challenge", "slug", name="one_track_per_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Download(models.Model):
+    """A further file for a track's teams."""
+
+    track = models.ForeignKey(Track, models.CASCADE, related_name="downloads")
+    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return self.file.name
