@@ -6,7 +6,7 @@ import pytest
 
 KERNEL = """
 import os
-from scoring.ensembles.compiled import kernel, ones
+from scoring.ensembles.oracle.jit import kernel, ones
 from scoring.progress import in_threads
 
 @kernel
