@@ -1,13 +1,15 @@
 """Additive per-item counts, and the metrics that are functions of their sums."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from scoring.items import Indices, Mask
+from scoring.ranking import defined
+from scoring.scales import Scale
 
 Floats = NDArray[np.float64]
 
@@ -57,7 +59,7 @@ class Counts:
 
 @dataclass(frozen=True)
 class Metric:
-    """A score in 0..1, where higher is better."""
+    """A score. Unless it says otherwise, it lies in 0..1, higher is better, and 0 of 0 scores 0."""
 
     name: str
     title: str
@@ -67,7 +69,26 @@ class Metric:
     """From sums shaped (..., keys, width) to values shaped (...); NaN for a ratio of 0 to 0."""
     per_key: bool = False
     """Whether the formula tells keys apart, as a macro average does. If not, keys may be pooled first."""
+    _: KW_ONLY
+    lower_is_better: bool = False
+    bounds: tuple[float, float] = (0.0, 1.0)
+    decimals: int = 4
+    undefined: str = ""
+    """When there is no score, to follow "It is undefined when": "all predictions are equal"."""
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.lower_is_better, self.bounds, self.decimals)
+
+    @property
+    def can_be_undefined(self) -> bool:
+        """0 stands in for NaN only where it is the worst score there is."""
+        return bool(self.undefined) or self.lower_is_better or self.bounds[0] != 0
 
     def __call__(self, sums: Floats) -> Floats:
+        """The scores, with NaN where they are undefined."""
         values = self.formula(sums)
-        return np.where(np.isnan(values), 0.0, values)[()]
+        return np.where(np.isfinite(values), values, np.nan if self.can_be_undefined else 0.0)[()]
+
+    def score(self, counts: Counts) -> float | None:
+        return defined(float(self(counts.tallies[self.tally].total())))
