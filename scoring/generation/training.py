@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
+from scoring.dialogue import dstc
 from scoring.files import File
 from scoring.findings import Findings, input_error
-from scoring.formats import dstc
 from scoring.formats.archives import base_name, single, unpack
 from scoring.formats.text import check_lines, decode
 from scoring.generation.words import split_words

@@ -9,11 +9,12 @@ import numpy as np
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
+from scoring.dialogue import dstc
+from scoring.dialogue.tagsets import Tagsets, read_tagsets
 from scoring.files import File
 from scoring.findings import Cause, Findings, Place, Remark, input_error
-from scoring.formats import align, dstc
+from scoring.formats import align
 from scoring.formats.json import excerpt
-from scoring.formats.tagsets import Tagsets, read_tagsets
 from scoring.formats.text import composed
 from scoring.items import EMPTY, Column, Indices, Items, Label, Labels
 from scoring.metrics import GOLD, TOTAL, Formula, by_name, f1, fact_metrics, precision, recall, share

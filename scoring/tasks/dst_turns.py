@@ -9,14 +9,14 @@ import numpy as np
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Floats, Metric, Tally
+from scoring.dialogue.states import StateOntology, StateReader, read_state_ontology
+from scoring.dialogue.turn_keys import keys_of, match_turns, turn_items
+from scoring.dialogue.turns import read_turns
 from scoring.files import File
 from scoring.findings import Findings, input_error, quote
 from scoring.formats import align
 from scoring.formats.facts import write_records
 from scoring.formats.json import to_json
-from scoring.formats.states import StateOntology, StateReader, read_state_ontology
-from scoring.formats.turn_keys import keys_of, match_turns, turn_items
-from scoring.formats.turns import read_turns
 from scoring.items import Column, Fact, Items, Label, Labels, Mask, answered
 from scoring.metrics import GOLD, RIGHT, TOTAL, by_name, f1, fact_metrics, precision, ratio, recall, share
 from scoring.problems import Problem

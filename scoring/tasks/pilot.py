@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 import msgspec
 import numpy as np
 
+from scoring.dialogue import dstc, semantic
 from scoring.files import File
 from scoring.findings import Findings, Place, input_error, quote
-from scoring.formats import acts, align, dstc, semantic
+from scoring.formats import acts, align
 from scoring.formats.json import to_json
 from scoring.items import Column, Items, Label, Labels
 from scoring.problems import Problem

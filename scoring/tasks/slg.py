@@ -10,8 +10,8 @@ from scipy import sparse
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Floats, Metric, Tally
+from scoring.dialogue import dstc
 from scoring.findings import Cause, Findings, Place, Remark, input_error
-from scoring.formats import dstc
 from scoring.formats.json import excerpt
 from scoring.generation import bleu
 from scoring.generation.adequacy import SemanticSpace

@@ -7,11 +7,11 @@ from typing import Any
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts
+from scoring.dialogue import semantic
+from scoring.dialogue.tagged_words import tag_tallies
 from scoring.findings import Cause, Findings, Place, Remark
-from scoring.formats import semantic
 from scoring.items import Column, Fact, Items, Label, Labels
 from scoring.metrics import by_name, fact_metrics
-from scoring.tagged_words import tag_tallies
 from scoring.tasks.base import MAX_RIVAL_FACTS
 from scoring.tasks.pilot import Answers
 from scoring.tasks.sap import ACT_BREAKDOWNS, ACT_METRICS, Sap, by_topic

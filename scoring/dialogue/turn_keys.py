@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
+from scoring.dialogue.turns import Turns
 from scoring.findings import Cause, Findings, input_error, quote
 from scoring.formats import align
-from scoring.formats.turns import Turns
 from scoring.items import Column, Indices, Items, input_texts, occurrences
 
 SAME_TURN = Cause("turns are there twice", "Give each turn an id of its own.", fatal=True)

@@ -11,7 +11,7 @@ from itertools import chain, count
 import numpy as np
 
 from scoring.counts import Tally
-from scoring.formats.semantic import word_starts
+from scoring.dialogue.semantic import word_starts
 from scoring.items import Column, Fact, Indices, Items, Labels, Mask, per_items
 from scoring.metrics import GOLD, PREDICTED, RIGHT
 from scoring.tallies import count_cells
