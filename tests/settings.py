@@ -1,9 +1,20 @@
 """The site's settings, over a data folder that lasts for one test run."""
 
 import atexit
+import gc
 import os
 import shutil
+import sys
 import tempfile
+
+# pytest loads this module first, so what makes the whole run quicker is here too.
+# The collector would walk through all that is imported again and again.
+gc.set_threshold(100_000)
+# Each of the many processes that tests start would compile the project anew, where a container says so.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# The threads of numerical libraries spin while they wait, on cores that other tests need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 os.environ["GOLDBOARD_DATA"] = tempfile.mkdtemp(prefix="goldboard-test-")
 atexit.register(shutil.rmtree, os.environ["GOLDBOARD_DATA"], ignore_errors=True)
@@ -14,3 +25,5 @@ if os.environ.get("REDIS_URL"):  # Each of pytest's processes empties its cache,
 from leaderboard.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Or each new test client would list every static file.
+WHITENOISE_AUTOREFRESH = True
