@@ -20,8 +20,11 @@ Mask = NDArray[np.bool_]
 Fact = tuple[str, ...]
 """One claim about an item, its kind first: ("intent", "music.play") or ("pair", "PLACE", "Central")."""
 
-Label = frozenset[Fact]
-EMPTY: Label = frozenset()
+Facts = frozenset[Fact]
+
+Label = Any
+"""What gold or an entry says of one item: any hashable value of its task's `label_type`."""
+EMPTY: Facts = frozenset()
 
 
 class _Missing(frozenset[Fact]):
@@ -96,6 +99,8 @@ class Items:
     """What was said, which identifies an item across gold files. It is public only if it is in `inputs`."""
     context: Mapping[str, Mapping[str, Mapping[str, Any]]] = field(default_factory=dict)
     """The public inputs of every turn, by session and "turn" attribute, where not every turn is scored."""
+    secret_order: bool = False
+    """Whether teams may hold the items in another order too, so that a row's position tells nothing."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -108,6 +113,7 @@ class Items:
             {name: column.take(rows) for name, column in self.attributes.items()},
             None if self.texts is None else [self.texts[row] for row in picked],
             self.context,
+            self.secret_order,
         )
 
 

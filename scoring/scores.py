@@ -28,9 +28,10 @@ def load(
     gold_columns: Mapping[str, str] | None = None,
     entry_columns: Mapping[str, str] | None = None,
     partial: bool = False,
+    options: Mapping[str, Any] | None = None,
 ) -> TestSet:
     """A test set from its gold or, only to check entries, from its public `inputs`."""
-    options = Options(
+    settings = Options(
         ontology=None if ontology is None else as_file(ontology),
         role=role,
         train=None if train is None else as_file(train),
@@ -38,11 +39,12 @@ def load(
         gold_columns=gold_columns or {},
         entry_columns=entry_columns or {},
         partial=partial,
+        options=options or {},
     )
     if gold is not None:
-        return TestSet.load(task, as_file(gold), options)
+        return TestSet.load(task, as_file(gold), settings)
     if inputs is not None:
-        return TestSet.unlabelled(task, as_file(inputs), options)
+        return TestSet.unlabelled(task, as_file(inputs), settings)
     raise input_error("", "A test set needs its gold", "Give the gold, or the inputs to check entries.")
 
 
@@ -104,7 +106,7 @@ def foreign_names(entry: str, breakdowns: Mapping[str, Sequence[Row]]) -> Iterat
             [r for r in rows if r["support"]],
         )
         if given and known and not any(row["support"] for row in given):
-            example = f"{quote(given[0][kind])}, where the gold has {quote(known[0][kind])}"
+            example = f"the gold has {quote(known[0][kind])}"
             yield Problem(
                 entry, f"has none of the gold's {kind}s", "Name them as the gold does.", 1, (example,)
             )

@@ -99,12 +99,25 @@ class TestSet:
     @_collector_paused()
     def read(self, file: File) -> Entry:
         """An entry in one of the task's formats, or as JSON Lines of facts."""
-        plain, partial = _opened(file), self.task.options.partial
-        if key := next((key for key in ("facts", gold_facts.KEY) if facts.holds_facts(plain, key)), None):
-            labels, problems = facts.read_facts(plain, self.items, self.task.validate_label, partial, key)
-        else:
-            labels, problems = self.task.read_entry(plain, self.items)
+        plain, kind = _opened(file), self.task.label_type
+        for key in (facts.label_key(kind), gold_facts.gold_key(kind)):
+            if facts.holds_facts(plain, key):
+                return replace(self._read_labels(plain, self.task.options.partial, key), sha256=file.sha256)
+        labels, problems = self.task.read_entry(plain, self.items)
         return Entry(file.name, file.sha256, labels, *_sort_out(problems))
+
+    def read_run(self, file: File) -> Entry:
+        """The `record`s of a live run, which may have ended early."""
+        return self._read_labels(file, True, facts.label_key(self.task.label_type))
+
+    def _read_labels(self, file: File, partial: bool, key: str) -> Entry:
+        flaw, kind = self.task.validate_label, self.task.label_type
+        labels, problems = facts.read_facts(file, self.items, flaw, partial, key, kind)
+        return Entry(file.name, file.sha256, labels, *_sort_out(problems))
+
+    def record(self, item: str, label: Label) -> dict[str, Any]:
+        """One line of what `write` writes."""
+        return {"id": item, facts.label_key(self.task.label_type): facts.label_to_json(label)}
 
     def read_answer(self, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
         """One answer of a running system, held to the same rules as JSON in a file."""
@@ -138,9 +151,14 @@ class TestSet:
     def block_name(self, name: str | None = None) -> str:
         """The block called `name`, or the task's default."""
         if name is None:
-            return next((block for block in self.task.blocks if block in self.items.attributes), "item")
+            return next(
+                (block for block in ("block", *self.task.blocks) if block in self.items.attributes), "item"
+            )
         if name != "item" and name not in self.items.attributes:
-            choices = ["item", *(block for block in ("segment", "session") if block in self.items.attributes)]
+            choices = [
+                "item",
+                *(block for block in ("block", "segment", "session") if block in self.items.attributes),
+            ]
             raise input_error("", f"This test set has no block {quote(name)}", f"Use {' or '.join(choices)}.")
         return name
 
@@ -151,7 +169,7 @@ class TestSet:
         return self.items.attributes[name]
 
     def write(self, labels: Labels, name: str) -> File:
-        return facts.write_facts(self.items, labels, name)
+        return facts.write_facts(self.items, labels, name, facts.label_key(self.task.label_type))
 
     def inputs_file(self) -> File:
         return self.task.inputs_file(self.items)
@@ -160,7 +178,7 @@ class TestSet:
         """The items and their labels, which `load` reads back with this order and these ids."""
         if "session" in self.items.attributes:
             raise ValueError("A test set with sessions is handed out unchanged, so use its own gold file.")
-        return gold_facts.write_gold(self.items, self.gold)
+        return gold_facts.write_gold(self.items, self.gold, self.task.label_type)
 
     def sample_entry(self) -> File:
         return self.task.sample_entry(self.items)
@@ -211,8 +229,10 @@ def _opened(file: File) -> File:
 
 
 def _read_gold(task: Task, file: File) -> tuple[Items, Labels, list[Problem]]:
-    if not task.needs_sessions and facts.holds_facts(plain := _opened(file), gold_facts.KEY):
-        return *gold_facts.read_gold(plain, task.validate_label), []
+    if not task.needs_sessions and facts.holds_facts(
+        plain := _opened(file), gold_facts.gold_key(task.label_type)
+    ):
+        return *gold_facts.read_gold(plain, task.validate_label, task.label_type), []
     return task.read_gold(file)
 
 

@@ -28,7 +28,10 @@ _OPTIONS = [
     _option("task", str, "Such as intent, intent-slots or dst-segments.", inspect.Parameter.empty, "NAME"),
     _option("gold", Path | None, "The labelled test set: a file, folder or zip."),
     _option("ontology", Path | None, "The known intents, slots or values, as JSON."),
-    _option("role", str | None, "Whose utterances a pilot task scores.", metavar="guide|tourist"),
+    _option(
+        "option", list[str] | None, "One of the task's own settings. May be repeated.", metavar="NAME=VALUE"
+    ),
+    _option("role", str | None, "Short for --option role=ROLE.", metavar="ROLE"),
     _option("train", Path | None, "The training set, for baselines and for AM-FM."),
     _option("dictionaries", Path | None, "A folder with a list of values per slot."),
     _option("gold_column", list[str] | None, f"A column of the gold: {_COLUMN}", metavar="ROLE=NAME"),
@@ -65,7 +68,8 @@ def _wrap(command: Command, options: list[inspect.Parameter]) -> Command:
             )
             for side in ("gold", "entry")
         }
-        command(load(**given, **columns), **arguments)
+        own = dict(assignments(given.pop("option"), "--option", "values=any"))
+        command(load(**given, **columns, options=own), **arguments)
 
     parameters = [*list(inspect.signature(command).parameters.values())[1:], *options]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -54,9 +54,13 @@ def invert(items: Items, item_of_row: Indices, place: Place, findings: Findings,
     return rows
 
 
-def by_position(items: Items, size: int, findings: Findings) -> Indices:
+def by_position(items: Items, size: int, findings: Findings, has_texts: bool = False) -> Indices:
     """Rows without ids must be complete, even in a partial entry: nothing says which are left out."""
-    if size != len(items):
+    if items.secret_order and not has_texts:
+        cause = "has no ids or texts, and its order cannot be told: the inputs are not in the gold's order"
+        hint = "Add the id column of the inputs file that this site hands out."
+        findings.add(Cause(cause, hint, fatal=True))
+    elif size != len(items):
         cause = f"has {size:,} predictions for {len(items):,} items, and no ids to tell which are meant"
         hint = "Give one prediction per item in the test set's order, or add ids."
         header = " If the first row is a header, use the sample entry's." if size == len(items) + 1 else ""

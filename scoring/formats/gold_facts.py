@@ -11,8 +11,6 @@ from scoring.formats.align import TWICE, check_unique
 from scoring.formats.json import convert_records
 from scoring.items import Column, Items, Labels, input_texts
 
-KEY = "gold_facts"
-"""Commands overwrite a file with "facts", which they take for their own earlier output."""
 SHAPE = "Use the file of labels as it was released."
 
 
@@ -22,16 +20,21 @@ class _Item(msgspec.Struct):
     attributes: dict[str, str] = {}
 
 
-def write_gold(items: Items, gold: Labels) -> File:
+def gold_key(label_type: Any) -> str:
+    """Commands overwrite a file with the plain key, which they take for their own earlier output."""
+    return f"gold_{facts.label_key(label_type)}"
+
+
+def write_gold(items: Items, gold: Labels, label_type: Any) -> File:
     records = (
-        {"id": items.ids[row], KEY: sorted(label), "inputs": items.inputs[row]}
+        {"id": items.ids[row], gold_key(label_type): facts.label_to_json(label), "inputs": items.inputs[row]}
         | {"attributes": {name: column[row] for name, column in items.attributes.items()}}
         for row, label in enumerate(gold)
     )
     return facts.write_records("gold.jsonl", records)
 
 
-def read_gold(file: File, flaw: facts.Flaw) -> tuple[Items, Labels]:
+def read_gold(file: File, flaw: facts.Flaw, label_type: Any) -> tuple[Items, Labels]:
     lines, place = convert_records(file, _Item, SHAPE)
     findings = Findings(file.name)
     check_unique([line.id for line in lines], TWICE, place, findings)
@@ -40,4 +43,4 @@ def read_gold(file: File, flaw: facts.Flaw) -> tuple[Items, Labels]:
     names = lines[0].attributes
     attributes = {name: Column.of(line.attributes.get(name, "") for line in lines) for name in names}
     items = Items([line.id for line in lines], inputs, attributes, input_texts(inputs))
-    return items, facts.read_facts(file, items, flaw, partial=False, key=KEY)[0]
+    return items, facts.read_facts(file, items, flaw, False, gold_key(label_type), label_type)[0]

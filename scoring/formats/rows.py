@@ -77,7 +77,7 @@ def match_rows(
         return ", ".join([table.place(row), *(f"{r} {quote(cells[r][row])}" for r in way.split(" and "))])
 
     if way == "position":
-        rows = align.by_position(items, table.size, findings)
+        rows = align.by_position(items, table.size, findings, bool(texts))
     elif expected == given and "turn" not in cells:
         rows = np.arange(len(items))
     elif way in ("id", "session and turn"):
@@ -109,7 +109,7 @@ def _keys(
             pairs = list(zip(sessions, map(squash, items.texts or ()), strict=True))
             return "session and text", pairs, list(zip(cells["session"], map(squash, texts), strict=True))
         return "session", list(sessions), cells["session"]
-    if ids and counts_rows(items.ids):
+    if ids and not items.secret_order and counts_rows(items.ids):
         # One side may count from 0, and the other from 1.
         shifted = _numbers(len(items), start=1 - int(items.ids[0]))
         if set(ids) == set(shifted):

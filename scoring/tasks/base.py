@@ -10,8 +10,11 @@ from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
 from scoring.formats import facts
-from scoring.items import EMPTY, Column, Fact, Items, Label, Labels
+from scoring.formats.json import to_json
+from scoring.items import EMPTY, Column, Fact, Facts, Items, Label, Labels
 from scoring.problems import Problem
+from scoring.tasks.options import Option, parse_options
+from scoring.tasks.presentation import Presentation
 
 MAX_RIVAL_FACTS = 500
 """Conflicts are sought pair by pair, which is quick only for so many."""
@@ -29,6 +32,11 @@ class Options:
     entry_columns: Mapping[str, str] = field(default_factory=dict)
     partial: bool = False
     """Score missing items as wrong and ignore extra ones."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The values of the task's `declared_options`, by name. `role` is short for the one of that name."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "role", self.options.get("role") or self.role)
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class Turn:
     row: int | None
 
 
-class Task(ABC):
+class Task(Presentation, ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     entry_format: ClassVar[str]
@@ -49,6 +57,10 @@ class Task(ABC):
     metrics: Mapping[str, Metric]
     """By name. The first ranks by default."""
     breakdowns: Sequence[Breakdown] = ()
+    declared_options: ClassVar[Sequence[Option]] = ()
+    """Its own settings. Their values are in `option_values`."""
+    label_type: ClassVar[Any] = Facts
+    """A hashable type that msgspec writes as JSON and reads back, such as float, str or tuple[str, ...]."""
     fact_kinds: ClassVar[Mapping[str, int]] = {}
     """How many parts follow each kind of fact, as in {"pair": 2}. A file of facts is held to it."""
     blocks: ClassVar[Sequence[str]] = ("session",)
@@ -59,11 +71,20 @@ class Task(ABC):
     """Whether it scores one speaker's utterances, and so needs `Options.role`."""
     needs_sessions: ClassVar[bool] = False
     """Whether its gold is a folder of sessions, for which no file of facts can stand in."""
+    baseline: ClassVar[str] = ""
+    """A simple system, as "module:function". It takes the task and the items, and returns their labels."""
+    live_options: ClassVar[Mapping[str, str]] = {}
+    """Defaults of the task's own options that differ on a live track."""
+    sample_answer: ClassVar[Mapping[str, Any]] = {"facts": []}
+    """A live answer, shown to teams as an example."""
     case_from_gold = False
     """Whether an entry's names take the gold's letter case, or lower case where the gold lacks them."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
+        takes_role = any(option.name == "role" for option in self.declared_options)
+        given = {**options.options, "role": options.role} if takes_role else options.options
+        self.option_values = parse_options(self.name, self.declared_options, given)
 
     @classmethod
     def shown_fields(cls, role: str | None) -> frozenset[str]:
@@ -87,7 +108,7 @@ class Task(ABC):
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
         """Row i depends on row i of the arguments alone, so rows may be repeated or left out."""
 
-    def adapt(self, gold: Labels) -> None:  # noqa: B027
+    def adapt(self, gold: Labels) -> None:
         """Settle what depends on the gold as a whole, such as which metrics it allows."""
 
     def read_inputs(self, file: File) -> Items:
@@ -101,12 +122,22 @@ class Task(ABC):
         """The empty prediction."""
         return facts.write_facts(items, Column.of([EMPTY] * len(items)), "sample-entry.jsonl")
 
+    def sample_inputs(self, index: int, scored: bool) -> Mapping[str, Any]:
+        """Invented values for a turn of a test run. Fields that it leaves out get a sentence or a blank."""
+        return {}
+
+    def websocket_message(self, request: Mapping[str, Any], dataset: str) -> str | None:
+        """A live request as it is sent over a WebSocket, or None if the system is not asked."""
+        return to_json(request)
+
     def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
         """What a running system answered for one item."""
-        return facts.read_answer(answer, self.validate_label), []
+        return facts.read_answer(answer, self.validate_label, self.label_type), []
 
     def validate_label(self, label: Label) -> str | None:
         """Why no entry in the task's own formats could have this label, so that facts allow no more."""
+        if self.label_type != Facts:
+            return None
         for fact in sorted(label):
             if self.fact_kinds and self.fact_kinds.get(fact[0]) != len(fact) - 1:
                 return f"{list(fact)} is not a fact of this task"

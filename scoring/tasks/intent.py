@@ -24,6 +24,7 @@ from scoring.metrics import by_name, f1, macro_f1, macro_precision, macro_recall
 from scoring.problems import Problem
 from scoring.tallies import Comparison, shares
 from scoring.tasks.base import Options, Task
+from scoring.tasks.presentation import DIALOGUE_WORDS
 
 Cells = Mapping[str, Sequence[str]]
 """The cells of each label column, and of "text" where the test set has it, one per item."""
@@ -79,12 +80,32 @@ class Intent(Task):
     breakdowns: Sequence[Breakdown] = (Breakdown.of_facts("intent", "By intent", "intents"),)
     fact_kinds: ClassVar[Mapping[str, int]] = {"intent": 1}
     label_columns: ClassVar[Sequence[str]] = ("intent",)
+    words = DIALOGUE_WORDS._replace(label="intent", labels="intents")
+    class_kind = "intent"
+    baseline = "scoring.baselines.understanding:predict_intents"
+    sample_answer: ClassVar[Mapping[str, Any]] = {"intent": "travel.inform"}
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self.ontology = read_intents(options.ontology) if options.ontology else IntentOntology()
         self.case_from_gold = not self.ontology.intents
         self._spelling: Mapping[str, str] = AsWritten()
+
+    @property
+    def outside_class(self) -> str | None:
+        return self.ontology.outside
+
+    def ontology_rows(self) -> list[dict[str, Any]]:
+        from scoring.baselines.lexicon import read_dictionaries
+
+        listed, slots = read_dictionaries(self.options.dictionaries), self.ontology.slots
+        return [
+            {"intent": intent}
+            | ({"slot": slot and slots[intent][slot]} if any(slots.values()) else {})
+            | ({"dictionary": slot and slot.lower() in listed} if listed else {})
+            for intent in self.ontology.intents.values()
+            for slot in slots.get(intent) or [None]
+        ]
 
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
         findings = Findings(file.name, strict=(UNKNOWN, BLANK, BROKEN, UNREAD))
@@ -130,7 +151,10 @@ class Intent(Task):
         findings = Findings("the answer")
         if "intent" not in answer or isinstance(answer["intent"], dict | list):
             raise input_error(findings.file, 'has no text under "intent"', 'Answer {"intent": "name"}.')
-        cells = {role: [as_cell(answer.get(role))] for role in self.label_columns}
+        for role in self.label_columns:
+            if role not in answer:
+                raise input_error(findings.file, f'has no "{role}"', "Give it always, even if it is empty.")
+        cells = {role: [as_cell(answer[role])] for role in self.label_columns}
         cells["text"] = [items.texts[row] if items.texts else ""]
         return self.labels(cells, lambda _: f"id {items.ids[row]}", findings)[0], findings.finish()
 

@@ -1,14 +1,18 @@
 """Intents with slot filling and correction, as in sub-tasks 3 and 4 of NLPCC 2018, SNIPS and MASSIVE."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import chain
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
+from scoring.files import File
 from scoring.findings import Cause, Findings, Place, Remark, input_error
 from scoring.formats import slots
+from scoring.formats.columns import find_columns, is_heading
 from scoring.formats.slots import Mentions, Values
 from scoring.formats.spelling import AsWritten, Spelling, check_twins
+from scoring.formats.tables import read_table
 from scoring.items import Column, Fact, Items, Label, Labels
 from scoring.metrics import by_name, fact_metrics, share
 from scoring.tallies import Comparison, shares
@@ -50,6 +54,10 @@ class IntentSlots(Intent):
     fact_kinds = {"intent": 1, "slot": 3, "correction": 4, "span": 3}
     """Slot: (intent, slot, value). Correction: (intent, slot, heard, meant). Span: (slot, from, to)."""
     label_columns = ("intent", "slots")
+    slot_kind = "slot"
+    counted_kinds = {"slot": "Slot values", "correction": "Corrected slot values"}
+    baseline = "scoring.baselines.understanding:predict_slots"
+    sample_answer = {"intent": "travel.inform", "slots": "Yes, it leaves from <place>the harbour</place>"}
     has_spans = False
     """Whether the gold has BIO tags, so that where a value stands is scored too."""
 
@@ -154,6 +162,21 @@ class IntentSlots(Intent):
             if fact[0] == "slot" and len(fact) == 4 and not self.ontology.allows(fact[1], fact[2]):
                 return f"{list(fact)} is not a slot of its intent"
         return super().validate_label(label)
+
+    def count_repeated(self, gold: File) -> dict[str, int]:
+        named = self.options.gold_columns
+        table = read_table(gold, partial(is_heading, named=named))
+        cells = table.cells(find_columns(table, self.label_columns, named, "gold")["slots"])
+        values = (value for cell in cells if "||" in cell for _, value, _, _ in slots.read_markup(cell, []))
+        return {"correction": sum("||" in value for value in values)}
+
+    def write_fact(self, fact: Fact, text: str) -> str:
+        match fact:
+            case ("correction", _, slot, heard, meant):
+                return f"{slot}: {heard} → {meant}"
+            case ("span", slot, start, end) if (start + end).isdecimal():
+                return f"{slot} at words {int(start) + 1}–{end}"
+        return super().write_fact(fact, text)
 
     def requires(self, fact: Fact) -> Fact | None:
         return ("intent", fact[1]) if fact[0] in ("slot", "correction") else None

@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -153,6 +154,7 @@ def test_a_live_answer_is_read_like_a_row(slots):
     test_set = load("intent-slots", SESSIONS, ontology=ONTOLOGY)
     assert test_set.read_answer(0, {"intent": "PLAY", "slots": slots}) == (test_set.gold[0], [])
     assert "intent" in refused(test_set.read_answer, 0, {"slots": slots})
+    assert 'has no "slots"' in refused(test_set.read_answer, 0, {"intent": "play", "slot": slots})
 
 
 def test_a_live_frame_is_read_like_an_entrys():
@@ -176,3 +178,12 @@ def test_entries_with_one_file_name_are_told_apart():
     test_set, entries = load("intent", FLAT), [file(FLAT, "run"), file(FLAT, "run")]
     assert list(scoring.score(test_set, entries).table().index) == ["run", "run (2)"]
     assert scoring.check(test_set, [entries[0], file("", "run")])[1].errors[0].file == "run (2)"
+
+
+def test_items_in_a_secret_order_are_never_matched_by_position():
+    test_set = load("intent", FLAT)
+    test_set = replace(test_set, items=replace(test_set.items, secret_order=True)).take(np.arange(4))
+    texts = "".join(line.partition(",")[2] + "\n" for line in FLAT.splitlines())
+    assert scored(test_set, texts).metrics["accuracy"] == 1
+    assert "has no ids or texts" in refused(scored, test_set, "fruit\nfruit\nanimal\ntree\n")
+    assert scored(test_set, FLAT).metrics["accuracy"] == 1

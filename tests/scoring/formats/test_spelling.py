@@ -50,7 +50,7 @@ def test_gold_that_spells_a_name_in_two_ways_is_refused(gold, place):
 
 def test_an_entry_with_class_numbers_is_told_why_it_scores_nothing_but_not_by_a_check():
     test_set, entry = load("intent", FLAT), "2\n2\n0\n1\n"
-    assert "none of the gold's intents ('0', where" in str(scored(test_set, entry).entry.warnings[0])
+    assert "none of the gold's intents (the gold has" in str(scored(test_set, entry).entry.warnings[0])
     assert not scoring.check(test_set, file(entry))[0].warnings
     assert not scored(test_set, "tree\ntree\ntree\nfruit\n").entry.warnings
 
