@@ -7,6 +7,7 @@ from leaderboard.models.invitations import OrganizerInvitation
 from leaderboard.models.jobs import Job
 from leaderboard.models.phases import Phase
 from leaderboard.models.runs import Run, RunAnswer, RunEvent
+from leaderboard.models.sent_forms import SentForm
 from leaderboard.models.statistics import BoardStatistics
 from leaderboard.models.teams import Grant, Member, Team, Token
 from leaderboard.models.tracks import Download, Track
@@ -32,6 +33,7 @@ __all__ = [
     "Run",
     "RunAnswer",
     "RunEvent",
+    "SentForm",
     "StoredFile",
     "Team",
     "TestSet",

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -7,6 +9,20 @@ from leaderboard.models.files import StoredFile
 from leaderboard.models.gold import Board, Gold
 from leaderboard.models.names import random_id_field
 from leaderboard.models.teams import Team
+
+
+class EntryQuerySet(models.QuerySet["Entry"]):
+    def scored(self) -> Self:
+        return self.filter(status=Entry.Status.SCORED)
+
+    def eligible(self) -> Self:
+        """Those that neither their team nor an organizer has taken out, whatever their status."""
+        return self.filter(withdrawn=None, team__status=Team.Status.APPROVED)
+
+    def competing(self) -> Self:
+        """Those on their board: the eligible ones until it is published, and then the official ones."""
+        frozen = self.filter(board__phase__published__isnull=False, official=True)
+        return (frozen | self.eligible().filter(board__phase__published=None)).scored()
 
 
 class Entry(models.Model):
@@ -50,9 +66,12 @@ class Entry(models.Model):
     live = models.BooleanField(default=False)
     # Its team had been shown these items by another run.
     seen_inputs = models.BooleanField(default=False)
+    # Picked as a final entry. It stays set while the entry is withdrawn, so that restoring it undoes all.
     chosen = models.BooleanField(default=False)
     official = models.BooleanField(default=False)
     withdrawn = models.DateTimeField(null=True, blank=True)
+
+    objects = EntryQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "entries"

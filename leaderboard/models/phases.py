@@ -38,6 +38,10 @@ class Phase(models.Model):
     # Publishing was asked for, and waits for entries that have no result yet.
     publishing = models.BooleanField(default=False)
     published = models.DateTimeField(null=True, blank=True)
+    # It is never cleared: teams that have seen the results cannot forget them.
+    first_published = models.DateTimeField(null=True, blank=True)
+    # When its results were last retracted. It stays closed from then on, until an organizer reopens it.
+    retracted = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         ordering = ["opens", "pk"]
@@ -50,9 +54,19 @@ class Phase(models.Model):
     def final(self) -> bool:
         return self.publishing or self.published is not None
 
+    @property
+    def has_fixed_choices(self) -> bool:
+        """Whether teams can no longer choose or withdraw entries."""
+        return self.final or self.first_published is not None
+
+    @property
+    def deadline(self) -> datetime | None:
+        """When it stops taking entries from teams without an extension."""
+        return min(filter(None, [self.closes, self.retracted]), default=None)
+
     def is_open(self, at: datetime | None = None) -> bool:
         at = at or timezone.now()
-        return not self.final and self.opens <= at and (self.closes is None or at <= self.closes)
+        return not self.final and self.opens <= at and (self.deadline is None or at <= self.deadline)
 
     @property
     def state(self) -> str:
@@ -60,4 +74,4 @@ class Phase(models.Model):
             return "published"
         if self.is_open():
             return "open"
-        return "upcoming" if timezone.now() < self.opens else "closed"
+        return "upcoming" if timezone.now() < self.opens and not self.retracted else "closed"

@@ -118,6 +118,10 @@ class BoardAccess:
         )
 
     @property
+    def visibility(self) -> ScoreVisibility:
+        return self.scope
+
+    @property
     def audience(self) -> str:
         """For cache keys: viewers with the same audience see the same on this version of the board."""
         viewer, board = self.viewer, self.board

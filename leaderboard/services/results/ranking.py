@@ -95,6 +95,12 @@ def lines(board: Board, part: str, *, every_entry: bool = True) -> tuple[RankedE
         return known.every if every_entry else known.best
 
 
+def record_holders(access: BoardAccess) -> set[str]:
+    found = visible(access)
+    names = found[0].metrics if found else {}
+    return {max(found, key=lambda line: line.metrics.get(name, 0)).public_id for name in names}
+
+
 def best_per_team(ordered: Sequence[RankedEntry]) -> list[RankedEntry]:
     best: dict[tuple[int, bool], RankedEntry] = {}
     for line in ordered:
