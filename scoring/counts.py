@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from scoring.items import Indices, Mask
+from scoring.items import Column, Indices, Mask
 from scoring.ranking import defined
 from scoring.scales import Scale
 
@@ -92,3 +92,14 @@ class Metric:
 
     def score(self, counts: Counts) -> float | None:
         return defined(float(self(counts.tallies[self.tally].total())))
+
+    def scores_by_group(self, counts: Counts, groups: Column[str]) -> Floats:
+        """A score for each of `groups.values`, with NaN where a group has none, even 0 of 0."""
+        tally = counts.tallies[self.tally]
+        members = sparse.csc_array(
+            (np.ones(len(groups)), groups.codes, np.arange(len(groups) + 1)),
+            shape=(len(groups.values), len(groups)),
+        )
+        return self.formula(
+            (members @ tally.matrix).toarray().reshape(len(groups.values), len(tally.keys), tally.width)
+        )

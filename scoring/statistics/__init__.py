@@ -6,9 +6,13 @@ from scoring.statistics.pairs import Histogram, PairedTest, compare_pair, compar
 from scoring.statistics.randomization import SHUFFLES
 from scoring.statistics.ranks import ALPHA, Ranking, RankRange, rank_ranges, shuffles_needed, too_few_blocks
 
+VERSION = 2
+"""It rises when a method changes. Intervals and p-values that were stored under another are out of date."""
+
 __all__ = [
     "ALPHA",
     "SHUFFLES",
+    "VERSION",
     "BlockSums",
     "Histogram",
     "Interval",

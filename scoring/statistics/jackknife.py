@@ -1,5 +1,6 @@
 """95% intervals: the estimate ± t(blocks − 1) × its delete-one-block jackknife standard error."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,11 @@ CONFIDENCE = 0.95
 class Interval:
     low: float
     high: float
+
+    @property
+    def is_finite(self) -> bool:
+        """It is not for an undefined score, or for an unbounded one on a single block."""
+        return math.isfinite(self.low) and math.isfinite(self.high)
 
 
 def interval(entry: BlockSums) -> Interval:

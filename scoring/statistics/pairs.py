@@ -37,6 +37,8 @@ class PairedTest:
     block: str
     blocks: int
     null: Histogram | None = None
+    test: str = "randomization"
+    """Or "bootstrap", whose `shuffles` are resamples."""
 
 
 def compare_pair(

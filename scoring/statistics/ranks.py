@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from scoring.ranking import Score, ranked
 from scoring.statistics.randomization import SHUFFLES
 
 K = TypeVar("K", bound=Hashable)
@@ -38,25 +39,33 @@ def too_few_blocks(blocks: int, entries: int = 2) -> bool:
     return entries > 1 and math.ldexp(2, -blocks) > ALPHA / (entries - 1)
 
 
-def rank_ranges(scores: Mapping[K, float], p_values: Mapping[tuple[K, K], float], blocks: int) -> Ranking[K]:
+def rank_ranges(
+    scores: Mapping[K, Score],
+    p_values: Mapping[tuple[K, K], float],
+    blocks: int,
+    *,
+    lower_is_better: bool = False,
+) -> Ranking[K]:
     """From 1 + the entries significantly better to n − those significantly worse.
 
     `p_values` holds every pair of the entries in `scores`, in either order, and may hold others.
-    Of entries that share the best score, the first is the leader.
+    Of entries that share the best score, the first is the leader. An undefined score gets no range.
     """
-    untestable = too_few_blocks(blocks, len(scores))
-    leader = max(scores, key=scores.__getitem__, default=None)
+    order = ranked(scores, scores.__getitem__, lower_is_better=lower_is_better)
+    ranks = {entry: rank for rank, entry in order if rank}
+    untestable = too_few_blocks(blocks, len(ranks))
+    leader = next(iter(ranks), None)
     ranges = {}
-    for entry, score in scores.items():
+    for entry in filter(ranks.__contains__, scores):
         own = {
             other: p_values[(entry, other) if (entry, other) in p_values else (other, entry)]
-            for other in scores
+            for other in ranks
             if other != entry and not untestable
         }
         different = _holm(own)
         ranges[entry] = RankRange(
-            best=1 + sum(scores[other] > score for other in different),
-            worst=len(scores) - sum(scores[other] < score for other in different),
+            best=1 + sum(ranks[other] < ranks[entry] for other in different),
+            worst=len(ranks) - sum(ranks[other] > ranks[entry] for other in different),
             like_leader=leader not in different,
         )
     return Ranking(ranges, untestable)
