@@ -21,6 +21,7 @@ from scoring.metrics import GOLD, TOTAL, Formula, by_name, f1, fact_metrics, pre
 from scoring.problems import Problem
 from scoring.tallies import Comparison, shares
 from scoring.tasks.base import Options, Task
+from scoring.tasks.presentation import DIALOGUE_WORDS
 
 SCHEDULES = {"s2": "at each segment's last turn", "s1": "at every turn of a segment"}
 
@@ -90,6 +91,10 @@ class DstSegments(Task):
     fact_kinds = {"pair": 2}
     blocks = ("segment",)
     needs_sessions = True
+    words = DIALOGUE_WORDS
+    slot_kind = "pair"
+    counted_kinds = {"pair": "Slot-value pairs"}
+    metric_suffixes = ("_s1", "_s2")
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
@@ -133,6 +138,9 @@ class DstSegments(Task):
 
     def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
         findings = Findings("the answer")
+        if answer.get("frame_label") is None and answer.keys() - {"utter_index", "frame_label"}:
+            hint = 'Check the key\'s name. An empty frame is {"frame_label": {}}.'
+            raise input_error(findings.file, 'has no "frame_label"', hint)
         frame = msgspec.json.encode(answer.get("frame_label"))
         return self._read_frames([frame], items, np.array([row]), findings)[0], findings.finish()
 
@@ -180,6 +188,13 @@ class DstSegments(Task):
 
     def sample_entry(self, items: Items) -> File:
         return dstc.write_entry(items, lambda row: {"frame_label": {}}, "sample-entry.json")
+
+    def ontology_rows(self) -> list[dict[str, Any]]:
+        return [
+            {"topic": topic, "slot": slot, "values": len(values)}
+            for topic, slots in self.tagsets.items()
+            for slot, values in slots.items()
+        ]
 
     def stratum(self, label: Label, attributes: Mapping[str, str]) -> str:
         return attributes.get("topic", "")

@@ -22,6 +22,7 @@ from scoring.metrics import GOLD, RIGHT, TOTAL, by_name, f1, fact_metrics, preci
 from scoring.problems import Problem
 from scoring.tallies import Comparison, count_cells, shares
 from scoring.tasks.base import Options, Task
+from scoring.tasks.presentation import DIALOGUE_WORDS
 
 WRONG, FILLED, ANSWERED, TURNS = range(4)
 """The numbers behind slot accuracy: the first two per slot, and the last two under a key of their own."""
@@ -70,6 +71,9 @@ class DstTurns(Task):
     )
     breakdowns = (_breakdown("domain"), _breakdown("slot"))
     fact_kinds = {"pair": 2}
+    words = DIALOGUE_WORDS
+    slot_kind = "pair"
+    counted_kinds = {"pair": "Slot-value pairs"}
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
@@ -158,6 +162,9 @@ class DstTurns(Task):
             if len(fact) == 3 and ((slots and fact[1] not in slots) or not fact[2]):
                 return f"{list(fact)} has no value, or a slot that the ontology lacks"
         return super().validate_label(label)
+
+    def ontology_rows(self) -> list[dict[str, Any]]:
+        return [{"domain": domain_of(slot), "slot": slot} for slot in dict.fromkeys(self.ontology.slots)]
 
     def stratum(self, label: Label, attributes: Mapping[str, str]) -> str:
         return "+".join(sorted(set(map(_domain, label))))

@@ -15,6 +15,7 @@ from scoring.formats.json import to_json
 from scoring.items import Column, Items, Label, Labels
 from scoring.problems import Problem
 from scoring.tasks.base import Options, Task
+from scoring.tasks.presentation import DIALOGUE_WORDS
 
 ROLES = ("guide", "tourist")
 
@@ -33,6 +34,7 @@ Answers = Mapping[str, Sequence[bytes]]
 class PilotTask(Task):
     needs_role = needs_sessions = True
     blocks = ("segment", "session")
+    words = DIALOGUE_WORDS
 
     own_inputs: ClassVar[tuple[str, ...]]
     """What a system sees of the scored role's utterances."""

@@ -72,5 +72,16 @@ class Sap(PilotTask):
         attributes = comparison.facts("attribute", lambda fact: f"{fact[1]}/{fact[2]}")
         return Counts({"acts": comparison.facts("act"), "attributes": attributes})
 
+    def ontology_rows(self) -> list[dict[str, Any]]:
+        known = self.tagsets.speech_act
+        return [
+            {"label": "Speech act", "part": part, "values": ", ".join(values)}
+            for part, values in {"category": known.category, "attribute": known.attribute}.items()
+            if values
+        ]
+
+    def write_fact(self, fact: Fact, text: str) -> str:
+        return "/".join(fact[1:])
+
     def requires(self, fact: Fact) -> Fact | None:
         return ("act", fact[1]) if fact[0] == "attribute" else None

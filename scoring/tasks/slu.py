@@ -50,6 +50,7 @@ class Slu(Sap):
         by_topic(act_f1="acts", act_attribute_f1="attributes", tag_class_f1="classes", tag_f1="tags"),
     )
     fact_kinds = {"act": 1, "attribute": 2, "tag": 4, "space": 1}
+    unscored_kinds = ("space",)
 
     own_inputs = other_inputs = ("transcript",)
     hidden = answer_keys = ("speech_act", "semantic_tagged")
@@ -97,6 +98,21 @@ class Slu(Sap):
             if len(offsets) == 2 and int(offsets[0]) >= int(offsets[1]):
                 return f"{list(fact)} does not end after it starts"
         return super().validate_label(label)
+
+    def ontology_rows(self) -> list[dict[str, Any]]:
+        return super().ontology_rows() + [
+            {"label": f"Tag {tag}", "part": part, "values": ", ".join(values)}
+            for tag, parts in self.tagsets.semantic.items()
+            for part, values in (parts or {"": []}).items()
+        ]
+
+    def write_fact(self, fact: Fact, text: str) -> str:
+        match fact:
+            case ("tag", start, end, name, attributes) if (start + end).isdecimal():
+                places = [at for at, char in enumerate(text) if not char.isspace()][int(start) : int(end)]
+                words = text[places[0] : places[-1] + 1] if places else f"{start}–{end}"
+                return f"{name} {attributes}".strip() + f": {words}"
+        return super().write_fact(fact, text)
 
     def conflict(self, a: Fact, b: Fact) -> bool:
         return a[0] == b[0] == "tag" and int(a[1]) < int(b[2]) and int(b[1]) < int(a[2])
