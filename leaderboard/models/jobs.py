@@ -18,6 +18,8 @@ class Job(models.Model):
 
     public_id = random_id_field()
     challenge = models.ForeignKey(Challenge, models.CASCADE, null=True, blank=True, related_name="jobs")
+    # Whose turn at the workers it takes. Without a team, it is the challenge's.
+    team = models.ForeignKey("Team", models.SET_NULL, null=True, blank=True, related_name="+")
     kind = models.CharField(max_length=30)
     queue = models.CharField(max_length=20)
     # Names the work. No two waiting jobs of one kind share a key.
@@ -26,6 +28,9 @@ class Job(models.Model):
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempt = models.PositiveSmallIntegerField(default=0)
+    # Waiting jobs start in the order of these two, and then by age.
+    priority = models.PositiveSmallIntegerField(default=0)
+    turn = models.PositiveBigIntegerField(default=0)
     due = models.DateTimeField(default=timezone.now)
     lease = models.DateTimeField(null=True, blank=True)
     progress = models.FloatField(default=0)
@@ -38,7 +43,10 @@ class Job(models.Model):
     error = models.TextField(blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["state", "queue", "due"]), models.Index(fields=["kind", "key"])]
+        indexes = [
+            models.Index(fields=["state", "queue", "priority", "turn", "id"]),
+            models.Index(fields=["kind", "key"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.key}"

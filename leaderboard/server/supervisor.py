@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 
 from celery.platforms import set_pdeathsig
+from django.conf import settings
 from django.db import connections
 from setproctitle import setproctitle
 from threadpoolctl import threadpool_limits
@@ -74,7 +75,7 @@ def supervise(processes: Sequence[Process]) -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stop.set())
     running = [process.start() for process in processes]
-    while not stop.wait(1):
+    while not stop.wait(settings.LEASE_SECONDS / 9):
         for place, process in enumerate(processes):
             if (status := running[place].exitcode) is not None:
                 log.warning("Process '%s' ended with status %d, and is starting again", process.name, status)

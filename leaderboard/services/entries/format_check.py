@@ -2,7 +2,6 @@
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import transaction
 from django.utils import timezone
 
 from leaderboard.models import Gold, Job
@@ -33,10 +32,9 @@ def start(access: BoardAccess, file: File) -> Job:
         raise Forbidden(f"A file can be checked once your team may download the test inputs. {reason}")
     submission.check_size(len(file.data))
     quotas.limit_free_uploads(team, timezone.now())
-    path = default_storage.save(f"checks/{random_id()}", ContentFile(file.data))
-    with transaction.atomic():
-        key = f"{team.pk}/{random_id()}"
-        return queue.enqueue(CheckFile(board.current.pk, path, plain_name(file.name)), key, board.challenge)
+    path = default_storage.save(f"checks/{random_id()}-{file.sha256}", ContentFile(file.data))
+    spec = CheckFile(board.current.pk, path, plain_name(file.name))
+    return queue.enqueue(spec, f"{team.pk}/{random_id()}", board.challenge, team_id=team.pk)
 
 
 def belongs_to(job: Job, viewer: Viewer) -> bool:

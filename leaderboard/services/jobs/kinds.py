@@ -19,7 +19,8 @@ class Queue(StrEnum):
     @property
     def seconds(self) -> int:
         """How long one job may run."""
-        return settings.JOB_SECONDS * {Queue.ANALYSIS: 5, Queue.LONG: 30, Queue.LIVE: 120}.get(self, 1)
+        factors = {Queue.ANALYSIS: 5, Queue.MAIL: 5, Queue.LONG: 30, Queue.LIVE: 120}
+        return settings.JOB_SECONDS * factors.get(self, 1)
 
 
 class JobSpec(msgspec.Struct, frozen=True):
@@ -28,6 +29,10 @@ class JobSpec(msgspec.Struct, frozen=True):
     kind: ClassVar[str]
     queue: ClassVar[Queue]
     title: ClassVar[str]
+    # Within a queue, the lowest goes first.
+    priority: ClassVar[int] = 0
+    # The wait before each further attempt, if not the workers' usual ones.
+    retry_seconds: ClassVar[tuple[int, ...] | None] = None
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -41,6 +46,9 @@ class ScoreEntry(JobSpec, frozen=True):
 
 class CheckFile(JobSpec, frozen=True):
     kind, queue, title = "check", Queue.SCORING, "Format check"
+    priority = 1
+    # A file that has stalled or killed one worker would do so again, and a team can repeat a check for free.
+    retry_seconds = ()
     gold_id: int
     path: str
     name: str
@@ -97,6 +105,8 @@ class CallTeam(JobSpec, frozen=True):
 
 class SendMail(JobSpec, frozen=True):
     kind, queue, title = "mail", Queue.MAIL, "Mail"
+    # About three days, since a mail server may be down over a weekend.
+    retry_seconds = (5, 15, 60, 120, 300, 600, 1800, *[3600] * 72)
     address: str
     subject: str
     text: str

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from leaderboard import celery
@@ -12,24 +14,53 @@ from leaderboard.models import Challenge, Job
 from leaderboard.services.jobs.handlers import get_spec
 from leaderboard.services.jobs.kinds import JobSpec, Queue
 
+ORDER = ("priority", "turn", "pk")
+
 
 def wake_worker(queue: Queue) -> None:
     celery.wake_worker(queue.value)
 
 
-def _new_job(spec: JobSpec, key: str, challenge: Challenge | None, due: datetime | None = None) -> Job:
+def due_jobs(queue: str) -> QuerySet[Job]:
+    return Job.objects.filter(queue=queue, state=Job.State.WAITING, due__lte=timezone.now())
+
+
+def next_turn(job: Job) -> int:
+    """The round that the workers have reached, or the one after the last that the job's sender has.
+
+    So a sender with a thousand jobs delays another by one of them.
+    """
+    pending = Job.objects.filter(
+        state__in=[Job.State.WAITING, Job.State.RUNNING], queue=job.queue, priority=job.priority
+    )
+    turns = pending.aggregate(
+        current=Min("turn", filter=Q(due__lte=timezone.now()), default=0),
+        own=Max("turn", filter=Q(challenge=job.challenge_id, team=job.team_id), default=-1),
+    )
+    return max(turns["current"], turns["own"] + 1)
+
+
+def _new_job(spec: JobSpec, key: str, challenge: Challenge | None, **fields: Any) -> Job:
     return Job(
         kind=spec.kind,
         key=key,
         queue=spec.queue,
+        priority=spec.priority,
         challenge=challenge,
         arguments=spec.arguments,
-        due=due or timezone.now(),
+        **fields,
     )
 
 
 @transaction.atomic
-def enqueue(spec: JobSpec, key: object, challenge: Challenge | None, *, due: datetime | None = None) -> Job:
+def enqueue(
+    spec: JobSpec,
+    key: object,
+    challenge: Challenge | None,
+    *,
+    team_id: int | None = None,
+    due: datetime | None = None,
+) -> Job:
     """Add a job, unless one with this key is waiting already. A worker is woken after the caller's commit."""
     if challenge:
         challenge.lock()  # Or two callers could each find no job, and add one.
@@ -38,14 +69,15 @@ def enqueue(spec: JobSpec, key: object, challenge: Challenge | None, *, due: dat
     if waiting.update(arguments=spec.arguments):
         return waiting[0]
     transaction.on_commit(partial(wake_worker, spec.queue))
-    job = _new_job(spec, str(key), challenge, due)
+    job = _new_job(spec, str(key), challenge, team_id=team_id, due=due or timezone.now())
+    job.turn = next_turn(job)
     job.save()
     return job
 
 
 @transaction.atomic
 def enqueue_all(specs: Mapping[str, JobSpec], challenge: Challenge | None) -> None:
-    """`enqueue` for thousands of jobs, given by key, without holding the lock for long."""
+    """`enqueue` for thousands of jobs of one kind, given by key, without holding the lock for long."""
     if challenge:
         challenge.lock()
     kinds = {spec.kind for spec in specs.values()}
@@ -53,11 +85,11 @@ def enqueue_all(specs: Mapping[str, JobSpec], challenge: Challenge | None) -> No
     waiting = set(found.values_list("key", flat=True))
     for key in waiting & specs.keys():
         enqueue(specs[key], key, challenge)
-    for queue in {spec.queue for spec in specs.values()}:
-        transaction.on_commit(partial(wake_worker, queue))
-    Job.objects.bulk_create(
-        _new_job(spec, key, challenge) for key, spec in specs.items() if key not in waiting
-    )
+    if jobs := [_new_job(spec, key, challenge) for key, spec in specs.items() if key not in waiting]:
+        for turn, job in enumerate(jobs, next_turn(jobs[0])):
+            job.turn = turn
+        Job.objects.bulk_create(jobs)
+        transaction.on_commit(partial(wake_worker, Queue(jobs[0].queue)))
 
 
 def latest(spec_type: type[JobSpec], key: object) -> Job | None:
@@ -68,7 +100,9 @@ def place(job: Job | None) -> int | None:
     """A waiting job's place in its queue, from 1."""
     if job is None or job.state != Job.State.WAITING:
         return None
-    return 1 + Job.objects.filter(queue=job.queue, state=Job.State.WAITING, pk__lt=job.pk).count()
+    earlier = Q(turn__lt=job.turn) | Q(turn=job.turn, pk__lt=job.pk)
+    ahead = Q(priority__lt=job.priority) | Q(earlier, priority=job.priority)
+    return 1 + due_jobs(job.queue).filter(ahead).count()
 
 
 def cancel(job: Job) -> None:
@@ -78,4 +112,4 @@ def cancel(job: Job) -> None:
 
 
 def retry(job: Job) -> Job:
-    return enqueue(get_spec(job), job.key, job.challenge)
+    return enqueue(get_spec(job), job.key, job.challenge, team_id=job.team_id)

@@ -4,13 +4,14 @@ import logging
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import Error, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -20,12 +21,12 @@ from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import database, resource_limits
 from leaderboard.services.jobs.handlers import HANDLERS, get_spec
 from leaderboard.services.jobs.kinds import Queue
-from leaderboard.services.jobs.queue import wake_worker
+from leaderboard.services.jobs.queue import ORDER, due_jobs, next_turn, wake_worker
 from scoring.problems import InputError
 
 # Leases go by the database's clock, since those of several machines may differ.
-LEASE = timedelta(seconds=9)
-RENEW_SECONDS = 1
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)
+RENEW_SECONDS = settings.LEASE_SECONDS / 9
 MAX_ATTEMPTS = 4
 # A worker goes on taking jobs for this long before it looks at its messages again.
 BATCH_SECONDS = 2
@@ -35,6 +36,11 @@ log = logging.getLogger(__name__)
 
 class Stale(Exception):
     """The job was cancelled, or has passed to another worker."""
+
+
+def _retry_seconds(job: Job) -> Sequence[float]:
+    own = HANDLERS[job.kind].spec_type.retry_seconds
+    return [step * settings.LEASE_SECONDS / 3 for step in range(MAX_ATTEMPTS - 1)] if own is None else own
 
 
 class Claim:
@@ -65,15 +71,17 @@ class Claim:
         with self.finishing(result, output):
             pass
 
-    def fail(self, error: str, *, message: str | None = None) -> None:
-        """Try again later, or give up.
+    def fail(self, error: str, *, message: str | None = None, final: bool = False) -> None:
+        """Try again later, behind its sender's other jobs, or give up.
 
         With a `message`, the input is at fault and no attempt would do better.
         """
         job = self.job
         error = error.replace("\0", "").encode(errors="replace").decode()  # As a database can store it.
-        if message is None and job.attempt < MAX_ATTEMPTS:
-            self._put_back(due=timezone.now() + timedelta(seconds=(job.attempt - 1) * 3), error=error)
+        waits = _retry_seconds(job)[job.attempt - 1 :]
+        if waits and message is None and not final:
+            due = timezone.now() + timedelta(seconds=waits[0])
+            self._put_back(due=due, turn=next_turn(job), error=error)
             return
         result = {"message": message} if message else None
         with suppress(Stale), self._ending(state=Job.State.FAILED, error=error, result=result):
@@ -135,14 +143,12 @@ class _ExpiredClaim(Claim):
         return super().row.filter(lease__lt=Now())
 
 
-def _due(queue: Queue) -> QuerySet[Job]:
-    return Job.objects.filter(queue=queue, state=Job.State.WAITING, due__lte=timezone.now())
-
-
 def claim_next(queue: Queue) -> Claim | None:
-    while jobs := list(_due(queue).select_related("challenge").order_by("pk")[:4]):
+    """A team has one worker at a time, so that its slow files leave the others free."""
+    busy = Exists(Job.objects.filter(state=Job.State.RUNNING, queue=queue, team=OuterRef("team")))
+    while jobs := list(due_jobs(queue).filter(~busy).select_related("challenge").order_by(*ORDER)[:4]):
         for job in jobs:
-            unclaimed = Job.objects.filter(pk=job.pk, state=Job.State.WAITING, attempt=job.attempt)
+            unclaimed = Job.objects.filter(~busy, pk=job.pk, state=Job.State.WAITING, attempt=job.attempt)
             job.attempt += 1
             if unclaimed.update(state=Job.State.RUNNING, attempt=job.attempt, lease=Now() + LEASE):
                 job.refresh_from_db(fields=["arguments"])  # They can change for as long as a job waits.
@@ -190,7 +196,7 @@ def _record(claim: Claim, error: BaseException) -> None:
 
 
 def work(queue: Queue) -> bool:
-    """Run the queue's jobs, oldest first, for a short while. Returns whether this process is fit for more."""
+    """Run the queue's jobs, in turn, for a short while. Returns whether this process is fit for more."""
     end = time.monotonic() + BATCH_SECONDS
     while claim := claim_next(queue):
         if not run(claim, timed=threading.current_thread() is threading.main_thread()):
@@ -209,5 +215,5 @@ def recover() -> None:
                 "The worker stopped answering: it was killed, or ran out of time or memory."
             )
     for queue in Queue:
-        for _ in range(_due(queue)[:4].count()):
+        for _ in range(due_jobs(queue)[:4].count()):
             wake_worker(queue)

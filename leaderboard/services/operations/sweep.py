@@ -16,7 +16,7 @@ from leaderboard.services.live import runs
 from leaderboard.services.operations import health
 from leaderboard.services.results import evaluation
 
-SWEEP_SECONDS = 2
+SWEEP_SECONDS = 2 * worker.RENEW_SECONDS
 WARM_UP_SECONDS = 1.5
 WARM_UP_BYTES = 2**23
 
