@@ -1,5 +1,6 @@
 """Small simulated challenges for tests of the site, built the way an import builds them."""
 
+import html
 import random
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -138,6 +139,10 @@ def player(challenge, name="Alpha", **fields):
     membership.join(team, user)
     token = membership.issue_token(team, "Test", user)
     return Player(team, user, logged_in(user), Client(headers={"Authorization": f"Bearer {token}"}))
+
+
+def assert_refused(response, status, reason):
+    assert (response.status_code, reason in html.unescape(response.text)) == (status, True), response.text
 
 
 def rows(client, challenge, track="main", **query):

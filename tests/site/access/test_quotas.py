@@ -48,13 +48,15 @@ def test_invalid_uploads_and_free_checks_have_their_own_rate_limit(settings):
     settings.FREE_UPLOADS_PER_HOUR = 3
     player = factories.player(factories.challenge())
     player.submit(b"nonsense")
-    assert [player.post(path="checks").status_code for _ in range(3)] == [202, 202, 429]
-    assert player.post(b"nonsense").status_code == 429
+    assert [player.post(path="checks").status_code for _ in range(2)] == [202, 202]
+    for response in (player.post(path="checks"), player.post(b"nonsense")):
+        factories.assert_refused(response, 429, "3 checks and refused files within an hour")
 
 
 def test_the_default_limits_allow_a_burst_of_fifty_uploads():
     player = factories.player(factories.challenge())
     assert {player.post(b"nonsense").status_code for _ in range(50)} == {202}
+    assert Entry.objects.count() == 50
 
 
 def test_the_daily_count_resets_at_the_time_that_it_shows():
@@ -125,16 +127,26 @@ def test_an_extension_is_for_one_team():
     challenge = factories.challenge(phase={"closes": NOON})
     late, other = factories.player(challenge), factories.player(challenge, "Beta")
     Grant.objects.create(team=late.team, phase=challenge.phases.get(), closes=factories.FUTURE)
-    assert (late.post().status_code, other.post().status_code) == (202, 403)
+    factories.assert_refused(other.post(), 403, "This phase closed at")
+    assert late.post().status_code == 202
+    assert Entry.objects.get().team == late.team
 
 
-@pytest.mark.parametrize("status", [Team.Status.PENDING, Team.Status.DECLINED, Team.Status.DISQUALIFIED])
-def test_only_an_approved_team_may_enter(status):
-    assert factories.player(factories.challenge(), status=status).post().status_code == 403
+@pytest.mark.parametrize(
+    ("status", "reason"),
+    [
+        (Team.Status.PENDING, "is waiting for the organizers"),
+        (Team.Status.DECLINED, "was declined"),
+        (Team.Status.DISQUALIFIED, "was disqualified"),
+    ],
+)
+def test_only_an_approved_team_may_enter(status, reason):
+    factories.assert_refused(factories.player(factories.challenge(), status=status).post(), 403, reason)
 
 
 def test_a_retired_track_takes_no_entries():
-    assert factories.player(factories.challenge(track={"retired": True})).post().status_code == 403
+    player = factories.player(factories.challenge(track={"retired": True}))
+    factories.assert_refused(player.post(), 403, "This track is retired")
 
 
 def test_entering_one_track_leaves_the_other_alone():

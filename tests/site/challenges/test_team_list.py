@@ -147,8 +147,10 @@ def test_an_extension_lets_one_team_enter_late_until_it_is_taken_back():
 def test_a_removed_member_loses_their_token_and_the_invitation(desk):
     player = factories.player(desk.challenge)
     desk.press("remove-member", player.team.public_id, player.user.pk)
-    assert player.post().status_code == 401
+    factories.assert_refused(player.post(), 401, "needs a valid token")
+    assert player.web.post(f"/challenges/c/-/join/{player.team.invitation}/").status_code == 404
     assert player.web.get(f"/challenges/c/-/join/{player.team.invitation}/").status_code == 404
+    assert not player.team.members.exists()
 
 
 def test_a_team_is_added_and_deleted_unless_it_has_entered(desk):
@@ -173,7 +175,8 @@ def test_a_co_organizer_comes_by_a_link_that_works_once(desk):
 def test_an_old_invitation_has_expired(desk):
     invitation = desk.challenge.invitations.create(name="Chair", created=timezone.now() - timedelta(days=8))
     web = factories.logged_in(User.objects.create_user("a@example.org"))
-    assert web.post(invitation.get_absolute_url()).status_code == 403
+    factories.assert_refused(web.post(invitation.get_absolute_url()), 403, "expired")
+    assert not desk.challenge.organizers.filter(email="a@example.org").exists()
 
 
 def test_the_last_organizer_stays_and_a_removed_one_cannot_return_by_a_link(desk):

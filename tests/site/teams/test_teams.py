@@ -71,7 +71,8 @@ def test_someone_who_leaves_loses_their_tokens():
 def test_a_token_is_for_one_challenge_and_a_browser_session_is_no_token():
     factories.challenge()
     outsider = factories.player(factories.challenge(slug="other"))
-    assert (outsider.api.get(QUOTA).status_code, outsider.web.get(QUOTA).status_code) == (403, 401)
+    factories.assert_refused(outsider.api.get(QUOTA), 403, "a team of another challenge")
+    factories.assert_refused(outsider.web.get(QUOTA), 401, "needs a valid token")
 
 
 def test_a_team_reveals_its_name_by_api():
