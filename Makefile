@@ -9,7 +9,7 @@ demo: .venv/installed
 
 # Three at a time even on two cores, since the tests of faults mostly wait.
 test: .venv/installed-for-tests
-	$(BIN)/pytest -n 3 --dist loadfile -rs
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder -rs
 
 # The site's tests again, on a PostgreSQL and a Redis that last for this run.
 # The slow walk for leaks runs in two of its eight modes, which differ in rules and not in the database.

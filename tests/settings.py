@@ -10,6 +10,7 @@ import tempfile
 # pytest loads this module first, so what makes the whole run quicker is here too.
 # The collector would walk through all that is imported again and again.
 gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 # Each of the many processes that tests start would compile the project anew, where a container says so.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False

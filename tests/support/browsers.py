@@ -26,6 +26,14 @@ class Browser:
         page.on("dialog", lambda dialog: dialog.accept())
         return page
 
+    def finish(self):
+        """Close every page, and fail if any had an error."""
+        for context in self.chromium.contexts:
+            context.close()
+        errors = self.errors.copy()
+        self.errors.clear()
+        assert errors == [], errors
+
 
 @contextmanager
 def chromium():
@@ -38,7 +46,7 @@ def chromium():
             playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
         )
         yield browser
-    assert browser.errors == []
+        browser.finish()
 
 
 def sound(page):

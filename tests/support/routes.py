@@ -20,9 +20,17 @@ class Route:
     parameters: tuple[str, ...]
 
     def paths(self, samples):
-        """A parameter that has no sample is a KeyError, so a new kind of route cannot pass unvisited."""
-        values = product(*(samples(self, name) for name in self.parameters))
+        values = product(*(self._values(name, samples) for name in self.parameters))
         return ["/" + self.template % dict(zip(self.parameters, each, strict=True)) for each in values]
+
+    def _values(self, parameter, samples):
+        """A parameter that has no sample is an error, so a new kind of route cannot pass unvisited."""
+        for key, values in samples.items():
+            text, _, name = key.rpartition(" ")
+            if text and text in self.template and name == parameter:
+                return values
+        assert parameter in samples, f"Add {parameter!r} to Scene.samples, for {self.template}"
+        return samples[parameter]
 
 
 def every_route():

@@ -1,5 +1,6 @@
 """A site as its users run it: `goldboard serve`, with real web and worker processes."""
 
+import json
 import os
 import signal
 import socket
@@ -13,6 +14,15 @@ import httpx
 
 GOLDBOARD = str(Path(sys.executable).with_name("goldboard"))
 SETTINGS = ("GOLDBOARD_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
+
+SEVERAL_COMMANDS = """
+import json, sys
+from leaderboard.cli import app
+
+for words in json.loads(sys.argv[1]):
+    assert not app(words, standalone_mode=False), words
+    print(end="\\0")
+"""
 
 
 def free_port():
@@ -56,6 +66,19 @@ class Site:
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done.stderr if status else done.stdout
+
+    def run_all(self, *commands):
+        """What each command printed. They share a process, since starting one is most of their cost."""
+        script = [sys.executable, "-P", "-c", SEVERAL_COMMANDS, json.dumps(commands, default=str)]
+        done = subprocess.run(script, env=self.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout.split("\0")[:-1]
+
+    def load(self, *bundles, teams=()):
+        """Import bundles, add the teams, each a challenge and a name, and return their tokens."""
+        imports = [("import", bundle) for bundle in bundles]
+        printed = self.run_all(*imports, *(("team", *team) for team in teams))
+        return [text.splitlines()[-1] for text in printed[len(bundles) :]]
 
     def spawn(self, command, **env):
         """In a process group of its own, and writing to the site's log."""

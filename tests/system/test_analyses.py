@@ -3,10 +3,12 @@
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browsers import sound
-from tests.support.sites import eventually
+
+pytestmark = pytest.mark.xdist_group("demo")
 
 
 def click_in(page, shape):
@@ -26,10 +28,8 @@ def saved(page, control):
     return Path(download.value.path()).read_text()
 
 
-def test_a_visitor_compares_combines_and_reads_dialogues(site, browser):
-    site.start("demo")
-    eventually(lambda: site.get("challenges/city-tour/tracks/main/leaderboard")["rows"])
-    page = browser.person(site, color_scheme="dark", viewport={"width": 380, "height": 800})
+def test_a_visitor_compares_combines_and_reads_dialogues(demo, browser):
+    page = browser.person(demo, color_scheme="dark", viewport={"width": 380, "height": 800})
     tabs = page.get_by_role("navigation", name="Track")
     page.goto("/challenges/city-tour/main/")
     page.get_by_role("link", name="Wren", exact=True).click()

@@ -35,8 +35,8 @@ def source(tmp_path_factory):
     """A site that was backed up while entries came in and were scored."""
     folder = tmp_path_factory.mktemp("backup")
     with Site(folder / "data") as site:
-        site.run("import", factories.bundle_folder(folder / "bundle"))
-        site.token, site.backup = site.team("c", "Älpha 队"), folder / "backup.zip"
+        [site.token] = site.load(factories.bundle_folder(folder / "bundle"), teams=[("c", "Älpha 队")])
+        site.backup = folder / "backup.zip"
         site.start()
         assert site.sign_up("member@example.org").status_code == 302
         site.first = site.outcome(upload(site, site.token, 0), site.token)
@@ -133,6 +133,5 @@ def test_a_data_folder_with_the_first_schema_is_migrated(site, tmp_path):
     site.start()
     assert site.get("challenges/old")["title"] == "Old"
     assert "Early" in site.run("team", "old", "Early", status=1)
-    site.run("import", factories.bundle_folder(tmp_path / "bundle"))
-    token = site.team("c", "New")
+    [token] = site.load(factories.bundle_folder(tmp_path / "bundle"), teams=[("c", "New")])
     assert site.outcome(upload(site, token, 0), token)["status"] == "scored"

@@ -28,22 +28,23 @@ from tests.support.sites import Site, eventually
 SCORERS = "--queues scoring"
 SETUPS = {"one_machine": Site, "production": ComposedSite}
 SETTINGS = {"GOLDBOARD_SCORING_PROCESSES": "2", "GOLDBOARD_JOB_MEMORY_MB": "1500"}
+TEAMS = 20
 numbers = itertools.count()
 
 
 def on(*setups, only=False):
     if os.environ.get("GOLDBOARD_SOAK") and not only:
         setups = SETUPS
-    marks = {"production": needs_servers}
-    return pytest.mark.parametrize(
-        "setup", [pytest.param(name, marks=marks.get(name, ())) for name in setups]
-    )
+    marks = {name: [pytest.mark.xdist_group(f"faults-{name}")] for name in SETUPS}
+    marks["production"].append(needs_servers)
+    return pytest.mark.parametrize("setup", [pytest.param(name, marks=marks[name]) for name in setups])
 
 
 @contextmanager
 def started(setup, folder, **settings):
     with SETUPS[setup](folder / "data", **SETTINGS, **settings) as site:
-        site.run("import", factories.bundle_folder(folder / "bundle", phase={"max_entries": 3}))
+        bundle = factories.bundle_folder(folder / "bundle", phase={"max_entries": 3})
+        site.unused_tokens = site.load(bundle, teams=[("c", f"Team {n}") for n in range(TEAMS)])
         yield site.start()
 
 
@@ -71,7 +72,7 @@ def fresh_entry():
 class Team:
     def __init__(self, site):
         self.site = site
-        self.token = site.team("c", f"Team {next(numbers)}")
+        self.token = site.unused_tokens.pop()
 
     def post(self, data=None):
         return self.site.upload("c", "main", self.token, data or fresh_entry())

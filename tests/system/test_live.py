@@ -45,8 +45,10 @@ def site(tmp_path_factory):
                 "phases": [factories.PHASE | {"gold": dict.fromkeys(TASKS, "gold.zip")}],
             }
             bundle = File.zipped("bundle.zip", data | {"challenge.toml": msgspec.toml.encode(manifest)})
-            (folder / bundle.name).write_bytes(bundle.data)
-            made.run("import", folder / bundle.name)
+            (folder / f"{slug}.zip").write_bytes(bundle.data)
+        teams = [("live", name) for name in ("A", "B", "C", "D", "Terminal")] + [("files", "Files")]
+        tokens = made.load(folder / "live.zip", folder / "files.zip", teams=teams)
+        made.tokens = {name: token for (_, name), token in zip(teams, tokens, strict=True)}
         yield made.start()
 
 
@@ -108,7 +110,7 @@ def test_every_mode_scores_as_the_same_predictions_in_a_file_despite_faults_and_
     crashed = threading.Event()
     called = [("http", "state"), ("websocket", "state"), ("websocket", "slu")]
     lines = [BadLine(crashed) for _ in range(4)]
-    tokens = [site.team("live", name) for name in ("A", "B", "C", "D")]
+    tokens = [site.tokens[name] for name in ("A", "B", "C", "D")]
     with ExitStack() as stack:
         port = stack.enter_context(relay(site, lines[3]))
         command = [sites.GOLDBOARD, "live", "live", "state", "tests.support.trackers:stateful", "--json"]
@@ -142,7 +144,7 @@ def test_every_mode_scores_as_the_same_predictions_in_a_file_despite_faults_and_
         outcomes = [site.outcome(run["entry"], token) for run, token in zip(runs, tokens, strict=False)]
         outcomes.append(json.loads(second.communicate(timeout=90)[0]))
 
-    token, files = site.team("files", "A"), {}
+    token, files = site.tokens["Files"], {}
     for track, options in TASKS.items():
         entry = site.upload("files", track, token, as_a_file(options["task"]), "entry.json").json()
         files[track] = site.outcome(entry["id"], token)["metrics"]
@@ -158,7 +160,7 @@ def test_the_command_tests_a_function_explains_mistakes_and_spends_one_run(site,
         "def late(request): return {'frame_label': 7 if request['history'] else {}}"
     )
     monkeypatch.chdir(tmp_path)
-    token = site.team("live", "Terminal")
+    token = site.tokens["Terminal"]
 
     def live(function, *options, status=0):
         words = ["live", "live", "state", function, "--url", site.url, *options]

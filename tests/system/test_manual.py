@@ -103,8 +103,8 @@ def write(folder):
 def shared_site(tmp_path_factory):
     folder = write(tmp_path_factory.mktemp("manual"))
     with sites.Site(folder / "data") as site:
-        site.run("import", folder / "my-bundle")
-        yield site.start(), site.team("my-task", "Readers")
+        [token] = site.load(folder / "my-bundle", teams=[("my-task", "Readers")])
+        yield site.start(), token
 
 
 @pytest.mark.parametrize(

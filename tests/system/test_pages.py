@@ -5,7 +5,9 @@ import re
 import pytest
 
 from leaderboard.services.demo import MEMBER, ORGANIZER
-from tests.support import browsers, sites
+from tests.support import browsers
+
+pytestmark = pytest.mark.xdist_group("demo")
 
 FINISHED, OPEN, PANEL = "/challenges/city-tour/", "/challenges/assistant/", "/panel/assistant/"
 PAGES = {
@@ -18,14 +20,6 @@ PAGES = {
     ],
 }
 LOOKS = {"light": {"width": 1250, "height": 800}, "dark": {"width": 390, "height": 800}}
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    with sites.Site(tmp_path_factory.mktemp("pages") / "data") as site:
-        site.start("demo")
-        sites.eventually(lambda: "ranks first" in site.http.get(f"{FINISHED}main/").text)
-        yield site
 
 
 @pytest.mark.parametrize("email", PAGES)

@@ -27,7 +27,7 @@ def production(tmp_path_factory):
     settings = {"GOLDBOARD_METRICS_TOKEN": "watcher", "GOLDBOARD_MAX_ENTRY_MB": "1"}
     with ComposedSite(folder / "data", **settings) as site:
         site.start()
-        site.run("import", factories.bundle_folder(folder / "bundle"))
+        [site.token] = site.load(factories.bundle_folder(folder / "bundle"), teams=[("c", "Proxied")])
         yield site
 
 
@@ -108,7 +108,7 @@ def test_djangos_deployment_check_is_clean(production):
 @needs_servers
 @needs("caddy", "wget")
 def test_the_site_works_behind_its_proxy(production, tmp_path):
-    headers = {"Authorization": f"Bearer {production.team('c', 'Proxied')}", "X-Forwarded-For": "203.0.113.9"}
+    headers = {"Authorization": f"Bearer {production.token}", "X-Forwarded-For": "203.0.113.9"}
     path = "/api/v1/challenges/c/tracks/main/entries"
     with proxy(production, tmp_path) as client:
         assert production.passes_health_check("proxy")
@@ -124,8 +124,9 @@ def test_the_site_works_behind_its_proxy(production, tmp_path):
 
 @needs_servers
 def test_logs_are_json_and_hold_no_secret(production):
-    link = production.run("admin", "chair@example.org").split()[-1]
-    *_, invitation, _, _, _, token = production.run("team", "c", "Logged").split()
+    admin, team = production.run_all(("admin", "chair@example.org"), ("team", "c", "Logged"))
+    link = admin.split()[-1]
+    *_, invitation, _, _, _, token = team.split()
     for address in (link, invitation):
         assert production.http.get(address.removeprefix(production.public_url)).status_code in (200, 302)
     production.http.cookies.clear()
@@ -142,13 +143,12 @@ def test_logs_are_json_and_hold_no_secret(production):
 @needs_s3
 def test_machines_share_files_through_s3(tmp_path):
     with S3() as bucket, ComposedSite(tmp_path / "data", **bucket.settings) as site:
-        site.run("import", factories.bundle_folder(tmp_path / "bundle"))
+        [token] = site.load(factories.bundle_folder(tmp_path / "bundle"), teams=[("c", "Remote")])
         site.process = site.launch("web")
         with Site(tmp_path / "elsewhere") as elsewhere:
             site.env["GOLDBOARD_DATA"] = str(elsewhere.data)
             site.launch("workers")
             eventually(site.healthy)
-            token = site.team("c", "Remote")
             entry = site.upload("c", "main", token, factories.prediction()).json()["id"]
             assert site.outcome(entry, token)["status"] == "scored"
             assert not list(tmp_path.glob("*/files"))

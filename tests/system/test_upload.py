@@ -14,7 +14,7 @@ pytestmark = needs_reference_data
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with sites.Site(tmp_path_factory.mktemp("upload") / "data") as made:
-        made.run("import", DATA / "nlpcc2018")
+        [made.token] = made.load(DATA / "nlpcc2018", teams=[("nlpcc2018", "Terminal")])
         made.start()
         made.run("import", DATA / "dstc5")
         yield made
@@ -75,7 +75,7 @@ def test_an_imported_challenge_gets_the_official_scores(site, challenge, tracks)
 
 
 def test_submit_checks_uploads_waits_and_spends_one_entry_however_often_it_runs(site, tmp_path):
-    token = site.team("nlpcc2018", "Terminal")
+    token = site.token
     words = ["submit", "--url", site.url, "nlpcc2018", "slots"]
     entry = DATA / "nlpcc2018" / "entries" / "slots-corrected.txt"
     (tmp_path / "cut.txt").write_text("".join(entry.read_text().splitlines(True)[:-9]))
