@@ -1,0 +1,46 @@
+"""What users stored with version 0.1.0 opens with the same boards."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+RELEASED = Path(__file__).parent
+BOARDS = json.loads((RELEASED / "boards.json").read_text())
+OPENERS = {
+    "data folder": lambda site: shutil.unpack_archive(RELEASED / "data-folder.zip", site.data),
+    "backup": lambda site: site.run("restore", RELEASED / "backup.zip"),
+    "export": lambda site: site.run("import", RELEASED / "export.zip"),
+}
+
+
+def assert_holds(now, then, place=()):
+    """Later versions may add keys, such as new metrics."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert key in now, (*place, key)
+            assert_holds(now[key], value, (*place, key))
+    elif isinstance(then, list):
+        assert len(now) == len(then), place
+        for row, pair in enumerate(zip(now, then, strict=True)):
+            assert_holds(*pair, (*place, row))
+    else:
+        assert now == (pytest.approx(then, abs=1e-12) if isinstance(then, float) else then), place
+
+
+@pytest.mark.parametrize("stored", OPENERS)
+def test_it_opens_with_the_same_boards_and_scores_the_same_again(site, stored):
+    OPENERS[stored](site)
+    command = [sys.executable, "-m", "tests.released.reopen"]
+    done = subprocess.run(command, env=site.env, cwd=RELEASED.parents[1], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    found = json.loads(done.stdout.splitlines()[-1])
+
+    assert_holds(found["boards"], BOARDS)
+    for board, described in BOARDS.items():
+        for name, entry in described["entries"].items():
+            for part, metrics in entry["metrics"].items():
+                assert_holds(found["again"][board][name][part], [metrics, metrics], (board, name, part))
