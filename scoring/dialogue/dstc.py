@@ -131,9 +131,9 @@ def _read_log(file: File) -> tuple[_Log, list[dict[str, Any]]]:
     return read_json(file, _Log, hint), read_json(file)["utterances"]
 
 
-def _session_name(session_id: int | str) -> str:
+def _session_name(given: int | str) -> str:
     """5, "5" and "005" are one session."""
-    name = str(session_id).strip()
+    name = str(given).strip()
     return (name.lstrip("0") or "0") if name.isdecimal() else name
 
 
@@ -230,7 +230,7 @@ def write_inputs(items: Items) -> File:
     """A zip of session folders, each with a log.json of the public fields alone."""
     logs = {
         f"{escape(session, safe='').replace('.', '%2E').zfill(3)}/log.json": to_json(
-            {"session_id": _session_id(session), "utterances": list(items.context[session].values())}
+            {"session_id": session_id(session), "utterances": list(items.context[session].values())}
         ).encode()
         for session in items.attributes["session"].values
     }
@@ -244,11 +244,9 @@ def write_entry(items: Items, answer: Callable[[int], Mapping[str, Any]], name: 
         zip(items.attributes["session"], items.attributes["turn"], strict=True)
     ):
         sessions.setdefault(session, []).append({"utter_index": int(turn), **answer(row)})
-    listed = [
-        {"session_id": _session_id(session), "utterances": turns} for session, turns in sessions.items()
-    ]
+    listed = [{"session_id": session_id(session), "utterances": turns} for session, turns in sessions.items()]
     return File(name, to_json({"sessions": listed}).encode())
 
 
-def _session_id(session: str) -> int | str:
+def session_id(session: str) -> int | str:
     return int(session) if session.isascii() and session.isdecimal() and len(session) < 16 else session

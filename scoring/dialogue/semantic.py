@@ -14,6 +14,7 @@ import msgspec
 from scoring.findings import Cause, Remark
 from scoring.formats.json import excerpt
 from scoring.formats.text import composed
+from scoring.generation.words import has_chinese
 from scoring.items import EMPTY, Fact, Label
 
 MAX_CHARACTERS = 20_000
@@ -52,8 +53,9 @@ def read_tagged(raw: bytes, remarks: list[Remark]) -> str:
 
 
 def word_starts(text: str) -> Iterator[int]:
-    """The offset of each word, and then the text's end."""
-    return accumulate(map(len, composed(text).split()), initial=0)
+    """The offset of each word, and then the text's end. In Chinese text each character is a word."""
+    words = composed(text).split()
+    return accumulate(map(len, "".join(words) if has_chinese(text) else words), initial=0)
 
 
 def read_tags(tagged: str, transcript: str, remarks: list[Remark]) -> Label:
@@ -102,6 +104,15 @@ def tagged_phrases(tagged: str) -> str:
         for opening, words, closing in zip(pieces[1::2], pieces[2::2], pieces[3::2], strict=False)
         if (tag := _opening(opening)) and "".join(closing.split()).upper() == f"</{tag[0]}>"
     )
+
+
+def remove_tags(tagged: str) -> str:
+    return _MARK.sub(" ", tagged)
+
+
+def is_all_tagged(tagged: str) -> bool:
+    """Whether no word stands outside a tag."""
+    return not "".join(_MARK.split(tagged)[::4]).strip()
 
 
 def tag_remarks(name: str, attributes: str, known: Mapping[str, Mapping[str, list[str]]]) -> list[Remark]:

@@ -1,62 +1,37 @@
-"""BLEU-4 with one reference, equal to sacrebleu's with its default (exponential) smoothing, from 0 to 1."""
+"""BLEU-4 from 0 to 1. sacrebleu scores each sentence, and its counts add up to those of any set of them."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from scoring.counts import Floats
-from scoring.generation.words import Sentences
 from scoring.metrics import ratio
 
 ORDER = 4
 MATCHES, NGRAMS, REFERENCE_LENGTH = slice(0, ORDER), slice(ORDER, 2 * ORDER), 2 * ORDER
-"""The numbers in a row of statistics. The output's length is its number of 1-grams."""
+"""The numbers in a row of counts. The output's length is its number of 1-grams."""
 
 
-def statistics(outputs: Sentences, references: Sentences) -> Floats:
-    """A row per pair of sentences. Rows add up to the statistics of a corpus."""
-    size, vocabulary = len(outputs), references.vocabulary
-    words = np.concatenate([outputs.numbered(vocabulary), references.words.codes])
-    rows = np.concatenate([outputs.rows, references.rows])
-    ends = np.cumsum(np.r_[outputs.lengths, references.lengths]).repeat(
-        np.r_[outputs.lengths, references.lengths]
-    )
-    table = np.zeros((size, 2 * ORDER + 1))
-    table[:, NGRAMS] = np.maximum(outputs.lengths[:, None] - np.arange(ORDER), 0)
-    table[:, REFERENCE_LENGTH] = references.lengths
+def score_sentences(
+    outputs: Sequence[str], references: Sequence[Sequence[str]], tokenize: str
+) -> tuple[Floats, Floats]:
+    """For each output with its references: a row of counts, and its smoothed sentence BLEU."""
+    from sacrebleu import BLEU
 
-    # An n-gram is numbered by its row and words. Only those that both sides have can grow into a match.
-    starts, grams = np.arange(len(words)), rows
-    for order in range(ORDER):
-        fits = starts + order < ends[starts]
-        starts = starts[fits]
-        distinct, grams = np.unique(
-            grams[fits] * (len(vocabulary) + 1) + words[starts + order], return_inverse=True
-        )
-        in_output = starts < len(outputs.words)
-        matches = np.minimum(
-            *(np.bincount(grams[side], None, len(distinct)) for side in (in_output, ~in_output))
-        )
-        row_of_gram = np.zeros(len(distinct), np.intp)
-        row_of_gram[grams] = rows[starts]
-        table[:, order] = np.bincount(row_of_gram, matches, size)
-        shared = matches[grams] > 0
-        starts, grams = starts[shared], grams[shared]
-    return table
+    scores = list(map(BLEU(tokenize=tokenize, effective_order=True).sentence_score, outputs, references))
+    counts = np.array([[*score.counts, *score.totals, score.ref_len] for score in scores], np.float64)
+    return counts.reshape(-1, 2 * ORDER + 1), np.array([min(score.score / 100, 1) for score in scores])
 
 
 def corpus_bleu(sums: Floats) -> Floats:
-    """From statistics shaped (..., keys, width). It is 0 if no output is long enough to have a 4-gram."""
-    totals = sums.sum(axis=-2)
-    return np.where(totals[..., NGRAMS][..., -1] > 0, sentence_bleu(totals), 0)
+    """Brevity penalty × the geometric mean of the precisions, from counts shaped (..., keys, width).
 
-
-def sentence_bleu(table: Floats) -> Floats:
-    """Brevity penalty × the geometric mean of the precisions of the orders that the output has.
-
-    The k-th order without a match counts as 1 / 2^k of a match.
+    It takes arrays, since a significance test needs it for thousands of sums at once. As in sacrebleu, the
+    k-th order without a match counts as 1 / 2^k of a match, and a corpus without a 4-gram scores 0.
     """
-    matches, ngrams = table[..., MATCHES], table[..., NGRAMS]
+    totals = sums.sum(axis=-2)
+    matches, ngrams = totals[..., MATCHES], np.maximum(totals[..., NGRAMS], 1)
     smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=-1))
-    logs = np.log(np.where(ngrams > 0, ratio(smoothed, ngrams), 1))
-    brevity = np.minimum(1 - table[..., REFERENCE_LENGTH] / np.maximum(ngrams[..., 0], 1), 0)
-    mean = logs.sum(axis=-1) / np.maximum((ngrams > 0).sum(axis=-1), 1)
-    return np.where(matches[..., 0] > 0, np.exp(brevity + mean), 0)
+    brevity = np.minimum(1 - totals[..., REFERENCE_LENGTH] / ngrams[..., 0], 0)
+    score = np.exp(brevity + np.log(ratio(smoothed, ngrams)).mean(axis=-1))
+    return np.where((matches[..., 0] > 0) & (totals[..., NGRAMS][..., -1] > 0), score, 0)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
+from itertools import chain, filterfalse
 
 import numpy as np
 
@@ -17,36 +17,28 @@ _CHINESE = re.compile(f"[{HAN}]")
 _FILLER = re.compile(rf"%(?<!\d%)(?:[{HAN}]|[^\W\d{HAN}]+)")
 
 
-class _Spacing(dict[int, str]):
-    """A table for `str.translate` that drops punctuation and then splits as a tokenizer of sacrebleu does.
+@cache
+def _tokenizer(name: str) -> Callable[[str], str]:
+    from sacrebleu import BLEU
 
-    Their only rules that look at a character's neighbours are about punctuation. Without it, asking once
-    per distinct character gives the same words, many times faster.
-    """
-
-    def __init__(self, tokenize: Callable[[str], str]) -> None:
-        self.tokenize = tokenize
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        dropped = unicodedata.category(character).startswith("P")
-        self[code] = "" if dropped else self.tokenize(f"a{character}a")[1:-1]
-        return self[code]
+    return BLEU(tokenize=name).tokenizer
 
 
 @cache
-def _spacing(chinese: bool) -> _Spacing:
-    from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
-    from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
+def _is_punctuation(character: str) -> bool:
+    return unicodedata.category(character).startswith("P")
 
-    return _Spacing(TokenizerZh() if chinese else Tokenizer13a())
+
+def has_chinese(text: str) -> bool:
+    return not text.isascii() and bool(_CHINESE.search(text))
 
 
 def split_words(text: str) -> list[str]:
     """The tokenizer is chosen text by text, so that no item's score depends on another's reference."""
     text = composed(text).lower()
     text = _FILLER.sub(" ", text) if "%" in text else text
-    return text.translate(_spacing(not text.isascii() and bool(_CHINESE.search(text)))).split()
+    text = "".join(filterfalse(_is_punctuation, text))
+    return _tokenizer("zh" if has_chinese(text) else "13a")(text).split()
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ import numpy as np
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.dialogue import dstc
+from scoring.dialogue.sample_dialogue import SENTENCES, sample_log
 from scoring.dialogue.tagsets import Tagsets, read_tagsets
 from scoring.files import File
 from scoring.findings import Cause, Findings, Place, Remark, input_error
@@ -91,6 +92,8 @@ class DstSegments(Task):
     fact_kinds = {"pair": 2}
     blocks = ("segment",)
     needs_sessions = True
+    baseline = "scoring.baselines.tracker:track"
+    sample_answer = {"frame_label": {"PLACE": ["Old lighthouse"]}}
     words = DIALOGUE_WORDS
     slot_kind = "pair"
     counted_kinds = {"pair": "Slot-value pairs"}
@@ -188,6 +191,10 @@ class DstSegments(Task):
 
     def sample_entry(self, items: Items) -> File:
         return dstc.write_entry(items, lambda row: {"frame_label": {}}, "sample-entry.json")
+
+    def sample_inputs(self, index: int, scored: bool) -> Mapping[str, Any]:
+        log = sample_log(index, "Guide" if index % 2 else "Tourist", "B" if scored else "O")
+        return log | {"transcript": SENTENCES[index]}
 
     def ontology_rows(self) -> list[dict[str, Any]]:
         return [

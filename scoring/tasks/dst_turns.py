@@ -71,6 +71,7 @@ class DstTurns(Task):
     )
     breakdowns = (_breakdown("domain"), _breakdown("slot"))
     fact_kinds = {"pair": 2}
+    sample_answer = {"state": {"tram": {"destination": ["old lighthouse"]}}}
     words = DIALOGUE_WORDS
     slot_kind = "pair"
     counted_kinds = {"pair": "Slot-value pairs"}

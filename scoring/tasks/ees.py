@@ -9,6 +9,7 @@ class Ees(Slg):
     name = "ees"
     title = "End-to-end system"
 
+    is_reply = True
     own_inputs = ()
     other_inputs = ("transcript",)
     # Tags come with the words inside them, which are part of the reference.

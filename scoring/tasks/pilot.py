@@ -2,12 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import msgspec
 import numpy as np
 
 from scoring.dialogue import dstc, semantic
+from scoring.dialogue.dstc4_protocol import SOURCES, answered_inputs, write_request
+from scoring.dialogue.merged_turns import merge_turns
+from scoring.dialogue.sample_dialogue import PHRASES, SENTENCES, sample_acts, sample_log
 from scoring.files import File
 from scoring.findings import Findings, Place, input_error, quote
 from scoring.formats import acts, align
@@ -15,17 +19,10 @@ from scoring.formats.json import to_json
 from scoring.items import Column, Items, Label, Labels
 from scoring.problems import Problem
 from scoring.tasks.base import Options, Task
+from scoring.tasks.options import Option
 from scoring.tasks.presentation import DIALOGUE_WORDS
 
 ROLES = ("guide", "tourist")
-
-SOURCES = {
-    "transcript": "transcript",
-    "speech_act": "speech_act",
-    "current_semantic_tagged": "semantic_tagged",
-    "next_semantic_tagged": "semantic_tagged",
-}
-"""The fields that inputs may have, named as in DSTC4's requests, and what of the corpus each comes from."""
 
 Answers = Mapping[str, Sequence[bytes]]
 """By key, each answered item's value as JSON."""
@@ -35,6 +32,16 @@ class PilotTask(Task):
     needs_role = needs_sessions = True
     blocks = ("segment", "session")
     words = DIALOGUE_WORDS
+    declared_options = (
+        Option("role", "The speaker who is scored.", choices=ROLES),
+        Option(
+            "unit",
+            "What is scored: each utterance, or each turn of one speaker, as in DSTC4's live evaluation.",
+            choices=("utterance", "turn"),
+            default="utterance",
+        ),
+    )
+    live_options = {"unit": "turn"}
 
     own_inputs: ClassVar[tuple[str, ...]]
     """What a system sees of the scored role's utterances."""
@@ -43,13 +50,16 @@ class PilotTask(Task):
     hidden: ClassVar[tuple[str, ...]]
     """What of the scored role's utterances would give answers away."""
     answer_keys: ClassVar[tuple[str, ...]]
+    is_reply: ClassVar[bool] = False
+    """Whether a system predicts its reply to the other role's last turn."""
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self.role = (options.role or "").strip().lower()
-        if self.role not in ROLES:
-            cause = f"There is no role {quote(self.role)}" if self.role else f"{self.name} scores one role"
-            raise input_error("", cause, "Set the role to guide or tourist.")
+        self.role: str = self.option_values["role"]
+        if not self.role:
+            raise input_error("", f"{self.name} scores one role", "Set the role to guide or tourist.")
+        self._other_role = ROLES[1 - ROLES.index(self.role)]
+        self.merges_turns = self.option_values["unit"] == "turn"
 
     @classmethod
     def shown_fields(cls, role: str | None) -> frozenset[str]:
@@ -71,20 +81,20 @@ class PilotTask(Task):
     def empty_answer(self, inputs: Mapping[str, Any]) -> dict[str, Any]: ...
 
     def gold_labels(self, utterances: Sequence[dstc.Utterance], items: Items, findings: Findings) -> Labels:
-        own = list(filter(self.is_scored, utterances))
+        own = self._scored(utterances)
         answers = {key: [msgspec.json.encode(u.label.get(key)) for u in own] for key in self.answer_keys}
         return self._read(answers, items, range(len(items)), findings)
 
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
         findings = Findings(file.name, strict=(semantic.BROKEN, semantic.OTHER_TEXT))
         utterances = dstc.read_sessions(file, findings)
+        utterances = merge_turns(utterances) if self.merges_turns else utterances
         items = self._items(file, utterances, findings)
         return items, self.gold_labels(utterances, items, findings), findings.finish()
 
     def read_inputs(self, file: File) -> Items:
         utterances = dstc.read_sessions(file, Findings(file.name), labelled=False)
-        scored = list(filter(self.is_scored, utterances))
-        return dstc.session_items(utterances, scored, lambda utterance: utterance.log)
+        return dstc.session_items(utterances, self._scored(utterances), lambda utterance: utterance.log)
 
     def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
         findings = Findings(file.name)
@@ -103,6 +113,28 @@ class PilotTask(Task):
     def sample_entry(self, items: Items) -> File:
         return dstc.write_entry(items, lambda row: self.empty_answer(items.inputs[row]), "sample-entry.json")
 
+    def sample_inputs(self, index: int, scored: bool) -> Mapping[str, Any]:
+        values = {
+            "transcript": SENTENCES[index],
+            "semantic_tagged": PHRASES[index],
+            "speech_act": sample_acts(index),
+        }
+        speaker = self.role if scored else self._other_role
+        fields = self.own_inputs if scored else self.other_inputs
+        log = sample_log(index, speaker.title(), "I" if index else "B")
+        return log | {field: values[SOURCES[field]] for field in fields}
+
+    def websocket_message(self, request: Mapping[str, Any], dataset: str) -> str | None:
+        """The other role's turns are sent only where they look like the scored ones, as in DSTC4's SLU."""
+        inputs = request["inputs"]
+        index = len(request["history"]) if self.merges_turns else inputs["utter_index"]
+        if not request["scored"] and self.own_inputs != self.other_inputs:
+            return None
+        if not self.is_reply:
+            return write_request(request, dataset, index, self.role, inputs["speaker"], inputs)
+        inputs = answered_inputs(request, self.other_inputs) | inputs
+        return write_request(request, dataset, index - 1, self._other_role, self._other_role, inputs)
+
     def stratum(self, label: Label, attributes: Mapping[str, str]) -> str:
         return attributes.get("topic", "")
 
@@ -116,11 +148,17 @@ class PilotTask(Task):
         texts = [items.inputs[row].get("transcript", "") for row in rows]
         return self.read_labels(answers, texts, lambda at: dstc.item_place(items)(rows[at]), findings)
 
-    def is_scored(self, utterance: dstc.Utterance) -> bool:
-        return utterance.speaker.strip().lower() == self.role
+    def has_role(self, utterance: dstc.Utterance) -> bool:
+        return bool(utterance.speaker.strip().lower() == self.role)
+
+    def _scored(self, utterances: Sequence[dstc.Utterance]) -> list[dstc.Utterance]:
+        """DSTC4's live evaluation never asks for a reply that opens a session."""
+        if self.merges_turns and self.is_reply:
+            utterances = [turn for before, turn in pairwise(utterances) if before.session == turn.session]
+        return list(filter(self.has_role, utterances))
 
     def _items(self, file: File, utterances: Sequence[dstc.Utterance], findings: Findings) -> Items:
-        scored = list(filter(self.is_scored, utterances))
+        scored = self._scored(utterances)
         if not scored:
             speakers = sorted({quote(utterance.speaker) for utterance in utterances})[:3]
             hint = 'Give each utterance in log.json the "speaker" Guide or Tourist.'
@@ -132,7 +170,7 @@ class PilotTask(Task):
         def public(utterance: dstc.Utterance) -> dict[str, Any]:
             record = utterance.public()
             del record["transcript"]
-            for field in self.own_inputs if self.is_scored(utterance) else self.other_inputs:
+            for field in self.own_inputs if self.has_role(utterance) else self.other_inputs:
                 record[field] = values[SOURCES[field]][rows[id(utterance)]]
             return record
 

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts
+from scoring.dialogue.sample_dialogue import sample_acts
 from scoring.findings import Findings, Place, Remark
 from scoring.formats import acts
 from scoring.items import Column, Fact, Items, Label, Labels
@@ -51,6 +52,8 @@ class Sap(PilotTask):
     other_inputs: ClassVar[tuple[str, ...]] = ("transcript", "speech_act", "current_semantic_tagged")
     hidden: ClassVar[tuple[str, ...]] = ("speech_act",)
     answer_keys: ClassVar[tuple[str, ...]] = ("speech_act",)
+    is_reply: ClassVar[bool] = True
+    sample_answer: ClassVar[Mapping[str, Any]] = {"speech_act": sample_acts(1)}
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)

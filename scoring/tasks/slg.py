@@ -11,6 +11,7 @@ from scipy import sparse
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Floats, Metric, Tally
 from scoring.dialogue import dstc
+from scoring.dialogue.sample_dialogue import SENTENCES
 from scoring.findings import Cause, Findings, Place, Remark, input_error
 from scoring.formats.json import excerpt
 from scoring.generation import bleu
@@ -79,6 +80,7 @@ class Slg(PilotTask):
     other_inputs: ClassVar[tuple[str, ...]] = ()
     hidden: ClassVar[tuple[str, ...]] = ("transcript",)
     answer_keys = ("generated_sentence", "generated")
+    sample_answer = {"transcript": SENTENCES[1]}
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
@@ -102,7 +104,7 @@ class Slg(PilotTask):
             )
         findings.add_rows(WORDLESS, np.flatnonzero(wordless).tolist(), dstc.item_place(items))
         if self.options.train:
-            refuse_test_set(self.options.train.name, self._training, utterances, self.is_scored)
+            refuse_test_set(self.options.train.name, self._training, utterances, self.has_role)
         else:
             findings.note(UNTRAINED)
         return texts.map(_label)
@@ -139,8 +141,12 @@ class Slg(PilotTask):
         outputs = Sentences.of(said[output] for output, _ in pairs.values)
         references = Sentences.of(meant[reference] for _, reference in pairs.values)
 
-        statistics = bleu.statistics(outputs, references)
-        scores = {"bleu_sentence": bleu.sentence_bleu(statistics)}
+        ngrams, sentence_bleu = bleu.score_sentences(
+            [" ".join(said[output]) for output, _ in pairs.values],
+            [[" ".join(meant[reference])] for _, reference in pairs.values],
+            tokenize="none",
+        )
+        scores = {"bleu_sentence": sentence_bleu}
         if self._training:
             # Equal sentences are equally adequate, also where the space knows none of their words.
             equal = [said[output] == meant[reference] for output, reference in pairs.values]
@@ -154,7 +160,7 @@ class Slg(PilotTask):
         counted = references.lengths > 0
         credited = counted & (outputs.lengths > 0)
         means = {name: tally(np.column_stack([score * credited, counted])) for name, score in scores.items()}
-        return Counts({"ngrams": tally(statistics), **means})
+        return Counts({"ngrams": tally(ngrams), **means})
 
 
 def _read_text(answers: tuple[bytes, ...], remarks: list[Remark]) -> Label:

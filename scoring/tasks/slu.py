@@ -8,10 +8,13 @@ from typing import Any
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts
 from scoring.dialogue import semantic
+from scoring.dialogue.phrases import read_phrases
+from scoring.dialogue.sample_dialogue import PHRASES
 from scoring.dialogue.tagged_words import tag_tallies
-from scoring.findings import Cause, Findings, Place, Remark
+from scoring.findings import Cause, Findings, Place, Remark, input_error
 from scoring.items import Column, Fact, Items, Label, Labels
 from scoring.metrics import by_name, fact_metrics
+from scoring.problems import Problem
 from scoring.tasks.base import MAX_RIVAL_FACTS
 from scoring.tasks.pilot import Answers
 from scoring.tasks.sap import ACT_BREAKDOWNS, ACT_METRICS, Sap, by_topic
@@ -54,12 +57,15 @@ class Slu(Sap):
 
     own_inputs = other_inputs = ("transcript",)
     hidden = answer_keys = ("speech_act", "semantic_tagged")
+    is_reply = False
+    sample_answer = {**Sap.sample_answer, "semantic_tagged": f"Yes, it leaves from {PHRASES[1]} every hour."}
 
     def read_labels(self, answers: Answers, texts: Sequence[str], place: Place, findings: Findings) -> Labels:
         unknown = cache(partial(semantic.tag_remarks, known=self.tagsets.semantic))
+        read_tags = read_phrases if self.merges_turns else semantic.read_tags
 
         def read(answer: tuple[bytes, str], remarks: list[Remark]) -> Label:
-            label = semantic.read_tags(semantic.read_tagged(answer[0], remarks), answer[1], remarks)
+            label = read_tags(semantic.read_tagged(answer[0], remarks), answer[1], remarks)
             for fact in sorted(label) if self.tagsets.semantic else ():
                 if fact[0] == "tag":
                     remarks += unknown(fact[3], fact[4])
@@ -81,6 +87,14 @@ class Slu(Sap):
         return findings.read(
             Column.of(zip(acts.codes.tolist(), tags.codes.tolist(), strict=True)), join, place
         )
+
+    def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
+        """A run cannot be sent again, so a key that may be misspelt is refused at once."""
+        for key in self.answer_keys:
+            if answer.get(key) is None:
+                hint = 'Check the key\'s name. No acts are written [], and no tags "".'
+                raise input_error("the answer", f'has no "{key}"', hint)
+        return super().read_answer(items, row, answer)
 
     def empty_answer(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
         return {"speech_act": [], "semantic_tagged": inputs.get("transcript", "")}

@@ -14,6 +14,8 @@ from websockets.sync.server import serve
 ACTS = ["QST", "RES", "FOL", "INI"]
 # Over a WebSocket, these tasks ask only about the scored role's turns.
 OWN_TURNS_ONLY = ("sap", "slg", "ees")
+# And these name the turn before the one that is scored.
+REPLIES = ("sap", "ees")
 
 
 def predict(task, transcripts):
@@ -24,7 +26,7 @@ def predict(task, transcripts):
     if task == "dst-turns":
         return {"state": {"hotel": {"stars": mark % 3}}}
     if task == "intent-slots":
-        return {"intent": ["OTHERS", "music.play", "navigation.open"][mark % 3]}
+        return {"intent": ["OTHERS", "music.play", "navigation.open"][mark % 3], "slots": transcripts[-1]}
     acts = [{"act": ACTS[mark % 4], "attributes": ["INFO"]}]
     return {"speech_act": acts, "semantic_tagged": transcripts[-1] or "", "transcript": f"okay {mark % 4}"}
 
@@ -52,6 +54,8 @@ class Stateful:
         if session != self.session:
             self.session, self.transcripts = session, []
         task = request.get("task") or request["task_type"].lower()
+        if "task_type" in request and task in REPLIES:
+            request = request | {"utter_index": request["utter_index"] + 1}
         self.transcripts.append(said(task, request.get("inputs", request)))
         return predict(task, self.transcripts)
 

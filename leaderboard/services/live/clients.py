@@ -5,7 +5,7 @@ import socket
 import ssl
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import Any
@@ -16,13 +16,14 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.frames import CloseCode
 from websockets.sync.client import connect
 
-from leaderboard.services.live import dstc4, url_guard
+from leaderboard.services.live import url_guard
 from leaderboard.services.live.engine import MAX_ANSWER_BYTES
 
 Request = Mapping[str, Any]
 
 MAX_ADDRESSES = 3
 CONNECT_SECONDS = 10
+SPARE_MESSAGE = "Your server sent a message that answers no request. Send one reply to each."
 TOO_LARGE = f"The reply is over the limit of {MAX_ANSWER_BYTES // 1024} KB."
 
 
@@ -44,36 +45,36 @@ class TeamClient(ABC):
     def __init__(self, url: str) -> None:
         self.endpoint = url_guard.Endpoint.parse(url)
         self._resources = ExitStack()
-        self._line: socket.socket | None = None
+        self._raw_socket: socket.socket | None = None
 
     @property
-    def connected(self) -> bool:
-        return self._line is not None
+    def is_connected(self) -> bool:
+        return self._raw_socket is not None
 
     def connect(self) -> None:
-        raw = self._resources.enter_context(self._dial())
+        raw = self._resources.enter_context(self._open_socket())
         raw.settimeout(None)
         raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        # TLS takes the socket over. This copy can still cut the line from another thread.
-        self._line = self._resources.enter_context(raw.dup())
-        with self._bounded():
-            self._greet(raw)
+        # TLS takes the socket over. This copy can still shut it down from another thread.
+        self._raw_socket = self._resources.enter_context(raw.dup())
+        with self._time_limit():
+            self._handshake(raw)
 
     def ask(self, request: Request) -> bytes:
-        with self._bounded():
+        with self._time_limit():
             return self._exchange(request)
 
     def close(self) -> None:
-        self._line = None
+        self._raw_socket = None
         self._resources.close()
 
     @abstractmethod
-    def _greet(self, raw: socket.socket) -> None: ...
+    def _handshake(self, raw: socket.socket) -> None: ...
 
     @abstractmethod
     def _exchange(self, request: Request) -> bytes: ...
 
-    def _dial(self) -> socket.socket:
+    def _open_socket(self) -> socket.socket:
         failure = None
         for address in url_guard.resolve(self.endpoint.host)[:MAX_ADDRESSES]:
             try:
@@ -84,31 +85,31 @@ class TeamClient(ABC):
         raise Fault("Your server could not be reached.") from failure
 
     @contextmanager
-    def _bounded(self) -> Iterator[None]:
-        """A socket's own time-out starts anew with every byte, so a timer cuts the line instead."""
-        line, late = self._line, threading.Event()
-        assert line is not None
+    def _time_limit(self) -> Iterator[None]:
+        """A socket's own time-out starts anew with every byte, so a timer shuts it down instead."""
+        raw, late = self._raw_socket, threading.Event()
+        assert raw is not None
 
-        def cut() -> None:
+        def shut_down() -> None:
             late.set()
             with suppress(OSError):
-                line.shutdown(socket.SHUT_RDWR)
+                raw.shutdown(socket.SHUT_RDWR)
 
-        timer = threading.Timer(settings.LIVE_SECONDS, cut)
+        timer = threading.Timer(settings.LIVE_SECONDS, shut_down)
         timer.daemon = True
         timer.start()
         try:
             yield
         except (OSError, EOFError, ValueError, http.client.HTTPException, WebSocketException) as error:
             if not late.is_set():
-                raise Fault(_in_words(error)) from error
+                raise Fault(_describe(error)) from error
         finally:
             timer.cancel()
         if late.is_set():
             raise Fault(f"Your server sent no complete reply within {settings.LIVE_SECONDS:g} s.")
 
 
-def _in_words(error: Exception) -> str:
+def _describe(error: Exception) -> str:
     if isinstance(error, ssl.SSLCertVerificationError):
         return "Your server's TLS certificate is not valid for its name, or is not from a known authority."
     if isinstance(error, ssl.SSLError):
@@ -123,7 +124,7 @@ def _in_words(error: Exception) -> str:
 
 
 class HttpClient(TeamClient):
-    def _greet(self, raw: socket.socket) -> None:
+    def _handshake(self, raw: socket.socket) -> None:
         endpoint = self.endpoint
         self._http = http.client.HTTPConnection(endpoint.host, endpoint.port)
         self._http.auto_open = 0  # It would look the name up again.
@@ -159,11 +160,13 @@ class HttpClient(TeamClient):
 class WebSocketClient(TeamClient):
     keeps_state = True
 
-    def __init__(self, url: str, dataset: str) -> None:
+    def __init__(self, url: str, write_message: Callable[[Request], str | None]) -> None:
+        """A request for which `write_message` gives None is not sent."""
         super().__init__(url)
-        self.dataset = dataset
+        self._write_message = write_message
+        self._last_reply = b""
 
-    def _greet(self, raw: socket.socket) -> None:
+    def _handshake(self, raw: socket.socket) -> None:
         # Given a socket, the library uses no proxy and follows no redirect.
         opening = connect(
             self.endpoint.url,
@@ -183,11 +186,14 @@ class WebSocketClient(TeamClient):
         # Replies carry no id, so a spare one would be taken for the answer to this turn.
         with suppress(TimeoutError):
             self._socket.recv(0)
-            raise Fault("Your server sent a message that answers no request. Send one reply to each.")
-        if request["task"] not in dstc4.TASKS:
-            self._socket.send(msgspec.json.encode(request), text=True)
-        elif frame := dstc4.frame(request, self.dataset):
-            self._socket.send(frame)
-        else:
+            raise Fault(SPARE_MESSAGE)
+        message = self._write_message(request)
+        if message is None:
             return b""
-        return self._socket.recv(decode=False)
+        self._socket.send(message)
+        reply = self._socket.recv(decode=False)
+        # A reply that names its turn cannot be the answer to two.
+        if reply == self._last_reply and b'"utter_index"' in reply:
+            raise Fault(SPARE_MESSAGE)
+        self._last_reply = reply
+        return reply

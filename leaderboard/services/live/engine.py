@@ -18,7 +18,8 @@ from leaderboard.services.jobs.kinds import CallTeam
 from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.live import turn_sequence
 from leaderboard.services.results import evaluation
-from scoring.formats.facts import write_records
+from scoring.formats.facts import label_key, write_records
+from scoring.tasks import task_class
 
 MAX_ANSWER_BYTES = 2**16
 MAX_WARNINGS = 20
@@ -42,7 +43,7 @@ def change(run: Run, **fields: Any) -> None:
 
 @transaction.atomic
 def review(run: Run) -> None:
-    """Ask the gate whether a run may go on, and end or pause it if not."""
+    """Check whether a run may go on, and end or pause it if not."""
     lock(run)
     if not run.open:
         return
@@ -62,7 +63,7 @@ def review(run: Run) -> None:
         change(run, closes=quota.closes)
 
 
-def overdue(run: Run) -> bool:
+def is_overdue(run: Run) -> bool:
     return run.closes is not None and timezone.now() > run.closes
 
 
@@ -98,8 +99,8 @@ def record(run: Run, answer: object, seconds: float, claim: Claim | None = None)
 
     It stores nothing if the run has stopped or moved on meanwhile, or if the claim is stale.
     """
-    script, position = turn_sequence.for_run(run), run.answered
-    facts, problems = script.read(position, answer)
+    sequence, position = turn_sequence.for_run(run), run.answered
+    facts, problems = sequence.read(position, answer)
     size = run.size + len(facts.encode())
     if size > settings.MAX_ENTRY_BYTES:
         raise TooLarge(f"The answers are over an entry's limit of {settings.MAX_ENTRY_BYTES // 2**20} MB.")
@@ -109,13 +110,13 @@ def record(run: Run, answer: object, seconds: float, claim: Claim | None = None)
         if problem.cause in warnings or len(warnings) < MAX_WARNINGS:
             count, first = warnings.get(problem.cause, (0, str(replace(problem, file=""))))
             warnings[problem.cause] = [count + 1, first]
-    if overdue(run):
+    if is_overdue(run):
         review(run)
     current = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING, answered=position)
     with transaction.atomic():
         if not (current.filter(Exists(claim.row)) if claim else current).update(**fields):
             return False
-        turn = script.turns[position].id
+        turn = sequence.turns[position].id
         RunAnswer.objects.create(run_id=run.pk, position=position, turn=turn, facts=facts, seconds=seconds)
     for name, value in fields.items():
         setattr(run, name, value)
@@ -124,7 +125,7 @@ def record(run: Run, answer: object, seconds: float, claim: Claim | None = None)
 
 def pause(run: Run, reason: str, detail: str = "") -> None:
     """The caller holds the locks. A test is not worth resuming, and fails instead."""
-    _halt(run, Run.Status.FAILED if run.test else Run.Status.PAUSED, reason)
+    _stop(run, Run.Status.FAILED if run.test else Run.Status.PAUSED, reason)
     log(run, f"{run.status.capitalize()}. {reason}", detail)
     if not run.test:
         text = f"The run of {run.team} in {run.board} is paused. Its answers so far are kept.\n\n{reason}"
@@ -138,19 +139,19 @@ def end(run: Run, reason: str = "") -> None:
     """
     entry, complete = run.entry, run.answered == run.turns
     if not complete and (entry is None or run.asked is None):
-        _halt(run, Run.Status.CANCELLED, reason)
+        _stop(run, Run.Status.CANCELLED, reason)
         log(run, f"Cancelled, at no cost in quota. {reason}")
         if entry:
             change(run, entry=None)
             entry.delete()
         return
-    _halt(run, Run.Status.FINISHED, "" if complete else reason)
+    _stop(run, Run.Status.FINISHED, "" if complete else reason)
     log(run, "Every turn is answered." if complete else f"Ended after {run.answered:,} turns. {reason}")
     if entry:
-        _hand_in(run, entry)
+        _submit(run, entry)
 
 
-def _halt(run: Run, status: str, reason: str) -> None:
+def _stop(run: Run, status: str, reason: str) -> None:
     change(run, status=status, reason=reason)
     for job in Job.objects.filter(
         kind=CallTeam.kind, key=str(run.pk), state__in=[Job.State.WAITING, Job.State.RUNNING]
@@ -158,9 +159,10 @@ def _halt(run: Run, status: str, reason: str) -> None:
         queue.cancel(job)
 
 
-def _hand_in(run: Run, entry: Entry) -> None:
+def _submit(run: Run, entry: Entry) -> None:
     answers = run.answers.exclude(facts="").order_by("position").values_list("turn", "facts")
-    records = ({"id": turn, "facts": msgspec.json.decode(facts)} for turn, facts in answers)
+    key = label_key(task_class(run.gold.task).label_type)
+    records = ({"id": turn, key: msgspec.json.decode(label)} for turn, label in answers)
     file = write_records("live-run.jsonl", records)
     if not file.data:
         Entry.objects.filter(pk=entry.pk).update(status=Entry.Status.INVALID)

@@ -1,4 +1,4 @@
-"""The way in where the team calls the site: it fetches a turn, and posts the answer."""
+"""Runs in which the team calls the site: it fetches a turn, and posts the answer."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""The way in where the site calls the team: a worker's shift at a run."""
+"""Runs in which the site calls the team. A job makes one batch of calls."""
 
 import time
 from datetime import timedelta
@@ -18,96 +18,102 @@ from scoring.problems import InputError
 
 # The wait before each retry of a turn. When they are used up, the run pauses.
 BACK_OFF_SECONDS = (0, 1, 2, 4, 8, 15, 30, 60)
-PARKED_SECONDS = 900
+IDLE_SECONDS = 900
 # With nothing else to do, a worker still starts a new job this often, so that none nears its time limit.
-LONGEST_SHIFT_SECONDS = 60
+MAX_BATCH_SECONDS = 60
 
-_parked: dict[str, tuple[TeamClient, float]] = {}
-"""Connections that wait for their run's next shift, and since when, by the name that its job was given."""
+_idle_clients: dict[str, tuple[TeamClient, float]] = {}
+"""Connections that wait for their run's next batch, and since when, by the name that its job was given."""
 
 
 def _pause_after_failure(spec: CallTeam) -> None:
-    found = Run.objects.get(pk=spec.run_id)
-    engine.lock(found)
-    if found.active:
-        engine.pause(found, "The site had a fault, and the organizers can see what it was.")
+    run = Run.objects.get(pk=spec.run_id)
+    engine.lock(run)
+    if run.active:
+        engine.pause(run, "The site had a fault, and the organizers can see what it was.")
 
 
 @handles(CallTeam, on_failure=_pause_after_failure)
-def run(claim: Claim, spec: CallTeam) -> None:
+def call_team(claim: Claim, spec: CallTeam) -> None:
     """Call the team until the run ends, has a fault, or must make way for other runs."""
-    found = Run.objects.get(pk=spec.run_id)
-    # An earlier attempt may have taken the run further than the parked connection has seen.
-    caller, name = _unpark(spec.after if claim.job.attempt == 1 else "") or _caller(found), random_id()
+    run = Run.objects.get(pk=spec.run_id)
+    # An earlier attempt may have taken the run further than the idle connection has seen.
+    client, name = (
+        _take_idle_client(spec.after if claim.job.attempt == 1 else "") or _create_client(run),
+        random_id(),
+    )
     fault = None
     try:
-        _shift(claim, found, caller)
-        if found.active and found.answered < found.turns and caller.keeps_state:
-            _parked[name] = caller, time.monotonic()
+        _call_batch(claim, run, client)
+        if run.active and run.answered < run.turns and client.keeps_state:
+            _idle_clients[name] = client, time.monotonic()
     except (Fault, UserError, InputError) as error:
         fault = error
     finally:
-        if name not in _parked:
-            caller.close()
+        if name not in _idle_clients:
+            client.close()
     with claim.finishing():
-        engine.review(found)
-        if found.active and fault:
-            _back_off(found, fault)
-        elif found.active:
-            runs.call_at(found, timezone.now(), after=name)
+        engine.review(run)
+        if run.active and fault:
+            _back_off(run, fault)
+        elif run.active:
+            runs.schedule_calls(run, timezone.now(), after=name)
 
 
-def _caller(found: Run) -> TeamClient:
-    if found.mode == "http":
-        return HttpClient(found.url)
-    return WebSocketClient(found.url, f"{found.board.challenge.slug}_{found.board.phase.slug}")
+def _create_client(run: Run) -> TeamClient:
+    if run.mode == "http":
+        return HttpClient(run.url)
+    dataset = f"{run.board.challenge.slug}_{run.board.phase.slug}"
+    return WebSocketClient(
+        run.url, lambda request: turn_sequence.for_run(run).test_set.task.websocket_message(request, dataset)
+    )
 
 
-def _unpark(name: str) -> TeamClient | None:
-    """If the last shift was in this process, its connection spares replaying the session."""
-    own = _parked.pop(name, None)
-    for other, (_, since) in _parked.copy().items():
-        expired = _parked.pop(other, None) if time.monotonic() > since + PARKED_SECONDS else None
+def _take_idle_client(name: str) -> TeamClient | None:
+    """If the last batch was in this process, its connection spares replaying the session."""
+    own = _idle_clients.pop(name, None)
+    for other, (_, since) in _idle_clients.copy().items():
+        expired = _idle_clients.pop(other, None) if time.monotonic() > since + IDLE_SECONDS else None
         if expired:
             expired[0].close()
     return own[0] if own else None
 
 
-def _shift(claim: Claim, found: Run, caller: TeamClient) -> None:
-    fresh = not caller.connected
-    if found.answered == found.turns:
+def _call_batch(claim: Claim, run: Run, client: TeamClient) -> None:
+    fresh = not client.is_connected
+    if run.answered == run.turns:
         return
     if fresh:
         # Before the reveal, so that a server that cannot be reached costs no quota.
-        caller.connect()
-    if not engine.reveal(found, claim):
+        client.connect()
+    if not engine.reveal(run, claim):
         return
-    script, began = turn_sequence.for_run(found), time.monotonic()
-    if fresh and caller.keeps_state:
-        for position in range(script.opening(found.answered), found.answered):
-            claim.progress(found.answered / found.turns)
-            caller.ask(script.request(found, position))
-    # However long a replay took, new turns get as long, or a run could spend all its shifts replaying.
+    sequence, began = turn_sequence.for_run(run), time.monotonic()
+    if fresh and client.keeps_state:
+        for position in range(sequence.session_start(run.answered), run.answered):
+            claim.progress(run.answered / run.turns)
+            client.ask(sequence.request(run, position))
+    # However long a replay took, new turns get as long, or a run could spend all its batches replaying.
     now = time.monotonic()
-    until, last = now + max(BATCH_SECONDS, now - began), now + LONGEST_SHIFT_SECONDS
+    until, last = now + max(BATCH_SECONDS, now - began), now + MAX_BATCH_SECONDS
     while True:
-        _turn(claim, found, caller, script.request(found, found.answered))
-        if found.answered == found.turns:
+        _call(claim, run, client, sequence.request(run, run.answered))
+        if run.answered == run.turns:
             return
         if time.monotonic() > until:
-            if time.monotonic() > last or _others_wait():
+            if time.monotonic() > last or _has_waiting_runs():
                 return
             until = time.monotonic() + BATCH_SECONDS
 
 
-def _turn(claim: Claim, found: Run, caller: TeamClient, request: Request) -> None:
-    claim.progress(found.answered / found.turns)
-    if not caller.connected:
-        caller.connect()
+def _call(claim: Claim, run: Run, client: TeamClient, request: Request) -> None:
+    claim.progress(run.answered / run.turns)
+    if not client.is_connected:
+        client.connect()
     began = time.perf_counter()
-    reply = caller.ask(request)
+    reply = client.ask(request)
     seconds = time.perf_counter() - began
-    if not engine.record(found, _parse(reply, request) if request["scored"] else None, seconds, claim):
+    if not engine.record(run, _parse(reply, request) if request["scored"] else None, seconds, claim):
         raise Stale
 
 
@@ -117,25 +123,22 @@ def _parse(reply: bytes, request: Request) -> object:
     except (ValueError, RecursionError) as error:
         raise Fault("The reply is not valid JSON in UTF-8.") from error
     # A reply need not name its turn. One that names an earlier turn shows that replies are out of step.
-    if isinstance(answer, dict) and answer.keys() & {"turn", "utter_index"}:
-        for before in request["history"]:
-            names = {"turn": before["turn"], "utter_index": before["inputs"].get("utter_index")}
-            if any(name is not None and answer.get(key) == name for key, name in names.items()):
-                raise Fault("The reply is for an earlier turn. Send one reply to each request.")
+    if isinstance(answer, dict) and any(answer.get("turn") == each["turn"] for each in request["history"]):
+        raise Fault("The reply is for an earlier turn. Send one reply to each request.")
     return answer
 
 
-def _others_wait() -> bool:
+def _has_waiting_runs() -> bool:
     return Job.objects.filter(state=Job.State.WAITING, queue=Queue.LIVE, due__lte=timezone.now()).exists()
 
 
-def _back_off(found: Run, fault: Exception) -> None:
-    message = f"Turn {found.answered + 1:,}: {fault}"
+def _back_off(run: Run, fault: Exception) -> None:
+    message = f"Turn {run.answered + 1:,}: {fault}"
     detail = repr(fault.__cause__)[:1000] if fault.__cause__ else ""
-    if found.test or found.faults >= len(BACK_OFF_SECONDS):
-        engine.pause(found, message, detail)
+    if run.test or run.faults >= len(BACK_OFF_SECONDS):
+        engine.pause(run, message, detail)
         return
-    seconds = BACK_OFF_SECONDS[found.faults]
-    engine.log(found, f"{message} Trying again{f' in {seconds} s' if seconds else ''}.", detail)
-    engine.change(found, faults=found.faults + 1)
-    runs.call_at(found, timezone.now() + timedelta(seconds=seconds))
+    seconds = BACK_OFF_SECONDS[run.faults]
+    engine.log(run, f"{message} Trying again{f' in {seconds} s' if seconds else ''}.", detail)
+    engine.change(run, faults=run.faults + 1)
+    runs.schedule_calls(run, timezone.now() + timedelta(seconds=seconds))

@@ -11,7 +11,7 @@ from django.conf import settings
 
 from leaderboard.models import Board, Run, RunAnswer
 from leaderboard.services.access.visibility import BoardAccess, Viewer
-from leaderboard.services.live import sample_turns, turn_sequence
+from leaderboard.services.live import turn_sequence
 from scoring.files import File
 from scoring.formats.facts import write_records
 
@@ -103,9 +103,9 @@ def command(board: Board) -> str:
 
 def example(board: Board) -> dict[str, str]:
     """An invented request, and the form of its answer."""
-    script = turn_sequence.for_gold(board.current, test=True)
-    request = script.request(Run(public_id="1f0c9a7d52e84b36a0c1", test=True), 1)
-    answer = sample_turns.ANSWERS.get(board.current.task, {"facts": []})
+    sequence = turn_sequence.for_gold(board.current, test=True)
+    request = sequence.request(Run(public_id="1f0c9a7d52e84b36a0c1", test=True), 1)
+    answer = sequence.test_set.task.sample_answer
     return {"request": json.dumps(request, indent=1), "answer": json.dumps(answer)}
 
 

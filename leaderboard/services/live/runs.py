@@ -19,11 +19,11 @@ from leaderboard.services.jobs.kinds import CallTeam
 from leaderboard.services.live import engine, turn_sequence, url_guard
 
 MAX_WAIT = timedelta(days=365)
-UNSAID = Details()
+NO_DETAILS = Details()
 
 
 def start(
-    viewer: Viewer, board: Board, url: str = "", starts: datetime | None = None, details: Details = UNSAID
+    viewer: Viewer, board: Board, url: str = "", starts: datetime | None = None, details: Details = NO_DETAILS
 ) -> Run:
     """Commit run, entry and quota together. Asking again for the run that is open gives that run."""
     team, now = _team(viewer, board), timezone.now()
@@ -31,7 +31,7 @@ def start(
         raise UserError("A start time is for runs in which the site calls you. Give an address with it.")
     if starts and starts > now + MAX_WAIT:
         raise UserError("Choose a start within the phase, and within a year.")
-    starts, url = max(starts or now, now), _checked(url)
+    starts, url = max(starts or now, now), _check_url(url)
     turns = len(turn_sequence.for_gold(board.current, test=False).turns)
     with transaction.atomic():
         board.challenge.lock()
@@ -44,9 +44,9 @@ def start(
             )
         quotas.admit(Team.objects.get(pk=team.pk), boards.reload(board), starts, live=True)
         _limit_rate(team)
-        said = details.checked(board.challenge)
-        said |= {"user": viewer.user, "received": starts, "status": Entry.Status.RUNNING, "live": True}
-        entry = Entry.objects.create(team=team, board=board, **said)
+        fields = details.checked(board.challenge)
+        fields |= {"user": viewer.user, "received": starts, "status": Entry.Status.RUNNING, "live": True}
+        entry = Entry.objects.create(team=team, board=board, **fields)
         return _create(board, team=team, entry=entry, url=url, starts=starts, turns=turns)
 
 
@@ -54,7 +54,7 @@ def start_test(viewer: Viewer, board: Board, url: str = "") -> Run:
     """A run over invented turns. It costs no quota, and works before the phase opens."""
     team = _team(viewer, board)
     _limit_rate(team)
-    url = _checked(url)
+    url = _check_url(url)
     turns = len(turn_sequence.for_gold(board.current, test=True).turns)
     with transaction.atomic():
         board.challenge.lock()
@@ -72,7 +72,7 @@ def _team(viewer: Viewer, board: Board) -> Team:
     return viewer.team
 
 
-def _checked(url: str) -> str:
+def _check_url(url: str) -> str:
     """The worker checks again at each connection. This only tells the team sooner."""
     if not url.strip():
         return ""
@@ -93,19 +93,19 @@ def _limit_rate(team: Team) -> None:
 
 def _create(board: Board, **fields: object) -> Run:
     run = Run.objects.create(board=board, gold=board.current, **fields)
-    _set_going(run, "Created.")
+    _activate(run, "Created.")
     return run
 
 
-def _set_going(run: Run, message: str) -> None:
+def _activate(run: Run, message: str) -> None:
     engine.log(
         run, f"{message} The site calls {run.url}" if run.url else f"{message} Your system calls the site."
     )
     if run.url:
-        call_at(run, run.starts)
+        schedule_calls(run, run.starts)
 
 
-def call_at(run: Run, due: datetime, after: str = "") -> None:
+def schedule_calls(run: Run, due: datetime, after: str = "") -> None:
     queue.enqueue(CallTeam(run.pk, after), run.pk, run.board.challenge, due=due)
 
 
@@ -113,7 +113,7 @@ def resume(viewer: Viewer, run: Run, url: str | None = None) -> None:
     """Go on from the first turn without an answer: as before, at another `url`, or with "" as a client."""
     if not viewer.organizer:
         _team(viewer, run.board)
-    url = _checked(run.url if url is None else url)
+    url = _check_url(run.url if url is None else url)
     with transaction.atomic():
         engine.lock(run)
         if run.active and run.url == url:
@@ -124,7 +124,7 @@ def resume(viewer: Viewer, run: Run, url: str | None = None) -> None:
         if quota.closed and quota.refusal:
             raise quota.refusal
         engine.change(run, status=Run.Status.WAITING, reason="", faults=0, url=url)
-        _set_going(run, "Resumed.")
+        _activate(run, "Resumed.")
 
 
 @transaction.atomic
@@ -139,13 +139,13 @@ def stop(run: Run, viewer: Viewer) -> None:
 
 
 def sweep() -> None:
-    """Review the runs that the gate may have closed to, so that publishing never waits for one."""
+    """Review the runs that may no longer go on, so that publishing never waits for one."""
     now = timezone.now()
     over = Q(board__phase__closes__lt=now) | Q(board__phase__publishing=True)
-    barred = Q(status__in=Run.ACTIVE) & (
+    blocked = Q(status__in=Run.ACTIVE) & (
         ~Q(team__status=Team.Status.APPROVED) | Q(board__track__retired=True)
     )
     complete = Q(answered=F("turns"), url="")
-    for run in Run.objects.filter(over | barred | complete, test=False, status__in=Run.OPEN):
+    for run in Run.objects.filter(over | blocked | complete, test=False, status__in=Run.OPEN):
         with logs.survived("Reviewing a run"):
             engine.review(run)

@@ -44,7 +44,7 @@ def test_spelling_of_a_tag_does_not_count():
 def test_a_tag_edge_inside_a_word_splits_it_on_both_sides():
     assert counted("<LOC>Northgate</LOC>", "<LOC>North</LOC>gate")[0] == [(1, 1, 2)] * 3
     assert counted("<LOC>Northgate</LOC>", "North<LOC>gate</LOC>")[0] == [(0, 1, 2)] * 3
-    assert counted("去<LOC>动物园</LOC>", "去 <LOC>动物 园</LOC>")[0] == [(2, 2, 2)] * 3
+    assert counted("去<LOC>动物园</LOC>", "去 <LOC>动物 园</LOC>")[0] == [(3, 3, 3)] * 3
 
 
 @pytest.mark.parametrize(

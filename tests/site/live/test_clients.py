@@ -20,10 +20,10 @@ ANSWER = trackers.from_history(REQUEST)
 
 
 def ask(url):
-    caller = clients.HttpClient(url) if url.startswith("http") else clients.WebSocketClient(url, "set")
-    with closing(caller):
-        caller.connect()
-        return json.loads(caller.ask(REQUEST))
+    client = clients.HttpClient(url) if url.startswith("http") else clients.WebSocketClient(url, json.dumps)
+    with closing(client):
+        client.connect()
+        return json.loads(client.ask(REQUEST))
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def lookups(monkeypatch):
 
 @pytest.fixture
 def certified(tmp_path, monkeypatch):
-    """A server's TLS context for team.test, which the callers trust."""
+    """A server's TLS context for team.test, which the clients trust."""
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "team.test")])
     dates = datetime(2020, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)

@@ -14,7 +14,9 @@ from django.utils import timezone
 from leaderboard.models import Job, RunAnswer
 from leaderboard.services.jobs import worker
 from leaderboard.services.jobs.kinds import Queue
-from leaderboard.services.live import dstc4, push
+from leaderboard.services.live import push
+from scoring.tasks.base import Options
+from scoring.tasks.ees import Ees
 from tests.support import factories, live_runs, trackers
 
 MODES = pytest.mark.parametrize("mode", trackers.SERVERS)
@@ -46,9 +48,9 @@ def test_a_test_uses_invented_turns_and_then_a_run_is_scored(mode, task):
     ("task", "index", "shown"),
     [
         ("slu", 0, {"transcript"}),
-        ("sap", 1, {"transcript", "speech_act", "current_semantic_tagged", "next_semantic_tagged"}),
+        ("sap", 0, {"transcript", "speech_act", "current_semantic_tagged", "next_semantic_tagged"}),
         ("slg", 1, {"speech_act", "current_semantic_tagged"}),
-        ("ees", 1, {"transcript"}),
+        ("ees", 0, {"transcript"}),
     ],
 )
 def test_dstc4_requests_have_null_for_what_the_task_withholds(task, index, shown):
@@ -64,18 +66,22 @@ def test_dstc4_requests_have_null_for_what_the_task_withholds(task, index, shown
         "session_id": 1,
         "utter_index": index,
         "task_type": task.upper(),
-        "role_task": "GUIDE",
+        "role_task": "TOURIST" if task in trackers.REPLIES else "GUIDE",
         "role_type": ["TOURIST", "GUIDE"][index],
     }
     assert len(seen) == (live_runs.TURNS if task == "slu" else live_runs.TURNS // 2)
 
 
-def test_a_dstc4_request_merges_the_utterances_that_it_answers():
+def test_a_request_about_one_utterance_joins_those_that_it_answers():
+    task = Ees(Options(role="guide"))
+
     def asked(*history):
-        turns = [{"scored": text is None, "inputs": {"transcript": text}} for text in history]
+        turns = [
+            {"inputs": {"speaker": "Tourist" if text else "Guide", "transcript": text}} for text in history
+        ]
         request = {"task": "ees", "role": "guide", "session": "1", "scored": True, "history": turns}
         request["inputs"] = {"utter_index": len(history), "speaker": "Guide"}
-        return json.loads(unquote(dstc4.frame(request, "")))["transcript"]
+        return json.loads(unquote(task.websocket_message(request, "")))["transcript"]
 
     assert (
         asked("long ago", None, "well,", "how far?") == asked("well,", "how far?", None) == "well, how far?"
@@ -101,7 +107,7 @@ def test_each_kind_of_fault_is_retried_and_changes_no_score(mode):
 
 
 def test_a_spare_message_on_a_websocket_shifts_no_answer():
-    spare = {3}
+    spare = {2}
 
     def hook(request):
         reply = json.dumps(
@@ -118,7 +124,7 @@ def test_a_spare_message_on_a_websocket_shifts_no_answer():
         for facts in run.answers.order_by("position").values_list("facts", flat=True)
         if facts
     ]
-    assert stored == ["turn 1", "turn 3", "turn 5"] * 2
+    assert stored == ["turn 0", "turn 2", "turn 4"] * 2
     assert "Send one reply to each" in live_runs.log(run)
 
 
@@ -227,7 +233,7 @@ def test_a_stale_worker_stores_nothing(monkeypatch):
 
 @MODES
 def test_runs_take_turns_on_one_thread_and_replay_nothing(mode, monkeypatch):
-    monkeypatch.setattr(push, "SHIFT_SECONDS", 0)
+    monkeypatch.setattr(push, "BATCH_SECONDS", 0)
     challenge, seen = live_runs.challenge(), []
     teams = [factories.player(challenge, name) for name in ("Alpha", "Beta")]
     with trackers.SERVERS[mode](seen.append) as url:
