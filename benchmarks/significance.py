@@ -12,7 +12,6 @@ from scoring.counts import Counts, Floats
 from scoring.entries import read_entries
 from scoring.items import Column
 from scoring.statistics import SHUFFLES, block_sums, compare_pair, p_values
-from scoring.statistics.sparse_rows import summed, with_keys
 from scoring.testset import Entry, TestSet
 from tests.support.reference import DATA
 
@@ -35,11 +34,9 @@ def nlpcc(size: int) -> tuple[TestSet, list[Entry]]:
 def scipy_test(test_set: TestSet, a: Counts, b: Counts) -> float:
     """The same test on the same per-session sums, which SciPy permutes as one sample per count."""
     metric, blocks = test_set.task.metrics[METRIC], test_set.blocks()
-    tallies = [counts.tallies[metric.tally] for counts in (a, b)]
+    tallies = [metric.tally_of(counts) for counts in (a, b)]
     keys = sorted({key for tally in tallies for key in tally.keys})
-    samples = [
-        summed(with_keys(t, keys).matrix, blocks.codes, len(blocks.values)).toarray().T for t in tallies
-    ]
+    samples = [t.with_keys(keys).summed(blocks.codes, len(blocks.values)).matrix.toarray().T for t in tallies]
 
     def difference(x: Floats, y: Floats, axis: int) -> Floats:
         x, y = (side.sum(axis).reshape(*side.shape[:-2], len(keys), -1) for side in (x, y))

@@ -1,7 +1,9 @@
 """Additive per-item counts, and the metrics that are functions of their sums."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,17 @@ from scoring.ranking import defined
 from scoring.scales import Scale
 
 Floats = NDArray[np.float64]
+
+
+def membership(groups: NDArray[np.integer], size: int) -> sparse.csc_array:
+    """Shaped (groups, rows). Multiplying by it sums the rows of each group."""
+    rows = len(groups)
+    return sparse.csc_array((np.ones(rows, np.float32), groups, np.arange(rows + 1)), shape=(size, rows))
+
+
+def rows_by_group(groups: Column[str]) -> list[Indices]:
+    ends = np.bincount(groups.codes, minlength=len(groups.values)).cumsum()
+    return np.split(np.argsort(groups.codes, kind="stable"), ends)[:-1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +59,35 @@ class Tally:
         columns = (used[:, None] * self.width + np.arange(self.width)).ravel()
         return Tally(tuple(self.keys[key] for key in used), self.width, matrix[:, columns])
 
+    def dense(self) -> Floats:
+        """Shaped (rows, keys, width)."""
+        return self.matrix.toarray().reshape(self.matrix.shape[0], len(self.keys), self.width)
+
+    def summed(self, groups: Indices, size: int) -> "Tally":
+        """One row per group: the sum of the rows in it."""
+        members = membership(groups, size).tocsr().astype(np.float64)
+        return Tally(self.keys, self.width, members @ self.matrix)
+
+    def pooled(self) -> "Tally":
+        """All keys as one."""
+        return self._moved(("",), self.width, np.tile(np.arange(self.width), len(self.keys)))
+
+    def with_keys(self, keys: Sequence[str], width: int | None = None, first: int = 0) -> "Tally":
+        """The same counts under a longer list of keys, and perhaps as numbers `first`… of a greater width."""
+        width = width or self.width
+        if (self.keys, self.width) == (tuple(keys), width):
+            return self
+        place = {key: index for index, key in enumerate(keys)}
+        starts = np.array([place[key] * width + first for key in self.keys], np.intp)
+        return self._moved(tuple(keys), width, (starts[:, None] + np.arange(self.width)).ravel())
+
+    def _moved(self, keys: tuple[str, ...], width: int, columns: Indices) -> "Tally":
+        old = self.matrix
+        cells = (old.data.astype(np.float64), columns[old.indices], old.indptr.copy())
+        matrix = sparse.csr_array(cells, shape=(old.shape[0], len(keys) * width))
+        matrix.sum_duplicates()
+        return Tally(keys, width, matrix)
+
 
 @dataclass(frozen=True, eq=False)
 class Counts:
@@ -56,6 +98,16 @@ class Counts:
     def take(self, rows: Indices) -> "Counts":
         return Counts({name: tally.take(rows) for name, tally in self.tallies.items()})
 
+    def joined(self, *names: str) -> Tally:
+        """One tally, or several side by side: each key has the first's numbers, then the second's."""
+        if len(names) == 1:
+            return self.tallies[names[0]]
+        tallies = [self.tallies[name] for name in names]
+        keys = sorted({key for tally in tallies for key in tally.keys})
+        *firsts, width = accumulate((tally.width for tally in tallies), initial=0)
+        first, *others = (t.with_keys(keys, width, at).matrix for t, at in zip(tallies, firsts, strict=True))
+        return Tally(tuple(keys), width, sum(others, first))
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -65,11 +117,13 @@ class Metric:
     title: str
     description: str
     tally: str
-    formula: Callable[[Floats], Floats]
+    formula: Callable[[Floats], Any]
     """From sums shaped (..., keys, width) to values shaped (...); NaN for a ratio of 0 to 0."""
     per_key: bool = False
     """Whether the formula tells keys apart, as a macro average does. If not, keys may be pooled first."""
     _: KW_ONLY
+    extra_tallies: tuple[str, ...] = ()
+    """More tallies to read. Each key's numbers from these follow its numbers from `tally`."""
     lower_is_better: bool = False
     bounds: tuple[float, float] = (0.0, 1.0)
     decimals: int = 4
@@ -85,21 +139,26 @@ class Metric:
         """0 stands in for NaN only where it is the worst score there is."""
         return bool(self.undefined) or self.lower_is_better or self.bounds[0] != 0
 
+    @property
+    def test(self) -> str:
+        """How two entries are compared: by "randomization" or by the "bootstrap"."""
+        return "randomization"
+
     def __call__(self, sums: Floats) -> Floats:
-        """The scores, with NaN where they are undefined."""
-        values = self.formula(sums)
+        return self.settle(self.formula(sums))
+
+    def settle(self, values: Floats) -> Floats:
+        """A formula's values as scores, which are NaN where they are undefined."""
         return np.where(np.isfinite(values), values, np.nan if self.can_be_undefined else 0.0)[()]
 
+    def tally_of(self, counts: Counts) -> Tally:
+        """What it reads, with the keys pooled unless it tells them apart."""
+        tally = counts.joined(self.tally, *self.extra_tallies)
+        return tally if self.per_key else tally.pooled()
+
     def score(self, counts: Counts) -> float | None:
-        return defined(float(self(counts.tallies[self.tally].total())))
+        return defined(float(self(counts.joined(self.tally, *self.extra_tallies).total())))
 
     def scores_by_group(self, counts: Counts, groups: Column[str]) -> Floats:
         """A score for each of `groups.values`, with NaN where a group has none, even 0 of 0."""
-        tally = counts.tallies[self.tally]
-        members = sparse.csc_array(
-            (np.ones(len(groups)), groups.codes, np.arange(len(groups) + 1)),
-            shape=(len(groups.values), len(groups)),
-        )
-        return self.formula(
-            (members @ tally.matrix).toarray().reshape(len(groups.values), len(tally.keys), tally.width)
-        )
+        return self.formula(self.tally_of(counts).summed(groups.codes, len(groups.values)).dense())

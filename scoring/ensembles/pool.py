@@ -11,8 +11,8 @@ from scoring.ensembles.vote_matrix import VoteMatrix
 from scoring.items import Indices, Labels
 from scoring.problems import InputError, Problem
 from scoring.progress import Progress
+from scoring.ranking import TIE
 from scoring.statistics.choices import metric_named
-from scoring.statistics.randomization import TIE
 from scoring.testset import Entry, TestSet
 
 KEPT_ROWS = 1_000_000

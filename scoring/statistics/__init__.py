@@ -1,7 +1,7 @@
 """Which differences between entries are real: intervals, paired tests and rank ranges."""
 
-from scoring.statistics.blocks import BlockSums, block_sums
-from scoring.statistics.jackknife import Interval, interval
+from scoring.statistics.blocks import BlockSums, block_sums, mean_scale, weighted_mean
+from scoring.statistics.intervals import Interval, interval
 from scoring.statistics.pairs import Histogram, PairedTest, compare_pair, compare_pairs, p_values
 from scoring.statistics.randomization import SHUFFLES
 from scoring.statistics.ranks import ALPHA, Ranking, RankRange, rank_ranges, shuffles_needed, too_few_blocks
@@ -23,8 +23,10 @@ __all__ = [
     "compare_pair",
     "compare_pairs",
     "interval",
+    "mean_scale",
     "p_values",
     "rank_ranges",
     "shuffles_needed",
     "too_few_blocks",
+    "weighted_mean",
 ]

@@ -1,68 +1,105 @@
-"""One entry's counts summed by block, which is all that its tests and intervals need."""
+"""One entry's counts by block, which is all that its tests and intervals need."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.counts import Counts, Floats, Metric, Tally
+from scoring.counts import Counts, Floats, Metric, rows_by_group
+from scoring.findings import input_error
+from scoring.group_means import GroupMean, groups_of
 from scoring.items import Column, Indices
-from scoring.statistics.sparse_rows import row_marks, summed, tally_for
+from scoring.scales import Scale
+from scoring.statistics.parts import ItemPart, SummedPart
 
-CELLS = 2**19
-"""How many sums a metric is given at a time: enough to hide Python, few enough to stay in the cache."""
+
+class Term(NamedTuple):
+    weight: float
+    places: Indices
+    """Where each block of the part stands among all blocks."""
+    part: SummedPart | ItemPart
 
 
 @dataclass(frozen=True, eq=False)
 class BlockSums:
-    """Blocks with equal sums share a row, so 100,000 single-item blocks take little room."""
+    """The score is a weighted sum of terms: one for a plain metric, and one per group or track for a mean."""
 
-    metric: Metric
+    name: str
+    """Of the metric."""
+    scale: Scale
     block: str
     """What a block is, such as "session"."""
-    distinct: Tally
-    codes: NDArray[np.int32]
-    """Each block's row in `distinct`."""
+    block_names: Sequence[str]
+    terms: Sequence[Term]
+    resampled: dict[tuple[int, int], Floats] = field(default_factory=dict, repr=False)
+    """The terms' bootstrap scores by (resamples, seed). They are the same against every other entry."""
 
     @property
     def blocks(self) -> int:
-        return len(self.codes)
-
-    @cached_property
-    def total(self) -> Floats:
-        matrix = self.distinct.matrix
-        sums = np.bincount(self.codes, minlength=matrix.shape[0]) @ matrix
-        return sums.reshape(len(self.distinct.keys), self.distinct.width)
+        return len(self.block_names)
 
     @cached_property
     def score(self) -> float:
-        return float(self.metric(self.total))
+        """NaN if it is undefined."""
+        return sum(term.weight * term.part.score for term in self.terms)
+
+    @property
+    def test(self) -> str:
+        is_summed = all(isinstance(term.part, SummedPart) for term in self.terms)
+        return "randomization" if is_summed else "bootstrap"
 
     def marks(self) -> NDArray[np.uint64]:
-        """Per block, a number that another entry has too if its sums there are the same."""
-        return row_marks(self.distinct)[self.codes]
-
-    def take(self, blocks: Indices) -> "BlockSums":
-        return BlockSums(self.metric, self.block, self.distinct, self.codes[blocks])
-
-    def scores_without_each_block(self) -> Floats:
-        return self._scores_without_each_row[self.codes]
-
-    @cached_property
-    def _scores_without_each_row(self) -> Floats:
-        matrix = self.distinct.matrix
-        step = CELLS // max(1, matrix.shape[1]) + 1
-        chunks = (matrix[start : start + step].toarray() for start in range(0, matrix.shape[0], step))
-        return np.concatenate(
-            [self.metric(self.total - c.reshape(len(c), *self.total.shape)) for c in chunks]
-        )
+        """Per block, a number that another entry has too if it counts the same there."""
+        marks = np.zeros(self.blocks, np.uint64)
+        for number, term in enumerate(self.terms):
+            np.add.at(marks, term.places, term.part.marks() * np.uint64(2 * number + 1))
+        return marks
 
 
 def block_sums(counts: Counts, metric: Metric, blocks: Column[str], block: str) -> BlockSums:
-    """Sum an entry's counts by `blocks`, which names each item's block; `block` says what those are."""
-    tally = tally_for(metric, counts)
-    matrix = summed(tally.matrix, blocks.codes, len(blocks.values))
-    marks = row_marks(Tally(tally.keys, tally.width, matrix))
-    _, first, codes = np.unique(marks, return_index=True, return_inverse=True)
-    return BlockSums(metric, block, Tally(tally.keys, tally.width, matrix[first]), codes.astype(np.int32))
+    """Gather an entry's counts by `blocks`, which names each item's block; `block` says what those are."""
+    kind = SummedPart if metric.test == "randomization" else ItemPart
+    size, terms = len(blocks.values), []
+    if isinstance(metric, GroupMean):
+        tally, groups = metric.of.tally_of(counts), rows_by_group(groups_of(counts))
+        for rows in groups:
+            places, codes = np.unique(blocks.codes[rows], return_inverse=True)
+            terms.append(
+                Term(1 / len(groups), places, kind.of(metric.of, tally.take(rows), codes, len(places)))
+            )
+    else:
+        terms.append(Term(1.0, np.arange(size), kind.of(metric, metric.tally_of(counts), blocks.codes, size)))
+    return BlockSums(metric.name, metric.scale, block, blocks.values, terms)
+
+
+def weighted_mean(tracks: Sequence[BlockSums], weights: Sequence[float] | None = None) -> BlockSums:
+    """One team's mean over tracks. Blocks of the same name are swapped, left out and resampled together.
+
+    Give every team's tracks in the same order.
+    """
+    shares = np.ones(len(tracks)) if weights is None else np.array(weights, float)
+    scale = mean_scale([track.scale for track in tracks], shares.tolist())
+    names = Column.of(chain.from_iterable(track.block_names for track in tracks))
+    own_places = np.split(names.codes, np.cumsum([track.blocks for track in tracks])[:-1])
+    terms = [
+        Term(share * term.weight, places[term.places], term.part)
+        for track, share, places in zip(tracks, (shares / shares.sum()).tolist(), own_places, strict=True)
+        for term in track.terms
+    ]
+    block = tracks[0].block if len({track.block for track in tracks}) == 1 else "block"
+    return BlockSums("overall", scale, block, names.values, terms)
+
+
+def mean_scale(scales: Sequence[Scale], weights: Sequence[float]) -> Scale:
+    """The scale of a weighted mean. It refuses what cannot be averaged."""
+    if not scales or len(weights) != len(scales) or not all(0 < weight < np.inf for weight in weights):
+        raise input_error("", "The weights do not fit the tracks", "Give one number above 0 for each track.")
+    if len({scale.lower_is_better for scale in scales}) > 1:
+        cause = "A mean cannot mix metrics in which higher is better with ones in which lower is"
+        raise input_error("", cause, "Combine the ranks instead.")
+    low, high = np.average([scale.bounds for scale in scales], axis=0, weights=weights).tolist()
+    return replace(scales[0], bounds=(low, high), decimals=max(scale.decimals for scale in scales))

@@ -1,15 +1,17 @@
 """Comparing files from Python, as `goldboard compare` does."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from scoring.entries import Entries, read_entries
 from scoring.problems import InputError, Problem
 from scoring.progress import Progress
+from scoring.ranking import defined, ordered
+from scoring.scales import Scale
 from scoring.statistics.blocks import block_sums
 from scoring.statistics.choices import metric_named
-from scoring.statistics.jackknife import Interval, interval
+from scoring.statistics.intervals import Interval, interval
 from scoring.statistics.pairs import PairedTest, compare_pairs
 from scoring.statistics.randomization import check_shuffles
 from scoring.statistics.ranks import ALPHA, RankRange, rank_ranges, shuffles_needed
@@ -22,16 +24,16 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Standing:
     entry: str
-    score: float
+    score: float | None
     interval: Interval
     ranks: RankRange | None
-    """None where no difference could be significant; `Comparisons.caveat` says why."""
+    """None for an undefined score, or if no difference could be significant, as `Comparisons.caveat` says."""
 
     def to_json(self) -> dict[str, Any]:
         return {
             "entry": self.entry,
             "score": self.score,
-            **asdict(self.interval),
+            **self.interval.to_json(),
             "best_rank": self.ranks and self.ranks.best,
             "worst_rank": self.ranks and self.ranks.worst,
             "like_leader": self.ranks and self.ranks.like_leader,
@@ -49,6 +51,8 @@ class Comparisons:
     pairs: dict[tuple[str, str], PairedTest]
     """Every pair, with a given before b."""
     caveat: str | None
+    test: str
+    scale: Scale
 
     def table(self) -> "pd.DataFrame":
         """A row per pair."""
@@ -63,13 +67,16 @@ class Comparisons:
         return pd.DataFrame(self.to_json()["entries"]).set_index("entry")
 
     def to_json(self) -> dict[str, Any]:
-        pairs = [
-            {"a": a, "b": b, "difference": test.difference, **asdict(test.interval)}
-            | {"p_value": test.p_value, "exact": test.exact, "shuffles": test.shuffles}
-            for (a, b), test in self.pairs.items()
-        ]
-        settings = {name: getattr(self, name) for name in ("metric", "block", "blocks", "seed", "caveat")}
-        return {**settings, "entries": [entry.to_json() for entry in self.entries], "pairs": pairs}
+        pairs = [{"a": a, "b": b, **test.to_json()} for (a, b), test in self.pairs.items()]
+        settings = {
+            name: getattr(self, name) for name in ("metric", "block", "blocks", "seed", "caveat", "test")
+        }
+        return {
+            **settings,
+            "lower_is_better": self.scale.lower_is_better,
+            "entries": [entry.to_json() for entry in self.entries],
+            "pairs": pairs,
+        }
 
 
 def compare(
@@ -94,17 +101,21 @@ def compare(
     shuffles = shuffles_needed(len(sums)) if shuffles is None else shuffles
     check_shuffles(shuffles, seed)
     pairs = compare_pairs(sums, combinations(sums, 2), shuffles=shuffles, seed=seed, progress=progress)
-    scores = {name: sums[name].score for name in sorted(sums, key=lambda name: -sums[name].score)}
-    ranking = rank_ranges(scores, {pair: test.p_value for pair, test in pairs.items()}, len(blocks.values))
+    order = ordered(sums, lambda name: sums[name].score, lower_is_better=chosen.lower_is_better)
+    scores = {name: defined(sums[name].score) for name in order}
+    p_values = {pair: test.p_value for pair, test in pairs.items()}
+    ranking = rank_ranges(scores, p_values, len(blocks.values), lower_is_better=chosen.lower_is_better)
     caveat = None
     if ranking.too_few_blocks:
         caveat = f"There are too few {block}s to test {len(sums)} entries against each other."
-    elif 1 / (1 + shuffles) > ALPHA / (len(sums) - 1):
+    elif chosen.test == "randomization" and 1 / (1 + shuffles) > ALPHA / (len(sums) - 1):
         caveat = (
             f"There are too few shuffles to rank {len(sums)} entries. Use {shuffles_needed(len(sums)):,}."
         )
     standings = [
-        Standing(name, score, interval(sums[name]), None if caveat else ranking.ranges[name])
+        Standing(name, score, interval(sums[name]), None if caveat else ranking.ranges.get(name))
         for name, score in scores.items()
     ]
-    return Comparisons(chosen.name, block, len(blocks.values), seed, standings, pairs, caveat)
+    return Comparisons(
+        chosen.name, block, len(blocks.values), seed, standings, pairs, caveat, chosen.test, chosen.scale
+    )

@@ -1,16 +1,26 @@
 """Comparisons of two entries, one pair or many."""
 
-from collections.abc import Hashable, Iterable, Mapping
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from scipy.special import stdtr
 
 from scoring.counts import Floats
 from scoring.progress import Progress, in_threads, share
+from scoring.ranking import defined
 from scoring.statistics.blocks import BlockSums
-from scoring.statistics.jackknife import Interval, difference_interval
-from scoring.statistics.randomization import SHUFFLES, TIE, NullDistribution, null_distributions
+from scoring.statistics.bootstrap import RESAMPLES, resample
+from scoring.statistics.intervals import Interval, difference_interval, spread
+from scoring.statistics.randomization import (
+    SHUFFLES,
+    NullDistribution,
+    check_shuffles,
+    null_distributions,
+    tolerance,
+)
 
 K = TypeVar("K", bound=Hashable)
 BINS = 41
@@ -28,7 +38,7 @@ class PairedTest:
     score_a: float
     score_b: float
     difference: float
-    """a − b."""
+    """a − b. Like the scores, it is NaN where it is undefined; the p-value is then 1."""
     interval: Interval
     p_value: float
     exact: bool
@@ -39,13 +49,33 @@ class PairedTest:
     null: Histogram | None = None
     test: str = "randomization"
     """Or "bootstrap", whose `shuffles` are resamples."""
+    lower_is_better: bool = False
+
+    @property
+    def gain(self) -> float:
+        """By how much a is better than b."""
+        return -self.difference if self.lower_is_better else self.difference
+
+    def to_json(self) -> dict[str, Any]:
+        found = {"difference": defined(self.difference), **self.interval.to_json(), "p_value": self.p_value}
+        return found | {"exact": self.exact, "shuffles": self.shuffles, "test": self.test}
+
+
+@dataclass(frozen=True)
+class _Bootstrap:
+    """What the resamples of one pair came to, as `NullDistribution` has it for shuffles."""
+
+    p_value: float
+    shuffles: int
+    runs: list[Floats]
+    exact: bool = False
 
 
 def compare_pair(
     a: BlockSums, b: BlockSums, *, shuffles: int = SHUFFLES, seed: int = 0, histogram: bool = False
 ) -> PairedTest:
-    """A paired, two-sided test: p = (1 + shuffles with |difference| ≥ the observed) / (1 + shuffles)."""
-    return _comparison(a, b, null_distributions({0: a, 1: b}, [(0, 1)], shuffles, seed, keep=histogram)[0, 1])
+    """A paired, two-sided test, of the kind that the metric allows."""
+    return _comparison(a, b, _test({0: a, 1: b}, [(0, 1)], shuffles, seed, keep=histogram)[0, 1], seed)
 
 
 def compare_pairs(
@@ -56,8 +86,8 @@ def compare_pairs(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> dict[tuple[K, K], PairedTest]:
-    nulls = null_distributions(entries, list(pairs), shuffles, seed, progress=share(progress, 0, 0.9))
-    jobs = [(entries[a], entries[b], null) for (a, b), null in nulls.items()]
+    nulls = _test(entries, list(pairs), shuffles, seed, progress=share(progress, 0, 0.9))
+    jobs = [(entries[a], entries[b], null, seed) for (a, b), null in nulls.items()]
     results = in_threads(lambda job: _comparison(*job), jobs, share(progress, 0.9, 1))
     return dict(zip(nulls, results, strict=True))
 
@@ -71,34 +101,78 @@ def p_values(
     progress: Progress | None = None,
 ) -> dict[tuple[K, K], float]:
     """Each depends only on its two entries, in either order, the shuffles and the seed: it can be kept."""
-    nulls = null_distributions(entries, list(pairs), shuffles, seed, progress=progress)
+    nulls = _test(entries, list(pairs), shuffles, seed, progress=progress)
     return {pair: null.p_value for pair, null in nulls.items()}
 
 
-def _comparison(a: BlockSums, b: BlockSums, null: NullDistribution) -> PairedTest:
+def _test(
+    entries: Mapping[K, BlockSums],
+    pairs: Sequence[tuple[K, K]],
+    shuffles: int,
+    seed: int,
+    *,
+    keep: bool = False,
+    progress: Progress | None = None,
+) -> Mapping[tuple[K, K], NullDistribution | _Bootstrap]:
+    check_shuffles(shuffles, seed)
+    used = {name: entries[name] for pair in pairs for name in pair}
+    if len({(entry.name, entry.blocks, len(entry.terms)) for entry in used.values()}) > 1:
+        raise ValueError("Only sums for the same metric and blocks can be compared.")
+    if all(entry.test == "randomization" for entry in used.values()):
+        return null_distributions(used, pairs, shuffles, seed, keep=keep, progress=progress)
+    resamples = max(shuffles, RESAMPLES)
+    resample(used.values(), resamples, seed, progress)
+    marks = {name: entry.marks() for name, entry in used.items()}
+    return {
+        (a, b): _bootstrap(
+            used[a], used[b], int(np.count_nonzero(marks[a] != marks[b])), resamples, seed, keep
+        )
+        for a, b in pairs
+    }
+
+
+def _bootstrap(
+    a: BlockSums, b: BlockSums, differing: int, resamples: int, seed: int, keep: bool
+) -> _Bootstrap:
+    """A t test on the bootstrap's standard error, which also holds with few blocks."""
+    difference, found, p_value = a.score - b.score, spread(a, b, resamples, seed), 1.0
+    if abs(difference) > tolerance(a, b) and found.variance >= 0:
+        t = abs(difference) / math.sqrt(found.variance) if found.variance else math.inf
+        # No test can say more than that all the blocks in which they differ point the same way.
+        p_value = min(1.0, max(2 * float(stdtr(found.freedom, -t)), math.ldexp(2, -min(differing, 1000))))
+    if not keep:
+        return _Bootstrap(p_value, resamples, [])
+    moved = [term.weight for term in a.terms] @ (a.resampled[resamples, seed] - b.resampled[resamples, seed])
+    return _Bootstrap(p_value, resamples, [moved - difference])
+
+
+def _comparison(a: BlockSums, b: BlockSums, null: NullDistribution | _Bootstrap, seed: int) -> PairedTest:
     return PairedTest(
-        metric=a.metric.name,
+        metric=a.name,
         score_a=a.score,
         score_b=b.score,
-        difference=null.observed,
-        interval=difference_interval(a, b),
+        difference=a.score - b.score,
+        interval=difference_interval(a, b, null.shuffles, seed),
         p_value=null.p_value,
         exact=null.exact,
         shuffles=null.shuffles,
         block=a.block,
         blocks=a.blocks,
-        null=_histogram(np.concatenate(null.runs)) if null.keeps else None,
+        null=_histogram(np.concatenate(null.runs), tolerance(a, b)) if null.runs else None,
+        test=a.test,
+        lower_is_better=a.scale.lower_is_better,
     )
 
 
-def _histogram(differences: Floats) -> Histogram:
+def _histogram(differences: Floats, tie: float) -> Histogram:
     """Where differences lie on a grid, as those of accuracy do, each bin spans equally many points."""
-    reach = float(np.abs(differences).max())
-    if reach < TIE:
+    differences = differences[np.isfinite(differences)]
+    reach = float(np.abs(differences).max(initial=0))
+    if not reach > tie:
         return Histogram([-0.0005, 0.0005], [len(differences)])
     width, centre = 2 * reach / (BINS - 1), 0.0
     gaps = np.diff(np.unique(differences))
-    gaps = gaps[gaps > TIE]
+    gaps = gaps[gaps > tie]
     if len(gaps) and np.allclose(gaps / gaps.min(), np.round(gaps / gaps.min()), rtol=0, atol=1e-6):
         step = float(gaps.min())
         points = int(np.ceil(width / step)) | 1

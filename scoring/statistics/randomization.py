@@ -6,7 +6,8 @@ the swapped blocks are summed once per entry, and a pair costs one subtraction a
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from functools import reduce
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,9 @@ from numpy.typing import NDArray
 from scoring.counts import Floats
 from scoring.findings import input_error
 from scoring.progress import Progress, in_threads, share, stages
-from scoring.statistics.blocks import CELLS, BlockSums
+from scoring.ranking import TIE
+from scoring.statistics.blocks import BlockSums
+from scoring.statistics.parts import CELLS, SummedPart
 from scoring.statistics.sparse_rows import widened
 from scoring.statistics.swaps import WORD, BlockDeltas, Swaps, every_swap, random_swaps
 
@@ -23,8 +26,6 @@ SHUFFLES = 10_000
 MAX_SHUFFLES = 10_000_000
 ENUMERATED = 13
 """With no more differing blocks than this, every way to swap them is tried."""
-TIE = 1e-12
-"""Scores closer than this differ by rounding alone."""
 RUN = 4096
 HELD = 2**24
 """The most shuffles that are run together, and the most sums held for them over all entries."""
@@ -37,6 +38,7 @@ class NullDistribution:
     """What the shuffles of one pair came to."""
 
     observed: float
+    tolerance: float
     exact: bool
     keeps: bool
     shuffles: int = 0
@@ -46,7 +48,8 @@ class NullDistribution:
 
     def add(self, differences: Floats) -> None:
         self.shuffles += len(differences)
-        self.extreme += int(np.count_nonzero(np.abs(differences) >= abs(self.observed) - TIE))
+        # A shuffle that leaves a score undefined is no evidence of a difference, so it counts as extreme.
+        self.extreme += int(np.count_nonzero(~(np.abs(differences) < abs(self.observed) - self.tolerance)))
         if self.keeps:
             self.runs.append(differences)
 
@@ -66,16 +69,15 @@ def null_distributions(
     progress: Progress | None = None,
 ) -> dict[tuple[K, K], NullDistribution]:
     """Exchanging a and b negates each difference, so a pair has one p-value."""
-    check_shuffles(shuffles, seed)
     used = {name: entries[name] for pair in pairs for name in pair}
-    if len({(entry.metric.name, entry.blocks) for entry in used.values()}) > 1:
-        raise ValueError("Only sums for the same metric and blocks can be compared.")
     marks = {name: entry.marks() for name, entry in used.items()}
     nulls = {}
     for (a, b), report in stages(pairs, share(progress, 0, 0.05)):
         differs = marks[a] != marks[b]
         exact = bool(np.count_nonzero(differs) <= ENUMERATED)
-        nulls[a, b] = NullDistribution(used[a].score - used[b].score, exact, keep)
+        nulls[a, b] = NullDistribution(
+            used[a].score - used[b].score, tolerance(used[a], used[b]), exact, keep
+        )
         if exact:
             blocks = np.flatnonzero(differs)
             _shuffle(used, {(a, b): nulls[a, b]}, every_swap(blocks), 2 ** len(blocks), None)
@@ -88,11 +90,36 @@ def null_distributions(
     return nulls
 
 
+def tolerance(a: BlockSums, b: BlockSums) -> float:
+    """Differences that are closer than this differ by rounding alone, whatever the metric's unit."""
+    low, high = a.scale.bounds
+    return TIE * max(abs(a.score), abs(b.score), high - low if a.scale.is_bounded else 0)
+
+
 def check_shuffles(shuffles: int, seed: int) -> None:
     if not 1 <= shuffles <= MAX_SHUFFLES:
         raise input_error("", f"Cannot run {shuffles:,} shuffles", f"Choose 1 to {MAX_SHUFFLES:,}.")
     if seed < 0:
         raise input_error("", f"The seed {seed} is negative", "Choose 0 or more.")
+
+
+class _TermShuffler(Generic[K]):
+    """One term of every entry's score. A shuffle's difference is the weighted sum of its terms'."""
+
+    def __init__(self, entries: Mapping[K, BlockSums], term: int) -> None:
+        self.weight, self.places, _ = next(iter(entries.values())).terms[term]
+        self.parts = {name: cast(SummedPart, entry.terms[term].part) for name, entry in entries.items()}
+        # Any base gives the same differences. The best entry tends to differ least from the others.
+        base = min(self.parts.values(), key=lambda p: (len(p.distinct.keys), -p.score * p.metric.scale.sign))
+        self.deltas = {name: BlockDeltas(part, base) for name, part in self.parts.items()}
+
+    def swapped(self, name: K, swaps: Swaps, run: range) -> NDArray:
+        return self.deltas[name].swapped(lambda blocks, run: swaps(self.places[blocks], run), run)
+
+    def differences(self, a: K, b: K, from_a: NDArray, from_b: NDArray) -> Floats:
+        keys = sorted({*self.deltas[a].keys, *self.deltas[b].keys})
+        moved = widened(from_a, self.deltas[a].keys, keys) - widened(from_b, self.deltas[b].keys, keys)
+        return self.weight * (_scores(self.parts[a], keys, -moved) - _scores(self.parts[b], keys, moved))
 
 
 def _shuffle(
@@ -103,23 +130,24 @@ def _shuffle(
     progress: Progress | None,
 ) -> None:
     pairs = list(nulls)
-    names = list(dict.fromkeys(name for pair in pairs for name in pair))
-    # Any base gives the same differences. The best entry tends to differ least from the others.
-    base, *others = sorted(names, key=lambda name: (len(entries[name].distinct.keys), -entries[name].score))
-    excess = {name: BlockDeltas(entries[name], entries[base]) for name in names}
-    columns = [max(1, len(one.keys) * one.width) for one in excess.values()]
+    used = {name: entries[name] for pair in pairs for name in pair}
+    terms = [_TermShuffler(used, term) for term in range(len(used[pairs[0][0]].terms))]
+    columns = [max(1, len(one.keys) * one.width) for term in terms for one in term.deltas.values()]
     step = WORD * max(1, min(RUN, CELLS // max(columns), HELD // sum(columns)) // WORD)
     batches = [pairs[start : start + PAIRS] for start in range(0, len(pairs), PAIRS)]
 
     def shuffle(run: range, report: Progress) -> None:
+        def swap(name: K) -> list[NDArray]:
+            return [term.swapped(name, swaps, run) for term in terms]
+
         def score(batch: Sequence[tuple[K, K]]) -> None:
             for a, b in batch:
-                keys = sorted({*excess[a].keys, *excess[b].keys})
-                moved = widened(swapped[a], excess[a].keys, keys) - widened(swapped[b], excess[b].keys, keys)
-                nulls[a, b].add(_scores(entries[a], keys, -moved) - _scores(entries[b], keys, moved))
+                sides = zip(terms, swapped[a], swapped[b], strict=True)
+                nulls[a, b].add(reduce(np.add, (term.differences(a, b, *sums) for term, *sums in sides)))
 
-        sums = in_threads(lambda name: excess[name].swapped(swaps, run), others, share(report, 0, 0.5))
-        swapped = {base: excess[base].swapped(swaps, run), **dict(zip(others, sums, strict=True))}
+        # The base's sums are all 0, so a single pair has the work of one entry, which needs no thread.
+        sums = in_threads(swap, list(used), share(report, 0, 0.5)) if len(used) > 2 else map(swap, used)
+        swapped = dict(zip(used, sums, strict=True))
         in_threads(score, batches, share(report, 0.5, 1))
 
     runs = [range(start, min(start + step, shuffles)) for start in range(0, shuffles, step)]
@@ -127,7 +155,7 @@ def _shuffle(
         shuffle(run, report)
 
 
-def _scores(entry: BlockSums, keys: Sequence[str], gained: NDArray) -> Floats:
+def _scores(entry: SummedPart, keys: Sequence[str], gained: NDArray) -> Floats:
     sums = gained.astype(np.float64)
     sums += widened(entry.total, entry.distinct.keys, keys)[..., None]
     # Shuffles stay the fastest axis in memory, where a metric's sums over keys vectorise.

@@ -7,28 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from scoring.counts import Counts, Metric, Tally
-from scoring.items import Indices
+from scoring.counts import Counts, Metric, Tally, membership
 
-POOLED = ("",)
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 """The step between the words of a SplitMix64 stream."""
-
-
-def tally_for(metric: Metric, counts: Counts) -> Tally:
-    """What the metric reads, with the keys pooled into one unless it tells them apart."""
-    tally = counts.tallies[metric.tally]
-    if metric.per_key:
-        return tally
-    return _moved(tally, POOLED, np.zeros(len(tally.keys), np.intp))
-
-
-def with_keys(tally: Tally, keys: Sequence[str]) -> Tally:
-    """The same counts under a longer list of keys."""
-    if tally.keys == tuple(keys):
-        return tally
-    place = {key: index for index, key in enumerate(keys)}
-    return _moved(tally, tuple(keys), np.array([place[key] for key in tally.keys], np.intp))
 
 
 def widened(sums: NDArray, keys: Sequence[str], more: Sequence[str]) -> NDArray:
@@ -39,23 +21,6 @@ def widened(sums: NDArray, keys: Sequence[str], more: Sequence[str]) -> NDArray:
     wider = np.zeros((len(more), *sums.shape[1:]), sums.dtype)
     wider[[place[key] for key in keys]] = sums
     return wider
-
-
-def _moved(tally: Tally, keys: tuple[str, ...], places: Indices) -> Tally:
-    old, width = tally.matrix, tally.width
-    columns = (places[:, None] * width + np.arange(width)).ravel()[old.indices]
-    matrix = sparse.csr_array(
-        (old.data.astype(np.float64), columns, old.indptr.copy()), shape=(old.shape[0], len(keys) * width)
-    )
-    matrix.sum_duplicates()
-    return Tally(keys, width, matrix)
-
-
-def summed(matrix: sparse.csr_array, groups: Indices, size: int) -> sparse.csr_array:
-    """One row per group: the sum of the rows in it."""
-    rows = len(groups)
-    members = sparse.csc_array((np.ones(rows), groups, np.arange(rows + 1)), shape=(size, rows))
-    return members.tocsr() @ matrix
 
 
 def row_marks(tally: Tally) -> NDArray[np.uint64]:
@@ -75,3 +40,11 @@ def scrambled(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
         words ^= words >> np.uint64(shift)
         words *= np.uint64(factor)
     return words ^ (words >> np.uint64(31))
+
+
+def tally_for(metric: Metric, counts: Counts) -> Tally:
+    return metric.tally_of(counts)
+
+
+def summed(matrix: sparse.csr_array, groups: NDArray, size: int) -> sparse.csr_array:
+    return membership(groups, size).tocsr() @ matrix

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from scoring.counts import Tally
 from scoring.items import Indices
-from scoring.statistics.blocks import BlockSums
-from scoring.statistics.sparse_rows import GOLDEN, row_marks, scrambled, with_keys
+from scoring.statistics.parts import SummedPart
+from scoring.statistics.sparse_rows import GOLDEN, row_marks, scrambled
 
 WORD = 64
 SLAB = 255
@@ -41,14 +41,14 @@ def every_swap(blocks: Indices) -> Swaps:
 class BlockDeltas:
     """What each block of an entry counts beyond that of a base entry. Most blocks count the same."""
 
-    def __init__(self, entry: BlockSums, base: BlockSums) -> None:
+    def __init__(self, entry: SummedPart, base: SummedPart) -> None:
         self.keys: Sequence[str] = sorted({*entry.distinct.keys, *base.distinct.keys})
         self.width = entry.distinct.width
         self._type: type = np.int16
         self._slabs: list[tuple[Indices, bool, sparse.csc_array]] = []
         if entry is base:
             return
-        own, other = (with_keys(side.distinct, self.keys).matrix for side in (entry, base))
+        own, other = (side.distinct.with_keys(self.keys).matrix for side in (entry, base))
         pairs, pair_of = np.unique(
             entry.codes.astype(np.int64) * other.shape[0] + base.codes, return_inverse=True
         )

@@ -22,8 +22,8 @@ from scoring.ensembles.vote import Rule
 from scoring.ensembles.vote_matrix import VoteMatrix
 from scoring.items import MISSING, Column, Label
 from scoring.progress import Progress, stages
-from scoring.statistics.blocks import CELLS
-from scoring.statistics.sparse_rows import scrambled, summed, tally_for, widened, with_keys
+from scoring.statistics.parts import CELLS
+from scoring.statistics.sparse_rows import scrambled, widened
 
 SUMS = 2**24
 """The most sums held at once, over all columns and subsets."""
@@ -51,7 +51,7 @@ class GeneralScorer:
         self.entries, self.words = len(pool), ballots.masks.shape[1]
         self.elections = elections_of(pool.test_set.task, ballots, progress)
         self.salts = scrambled(np.arange(max(len(e.masks) for e in self.elections), dtype=np.uint64))
-        tally = tally_for(metric, pool.counts(0))
+        tally = metric.tally_of(pool.counts(0))
         self.keys, self.width = tally.keys, tally.width
 
     def scores(self, rule: Rule, subsets: Sequence[int], progress: Progress) -> Floats:
@@ -138,6 +138,6 @@ class GeneralScorer:
         taken, test_set = np.array(rows), self.test_set
         predicted = Column.of(labels)
         counts = test_set.task.count(test_set.items.take(taken), test_set.gold.take(taken), predicted)
-        tally = tally_for(self.metric, counts)
+        tally = self.metric.tally_of(counts)
         self.keys = tuple(sorted({*self.keys, *tally.keys}))
-        return summed(with_keys(tally, self.keys).matrix, np.array(outcomes), size)
+        return tally.with_keys(self.keys).summed(np.array(outcomes), size).matrix

@@ -19,7 +19,6 @@ from scoring.ensembles.vote import is_constrained
 from scoring.ensembles.vote_matrix import VoteMatrix
 from scoring.items import Column
 from scoring.progress import Progress
-from scoring.statistics.sparse_rows import tally_for
 
 FITTED = 5
 """How many labellings the model is fitted to. It is checked on all."""
@@ -62,7 +61,7 @@ def _observations(pool: Pool, ballots: VoteMatrix, metric: Metric) -> Iterator[t
         right = np.bincount(items[given & ballots.right], minlength=size)
         wrong = np.bincount(items[given], minlength=size) - right
         features = np.stack([right, wrong, (right == in_gold) & (wrong == 0)], axis=1, dtype=np.float64)
-        return features, tally_for(metric, counts).matrix.toarray()
+        return features, metric.tally_of(counts).matrix.toarray()
 
     nothing = np.zeros(len(items), bool)
     yield observe(nothing, test_set.count(Column(np.zeros(size, np.intp), [frozenset()])))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.counts import Floats
-from scoring.statistics.randomization import TIE
+from scoring.ranking import TIE
 
 Words = NDArray[np.uint64]
 """Masks shaped (masks, words), lowest word first, for pools of any size."""
