@@ -10,6 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 PASSWORD = "a long enough phrase"
 PATIENCE_MS = 60_000
+# The first is the same engine without a browser's windows, which take a second each to draw.
+PROGRAMS = ("chromium-headless-shell", "chromium", "google-chrome")
 
 
 class Browser:
@@ -37,7 +39,7 @@ class Browser:
 
 @contextmanager
 def chromium():
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, PROGRAMS)), None)
     if path is None:
         pytest.skip("Chromium is not on PATH; install it, or name it in CHROMIUM")
     expect.set_options(timeout=PATIENCE_MS)

@@ -139,12 +139,13 @@ class Scene:
         }
 
     def people(self):
+        """Each one's web and API clients. The stranger has no token, and so is the visitor to the API."""
         stranger = User.objects.create_user("stranger@example.org", may_create_challenges=True)
         factories.challenge(slug="elsewhere").organizers.add(stranger)
         return {
             "visitor": (Client(), Client()),
             "another team": (self.rival.web, self.rival.api),
             "the owning team": (self.owner.web, self.owner.api),
-            "another challenge's organizer": (factories.logged_in(stranger), Client()),
+            "another challenge's organizer": (factories.logged_in(stranger), None),
             "the organizer": (factories.logged_in(self.boss), Client()),
         }

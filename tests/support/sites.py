@@ -14,6 +14,9 @@ import httpx
 
 GOLDBOARD = str(Path(sys.executable).with_name("goldboard"))
 SETTINGS = ("GOLDBOARD_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
+LEASE_SECONDS = 4
+# For sites whose jobs are cut off, so that a test need not wait long until they run again.
+SHORT_LEASE = {"GOLDBOARD_LEASE_SECONDS": str(LEASE_SECONDS)}
 
 SEVERAL_COMMANDS = """
 import json, sys

@@ -10,7 +10,7 @@ import pytest
 from tests.support import factories
 from tests.support.compose import ComposedSite
 from tests.support.servers import S3, needs_s3, needs_servers
-from tests.support.sites import Site
+from tests.support.sites import SHORT_LEASE, Site
 
 ENTRIES = "challenges/c/tracks/main/entries?limit=1000"
 
@@ -43,6 +43,13 @@ def source(tmp_path_factory):
         back_up_under_load(site, site.token, site.backup)
         site.kill()
         yield site
+
+
+@pytest.fixture
+def site(site):
+    """A backup may hold a job that was running."""
+    site.env |= SHORT_LEASE
+    return site
 
 
 def upload(site, token, seed):
@@ -90,7 +97,10 @@ def test_a_backup_of_a_busy_site_restores_whole(source, site):
 @needs_servers
 @needs_s3
 def test_a_site_moves_to_production_and_back(source, site, tmp_path):
-    with S3() as bucket, ComposedSite(tmp_path / "production", **bucket.settings) as production:
+    with (
+        S3() as bucket,
+        ComposedSite(tmp_path / "production", **bucket.settings, **SHORT_LEASE) as production,
+    ):
         production.run("ready", "database", status=1)
         production.run("restore", source.backup)
         assert_whole(production.start(), source)

@@ -19,15 +19,15 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from leaderboard.services.jobs.worker import LEASE, MAX_ATTEMPTS
+from leaderboard.services.jobs.worker import MAX_ATTEMPTS
 from tests.support import factories
 from tests.support.compose import ComposedSite
 from tests.support.servers import needs_servers
-from tests.support.sites import Site, eventually
+from tests.support.sites import LEASE_SECONDS, SHORT_LEASE, Site, eventually
 
 SCORERS = "--queues scoring"
 SETUPS = {"one_machine": Site, "production": ComposedSite}
-SETTINGS = {"GOLDBOARD_SCORING_PROCESSES": "2", "GOLDBOARD_JOB_MEMORY_MB": "1500"}
+SETTINGS = {"GOLDBOARD_SCORING_PROCESSES": "2", "GOLDBOARD_JOB_MEMORY_MB": "1500", **SHORT_LEASE}
 TEAMS = 20
 numbers = itertools.count()
 
@@ -237,7 +237,7 @@ def test_a_restart_of_the_database_costs_no_attempt(team):
         cut_off.let_go()
         assert team.post().status_code == site.http.get("/challenges/c/main/").status_code == 503
         eventually(lambda: site.http.get("/readyz").json()["database"] is False)
-        time.sleep(LEASE.total_seconds())
+        time.sleep(LEASE_SECONDS)
     finally:
         site.postgres.start()
     assert team.is_scored_once(cut_off.id)

@@ -32,6 +32,7 @@ def site(tmp_path_factory):
     settings = {
         "GOLDBOARD_LIVE_NETWORKS": "127.0.0.1",
         "GOLDBOARD_LIVE_REPLY_MS": f"{REPLY_SECONDS * 1000:.0f}",
+        **sites.SHORT_LEASE,
     }
     data = {"gold.zip": File.read(TOUR / "gold").data, "ontology.json": (TOUR / "ontology.json").read_bytes()}
     with sites.Site(folder / "data", **settings) as made:

@@ -46,7 +46,7 @@ def walk(scene, paths, web, api):
     greedy += f"&entry={scene.entry.public_id}&entry={scene.second.public_id}"
     for path in paths:
         client, analysis = api if path.startswith("/api/") else web, "/analyses/" in path
-        if analysis and path.endswith("jsonl") and "ensemble" not in path:
+        if client is None or (analysis and path.endswith("jsonl") and "ensemble" not in path):
             continue
         for address in [path] if path.startswith("/panel/") else [path, path + greedy]:
             response = client.get(address)
