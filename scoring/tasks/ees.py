@@ -9,7 +9,7 @@ class Ees(Slg):
     name = "ees"
     title = "End-to-end system"
 
-    is_reply = True
+    is_reply = inputs_hold_answers = True
     own_inputs = ()
     other_inputs = ("transcript",)
     # Tags come with the words inside them, which are part of the reference.

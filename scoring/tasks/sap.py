@@ -53,6 +53,7 @@ class Sap(PilotTask):
     hidden: ClassVar[tuple[str, ...]] = ("speech_act",)
     answer_keys: ClassVar[tuple[str, ...]] = ("speech_act",)
     is_reply: ClassVar[bool] = True
+    inputs_hold_answers: ClassVar[bool] = True
     sample_answer: ClassVar[Mapping[str, Any]] = {"speech_act": sample_acts(1)}
 
     def __init__(self, options: Options) -> None:

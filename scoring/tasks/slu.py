@@ -57,7 +57,7 @@ class Slu(Sap):
 
     own_inputs = other_inputs = ("transcript",)
     hidden = answer_keys = ("speech_act", "semantic_tagged")
-    is_reply = False
+    is_reply = inputs_hold_answers = False
     sample_answer = {**Sap.sample_answer, "semantic_tagged": f"Yes, it leaves from {PHRASES[1]} every hour."}
 
     def read_labels(self, answers: Answers, texts: Sequence[str], place: Place, findings: Findings) -> Labels:
