@@ -1,7 +1,5 @@
 """Commands that copy a whole site out, and back in."""
 
-import os
-import tempfile
 import zipfile
 import zlib
 from pathlib import Path
@@ -9,21 +7,12 @@ from typing import Annotated
 
 import typer
 
+from leaderboard.cli import drafts
 from leaderboard.cli.manage import PANEL
 from leaderboard.cli.site import configure, database_needed, prepare
 from leaderboard.services.errors import UserError
 
 commands = typer.Typer()
-
-
-def _write(path: Path) -> set[str]:
-    from leaderboard.services.operations import backups
-
-    with path.open("wb") as out:
-        missing = backups.write(out)
-        out.flush()
-        os.fsync(out)
-    return missing
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -32,6 +21,7 @@ def backup(out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> No
     prepare()
     from leaderboard.models import Challenge, User
     from leaderboard.server import data_dir
+    from leaderboard.services.operations import backups
 
     # A scheduled job that lacks the site's settings must not replace a good backup with an empty one.
     if not (User.objects.exists() or Challenge.objects.exists()):
@@ -39,15 +29,20 @@ def backup(out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> No
             f"The site in {data_dir.data_folder()} is empty. Is GOLDBOARD_DATA set as for the site?"
         )
     try:
-        with database_needed(), tempfile.TemporaryDirectory(dir=out.parent) as scratch:
-            draft = Path(scratch, "draft")
+        with database_needed(), drafts.opened(out.parent) as draft:
             # A file may be deleted with its row while the backup runs. A second try does not need it.
-            missing = _write(draft) and _write(draft)
-            out = draft.replace(out.with_stem(f"{out.stem}-incomplete") if missing else out)
+            if missing := backups.write(draft):
+                draft.seek(0)
+                draft.truncate()
+                missing = backups.write(draft)
+            out = out.with_stem(f"{out.stem}-incomplete") if missing else out
+            drafts.keep(draft, out)
     except OSError as error:
         raise UserError(f"Cannot write {out}: {error.strerror or error}") from error
     if missing:
-        raise UserError(f"The storage lacks {len(missing)} of the site's files. All the rest is in {out}.")
+        raise UserError(
+            f"The storage lacks {len(missing)} of the site's files or has them damaged. The rest is in {out}."
+        )
     print(f"Wrote {out}. It holds the hidden gold and all accounts, so keep it private.")
 
 

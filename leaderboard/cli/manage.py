@@ -1,11 +1,11 @@
 """Commands that change a site's data. They work whether or not it is running."""
 
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from leaderboard.cli import drafts
 from leaderboard.cli.site import prepare
 from leaderboard.cli.submit import check_typed
 from leaderboard.services.errors import UserError
@@ -71,14 +71,11 @@ def export(challenge: str, out: Annotated[Path, typer.Argument(help="The zip to 
 
     found = _challenge(challenge)
     try:
-        # Written beside its place and then moved there, so that a failure leaves an earlier export whole.
-        with tempfile.TemporaryDirectory(dir=out.parent) as folder:
-            draft = Path(folder, "draft.zip")
-            with draft.open("wb") as stream:
-                export.write(found, stream)
-            draft.replace(out)
+        with drafts.opened(out.parent) as draft:
+            export.write(found, draft)
+            drafts.keep(draft, out)
     except OSError as error:
-        raise UserError(f"Cannot write {out}: {error.strerror}.") from error
+        raise UserError(f"Cannot write {out}: {error.strerror or error}.") from error
     audit.record(found, None, "Exported the challenge")
     print(f"Wrote {out}. It holds the hidden gold, so keep it private.")
 

@@ -1,9 +1,11 @@
+from contextlib import nullcontext
 from pathlib import PureWindowsPath
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import models
 
+from leaderboard.server import storage_lock
 from scoring.files import File
 
 
@@ -26,7 +28,8 @@ class StoredFile(models.Model):
     def write(cls, file: File) -> "StoredFile":
         """Store the bytes durably. The row is not saved, so that it can be committed with its owner."""
         stored = cls(name=plain_name(file.name), sha256=file.sha256, size=len(file.data))
-        if not default_storage.exists(stored.key):
+        # Writing again repairs a damaged copy, and makes a left-over one too new for the clean-up.
+        with storage_lock.shared() if default_storage.exists(stored.key) else nullcontext():
             default_storage.save(stored.key, ContentFile(file.data))
         return stored
 

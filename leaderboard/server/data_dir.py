@@ -19,10 +19,10 @@ def data_folder() -> Path:
 
 
 @contextmanager
-def locked(name: str) -> Iterator[None]:
+def locked(name: str, how: int = fcntl.LOCK_EX) -> Iterator[None]:
     """Keep other processes that share the folder out of this step."""
     with open(data_folder() / f"{name}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        fcntl.flock(lock, how)
         yield
 
 

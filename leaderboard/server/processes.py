@@ -71,7 +71,7 @@ def web(listener: socket.socket) -> Process:
 
     def run() -> None:
         # An idle connection costs a file descriptor, and nothing else.
-        with suppress(ValueError):
+        with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
         # A thread that holds a database lock should not wait long for one that is drawing a page.
         sys.setswitchinterval(0.001)

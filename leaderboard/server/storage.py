@@ -1,15 +1,44 @@
-"""A file storage that has reached the disk by the time it returns."""
+"""Files that are named after their content: verified when opened, and on the disk once they are saved."""
 
+import hashlib
 import os
+import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage
+from django.core.files.storage import FileSystemStorage, default_storage
 
 
 class StorageFailure(OSError):
     """The disk or the bucket did not do as it was asked."""
+
+
+class DamagedFile(StorageFailure):
+    """The storage gave other bytes than those that were stored under this name."""
+
+
+def verify(name: str, opened: File) -> File:
+    """If the name ends in a hash, read the whole file first, so that no wrong byte is ever handed on."""
+    if expected := re.search(r"[0-9a-f]{64}$", name):
+        digest = hashlib.sha256()
+        for chunk in opened.chunks(2**20):
+            digest.update(chunk)
+        if digest.hexdigest() != expected[0]:
+            opened.close()
+            raise DamagedFile(f"The stored file {name} is damaged: its content does not match its hash.")
+        opened.seek(0)
+    return opened
+
+
+def list_names(prefix: str = "") -> Iterator[str]:
+    with suppress(FileNotFoundError):
+        folders, names = default_storage.listdir(prefix)
+        yield from (prefix + name for name in names)
+        for name in folders:
+            yield from list_names(f"{prefix}{name}/")
 
 
 class DurableStorage(FileSystemStorage):
@@ -18,7 +47,14 @@ class DurableStorage(FileSystemStorage):
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name
 
+    def close(self) -> None:
+        """A folder has no connections."""
+
+    def open(self, name: str, mode: str = "rb") -> File:
+        return verify(name, super().open(name, mode))
+
     def _save(self, name: str, content: File) -> str:
+        """Django documents this as the method for a storage to write."""
         try:
             self._write(Path(self.path(name)), content)
         except OSError as error:

@@ -11,11 +11,14 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 
 from celery.platforms import set_pdeathsig
 from django.conf import settings
+from django.core.cache import caches
+from django.core.files.storage import default_storage
 from django.db import connections
 from setproctitle import setproctitle
 from threadpoolctl import threadpool_limits
@@ -55,6 +58,16 @@ def die_with(parent: int) -> None:
         raise SystemExit(1)
 
 
+def close_connections() -> None:
+    """Processes that shared a socket would read each other's answers. The broker's are never kept open."""
+    connections.close_all()
+    default_storage.close()  # type: ignore[attr-defined]
+    for alias in caches:
+        with suppress(AttributeError):  # It was never used.
+            del caches[alias]
+    gc.collect()  # A client that has no way to close its sockets does so when it is collected.
+
+
 def _prepare_to_fork() -> None:
     # Each process has its own work, and numerical libraries' threads would only compete for the cores.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
@@ -63,7 +76,7 @@ def _prepare_to_fork() -> None:
     for thread in threading.enumerate():
         if not thread.daemon and thread is not threading.current_thread():
             thread.join()
-    connections.close_all()
+    close_connections()
     # The collector would otherwise walk through, and so copy, all the shared memory in each process.
     gc.freeze()
 

@@ -5,7 +5,7 @@ import os
 import resource
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.conf import settings
 
@@ -17,10 +17,11 @@ class OutOfTime(BaseException):
 
 
 def cap_memory() -> None:
-    """Past the cap, an allocation raises `MemoryError`. Only Linux enforces it."""
+    """Past the cap, an allocation raises `MemoryError`. Only Linux enforces it, and macOS rejects it."""
     hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
     if hard == resource.RLIM_INFINITY or hard > settings.JOB_MEMORY_BYTES:
-        resource.setrlimit(resource.RLIMIT_DATA, (settings.JOB_MEMORY_BYTES, hard))
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_DATA, (settings.JOB_MEMORY_BYTES, hard))
 
 
 @contextmanager

@@ -15,15 +15,16 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Model
+from django.db.models import AutoField, Max, Model
 
-from leaderboard.models import Challenge, StoredFile, User
-from leaderboard.server import data_dir
+from leaderboard.models import Challenge, Job, StoredFile, User
+from leaderboard.server import data_dir, storage_lock
+from leaderboard.server.storage import DamagedFile
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.jobs import database
+from leaderboard.services.jobs.kinds import CheckFile
 
 MANIFEST = "goldboard-backup.json"
 BATCH = 500
@@ -52,28 +53,22 @@ def _snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def _stored_names(prefix: str = "") -> Iterator[str]:
-    with suppress(FileNotFoundError):
-        folders, names = default_storage.listdir(prefix)
-        yield from (prefix + name for name in names)
-        for name in folders:
-            yield from _stored_names(f"{prefix}{name}/")
-
-
 def write(out: IO[bytes]) -> set[str]:
-    """Returns the files that a row names, and that the storage does not have."""
+    """Returns the files that a row names, and that the storage has lost or damaged."""
     loader = MigrationExecutor(connection).loader
-    with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with storage_lock.shared(), ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         with _snapshot():
             for name, model in _tables(loader.project_state().apps).items():
                 with archive.open(name, "w", force_zip64=True) as lines:
                     for row in model._base_manager.values().iterator(BATCH):
                         lines.write(msgspec.json.encode(row) + b"\n")
             needed = {stored.key for stored in StoredFile.objects.only("sha256").iterator()}
+            checks = Job.objects.filter(kind=CheckFile.kind, finished=None)
+            names = needed | set(checks.values_list("arguments__path", flat=True))
         # A file is stored before its row and never changes, so all that the rows name is there by now.
-        for name in _stored_names():
+        for name in sorted(names):
             with (
-                suppress(FileNotFoundError),  # A draft, or the file of a check that has just ended.
+                suppress(FileNotFoundError, DamagedFile),
                 default_storage.open(name) as source,
                 archive.open(f"files/{name}", "w", force_zip64=True) as target,
             ):
@@ -89,7 +84,7 @@ def restore(archive: ZipFile) -> None:
     if MANIFEST not in archive.namelist():
         raise UserError("This is no backup of a site. To load a challenge's bundle, use `goldboard import`.")
     manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
-    with database.schema_locked():
+    with database.schema_locked(), storage_lock.shared():
         _refuse_if_in_use()
         executor = MigrationExecutor(connection)
         if any(name not in executor.loader.graph.nodes for name in manifest.migrations):
@@ -117,8 +112,9 @@ def _load(archive: ZipFile, tables: dict[str, type[Model]]) -> None:
     """In any order, since foreign keys are checked at the commit."""
     _refuse_if_in_use()
     # Even a new site has rows, such as Django's content types.
-    names = [model._meta.db_table for model in tables.values()]
-    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), names))
+    with connection.cursor() as cursor:
+        for model in tables.values():
+            cursor.execute(f'DELETE FROM "{model._meta.db_table}"')
     for name, model in tables.items():
         fields: dict[str, Any] = {field.attname: field for field in model._meta.concrete_fields}
         for field in fields.values():
@@ -128,6 +124,15 @@ def _load(archive: ZipFile, tables: dict[str, type[Model]]) -> None:
                 model._base_manager.bulk_create(
                     model(**{key: fields[key].to_python(value) for key, value in row.items()}) for row in rows
                 )
+        if connection.vendor == "postgresql" and isinstance(model._meta.pk, AutoField):
+            _continue_ids(model)
+
+
+def _continue_ids(model: type[Model]) -> None:
+    """PostgreSQL would count from 1 again, whatever ids the table holds."""
+    last = model._base_manager.aggregate(last=Max("pk", default=0))["last"]
     with connection.cursor() as cursor:
-        for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
-            cursor.execute(statement)
+        cursor.execute(
+            "SELECT setval(pg_get_serial_sequence(%s, %s), %s, false)",
+            [model._meta.db_table, model._meta.pk.column, last + 1],
+        )

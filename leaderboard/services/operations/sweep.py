@@ -1,9 +1,9 @@
 """The sweep, which runs at start-up and on a timer, and finishes whatever a fault left undone."""
 
+import threading
 import time
 
 from django.contrib.sessions.backends.db import SessionStore
-from django.core.cache import cache
 from django.db import close_old_connections, transaction
 from django.db.models import Q
 
@@ -13,10 +13,11 @@ from leaderboard.services import boards
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import worker
 from leaderboard.services.live import runs
-from leaderboard.services.operations import health
+from leaderboard.services.operations import cleanup, health
 from leaderboard.services.results import evaluation
 
 SWEEP_SECONDS = 2 * worker.RENEW_SECONDS
+CLEAN_UP_SECONDS = 300
 WARM_UP_SECONDS = 1.5
 WARM_UP_BYTES = 2**23
 
@@ -40,8 +41,19 @@ def sweep() -> None:
             evaluation.finish_pending(challenge)
 
 
+def _keep_cleaning() -> None:
+    """Beside the sweep, since listing a bucket takes long."""
+    while True:
+        with logs.survived("The clean-up"):
+            close_old_connections()
+            SessionStore.clear_expired()
+            cleanup.clean()
+        time.sleep(CLEAN_UP_SECONDS)
+
+
 def keep_sweeping() -> None:
     """In a process of its own, so that it depends on neither the broker nor a free worker."""
+    threading.Thread(target=_keep_cleaning, daemon=True).start()
     answered = time.time()
     while True:
         with logs.survived("The sweep"):
@@ -54,6 +66,4 @@ def keep_sweeping() -> None:
             if silence < worker.LEASE.total_seconds() - SWEEP_SECONDS:
                 sweep()
                 answered = time.time()
-            if cache.add("sessions-cleared", True, 24 * 3600):
-                SessionStore.clear_expired()
         time.sleep(SWEEP_SECONDS)

@@ -1,0 +1,89 @@
+"""Freeing storage: old refused files, and whatever a killed process wrote and no row names."""
+
+import logging
+import re
+from collections import Counter
+from contextlib import suppress
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import ProtectedError, Q, QuerySet
+from django.utils import timezone
+
+from leaderboard.models import Entry, Job, StoredFile
+from leaderboard.server import storage, storage_lock
+from leaderboard.services.jobs.kinds import CheckFile
+
+REFUSED_KEPT = timedelta(days=14)
+# A file is written before its row. Work that may take longer between the two holds `storage_lock.shared`.
+UNNAMED_KEPT = timedelta(minutes=15)
+# Stored files, their drafts, and files that wait for a check. Anything else was put there by someone else.
+OWN_NAMES = re.compile(r"[0-9a-f]{2}/([0-9a-f]{64}|tmp\w+/draft)|checks/[\w-]+|checks/tmp\w+/draft")
+
+log = logging.getLogger(__name__)
+
+
+def clean() -> None:
+    drop_refused_files()
+    # With the wrong database, every file would seem to be left over.
+    if StoredFile.objects.exists() and _is_only_site():
+        delete_unnamed_files()
+
+
+def _refused() -> QuerySet[Entry]:
+    """Teams' uploads that no gold has ever scored. One that a corrected gold refuses may count again."""
+    found = Entry.objects.filter(status=Entry.Status.INVALID, live=False, number=None, file__isnull=False)
+    uploaded = found.filter(Q(uses_quota=True) | Q(withdrawn__isnull=False))
+    return uploaded.exclude(results__counts__isnull=False)
+
+
+def drop_refused_files() -> None:
+    """A team's latest stay for a while, up to the size of one entry, for organizers to look into."""
+    oldest = timezone.now() - REFUSED_KEPT
+    sizes: Counter[int] = Counter()
+    rows = _refused().order_by("-received", "-pk").values_list("pk", "team", "received", "file__size")
+    for pk, team, received, size in rows:
+        sizes[team] += size
+        if received < oldest or sizes[team] > settings.MAX_ENTRY_BYTES:
+            _drop_file(pk)
+
+
+@transaction.atomic
+def _drop_file(entry_id: int) -> None:
+    Entry.objects.get(pk=entry_id).board.challenge.lock()
+    if (entry := _refused().filter(pk=entry_id).first()) and (file := entry.file):
+        Entry.objects.filter(pk=entry_id).update(file=None, name=str(entry)[:80])
+        with suppress(ProtectedError):
+            file.delete()
+
+
+def _is_only_site() -> bool:
+    """Each database signs the storage with the time at which it was made."""
+    made = MigrationRecorder.Migration.objects.earliest("applied").applied  # type: ignore[attr-defined]
+    own = f"sites/{made:%Y%m%d-%H%M%S-%f}"
+    if not default_storage.exists(own):
+        default_storage.save(own, ContentFile(b""))
+    if others := set(storage.list_names("sites/")) - {own}:
+        log.warning("No files are cleaned up, as another database has used this storage: %s", min(others))
+    return not others
+
+
+def _is_named(name: str) -> bool:
+    if name.startswith("checks/"):
+        return Job.objects.filter(kind=CheckFile.kind, finished=None, arguments__path=name).exists()
+    return StoredFile.objects.filter(sha256=name.partition("/")[2]).exists()
+
+
+def delete_unnamed_files() -> None:
+    named = {stored.key for stored in StoredFile.objects.only("sha256").iterator()}
+    for name in storage.list_names():
+        if name in named or not OWN_NAMES.fullmatch(name):
+            continue
+        with suppress(BlockingIOError, FileNotFoundError), storage_lock.exclusive():
+            age = timezone.now() - default_storage.get_modified_time(name)
+            if age > UNNAMED_KEPT and not _is_named(name):
+                default_storage.delete(name)
