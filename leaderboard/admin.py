@@ -1,99 +1,64 @@
-"""The Django admin.
+"""The Django admin, for looking at the site's rows.
 
-Whatever scores or secrecy depend on is read-only here: the panel checks those changes.
+A change made here would skip the panel's checks and its log. So all is read-only, except for closing an
+account and taking away its administrator's rights, which the panel does not do.
 """
 
-from typing import Any
-
 from allauth.account.decorators import secure_admin_login
+from django.apps import apps
 from django.contrib import admin
-from django.contrib.auth.models import Group
 from django.db.models import Model
 from django.http import HttpRequest
 
 from leaderboard import models
-from leaderboard.services import boards
 
 admin.site.site_header = admin.site.site_title = "Goldboard administration"
 # The admin's own form would skip login throttling and two-factor authentication.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
-admin.site.unregister(Group)
+# Other apps' pages would let an address be marked as verified, or a login be attached to any account.
+admin.site.unregister(list(filter(admin.site.is_registered, apps.get_models())))
 
 
-class GuardedAdmin(admin.ModelAdmin):
-    editable: tuple[str, ...] = ()
-    exclude = ("password", "groups", "user_permissions")
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Model | None = None) -> list[str]:
-        names = [field.name for field in self.opts.fields]
-        return [name for name in names if name not in (*self.editable, *self.exclude)]
-
+class ReadOnlyAdmin(admin.ModelAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return bool(self.editable) and super().has_change_permission(request, obj)
+        return False
 
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
 
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
-        if not isinstance(obj, models.User):
-            owner = obj.team if isinstance(obj, models.Entry) else obj
-            boards.invalidate_and_refresh(
-                boards.for_challenge(owner if isinstance(owner, models.Challenge) else owner.challenge)
-            )
+
+@admin.register(models.User)
+class UserAdmin(ReadOnlyAdmin):
+    fields = list_display = ("email", "is_active", "is_superuser", "may_create_challenges", "last_login")
+    search_fields = ("email",)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: models.User | None = None) -> list[str]:
+        """Only `goldboard admin` makes an administrator, since it sees to an address that is unproven."""
+        editable = {"is_active", "is_superuser"} if obj and obj.is_superuser else {"is_active"}
+        return [name for name in self.fields if name not in editable]
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return request.user.is_superuser
 
 
-def _register(
-    model: type[Model], shown: str, editable: str = "", search: str = "", filters: str = ""
-) -> None:
+def _register(model: type[Model], shown: str, search: str = "", filters: str = "") -> None:
     admin.site.register(
         model,
-        GuardedAdmin,
+        ReadOnlyAdmin,
         list_display=shown.split(),
-        editable=tuple(editable.split()),
         search_fields=search.split(),
         list_filter=filters.split(),
     )
 
 
-_register(
-    models.User,
-    "email is_active is_superuser may_create_challenges last_login",
-    editable="is_active is_superuser may_create_challenges",
-    search="email",
-)
-_register(
-    models.Challenge,
-    "title slug draft anonymous registration",
-    editable="title summary description rules draft anonymous registration max_team_size",
-    search="title slug",
-)
-_register(
-    models.Track, "title challenge task rank_by", editable="title description retired", filters="challenge"
-)
-_register(
-    models.Phase,
-    "title challenge opens closes scores",
-    editable="title max_entries max_daily",
-    filters="challenge",
-)
-_register(
-    models.Team,
-    "name challenge status",
-    editable="status reason revealed",
-    search="name",
-    filters="challenge status",
-)
-_register(
-    models.Entry,
-    "public_id team board status received",
-    editable="name description",
-    search="public_id",
-    filters="status",
-)
+_register(models.Challenge, "title slug draft anonymous registration", search="title slug")
+_register(models.Track, "title challenge task rank_by", filters="challenge")
+_register(models.Phase, "title challenge opens closes scores", filters="challenge")
+_register(models.Team, "name challenge status", search="name", filters="challenge status")
+_register(models.Entry, "public_id team board status received", search="public_id", filters="status")
 _register(models.Gold, "board number task created")
 _register(models.Job, "kind key state attempt created", filters="state queue")
 _register(models.AuditRecord, "created challenge user action", filters="challenge")
