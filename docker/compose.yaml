@@ -82,7 +82,11 @@ services:
   proxy:
     <<: *service
     image: caddy:2
-    command: [caddy, run, --config, /etc/caddy/Caddyfile]
+    # Caddy would take a slash at the end of the address to mean the front page alone.
+    command:
+      - sh
+      - -c
+      - exec env GOLDBOARD_PUBLIC_URL=`printenv GOLDBOARD_PUBLIC_URL | cut -d/ -f1-3` caddy run --config /etc/caddy/Caddyfile
     environment:
       GOLDBOARD_PUBLIC_URL: "${GOLDBOARD_PUBLIC_URL:?Set it in .env}"
       WEB: "web:8000"

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import ssl
 import threading
 from collections import defaultdict
 
@@ -32,6 +33,8 @@ app.conf.update(
 if settings.REDIS_URL:
     app.conf.update(
         broker_url=settings.REDIS_URL,
+        # kombu would accept any certificate.
+        broker_use_ssl=settings.REDIS_URL.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         broker_transport_options={
             "visibility_timeout": 24 * 3600,
             "socket_connect_timeout": 1,

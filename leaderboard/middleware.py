@@ -1,29 +1,28 @@
 """What holds for every request: limits on size and rate, no shared caching, and refusals as pages or JSON."""
 
-import hashlib
 import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_address
 
 from django.conf import settings
-from django.core.cache import cache
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from leaderboard.server import logs
-from leaderboard.server.storage import StorageFailure
+from leaderboard.server import logs, rate_limits
+from leaderboard.server.storage import StorageFailure, is_disk_full
 from leaderboard.services.errors import TooLarge, TooMany, Unavailable, UserError
 from scoring.problems import InputError
 
 FORM_BYTES = 2**16
 RECEIVED = "goldboard.received"
-# A university or a conference may put many teams behind one address.
-SENDERS_PER_ADDRESS = 5
+# Set by the server, if it had no room for a request's body.
+NO_ROOM = "goldboard.no_room"
+MONITORING_PATHS = ("/healthz", "/readyz", "/metrics")
 
 log = logging.getLogger(__name__)
 
@@ -40,12 +39,15 @@ def refused(request: HttpRequest, error: UserError | InputError) -> HttpResponse
     return render(request, "refused.html", {"message": str(error)}, status=status)
 
 
-def _unavailable(request: HttpRequest) -> HttpResponse:
-    error = Unavailable("The site cannot reach its data just now. Please try again in a moment.")
+def _unavailable(request: HttpRequest, error: BaseException) -> HttpResponse:
+    log.error("The database or the storage failed", exc_info=error, extra={"request": request})
+    message = "The site cannot reach its data just now. Please try again in a moment."
+    if is_disk_full(error):
+        message = "The site's disk is full, so nothing was saved. Tell the organizers, and try again later."
     if request.path.startswith("/api/"):
-        return refused(request, error)
+        return refused(request, Unavailable(message))
     # Without the request, since a page's menu would ask the database who is logged in.
-    return render(None, "500.html", status=error.status)
+    return render(None, "refused.html", {"message": message}, status=Unavailable.status)
 
 
 def upload_limit(request: HttpRequest) -> int:
@@ -79,6 +81,9 @@ class ClientAddressMiddleware:
         start = time.monotonic()
         request.META["REMOTE_ADDR"] = _client(request)
         request.META.pop("HTTP_X_FORWARDED_FOR", None)  # So that no library comes to another conclusion.
+        if request.path in MONITORING_PATHS:
+            # Monitors call a machine by its address, and these answers hold no link that a host could forge.
+            request.META["HTTP_HOST"] = "localhost"
         response = self.get_response(request)
         fields = {
             "method": request.method,
@@ -91,33 +96,24 @@ class ClientAddressMiddleware:
         return response
 
 
-def _minute() -> int:
-    return int(time.time() // 60)
+def _length(request: HttpRequest) -> int:
+    declared = request.META.get("CONTENT_LENGTH") or ""
+    return int(declared) if declared.isdecimal() else 0
 
 
-def _within_rate(sender: str, limit: int) -> bool:
-    key, minute = f"rate/{hashlib.sha256(sender.encode()).hexdigest()}", _minute()
-    count = cache.get(key, {}).get(minute, 0)
-    if count < limit:
-        cache.set(key, {minute: count + 1}, 60)
-    return count < limit
-
-
-def _too_fast(request: HttpRequest) -> bool:
-    """Reading is not limited, so that a whole room can follow a board."""
-    if request.method in ("GET", "HEAD", "OPTIONS"):
-        return False
-    # A live run answers as fast as it can, and each of its turns takes only one answer.
-    if request.path.startswith("/api/v1/runs/") and request.path.endswith("/answers"):
-        return False
-    address = ip_address(request.META["REMOTE_ADDR"])
-    # One IPv6 connection commonly has a /64 to choose from.
-    network = ip_network((address, min(64, address.max_prefixlen)), strict=False)
-    sender = request.headers.get("Authorization") or request.COOKIES.get(settings.SESSION_COOKIE_NAME)
-    return not (
-        _within_rate(f"address {network}", SENDERS_PER_ADDRESS * settings.POSTS_PER_MINUTE)
-        and _within_rate(f"sender {sender or network}", settings.POSTS_PER_MINUTE)
-    )
+def _spool_failure(request: HttpRequest) -> OSError | None:
+    """A large form goes to temporary files. Left to the CSRF check, a failure there would be a bare 500."""
+    if NO_ROOM in request.META:
+        return request.META[NO_ROOM]
+    if (
+        request.content_type == "multipart/form-data"
+        and _length(request) > settings.FILE_UPLOAD_MAX_MEMORY_SIZE
+    ):
+        try:
+            _ = request.FILES
+        except OSError as error:
+            return error
+    return None
 
 
 class RequestLimitMiddleware:
@@ -127,24 +123,24 @@ class RequestLimitMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         # Django reads no more than the declared length, so this refuses a large upload before any of it is
         # read.
-        length = request.META.get("CONTENT_LENGTH") or ""
-        if length.isdecimal() and int(length) > (limit := upload_limit(request)) + FORM_BYTES:
+        if (length := _length(request)) and length > (limit := upload_limit(request)) + FORM_BYTES:
             return refused(
                 request,
                 TooLarge(f"The upload is over the limit of {limit // 2**20} MB. Try it as gzip or zip."),
             )
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return refused(request, UserError("The address holds a null character."))
-        if _too_fast(request):
+        if rate_limits.is_too_fast(request):
             response = refused(request, TooMany("You are sending too fast. Wait a minute, and try again."))
             response["Retry-After"] = "60"
             return response
+        if error := _spool_failure(request):
+            return _unavailable(request, error)
         response = self.get_response(request)
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, StorageFailure | OperationalError):
-            log.error("The database or the storage failed", exc_info=error, extra={"request": request})
-            return _unavailable(request)
+        if isinstance(error, StorageFailure | OperationalError) or is_disk_full(error):
+            return _unavailable(request, error)
         return refused(request, error) if isinstance(error, UserError | InputError) else None

@@ -10,7 +10,7 @@ import environ
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 from django.core.exceptions import ImproperlyConfigured
 
-from leaderboard.server import data_dir
+from leaderboard.server import data_dir, service_urls
 
 env = environ.Env()
 CODE = Path(__file__).resolve().parent.parent
@@ -149,8 +149,8 @@ WHITENOISE_USE_FINDERS = True
 
 # Database, files, cache and broker
 
-if env.str("DATABASE_URL", ""):
-    _database: dict[str, Any] = env.db("DATABASE_URL")
+if _database_url := service_urls.read("DATABASE_URL"):
+    _database: dict[str, Any] = env.db_url_config(_database_url)
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA / "goldboard.sqlite3"}
 if _database["ENGINE"].endswith("sqlite3"):
@@ -179,14 +179,15 @@ if _bucket := env.str("GOLDBOARD_S3_BUCKET", ""):
         "OPTIONS": {"bucket_name": _bucket, "endpoint_url": env.str("GOLDBOARD_S3_ENDPOINT", "") or None},
     }
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = service_urls.read("REDIS_URL")
 _in_redis = {
     "BACKEND": "django.core.cache.backends.redis.RedisCache",
     "LOCATION": REDIS_URL,
     "OPTIONS": {"socket_connect_timeout": 0.25, "socket_timeout": 0.25},
 }
 _in_folder = {
-    "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+    "BACKEND": "leaderboard.server.cache.FolderCache",
+    "TIMEOUT": 60,  # Each count renews a rate limit's counter for this long.
     "LOCATION": DATA / "cache",
     "OPTIONS": {"MAX_ENTRIES": 10_000},
 }
@@ -209,8 +210,11 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 
-SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
-globals().update(env.email("EMAIL_URL") if SENDS_MAIL else env.email_url_config("dummymail://"))
+_mail_url = service_urls.read("EMAIL_URL")
+SENDS_MAIL = bool(_mail_url)
+globals().update(env.email_url_config(_mail_url or "dummymail://"))
+if _mail_url.startswith("smtp"):
+    EMAIL_BACKEND = "leaderboard.server.smtp.EmailBackend"
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("GOLDBOARD_MAIL_FROM", f"goldboard@{_address.hostname}")
 
@@ -218,6 +222,14 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if SENDS_MAIL else "none"
+# A whole classroom may share one address. The limits for each account are allauth's own.
+ACCOUNT_RATE_LIMITS = {
+    "signup": "200/m/ip",
+    "login": "200/m/ip",
+    "login_failed": "30/m/ip,5/300s/key",
+    "reset_password": "60/m/ip,5/m/key",
+    "reset_password_from_key": "200/m/ip",
+}
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_ADAPTER = "leaderboard.views.accounts.Adapter"
 ACCOUNT_FORMS = {"add_email": "leaderboard.views.accounts.ChangeAddressForm"}

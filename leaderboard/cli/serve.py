@@ -26,10 +26,9 @@ PublicUrl = Annotated[
 
 def listen(host: str, port: int, public_url: str) -> socket.socket:
     """Take the port, and settle the site's address before the settings are read."""
+    public_url = public_url.strip().rstrip("/")
     address = urlsplit(public_url)
-    if public_url and (
-        address.scheme not in ("http", "https") or not address.hostname or address.path.strip("/")
-    ):
+    if public_url and (address.scheme not in ("http", "https") or not address.hostname or address.path):
         raise typer.BadParameter(
             "Give a scheme and a host alone, such as https://task.example.org.", param_hint="--public-url"
         )

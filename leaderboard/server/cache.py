@@ -6,12 +6,27 @@ from collections.abc import Callable
 from typing import Any
 
 from django.core.cache import BaseCache, caches
+from django.core.cache.backends.filebased import FileBasedCache
 from redis import RedisError
+
+from leaderboard.server import data_dir
 
 # After a failure the shared cache is left alone for this long, so that requests do not each wait for it.
 REST_SECONDS = 5
 
 log = logging.getLogger(__name__)
+
+
+class FolderCache(FileBasedCache):
+    """Django's reads and then writes, so that two processes could both add a key, or lose a count."""
+
+    def add(self, *arguments: Any, **options: Any) -> bool:
+        with data_dir.locked("cache"):
+            return super().add(*arguments, **options)
+
+    def incr(self, *arguments: Any, **options: Any) -> int:
+        with data_dir.locked("cache"):
+            return super().incr(*arguments, **options)
 
 
 def _with_fallback(method: str) -> Callable[..., Any]:

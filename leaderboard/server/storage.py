@@ -1,5 +1,6 @@
 """Files that are named after their content: verified when opened, and on the disk once they are saved."""
 
+import errno
 import hashlib
 import os
 import re
@@ -18,6 +19,15 @@ class StorageFailure(OSError):
 
 class DamagedFile(StorageFailure):
     """The storage gave other bytes than those that were stored under this name."""
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """Whether that is the cause of this error, from the system or from SQLite."""
+    return error is not None and (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(error, "sqlite_errorname", None) == "SQLITE_FULL"
+        or is_disk_full(error.__cause__)
+    )
 
 
 def verify(name: str, opened: File) -> File:

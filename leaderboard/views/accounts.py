@@ -24,6 +24,13 @@ class Adapter(DefaultAccountAdapter):
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         """A slow or broken mail server then never stalls a sign-up."""
         if settings.SENDS_MAIL:
+            # allauth builds its links from the Host header, which whoever asks for the mail can choose.
+            asked = self.request.build_absolute_uri("/")
+            links = {
+                name: f"{settings.PUBLIC_URL}/{link.removeprefix(asked)}"
+                for name, link in context.items()
+                if isinstance(link, str) and link.startswith(asked)
+            }
             letter = self.render_mail(
                 template_prefix,
                 email,
@@ -32,6 +39,7 @@ class Adapter(DefaultAccountAdapter):
                     "site": settings.PUBLIC_URL,
                     "current_site": {"name": "Goldboard", "domain": settings.PUBLIC_URL},
                     **context,
+                    **links,
                 },
             )
             mail.send([email], letter.subject, letter.body)

@@ -5,7 +5,7 @@ from allauth.account.models import EmailAddress
 from allauth.account.utils import user_pk_to_url_str
 from allauth.mfa.models import Authenticator
 from django.conf import settings
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.core import signing
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
@@ -16,18 +16,6 @@ from leaderboard.models import User
 from leaderboard.services.errors import UserError
 
 MAX_ADDRESS = 254
-
-
-class _LoginTokens(PasswordResetTokenGenerator):
-    """A token covers the time of the last login, to the microsecond, so logging in spends it."""
-
-    key_salt = "goldboard.login"
-
-    def _make_hash_value(self, user: User, timestamp: int) -> str:
-        return f"{super()._make_hash_value(user, timestamp)}{user.last_login}"
-
-
-_tokens = _LoginTokens()
 
 
 @transaction.atomic
@@ -62,13 +50,24 @@ def make_administrator(email: str) -> User:
     return user
 
 
+def _signer(user: User) -> signing.TimestampSigner:
+    """A token covers the time of the last login, to the microsecond, so logging in spends it."""
+    state = f"{user.pk}/{user.email}/{user.password}/{user.last_login}"
+    return signing.TimestampSigner(salt=f"goldboard.login/{state}")
+
+
 def login_link(user: User) -> str:
-    return settings.PUBLIC_URL + reverse("login-link", args=[user.pk, _tokens.make_token(user)])
+    token = _signer(user).sign("login")
+    return settings.PUBLIC_URL + reverse("login-link", args=[user.pk, token])
 
 
 def user_of_link(user_id: int, token: str) -> User | None:
-    user = User.objects.filter(pk=user_id, is_active=True).first()
-    return user if _tokens.check_token(user, token) else None
+    try:
+        user = User.objects.get(pk=user_id, is_active=True)
+        _signer(user).unsign(token, max_age=settings.PASSWORD_RESET_TIMEOUT)
+    except (User.DoesNotExist, signing.BadSignature):
+        return None
+    return user
 
 
 def people(search: str = "") -> QuerySet[User]:

@@ -1,10 +1,12 @@
 """Rate limits, behind a proxy or not, and with or without the shared cache."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from django.test import Client
 
-from leaderboard import middleware
 from leaderboard.models import User
+from leaderboard.server import rate_limits
 from leaderboard.server.cache import FallbackCache
 from tests.support import factories
 from tests.support.sites import free_port
@@ -12,7 +14,7 @@ from tests.support.sites import free_port
 
 @pytest.fixture(autouse=True)
 def _one_minute(monkeypatch):
-    monkeypatch.setattr(middleware, "_minute", lambda: 0)
+    monkeypatch.setattr(rate_limits, "_minute", lambda: 0)
 
 
 @pytest.fixture
@@ -69,11 +71,23 @@ def test_a_team_that_sends_too_fast_holds_up_no_other_and_can_still_read(setting
 def test_made_up_tokens_share_the_limit_of_their_network(settings):
     settings.POSTS_PER_MINUTE = 1
     path = "/api/v1/challenges/c/tracks/main/entries"
-    statuses = [
-        Client().post(path, REMOTE_ADDR=f"2001:db8::{n}", HTTP_AUTHORIZATION=f"Bearer {n}").status_code
-        for n in range(middleware.SENDERS_PER_ADDRESS + 1)
+    *admitted, last = [
+        Client().post(path, REMOTE_ADDR=f"2001:db8::{n}", HTTP_AUTHORIZATION=f"Bearer {n}")
+        for n in range(rate_limits.SENDERS_PER_ADDRESS + 1)
     ]
-    assert statuses == [401] * middleware.SENDERS_PER_ADDRESS + [429]
+    assert all("valid token" in response.text for response in admitted)
+    assert (last.status_code, last["Retry-After"], "too fast" in last.text) == (429, "60", True)
+
+
+def test_requests_that_come_at_once_are_all_counted():
+    with ThreadPoolExecutor(8) as threads:
+        assert sorted(threads.map(rate_limits.count, ["one"] * 100)) == list(range(1, 101))
+
+
+def test_a_classroom_signs_up_from_one_address():
+    for number in range(35):
+        Client().post("/accounts/signup/", {"email": f"s{number}@example.org", "password1": "a long phrase"})
+    assert User.objects.count() == 35
 
 
 @pytest.mark.usefixtures("no_cache")

@@ -43,10 +43,21 @@ def test_the_site_is_ready_when_every_queue_has_a_worker_that_reports_or_works(c
 
 
 def test_metrics_are_off_without_a_token_and_need_it_otherwise(client, settings):
-    assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
+    def ask(token):
+        response = client.get("/metrics", headers={"Authorization": f"Bearer {token}"})
+        return response.status_code, "goldboard_up" in response.text
+
+    assert ask("") == (404, False)
     settings.METRICS_TOKEN = "watcher"
-    assert client.get("/metrics").status_code == 401
-    assert client.get("/metrics", headers={"Authorization": "Bearer guess"}).status_code == 401
+    assert [ask(""), ask("guess"), ask("watcher")] == [(401, False), (401, False), (200, True)]
+
+
+def test_monitors_may_call_the_site_by_its_address(client, settings):
+    settings.METRICS_TOKEN = "watcher"
+    headers = {"Host": "10.0.0.7:8000", "Authorization": "Bearer watcher"}
+    for path, expected in {"/healthz": "ok", "/readyz": "database", "/metrics": "goldboard_up"}.items():
+        assert expected in client.get(path, headers=headers).text
+    assert client.get("/", headers=headers).status_code == 400
 
 
 def test_metrics_count_each_queue(client, settings):

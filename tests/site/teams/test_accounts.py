@@ -137,3 +137,16 @@ def test_an_account_without_a_password_is_told_why_it_cannot_add_a_second_factor
     web = factories.logged_in(User.objects.create_user(EMAIL))
     response = web.get("/accounts/2fa/totp/activate/", follow=True)
     assert (response.status_code, "set a password" in response.text) == (403, True)
+
+
+def test_links_in_mail_lead_to_the_public_address_whatever_the_host_header_says(mails, settings):
+    settings.ALLOWED_HOSTS, settings.PUBLIC_URL = ["*"], "https://task.example.org"
+    for address in (EMAIL, "nobody@example.org"):
+        Client(headers={"Host": "other.example"}).post("/accounts/password/reset/", {"email": address})
+        sign_up(Client(headers={"Host": "other.example"}))
+    Client(headers={"Host": "other.example"}).post("/accounts/password/reset/", {"email": EMAIL})
+    factories.work()
+    assert len(mails) >= 4
+    for mail in mails:
+        assert "https://task.example.org/accounts/" in mail.body
+        assert "other.example" not in mail.body
