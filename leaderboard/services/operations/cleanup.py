@@ -63,7 +63,7 @@ def _drop_file(entry_id: int) -> None:
 
 def _is_only_site() -> bool:
     """Each database signs the storage with the time at which it was made."""
-    made = MigrationRecorder.Migration.objects.earliest("applied").applied  # type: ignore[attr-defined]
+    made = MigrationRecorder.Migration.objects.earliest("applied").applied
     own = f"sites/{made:%Y%m%d-%H%M%S-%f}"
     if not default_storage.exists(own):
         default_storage.save(own, ContentFile(b""))
