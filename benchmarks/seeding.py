@@ -3,7 +3,6 @@
 import json
 import random
 import sys
-import time
 from copy import copy
 from itertools import combinations
 
@@ -26,15 +25,13 @@ def oracles(slug: str) -> None:
     """Queue one for each metric, as an organizer."""
     from leaderboard.services import boards
     from leaderboard.services.access.visibility import BoardAccess, Viewer
-    from leaderboard.services.analyses.menus import Menu
-    from leaderboard.services.analyses.questions import Question
+    from leaderboard.services.analyses.available import AvailableAnalyses
+    from leaderboard.services.analyses.request import AnalysisRequest
 
     board = boards.with_related().get(track__challenge__slug=slug)
     access = BoardAccess(Viewer(board.challenge, organizer=True), board)
-    while (job := Menu(access).job) and job.pending:
-        time.sleep(0.1)
     for metric, _ in board.current.metrics:
-        Question(Menu(access), "oracle", {"metric": [metric]}).start()
+        AnalysisRequest(AvailableAnalyses(access), "oracle", {"metric": [metric]}).start()
 
 
 def cancel(*queues: str) -> None:

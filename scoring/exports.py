@@ -6,7 +6,7 @@ import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral, Real
@@ -14,6 +14,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from scoring.ranking import ranks
+from scoring.scales import Scale
 
 PAGE_LINES = 46
 """A LaTeX table with more lines than this is cut into several, so that each fits a page."""
@@ -24,6 +27,8 @@ WRAP, TIGHT_WRAP = 42, 30
 CELL_LINES = 20
 WIDE = 7
 """A LaTeX table with more columns than this is set tightly, with its groups' names on lines of their own."""
+
+PLAIN = Scale()
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _LATEX = str.maketrans(
@@ -94,17 +99,25 @@ def printed_column(
     *,
     bold_best: bool = False,
     marks: pd.Series | None = None,
-    decimals: int = 4,
+    scale: Scale = PLAIN,
     groups: bool = False,
 ) -> PrintedColumn:
     """The best value is found at full precision."""
     numeric = pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float")
-    best = (column == column.max()).fillna(False).tolist() if bold_best else [False] * len(column)
+    best = _best(column, scale) if bold_best else [False] * len(column)
     raised = [""] * len(column) if marks is None else marks.astype(object).fillna("").tolist()
-    texts = [shown(value, decimals) for value in column.tolist()]
+    texts = [shown(value, scale.decimals) for value in column.tolist()]
     if groups := groups and bool(column.duplicated().any()):
         texts = ["" if text == above else text for above, text in pairwise(["", *texts])]
     return PrintedColumn(title, numeric, list(map(Cell, texts, best, raised)), groups)
+
+
+def _best(column: pd.Series, scale: Scale) -> list[bool]:
+    """Where several rows all score the same, none stands out."""
+    first = [
+        rank == 1 for rank in ranks(column.astype(float).tolist(), lower_is_better=scale.lower_is_better)
+    ]
+    return [False] * len(first) if len(first) > 1 and all(first) else first
 
 
 def latex_text(text: object) -> str:
@@ -112,10 +125,12 @@ def latex_text(text: object) -> str:
     return re.sub("-(?=-)", "-{}", "".join(printable).translate(_LATEX))
 
 
-def latex(table: pd.DataFrame, caption: str, *, bold_best: Sequence[str] = ()) -> str:
-    """A table for the packages booktabs and graphicx. The highest value of each of `bold_best` is bold."""
+def latex(table: pd.DataFrame, caption: str, *, bold_best: Mapping[str, Scale] | Sequence[str] = ()) -> str:
+    """A table for the packages booktabs and graphicx. The best value of each of `bold_best` is bold."""
+    scales = bold_best if isinstance(bold_best, Mapping) else dict.fromkeys(bold_best, PLAIN)
     columns = [
-        printed_column(column, str(name), bold_best=name in bold_best) for name, column in table.items()
+        printed_column(column, str(name), bold_best=name in scales, scale=scales.get(str(name), PLAIN))
+        for name, column in table.items()
     ]
     return latex_table(columns, caption)
 

@@ -1,7 +1,7 @@
 // Draws each .figure from the JSON inside it. plotly.js is fetched only once a page has one.
 
 const SAVED_WIDTH = 720;
-const NUMBERED_COLUMN = 40;
+const NUMBERED_COLUMN = 28;
 const dark = matchMedia("(prefers-color-scheme: dark)");
 let plotly;
 
@@ -16,10 +16,17 @@ function theme(element, layout) {
   return { font: { ...layout.font, color }, plot_bgcolor: backgroundColor };
 }
 
+function recolour(element, layout) {
+  const colours = theme(element, layout);
+  return Plotly.update(element, { "textfont.color": colours.font.color }, colours);
+}
+
 // From the figure as it came, with dark text on white, whatever the page's theme and width.
-function save(json, filename) {
+// It has no caption there, so a line below it names its part of the test set.
+function save(json, { name: filename, part }) {
   const { data, layout } = JSON.parse(json);
-  const figure = { data, layout: { ...layout, paper_bgcolor: "#fff", plot_bgcolor: "#fff" } };
+  const title = { text: `From ${part}.`, font: { size: 10 }, x: 0, y: 0, yanchor: "bottom", pad: { l: 4, b: 4 } };
+  const figure = { data, layout: { ...layout, title, paper_bgcolor: "#fff", plot_bgcolor: "#fff" } };
   return Plotly.downloadImage(figure, { format: "svg", filename, width: SAVED_WIDTH, height: layout.height });
 }
 
@@ -31,10 +38,10 @@ function link(element) {
   element.on("plotly_unhover", () => element.classList.remove("linked"));
 }
 
-// Plotly shrinks a heat map's numbers to fit their cells. Where nobody could read them, the table has them.
-function legible(trace, width) {
+// Where a heat map's numbers would run together, the table has them.
+function legible(trace, width, color) {
   const crowded = trace.type === "heatmap" && width / trace.x.length < NUMBERED_COLUMN;
-  return crowded ? { ...trace, texttemplate: "" } : trace;
+  return { ...trace, textfont: { ...trace.textfont, color }, ...(crowded && { texttemplate: "" }) };
 }
 
 async function draw(element) {
@@ -45,12 +52,12 @@ async function draw(element) {
   source.remove();
   element.style.minHeight = `${layout.height ?? 450}px`;
   await loadPlotly(element.dataset.plotly);
-  const traces = data.map((trace) => legible(trace, element.clientWidth));
+  const traces = data.map((trace) => legible(trace, element.clientWidth, theme(element, layout).font.color));
   await Plotly.newPlot(element, traces, { ...layout, ...theme(element, layout) }, { responsive: true, displayModeBar: false });
   if (element.dataset.link) link(element);
-  dark.addEventListener("change", () => Plotly.relayout(element, theme(element, layout)));
+  dark.addEventListener("change", () => recolour(element, layout));
   const button = element.parentElement.querySelector("[data-save]");
-  button.addEventListener("click", () => save(json, element.dataset.name));
+  button.addEventListener("click", () => save(json, element.dataset));
   button.hidden = false;
 }
 

@@ -9,9 +9,9 @@ from ninja import Router
 from leaderboard.api.auth import find_access
 from leaderboard.api.challenges import TRACK
 from leaderboard.http import download, json
-from leaderboard.services.analyses import choices, ledger
-from leaderboard.services.analyses.menus import Menu
-from leaderboard.services.analyses.questions import Question
+from leaderboard.services.analyses import jobs, parameters
+from leaderboard.services.analyses.available import AnalysisInfo, AvailableAnalyses
+from leaderboard.services.analyses.request import AnalysisRequest
 from leaderboard.services.errors import Conflict, UserError
 
 router = Router(tags=["Analyses"])
@@ -58,45 +58,38 @@ class AnswerOut:
     figure: dict[str, Any] | None
 
 
-def _preparing(menu: Menu) -> bool:
-    return menu.job is not None and menu.job.pending
-
-
-def _question(request: HttpRequest, menu: Menu, name: str) -> Question:
+def _requested(
+    request: HttpRequest, challenge: str, track: str, name: str, phase: str | None
+) -> AnalysisRequest:
     asked = dict(request.GET.lists())
-    question = Question(menu, name, asked)
-    known = [field.name for field in question.fields]
+    wanted = AnalysisRequest(AvailableAnalyses(find_access(request, challenge, track, phase)), name, asked)
+    known = [one.name for one in wanted.parameters]
     if unknown := sorted(asked.keys() - {"phase", *known}):
         raise UserError(f"There is no parameter “{unknown[0]}”. Choose from: {', '.join(['phase', *known])}.")
-    return question
+    return wanted
 
 
-def _work(question: Question | None) -> HttpResponse:
+def _work(wanted: AnalysisRequest) -> HttpResponse:
     """202 while asking again can help."""
-    if question is None:
-        return json(WorkOut("waiting"), 202)
-    if (job := question.job) is None:
+    if (job := wanted.job) is None:
         return json(
             WorkOut("unstarted", detail="This takes long, so it starts only on a POST to this address.")
         )
-    return json(WorkOut(job.state, job.progress, ledger.failure(job)), 202 if job.pending else 200)
+    return json(WorkOut(job.state, job.progress, jobs.failure(job)), 202 if job.pending else 200)
 
 
-@router.get(
-    f"{TRACK}/analyses", response={200: list[AnalysisOut], 202: WorkOut}, summary="The analyses of a track"
-)
+@router.get(f"{TRACK}/analyses", response=list[AnalysisOut], summary="The analyses of a track")
 def analyses(request: HttpRequest, challenge: str, track: str, phase: str | None = None) -> HttpResponse:
-    menu = Menu(find_access(request, challenge, track, phase))
-    if _preparing(menu):
-        return _work(None)
-    menu.check()
-    return json(
-        [
-            each
-            | {"parameters": [] if each["unavailable"] else choices.fields(menu, menu.offers[each["name"]])}
-            for each in menu.listed()
-        ]
-    )
+    available = AvailableAnalyses(find_access(request, challenge, track, phase))
+    available.check()
+    return json([_describe(available, info) for info in available.all.values()])
+
+
+def _describe(available: AvailableAnalyses, info: AnalysisInfo) -> AnalysisOut:
+    reason = available.unavailable(info.analysis)
+    known = [] if reason else parameters.for_viewer(available, info)
+    listed = [ParameterOut(p.name, p.title, p.kind, dict(p.choices), p.low, p.high) for p in known]
+    return AnalysisOut(info.analysis.name, info.title, info.caption, reason, listed)
 
 
 @router.get(f"{ANALYSIS}/files/{{kind}}", response={200: Any, 202: WorkOut}, summary="An analysis as a file")
@@ -104,16 +97,13 @@ def file(
     request: HttpRequest, challenge: str, track: str, name: str, kind: str, phase: str | None = None
 ) -> HttpResponse:
     """`kind` is csv or tex. For `ensemble`, jsonl is the ensemble as an entry."""
-    menu = Menu(find_access(request, challenge, track, phase))
-    if _preparing(menu):
-        return _work(None)
-    question = _question(request, menu, name)
-    if found := question.file(kind):
+    wanted = _requested(request, challenge, track, name, phase)
+    if found := wanted.file(kind):
         return download(found)
-    question.ask()
-    if question.job is None or ledger.stopped(question.job):
-        raise Conflict(ledger.failure(question.job) or "This takes long, so start it with a POST first.")
-    return _work(question)
+    wanted.ask()
+    if wanted.job is None or jobs.is_stopped(wanted.job):
+        raise Conflict(jobs.failure(wanted.job) or "This takes long, so start it with a POST first.")
+    return _work(wanted)
 
 
 @router.get(ANALYSIS, response={200: AnswerOut | WorkOut, 202: WorkOut}, summary="One analysis")
@@ -121,25 +111,22 @@ def analysis(
     request: HttpRequest, challenge: str, track: str, name: str, phase: str | None = None
 ) -> HttpResponse:
     """Its parameters go in the query, entries by id: `comparison?a=ID&b=ID`, `ensemble?entry=ID&entry=ID`."""
-    menu = Menu(find_access(request, challenge, track, phase))
-    if _preparing(menu):
-        return _work(None)
-    question = _question(request, menu, name)
-    question.ask()
-    if not question.done:
-        return _work(question)
-    data = question.data()
+    wanted = _requested(request, challenge, track, name, phase)
+    wanted.ask()
+    if not wanted.done:
+        return _work(wanted)
+    data = wanted.data()
     return json(
         AnswerOut(
             status="done",
             title=data.title,
-            caption=f"{data.caption} {question.note}".strip(),
-            parameters=question.given,
-            entries={m.id: m.name for subject in question.order.subjects for m in subject.members},
+            caption=data.caption,
+            parameters=wanted.given,
+            entries={entry.id: entry.name for each in wanted.spec.tracks for entry in each.entries},
             columns=data.columns,
             rows=data.rows,
             paging=data.paging,
-            figure=question.shown().figure,
+            figure=wanted.table().figure,
         )
     )
 
@@ -148,15 +135,15 @@ def analysis(
 def start(
     request: HttpRequest, challenge: str, track: str, name: str, phase: str | None = None
 ) -> HttpResponse:
-    question = _question(request, Menu(find_access(request, challenge, track, phase)), name)
-    question.start()
-    return _work(question)
+    wanted = _requested(request, challenge, track, name, phase)
+    wanted.start()
+    return _work(wanted)
 
 
 @router.delete(ANALYSIS, response=WorkOut, summary="Cancel an analysis that your team started")
 def cancel(
     request: HttpRequest, challenge: str, track: str, name: str, phase: str | None = None
 ) -> HttpResponse:
-    question = _question(request, Menu(find_access(request, challenge, track, phase)), name)
-    question.cancel()
-    return _work(question)
+    wanted = _requested(request, challenge, track, name, phase)
+    wanted.cancel()
+    return _work(wanted)

@@ -25,7 +25,7 @@ Teams = Annotated[
         help="The team of an entry whose name does not tell. May be repeated.", metavar="ENTRY=TEAM"
     ),
 ]
-Text = Annotated[bool, typer.Option("--text", help="Include utterances and slot values.")]
+Text = Annotated[bool, typer.Option("--text", help="Include the text of the test set.")]
 
 
 @commands.command()
@@ -99,8 +99,9 @@ def analyse(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV in place of a table.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Run one of the report's analyses, or browse the dialogues."""
-    from scoring.analyses import CATALOGUE, analysis_named
+    """Run one of the report's analyses, or read the items one by one."""
+    from scoring.analyses import analyses_of, analysis_named
+    from scoring.analyses.tables import records
 
     given: dict[str, list[str]] = {}
     for key, value in assignments(settings, "--set", "min_support=10"):
@@ -108,17 +109,20 @@ def analyse(
     study = _study(test_set, entries, team, shuffles, rank_by=rank_by, block=block, seed=seed)
     if name == "list":
         listed = [
-            {"analysis": one.name, "title": one.title, "parameters": [p.name for p in one.parameters(study)]}
-            for one in CATALOGUE.values()
+            {
+                "analysis": one.name,
+                "title": one.describe(study.task.words)[0],
+                "parameters": [p.name for p in one.parameters(study)],
+            }
+            for one in analyses_of(study.task).values()
             if one.applies(study)
         ]
         (print_json if as_json else print_table)(listed)
         return
     with progress_bar("Analysing") as progress:
-        result = analysis_named(name).run(study, given, text=text, progress=progress)
+        result = analysis_named(name, study.task).run(study, given, text=text, progress=progress)
     if as_json:
-        rows = result.table.astype(object).where(result.table.notna(), None).to_dict("records")
-        print_json(json.loads(json.dumps(rows, default=str)))
+        print_json(json.loads(json.dumps(records(result.table), default=str)))
     elif as_csv:
         print(result.csv(), end="")
     else:

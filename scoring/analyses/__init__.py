@@ -1,7 +1,23 @@
 """The tables of an overview paper. Each is one function of a `Study`, and `CATALOGUE` lists them."""
 
-from scoring.analyses.analysis import Analysis, Parameter, Result
-from scoring.analyses.catalogue import CATALOGUE, OVERVIEWS, analysis_named
+from scoring.analyses.analysis import Analysis, Needs, Reads
+from scoring.analyses.catalogue import CATALOGUE, OVERVIEWS, analyses_of, analysis_named
+from scoring.analyses.parameter import Parameter
+from scoring.analyses.result import Result
 from scoring.analyses.study import Study, System
+from scoring.analyses.tables import table_of
 
-__all__ = ["CATALOGUE", "OVERVIEWS", "Analysis", "Parameter", "Result", "Study", "System", "analysis_named"]
+__all__ = [
+    "CATALOGUE",
+    "OVERVIEWS",
+    "Analysis",
+    "Needs",
+    "Parameter",
+    "Reads",
+    "Result",
+    "Study",
+    "System",
+    "analyses_of",
+    "analysis_named",
+    "table_of",
+]

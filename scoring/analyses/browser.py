@@ -1,4 +1,4 @@
-"""The dialogue browser: gold and chosen entries turn by turn, with the differences marked."""
+"""The browser: gold and chosen entries turn by turn, with the differences marked."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -10,12 +10,10 @@ from scoring.analyses.errors import UNKNOWN
 from scoring.analyses.facts import (
     ERROR_TYPES,
     claims,
+    class_of,
     final_turns,
-    has_intents,
-    has_slots,
-    intent_of,
     listed,
-    outside_intent,
+    outside_class,
     paired,
     slot_errors,
     written,
@@ -30,6 +28,11 @@ PAGE = 50
 CONTEXT = 2
 OWN_NAMES = ("entry", "error", "predicted", "item", "page", "page_size", "context", "progress", "study")
 """The browser's own parameters. A field of the gold that has one of these names is no filter."""
+EITHER_SIDE = (
+    "An item is listed once if the gold or the entry has what is asked for. A sample size n counts only the "
+    "gold's, and each time that it occurs, so the two numbers can differ."
+)
+EVERY_ITEM = "This lists items. A sample size n can count other things, such as the facts in them."
 PLACE = ("session", "item", "speaker", "text", "matches", "gold")
 TITLES = {
     name: title_of(name) for name in (*PLACE, "entry", "predicted", "agreed", "missed", "added", "errors")
@@ -37,19 +40,19 @@ TITLES = {
 
 
 def error_choices(study: Study) -> dict[str, str]:
+    task = study.task
     return {
         "any": "Any difference",
-        **({"intent": "Wrong intent"} if has_intents(study.task) else {}),
-        **({kind: f"{title} slot" for kind, title in ERROR_TYPES.items()} if has_slots(study.task) else {}),
+        **({task.class_kind: f"Wrong {task.words.label}"} if task.class_kind else {}),
+        **({kind: f"{title} slot" for kind, title in ERROR_TYPES.items()} if task.slot_kind else {}),
     }
 
 
 def filter_names(study: Study) -> list[str]:
-    """What the task's breakdowns are keyed by, such as intent or slot, and the fields of the gold."""
-    keys = [breakdown.key for breakdown in study.task.breakdowns if breakdown.key]
-    intents = ["intent"] if has_intents(study.task) else []
-    names = dict.fromkeys([*intents, *keys, *study.test_set.items.attributes])
-    return [name for name in names if name not in OWN_NAMES]
+    """The class, what the task's breakdowns are keyed by, and the fields of the gold."""
+    keys = [breakdown.key for breakdown in study.task.breakdowns]
+    names = dict.fromkeys([study.task.class_kind, *keys, *study.test_set.items.attributes])
+    return [name for name in names if name and name not in OWN_NAMES]
 
 
 def dialogues(
@@ -65,14 +68,14 @@ def dialogues(
 ) -> pd.DataFrame:
     """A row per turn and entry, for one page of the items that match for any of the entries.
 
-    `where` takes any of `filter_names`. An intent or slot matches on either side; with `predicted`, the
-    intent is the gold's. The `context` turns before a match come with it. An entry's facts are split into
+    `where` takes any of `filter_names`. A class or slot matches on either side; with `predicted`, the
+    class is the gold's. The `context` turns before a match come with it. An entry's facts are split into
     `agreed`, `missed` (only the gold has them) and `added`. `attrs` has `matches`, `page` and `pages`.
     """
     systems = study.chosen(entry, study.ranked[:1])
     if unknown := sorted(set(where) - set(filter_names(study))):
         hint = f"Choose from: {', '.join(filter_names(study))}."
-        raise input_error("", f"Dialogues have no filter {quote(unknown[0])}", hint)
+        raise input_error("", f"There is no filter {quote(unknown[0])}", hint)
     matching = np.logical_or.reduce([_matching(study, s, error, predicted, where) for s in systems])
     if item:
         matching = matching & np.array([item == other for other in study.test_set.items.ids])
@@ -88,7 +91,12 @@ def dialogues(
         if turns[before].session == turns[at].session
     }
     rows = [row for at in sorted(shown) for row in _rows(study, systems, turns[at], at in on_page)]
-    note = f"{len(places):,} items match. Page {page:,} of {pages:,}."
+    note = f"{len(places):,} {study.task.words.items} match. Page {page:,} of {pages:,}."
+    keys = {study.task.class_kind, *(breakdown.key for breakdown in study.task.breakdowns)}
+    if not predicted and keys.intersection(where):
+        note += f" {EITHER_SIDE}"
+    elif where and not (error or predicted) and study.task.breakdowns:
+        note += f" {EVERY_ITEM}"
     printed = ["item", "text", "entry", "agreed", "missed", "added"]
     return table_of(rows, TITLES, note=note, printed=printed, matches=len(places), page=page, pages=pages)
 
@@ -98,29 +106,29 @@ def _matching(
 ) -> Mask:
     test_set, task = study.test_set, study.task
     pairs = paired(test_set.gold, system.labels)
-    intent = where.get("intent") if has_intents(task) else None
-    has_values = has_slots(task)
-    known = {outside_intent(task), *(intent_of(task, label) for label in test_set.gold.values)}
+    kind, has_values = task.class_kind, bool(task.slot_kind)
+    chosen = where.get(kind)
+    known = {outside_class(task), *(class_of(task, label) for label in test_set.gold.values if kind)}
 
     def fits(gold: Label, given: Label) -> bool:
-        wanted, said = intent_of(task, gold), intent_of(task, given)
+        wanted, said = (class_of(task, gold), class_of(task, given)) if kind else ("", "")
         if predicted and predicted not in (said, said if said in known else UNKNOWN):
             return False
-        if intent and intent != wanted and (predicted or intent != said):
+        if chosen and chosen != wanted and (predicted or chosen != said):
             return False
-        if error == "intent":
+        if error == kind:
             return wanted != said
         if error == "any" and not ("slot" in where and has_values):
-            return claims(gold) != claims(given)
+            return claims(task, gold) != claims(task, given)
         return not error or any(
-            error in (kind, "any") and where.get("slot", slot) == slot
-            for slot, kind in slot_errors(gold, given)
+            error in (error_type, "any") and where.get("slot", slot) == slot
+            for slot, error_type in slot_errors(task, gold, given)
         )
 
     found = np.array([fits(*pair) for pair in pairs.values])[pairs.codes]
     if error in ERROR_TYPES:  # The very items that the table of error types counts.
         found &= final_turns(test_set)
-    settled = {"intent": bool(intent), "slot": has_values and error not in (None, "intent")}
+    settled = {kind: bool(chosen), "slot": has_values and error not in (None, kind)}
     for name, value in where.items():
         if not settled.get(name):
             found &= _having(study, system, name, value)
@@ -141,7 +149,7 @@ def _having(study: Study, system: System, name: str, value: str) -> Mask:
 
 
 def _rows(study: Study, systems: Sequence[System], turn: Turn, matches: bool) -> Iterator[dict[str, Any]]:
-    items, row = study.test_set.items, turn.row
+    task, items, row = study.task, study.test_set.items, turn.row
     place = dict.fromkeys(TITLES, "") | {"session": turn.session, "item": turn.id, "matches": matches}
     place |= {"speaker": turn.inputs.get("speaker", ""), "text": turn.inputs.get("transcript", "")}
     if row is None:  # A turn that is not scored.
@@ -152,9 +160,10 @@ def _rows(study: Study, systems: Sequence[System], turn: Turn, matches: bool) ->
     place |= {"gold": listed(wanted)} | ({"text": items.texts[row]} if items.texts else {})
     for system in systems:
         given = written(study.test_set, row, system.labels[row])
-        errors = {f"{slot}: {kind}" for slot, kind in slot_errors(gold, system.labels[row])}
-        if intent_of(study.task, gold) != intent_of(study.task, system.labels[row]):
-            errors.add("intent")
+        wrong_slots = slot_errors(task, gold, system.labels[row]) if task.slot_kind else ()
+        errors = {f"{slot}: {kind}" for slot, kind in wrong_slots}
+        if task.class_kind and class_of(task, gold) != class_of(task, system.labels[row]):
+            errors.add(task.class_kind)
         marked = {"agreed": wanted & given, "missed": wanted - given, "added": given - wanted}
         facts = {"predicted": given, **marked, "errors": errors}
         yield place | {"entry": system.name} | {name: listed(found) for name, found in facts.items()}

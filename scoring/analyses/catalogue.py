@@ -1,33 +1,21 @@
 """Every analysis, in the order of an overview paper. Site, command line and report all read this list."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from scoring import figures
-from scoring.analyses import (
-    browser,
-    combinations,
-    corpus,
-    errors,
-    groups,
-    offsets,
-    ontologies,
-    pairs,
-    results,
-    tracks,
-)
+from scoring.analyses import browser, combinations, corpus, errors, groups, offsets, pairs, results, tracks
 from scoring.analyses import parameters as p
-from scoring.analyses.analysis import Analysis
-from scoring.analyses.facts import has_intents, has_slots
+from scoring.analyses.analysis import Analysis, Needs, Reads
 from scoring.analyses.study import Study
+from scoring.ensembles import MARK_ALPHA
 from scoring.findings import input_error, quote
+from scoring.tasks.base import Task
 
 
-def _has_pairs(study: Study) -> bool:
-    return len(study.systems) > 1
-
-
-def _can_vote(study: Study) -> bool:
-    return study.task.has_facts and _has_pairs(study)
+def _has_facts(study: Study) -> bool:
+    return study.task.has_facts
 
 
 def _has_positions(study: Study) -> bool:
@@ -35,76 +23,98 @@ def _has_positions(study: Study) -> bool:
     return sessions is not None and len(sessions.values) < len(sessions)
 
 
-_PAIR = (p.entry("a", "Entry A"), p.entry("b", "Entry B"))
+_PAIR = (p.entry("a", "Entry A", leaders=1), p.entry("b", "Entry B", leaders=1))
+_BOLD = "The best score in each column is in bold."
+_TEAMS, _FEW_TEAMS, _WINNER = Reads(per_team=True), Reads(per_team=True, most=groups.FEW), Reads(most=1)
+
+_data = partial(
+    Analysis[Study], group="The data", reveals="data", reads=Reads(most=0), needs=Needs(entries=0)
+)
+_scores = partial(Analysis[Study], reveals="scores", leads_to="items")
+_differences = partial(
+    Analysis[Study], group="Differences", reveals="scores", needs=Needs(entries=2), printed=False
+)
+_errors = partial(Analysis[Study], group="Errors", leads_to="items", reads=_TEAMS)
+_ensembles = partial(Analysis[Study], group="Ensembles", suits=_has_facts, needs=Needs(entries=2))
 
 _ANALYSES: list[Analysis[Study]] = [
-    Analysis("ontology", "Ontology", "", ontologies.ontology, applies=ontologies.has_ontology),
-    Analysis("corpus", "Corpus statistics", "", corpus.corpus),
-    Analysis(
+    _data("ontology", "Ontology", "", corpus.ontology, suits=corpus.has_ontology),
+    _data("corpus", "Corpus statistics", "", corpus.corpus, reveals="training"),
+    _data(
         "corpus_by_topic",
         "Corpus by topic",
         "Each topic's column counts its segments.",
         corpus.corpus_by_topic,
-        applies=corpus.has_topics,
+        suits=corpus.has_topics,
+        reveals="training",
     ),
-    Analysis(
+    _data(
         "dictionaries",
         "Dictionaries",
         "The number of distinct values in each.",
         corpus.dictionaries,
-        applies=lambda study: study.task.options.dictionaries,
+        suits=lambda study: study.task.options.dictionaries,
     ),
-    Analysis("results", "Results", "The best score in each column is in bold.", results.results),
-    Analysis(
+    _scores("results", "Results", _BOLD, results.results, cost="scores", leads_to=""),
+    _scores(
         "ranking",
         "Intervals and rank ranges",
-        "Each score with its 95% jackknife interval.",
+        "Each score with its 95% interval.",
         results.ranking,
         figures.intervals,
-        slow=True,
+        cost="pairs",
+        group="Differences",
     ),
-    Analysis(
+    _differences(
+        "comparison",
+        "Two entries compared",
+        "The difference with its 95% interval, and the test's p-value, not corrected for other comparisons.",
+        pairs.comparison,
+        parameters=p.taking(*_PAIR, p.metric),
+        layout="verdict",
+        in_report=None,
+    ),
+    _differences(
         "all_pairs",
         "Which differences are significant",
-        "The p-value of each pair's paired test, not corrected for multiple comparisons.",
+        "The p-value of each pair's test, not corrected for multiple comparisons.",
         pairs.all_pairs,
         figures.all_pairs,
-        _has_pairs,
-        printed=False,
-        slow=True,
+        parameters=p.taking(p.metric),
+        cost="pairs",
+        leads_to="pair",
     ),
-    Analysis(
+    _differences(
         "null_distribution",
         "Null distribution of a pair",
-        "The differences that arise when two entries' blocks are swapped at random, and the observed one.",
+        "The differences that chance alone gives two such entries, and the observed one.",
         pairs.null_distribution,
         figures.null_distribution,
-        _has_pairs,
-        p.taking(*_PAIR, p.metric),
-        item_level=True,
-        printed=False,
+        parameters=p.taking(*_PAIR, p.metric),
+        reveals="labels",
     ),
-    Analysis(
+    _differences(
         "gains",
         "Gains of one entry over another",
         "The difference in each group, with its sample size.",
         pairs.gains,
         figures.gains,
-        lambda study: _has_pairs(study) and groups.breakdowns(study),
-        p.taking(*_PAIR, p.by, p.column),
-        printed=False,
+        groups.breakdowns,
+        p.taking(*_PAIR, p.metric, p.by, p.column),
+        leads_to="items",
     ),
-    Analysis(
+    _scores(
         "breakdown",
-        "Scores",
+        "Scores by group",
         "The support, n, is the size of the sample in the gold.",
         groups.breakdown,
         figures.groups,
         groups.breakdowns,
         p.taking(p.by, p.entries, p.columns, p.MIN_SUPPORT),
+        reads=_TEAMS,
         each="by",
     ),
-    Analysis(
+    _scores(
         "precision_recall",
         "Precision against recall",
         "A point per entry, with a count where points coincide. Dotted curves join points of equal F1.",
@@ -112,154 +122,175 @@ _ANALYSES: list[Analysis[Study]] = [
         figures.precision_recall,
         results.measures,
         p.taking(p.measure),
+        cost="scores",
         printed=False,
         each="measure",
     ),
-    Analysis(
+    _scores(
         "by_field",
-        "Scores by",
+        "Scores by any field of the gold",
         "The sample size is n.",
         groups.by_field,
         figures.groups,
         lambda study: study.test_set.items.attributes,
         p.taking(p.field, p.entries, p.metric, p.MIN_SUPPORT),
-        item_level=True,
+        reveals="labels",
+        reads=_FEW_TEAMS,
         printed=False,
         each="field",
     ),
-    Analysis(
+    _scores(
         "by_position",
-        "Scores by position in the session",
-        "Positions count a session's scored items from 1. The sample size is n.",
+        "Scores by position in the $session",
+        "Positions count a $session's scored $items from 1. The sample size is n.",
         groups.by_position,
         figures.by_position,
         _has_positions,
         p.taking(p.entries, p.metric, p.MIN_SUPPORT),
-        item_level=True,
+        reveals="labels",
+        reads=_FEW_TEAMS,
+        leads_to="",
         printed=False,
     ),
-    Analysis(
+    _errors(
         "confusion",
-        "Intent confusions",
-        "Items by gold intent (rows) and predicted intent (columns), shaded by their share of the row.",
+        "$label confusions",
+        "The number of $items by gold $label (rows) and predicted $label (columns), shaded by their "
+        "share of the row: blue where the $label is right, and orange where it is wrong.",
         errors.confusion,
         figures.confusion,
-        lambda study: has_intents(study.task),
+        lambda study: study.task.class_kind,
         p.taking(p.entry("entry", "Entry")),
-        item_level=True,
+        reads=_WINNER,
         printed=False,
     ),
-    Analysis(
+    _errors(
         "error_types",
         "Slot errors by type",
         "A slot is missing if only the gold fills it, extraneous if only the entry does, false if the entry "
         "gives a value that the gold lacks, and partial if it gives only some of the gold's values.",
         errors.error_types,
         figures.error_types,
-        lambda study: has_slots(study.task),
+        lambda study: study.task.slot_kind,
         p.taking(p.entries),
-        item_level=True,
     ),
-    Analysis(
+    _errors(
         "turn_offsets",
         "Correct pairs by turn offset",
         "Slot-value pairs that are right at a segment's end, by the turn at which the entry first gave them.",
         offsets.turn_offsets,
         figures.turn_offsets,
-        lambda study: "ends_segment" in study.test_set.items.attributes and has_slots(study.task),
+        lambda study: "ends_segment" in study.test_set.items.attributes and study.task.slot_kind,
         p.taking(p.entries),
-        item_level=True,
+        leads_to="",
         printed=False,
     ),
-    Analysis(
+    _ensembles(
+        "ensemble",
+        "An ensemble of chosen entries",
+        f"+ and − mark a score better or worse than that of the best single entry, at p < {MARK_ALPHA}.",
+        combinations.ensemble,
+        parameters=p.taking(p.voters, p.RULE),
+        reads=Reads(record_holders=True),
+        in_report=None,
+        as_entry=combinations.ensemble_file,
+    ),
+    _ensembles(
         "error_overlap",
         "How alike the errors are",
         "Of the facts that either entry gets wrong, the share that both do. A vote helps where it is low.",
         errors.error_overlap,
         figures.error_overlap,
-        _can_vote,
-        p.taking(p.entries),
-        item_level=True,
+        parameters=p.taking(p.entries),
+        leads_to="pair",
         printed=False,
     ),
-    Analysis(
+    _ensembles(
         "top_k",
         "Ensembles of the best entries",
-        "The best score in each column is in bold.",
+        _BOLD,
         combinations.top_k,
-        applies=_can_vote,
         parameters=p.taking(p.PER_TEAM),
-        item_level=True,
-        slow=True,
+        cost="votes",
     ),
-    Analysis(
+    _ensembles(
         "score_against_k",
         "Ensemble score against size",
         "The best k entries, combined under each rule.",
         combinations.score_against_k,
         figures.score_against_k,
-        _can_vote,
-        p.taking(p.metric, p.PER_TEAM),
-        item_level=True,
+        parameters=p.taking(p.metric, p.PER_TEAM),
+        cost="votes",
         printed=False,
-        slow=True,
     ),
-    Analysis(
+    _ensembles(
         "oracle",
         "The best of all ensembles",
         "Members are chosen on the test set itself, so these scores are upper bounds. For the held-out "
         "scores, each half of the test set chooses members, and a best entry, for the other half.",
         combinations.oracle,
-        applies=_can_vote,
         parameters=p.taking(p.metrics),
-        item_level=True,
-        slow=True,
+        cost="search",
     ),
-    Analysis(
+    _scores(
         "over_time",
         "Best score over time",
         "A point per entry, baselines aside.",
         results.over_time,
         figures.over_time,
-        lambda study: len({s.received for s in study.systems if s.received and not s.baseline}) > 1,
+        cost="scores",
+        needs=Needs(entries=2, dates=2),
         printed=False,
     ),
-    Analysis(
+    _errors(
         "likely_label_errors",
         "Likely labelling errors",
-        "Items where the best entries of more than half of the teams agree on a label that is not the gold.",
+        "Where the best entries of more than half of the teams agree on a label that is not the gold.",
         errors.likely_label_errors,
-        applies=lambda study: study.task.has_facts and len(errors.voters(study)) >= errors.MIN_TEAMS,
-        item_level=True,
+        suits=_has_facts,
+        reveals="predictions",
+        needs=Needs(teams=errors.MIN_TEAMS),
         text_columns=("text", "gold", "agreed"),
     ),
-    Analysis(
+    _errors(
         "dialogues",
-        "Dialogues",
-        "Facts that gold and entry agree on, those that the entry missed, and those that it added.",
+        "$examples",
+        "What gold and entry agree on, what the entry missed, and what it added.",
         browser.dialogues,
         parameters=p.browsing,
-        item_level=True,
+        reads=_WINNER,
+        layout="turns",
+        leads_to="",
         text_columns=("text", "gold", "predicted", "agreed", "missed", "added", "errors"),
+        in_report={"error": "any", "page_size": 1_000},
     ),
 ]
 CATALOGUE = {analysis.name: analysis for analysis in _ANALYSES}
 """The analyses of one track."""
 
+BROWSER = "dialogues"
+COLLECTIONS = {
+    "compare": ("comparison", "gains", "null_distribution", "all_pairs"),
+    "ensembles": ("ensemble", "top_k", "score_against_k", "oracle"),
+}
+"""Analyses that are read together, the leading one first."""
+
+_overview = partial(Analysis[Sequence[Study]], group="All tracks", reveals="scores", cost="scores")
 _OVERVIEWS: list[Analysis[Sequence[Study]]] = [
-    Analysis(
+    _overview(
         "tracks",
         "All tracks side by side",
         "Each team's best score and rank. The mean rank is over the tracks that the team entered.",
         tracks.side_by_side,
-        applies=lambda studies: len(studies) > 1,
+        suits=lambda studies: len(studies) > 1,
+        reads=_TEAMS,
     ),
-    Analysis(
+    _overview(
         "by_role",
         "Results by role",
         "",
         tracks.by_role,
-        applies=tracks.tasks_with_roles,
+        suits=tracks.tasks_with_roles,
         parameters=p.role_tasks,
         each="task",
     ),
@@ -268,7 +299,12 @@ OVERVIEWS = {analysis.name: analysis for analysis in _OVERVIEWS}
 """The analyses of several tracks, which take a list of studies."""
 
 
-def analysis_named(name: str) -> Analysis[Study]:
-    if name not in CATALOGUE:
-        raise input_error("", f"There is no analysis {quote(name)}", f"Choose from: {', '.join(CATALOGUE)}.")
-    return CATALOGUE[name]
+def analyses_of(task: Task) -> dict[str, Analysis[Any]]:
+    """The catalogue, and the task's own."""
+    return CATALOGUE | {analysis.name: analysis for analysis in task.own_analyses()}
+
+
+def analysis_named(name: str, task: Task) -> Analysis[Study]:
+    if name not in (known := analyses_of(task)):
+        raise input_error("", f"There is no analysis {quote(name)}", f"Choose from: {', '.join(known)}.")
+    return known[name]

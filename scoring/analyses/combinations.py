@@ -1,4 +1,4 @@
-"""What voting gains: ensembles of the best k entries, and the best of all subsets."""
+"""What voting gains: ensembles of chosen entries, of the best k, and the best of all subsets."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,14 +6,62 @@ from typing import Any
 import pandas as pd
 
 from scoring import ensembles
-from scoring.analyses.study import Study
+from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of
-from scoring.ensembles import MARK_ALPHA, Curve, Member
+from scoring.ensembles import MARK_ALPHA
+from scoring.ensembles.vote import vote
+from scoring.files import File
 from scoring.progress import Progress, stages
 
+RULES = {
+    "majority": "Majority: facts that more than half give",
+    "union": "Union: facts that any gives",
+    "intersection": "Intersection: facts that all give",
+}
+VOTERS = 3
 ORACLE_METRICS = 4
 MANY = 25
 """With more entries than this a search is slow, so by default only the ranking metric gets one."""
+
+
+def ensemble(study: Study, entry: Sequence[str] = (), rule: str = "majority") -> pd.DataFrame:
+    """A row per metric: the vote of these entries, against the best single entry of the study."""
+    voters = _voters(study, entry)
+    counts = study.test_set.count(study.pool.vote(rule, list(voters)))
+    versus = ensembles.against_best(study.pool, counts, block=study.block, shuffles=study.shuffles)
+    rows = [
+        {"metric": name, "title": study.metric(name).title, "ensemble": each.comparison.score_a}
+        | {"mark": each.mark, "best_single": each.comparison.score_b, "best": each.best.name}
+        | {"difference": each.comparison.difference, "p_value": each.comparison.p_value}
+        for name, each in versus.items()
+    ]
+    titles = {"metric": "Name", "title": "Metric", "ensemble": "Ensemble", "mark": "Mark"}
+    titles |= {
+        "best_single": "Best single entry",
+        "difference": "Difference",
+        "p_value": "p",
+        "best": "Which",
+    }
+    names = ", ".join(system.name for system in voters.values())
+    return table_of(
+        rows,
+        titles,
+        note=f"The {rule} of {names}, by a {study.test_name()} over {study.blocks}.",
+        printed=[name for name in titles if name not in ("metric", "mark")],
+        marks={"ensemble": "mark"},
+    )
+
+
+def ensemble_file(study: Study, entry: Sequence[str] = (), rule: str = "majority") -> File:
+    test_set, labels = study.unsplit(list(_voters(study, entry).values()))
+    return test_set.write(vote(study.task, labels, ensembles.RULES[rule]), "ensemble.jsonl")
+
+
+def _voters(study: Study, names: Sequence[str]) -> dict[int, System]:
+    """By their place in the pool."""
+    chosen = study.chosen(names, list(dict.fromkeys([*study.best_of_teams, *study.ranked]))[:VOTERS])
+    systems = (study.systems[member.position] for member in study.pool.members)
+    return {place: system for place, system in enumerate(systems) if system in chosen}
 
 
 def top_k(study: Study, per_team: bool = False, progress: Progress | None = None) -> pd.DataFrame:
@@ -44,6 +92,7 @@ def top_k(study: Study, per_team: bool = False, progress: Progress | None = None
         titles | {"members": "Members"},
         note=f"Members are ranked by: {study.metric().title}. {found.caption}",
         printed=["ensemble", *main],
+        metrics=study.task.metrics,
         best=main,
         marks={name: f"{name}_mark" for name in main},
     )
@@ -54,18 +103,15 @@ def score_against_k(
 ) -> pd.DataFrame:
     """One metric for the ensemble of the best k entries, for every k and rule."""
     curve = ensembles.score_against_k(study.pool, metric, teams=_teams(study, per_team), progress=progress)
-    return curve_table(curve, study.metric(metric).title)
-
-
-def curve_table(curve: Curve, metric_title: str) -> pd.DataFrame:
-    """The same table, from a curve that is at hand."""
     rows = [
         {"rule": rule, "k": k, "score": score, "best_single": curve.best_single}
         for rule, scores in curve.scores.items()
         for k, score in enumerate(scores, 1)
     ]
-    titles = {"rule": "Rule", "k": "Entries combined (k)", "score": metric_title}
-    return table_of(rows, titles | {"best_single": "Best single entry"})
+    titles = {"rule": "Rule", "k": "Entries combined (k)", "score": study.metric(metric).title}
+    return table_of(
+        rows, titles | {"best_single": "Best single entry"}, metrics={"score": study.metric(metric)}
+    )
 
 
 def oracle(study: Study, metric: Sequence[str] = (), progress: Progress | None = None) -> pd.DataFrame:
@@ -78,7 +124,9 @@ def oracle(study: Study, metric: Sequence[str] = (), progress: Progress | None =
         oracles = ensembles.find_oracles(
             study.pool, target, block=study.block, shuffles=study.shuffles, seed=study.seed, progress=report
         )
-        for found in sorted(oracles, key=lambda found: -found.value):
+        for found in sorted(
+            oracles, key=lambda found: found.value, reverse=not study.metric(target).lower_is_better
+        ):
             row = {"metric": target, "best_in": study.metric(target).title, "rule": found.rule}
             row |= {"members": _names(study, found.members)}
             estimate = found.held_out and {
@@ -103,6 +151,7 @@ def oracle(study: Study, metric: Sequence[str] = (), progress: Progress | None =
         titles,
         note=note,
         printed=["best_in", "rule", "members", *scores, "held_out", "held_out_single"],
+        metrics=study.task.metrics,
         best=scores,
         grouped=True,
         marks={"held_out": "held_out_mark"},
@@ -113,5 +162,5 @@ def _teams(study: Study, per_team: bool) -> list[str] | None:
     return [system.team for system in study.systems] if per_team else None
 
 
-def _names(study: Study, members: Sequence[Member]) -> str:
+def _names(study: Study, members: Sequence[Any]) -> str:
     return " + ".join(study.systems[member.position].name for member in members)

@@ -1,27 +1,32 @@
-"""The data of a track: its labelled sets and its dictionaries."""
+"""The data of a track: its ontology, its labelled sets and its dictionaries."""
 
 import re
 from collections import Counter
-from functools import partial
+from operator import mul
 
 import numpy as np
 import pandas as pd
 
-from scoring.analyses.facts import has_intents, intent_of
+from scoring.analyses.facts import class_of
 from scoring.analyses.study import Study
-from scoring.analyses.tables import table_of
+from scoring.analyses.tables import table_of, title_of
 from scoring.baselines.lexicon import read_dictionaries
 from scoring.files import File
-from scoring.formats.columns import find_columns, is_heading
-from scoring.formats.slots import read_markup
-from scoring.formats.tables import read_table
-from scoring.tasks.intent_slots import IntentSlots
 from scoring.testset import TestSet
 
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 """Thai, Japanese and Chinese, where length is counted in characters."""
 OTHER = "Other"
-CORRECTED = "Corrected slot values"
+
+
+def has_ontology(study: Study) -> bool:
+    return bool(study.task.options.ontology and study.task.ontology_rows())
+
+
+def ontology(study: Study) -> pd.DataFrame:
+    rows, task = study.task.ontology_rows(), study.task
+    note = f"{task.outside_class} is the outside {task.words.label}." if task.outside_class else ""
+    return table_of(rows, {name: title_of(name) for row in rows for name in row}, note=note, grouped=True)
 
 
 def dictionaries(study: Study) -> pd.DataFrame:
@@ -41,8 +46,10 @@ def corpus(study: Study) -> pd.DataFrame:
     }
     names = dict.fromkeys(name for statistics in columns.values() for name in statistics)
     rows = [[name, *(statistics.get(name, 0) for statistics in columns.values())] for name in names]
-    titles = {"statistic": "Statistic"} | {title.lower(): title for title in columns}
-    repeats = "In the test set, a correction that one utterance repeats counts once. " * (CORRECTED in names)
+    keys = [*(title.lower() for title in list(columns)[:-1]), "test"]
+    titles = {"statistic": "Statistic"} | dict(zip(keys, columns, strict=True))
+    once = f"In the test set, a fact that one {study.task.words.item} repeats counts once. "
+    repeats = once * (len(columns) > 1 and any(title in names for title in study.task.counted_kinds.values()))
     # Of type object, so that counts stay whole numbers beside the means.
     return table_of(
         pd.DataFrame(rows, columns=list(titles), dtype=object),
@@ -53,35 +60,26 @@ def corpus(study: Study) -> pd.DataFrame:
 
 
 def _statistics(data: TestSet, file: File | None, unspaced: bool) -> dict[str, float]:
-    items, found = data.items, dict[str, float]()
+    task, words, items, found = data.task, data.task.words, data.items, dict[str, float]()
     if sessions := items.attributes.get("session"):
-        found["Sessions"] = len(sessions.values)
-    found["Scored utterances" if items.context else "Utterances"] = len(items)
+        found[title_of(words.sessions)] = len(sessions.values)
+    found[f"Scored {words.items}" if items.context else title_of(words.items)] = len(items)
     if sessions:
-        found["Mean session length"] = len(items) / len(sessions.values)
+        found[f"Mean {words.session} length"] = len(items) / len(sessions.values)
     if items.texts and any(items.texts):
         length = sum(len(text if unspaced else text.split()) for text in items.texts)
-        found[f"Mean utterance length in {'characters' if unspaced else 'words'}"] = length / len(items)
-    facts = Counter[str]()
-    for label, times in zip(data.gold.values, np.bincount(data.gold.codes).tolist(), strict=False):
-        for fact in label:
-            facts[fact[0]] += times
-    kinds = {"slot": "Slot values", "pair": "Slot-value pairs"}
-    found |= {title: facts[kind] for kind, title in kinds.items() if facts[kind]}
-    if facts["correction"] and isinstance(data.task, IntentSlots):
-        found[CORRECTED] = _corrections(data.task, file) if file else facts["correction"]
-    if has_intents(data.task):
-        intents = Counter(data.gold.map(lambda label: intent_of(data.task, label)))
-        found |= {f"Intent {name}": intents[name] for name in sorted(intents)}
+        found[f"Mean {words.item} length in {'characters' if unspaced else 'words'}"] = length / len(items)
+    sizes = np.bincount(data.gold.codes).tolist()
+    for kind, title in task.counted_kinds.items():
+        each = (sum(fact[0] == kind for fact in label) for label in data.gold.values)
+        if count := sum(map(mul, each, sizes)):
+            found[title] = count
+    if file:
+        found |= {task.counted_kinds[kind]: n for kind, n in task.count_repeated(file).items() if n}
+    if task.class_kind:
+        classes = Counter(data.gold.map(lambda label: class_of(task, label)))
+        found |= {f"{title_of(words.label)} {name}": classes[name] for name in sorted(classes)}
     return found
-
-
-def _corrections(task: IntentSlots, file: File) -> int:
-    """Every one that is marked. A label is a set, so it holds one that an utterance repeats only once."""
-    named = task.options.gold_columns
-    table = read_table(file, partial(is_heading, named=named))
-    cells = table.cells(find_columns(table, task.label_columns, named, "gold")["slots"])
-    return sum("||" in value for cell in cells if "||" in cell for _, value, _, _ in read_markup(cell, []))
 
 
 def has_topics(study: Study) -> bool:
@@ -101,7 +99,7 @@ def corpus_by_topic(study: Study) -> pd.DataFrame:
     ]
     titles = {"set": "Set", "sessions": "Sessions"} | {f"segments_{t}": t or OTHER for t in topics}
     note = f"{OTHER} counts the runs of turns outside any segment. " if "" in topics else ""
-    titles |= {"segments": "All segments", "utterances": "Utterances"}
+    titles |= {"segments": "All segments", "utterances": title_of(study.task.words.items)}
     return table_of(rows, titles, note=(note + _left_out(study)).strip())
 
 

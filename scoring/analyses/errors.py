@@ -12,21 +12,21 @@ from scipy import sparse
 from scoring.analyses.facts import (
     ERROR_TYPES,
     claims,
+    class_of,
     final_turns,
-    intent_of,
     listed,
-    outside_intent,
+    outside_class,
     paired,
     slot_errors,
     written,
 )
 from scoring.analyses.study import MAX_TESTED, Study, System
-from scoring.analyses.tables import table_of
-from scoring.figures.matrices import MAX_INTENTS
+from scoring.analyses.tables import table_of, title_of
+from scoring.figures.matrices import MAX_CLASSES
 from scoring.items import MISSING, Column
 
 UNKNOWN = "(not in the gold)"
-"""Stands for every intent that only an entry gives, since that may be any text at all."""
+"""Stands for every class that only an entry gives, since that may be any text at all."""
 MIN_TEAMS = 3
 
 
@@ -38,36 +38,40 @@ def error_types(study: Study, entry: Sequence[str] = ()) -> pd.DataFrame:
         pairs = paired(study.test_set.gold, system.labels)
         found = dict.fromkeys(ERROR_TYPES, 0)
         for code, times in Counter(pairs.codes[final].tolist()).items():
-            for _, kind in slot_errors(*pairs.values[code]):
+            for _, kind in slot_errors(study.task, *pairs.values[code]):
                 found[kind] += times
         rows.append({"entry": system.name, **found, "total": sum(found.values())})
     note = "" if final.all() else "Counted at each segment's last turn (schedule 2)."
-    return table_of(rows, {"entry": "Entry", **ERROR_TYPES, "total": "Total"}, note=note)
+    return table_of(
+        rows, {"entry": "Entry", **ERROR_TYPES, "total": "Total"}, note=note, link={"error": "any"}
+    )
 
 
 def confusion(study: Study, entry: str | None = None) -> pd.DataFrame:
-    """A row per gold intent and predicted intent that occur together; by default, for the best entry."""
+    """A row per gold class and predicted class that occur together; by default, for the best entry."""
     system = study.named(entry) if entry else study.ranked[0]
     gold, predicted = (
-        labels.map(lambda label: intent_of(study.task, label))
+        labels.map(lambda label: class_of(study.task, label))
         for labels in (study.test_set.gold, system.labels)
     )
-    known = {*gold.values, outside_intent(study.task)}
+    known = {*gold.values, outside_class(study.task)}
     cells = Counter(zip(gold, predicted.map(lambda name: name if name in known else UNKNOWN), strict=True))
-    sizes = Counter(gold)
+    sizes, kind, words = Counter(gold), study.task.class_kind, study.task.words
     rows = [
-        {"entry": system.name, "intent": wanted, "predicted": given, "items": n, "share": n / sizes[wanted]}
+        {"entry": system.name, kind: wanted, "predicted": given, "items": n, "share": n / sizes[wanted]}
         for (wanted, given), n in sorted(cells.items())
     ]
     titles = {
         "entry": "Entry",
-        "intent": "Gold",
+        kind: "Gold",
         "predicted": "Predicted",
-        "items": "Items",
+        "items": title_of(words.items),
         "share": "Share",
     }
-    many = len({name for cell in cells for name in cell}) > MAX_INTENTS
-    note = f"Entry: {system.name}." + many * f" The figure shows the {MAX_INTENTS} most confused intents."
+    many = len({name for cell in cells for name in cell}) > MAX_CLASSES
+    note = (
+        f"Entry: {system.name}." + many * f" The figure shows the {MAX_CLASSES} most confused {words.labels}."
+    )
     return table_of(rows, titles, note=note)
 
 
@@ -92,7 +96,7 @@ def error_overlap(study: Study, entry: Sequence[str] = ()) -> pd.DataFrame:
 def _errors(study: Study, systems: Sequence[System]) -> sparse.csr_array:
     """A row per entry, and a column per item and fact that any of them gets wrong."""
     sides = [study.test_set.gold, *(system.labels for system in systems)]
-    labels = [claims(label) for side in sides for label in side.values]
+    labels = [claims(study.task, label) for side in sides for label in side.values]
     facts = Column.of(chain.from_iterable(labels))
     ends = np.cumsum([0, *map(len, labels)])
     table = sparse.csr_array(
@@ -117,7 +121,7 @@ def likely_label_errors(study: Study) -> pd.DataFrame:
     """Items where more than half of the teams give one label that is not the gold."""
     test_set, teams = study.test_set, voters(study)
     sides = [test_set.gold, *(system.labels for system in teams)]
-    labels = Column.of(claims(label) for side in sides for label in side.values)
+    labels = Column.of(claims(study.task, label) for side in sides for label in side.values)
     starts = np.cumsum([0, *(len(side.values) for side in sides)])
     gold, *given = (labels.codes[start + side.codes] for start, side in zip(starts, sides, strict=False))
     # A label that more than half give is the middle one of the sorted votes.

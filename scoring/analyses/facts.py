@@ -1,17 +1,14 @@
-"""What labels say about intents and slots, and how an entry's label differs from the gold."""
+"""What labels say about classes and slots, and how an entry's label differs from the gold."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from scoring.items import Column, Fact, Label, Labels, Mask
+from scoring.items import Column, Label, Labels, Mask
 from scoring.tasks.base import Task
-from scoring.tasks.intent import Intent
 from scoring.testset import TestSet
 
-SLOT_KINDS = ("slot", "pair")
-"""Kinds of fact that end with a slot and its value."""
 ERROR_TYPES = {
     "missing": "Missing",
     "extraneous": "Extraneous",
@@ -20,25 +17,17 @@ ERROR_TYPES = {
 }
 
 
-def has_intents(task: Task) -> bool:
-    return "intent" in task.fact_kinds
+def class_of(task: Task, label: Label) -> str:
+    return next((fact[1] for fact in label if fact[0] == task.class_kind), None) or outside_class(task)
 
 
-def has_slots(task: Task) -> bool:
-    return any(task.fact_kinds.get(kind, 0) >= 2 for kind in SLOT_KINDS)
+def outside_class(task: Task) -> str:
+    return task.outside_class or "(none)"
 
 
-def intent_of(task: Task, label: Label) -> str:
-    return next((fact[1] for fact in label if fact[0] == "intent"), None) or outside_intent(task)
-
-
-def outside_intent(task: Task) -> str:
-    return (task.ontology.outside if isinstance(task, Intent) else None) or "(none)"
-
-
-def slot_errors(gold: Label, predicted: Label) -> Iterator[tuple[str, str]]:
+def slot_errors(task: Task, gold: Label, predicted: Label) -> Iterator[tuple[str, str]]:
     """Each wrong slot, with its error type."""
-    wanted, given = _slot_values(gold), _slot_values(predicted)
+    wanted, given = _slot_values(task, gold), _slot_values(task, predicted)
     for slot in wanted.keys() | given.keys():
         if slot not in given:
             yield slot, "missing"
@@ -50,10 +39,10 @@ def slot_errors(gold: Label, predicted: Label) -> Iterator[tuple[str, str]]:
             yield slot, "partial"
 
 
-def _slot_values(label: Label) -> dict[str, set[str]]:
+def _slot_values(task: Task, label: Label) -> dict[str, set[str]]:
     values = defaultdict(set)
     for fact in label:
-        if fact[0] in SLOT_KINDS and len(fact) > 2:
+        if fact[0] == task.slot_kind:
             values[fact[-2]].add(fact[-1])
     return values
 
@@ -73,36 +62,19 @@ def paired(gold: Labels, predicted: Labels) -> Column[tuple[Label, Label]]:
     )
 
 
-def claims(label: Label) -> Label:
-    """Without the facts that only record where an entry put spaces."""
-    spaces = [fact for fact in label if fact[0] == "space"]
-    return label.difference(spaces) if spaces else label
+def claims(task: Task, label: Label) -> Label:
+    """Without the facts that are never errors."""
+    unscored = task.unscored_kinds and [fact for fact in label if fact[0] in task.unscored_kinds]
+    return label.difference(unscored) if unscored else label
 
 
-def written(test_set: TestSet, row: int, label: Label) -> set[str]:
-    """A label's facts as people read them. The outside intent, which is no fact, is among them."""
-    text = test_set.items.texts[row] if test_set.items.texts else ""
-    facts = {_written(fact, text) for fact in claims(label)}
-    return facts | {intent_of(test_set.task, label)} if has_intents(test_set.task) else facts
-
-
-def _written(fact: Fact, text: str) -> str:
-    match fact:
-        case ("intent" | "text" | "act", name):
-            return name
-        case ("attribute", act, attribute):
-            return f"{act}/{attribute}"
-        case ("slot" | "pair", *_, slot, value):
-            return f"{slot} = {value}"
-        case ("correction", _, slot, heard, meant):
-            return f"{slot}: {heard} → {meant}"
-        case ("span", slot, start, end) if (start + end).isdecimal():
-            return f"{slot} at words {int(start) + 1}–{end}"
-        case ("tag", start, end, name, attributes) if (start + end).isdecimal():
-            places = [at for at, char in enumerate(text) if not char.isspace()][int(start) : int(end)]
-            words = text[places[0] : places[-1] + 1] if places else f"{start}–{end}"
-            return f"{name} {attributes}".strip() + f": {words}"
-    return f"{fact[0]}: {' '.join(fact[1:])}"
+def written(test_set: TestSet, row: int, label: object) -> set[str]:
+    """A label as people read it, fact by fact. The outside class, which is no fact, is among them."""
+    if not isinstance(label, frozenset):
+        return {", ".join(map(str, label)) if isinstance(label, tuple) else str(label)}
+    task, text = test_set.task, test_set.items.texts[row] if test_set.items.texts else ""
+    facts = {task.write_fact(fact, text) for fact in claims(task, label)}
+    return facts | {class_of(task, label)} if task.class_kind else facts
 
 
 def listed(facts: set[str]) -> str:

@@ -1,6 +1,7 @@
 """Scores per group: by the task's own breakdowns, by any field of the gold, and by position."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,9 @@ import pandas as pd
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of, title_of
 from scoring.breakdowns import Breakdown
+from scoring.counts import Metric
 from scoring.findings import input_error, quote
-from scoring.items import Column, occurrences
-from scoring.statistics.sparse_rows import summed, tally_for
+from scoring.items import Column, occurrences, per_items
 
 FEW = 4
 """How many entries' bars can share a row and still be read."""
@@ -23,6 +24,7 @@ POSITIONS = (1, 2, 3, 4, 5, 6, 11, 21, 51, 101, 201, 501)
 """Where each range of positions starts."""
 
 
+@per_items
 def breakdowns(study: Study) -> dict[str, Breakdown]:
     """The task's breakdowns for which the gold has rows."""
     items, counts = study.test_set.items, study.gold_counts
@@ -37,20 +39,30 @@ def breakdown_named(study: Study, name: str | None) -> Breakdown:
 
 
 def rows_of(study: Study, system: System, spec: Breakdown) -> pd.DataFrame:
-    """Rows and their support can depend on the entry, as where slots count only under a right intent."""
+    """Rows and their support can depend on the entry, as where slots count only under a right class."""
     parts = [spec.attribute, spec.key] if spec.attribute and spec.key else []
     rows = spec.rows(study.test_set.items, study.counts(system))
     table = pd.DataFrame(rows, columns=[spec.name, *parts, "support", *spec.columns])
     return table.astype({"support": int, **dict.fromkeys(spec.columns, float)})
 
 
-def default_column(study: Study, spec: Breakdown, name: str | None = None) -> str:
-    """`name` if one is given; else the ranking metric, or F1, where the breakdown has it."""
+def matching_column(metric: Metric, spec: Breakdown) -> str | None:
+    """The column that holds the metric, or what it is the average of, as precision for macro precision."""
+    if metric.name in spec.columns:
+        return metric.name
+    alike = {name: formula for name, (tally, formula) in spec.columns.items() if tally == metric.tally}
+    same = (name for name, formula in alike.items() if formula is metric.formula)
+    return next(chain(same, (name for name in alike if name in metric.name.split("_"))), None)
+
+
+def default_column(study: Study, spec: Breakdown, name: str | None = None, metric: str | None = None) -> str:
+    """`name` if one is given; else that of the metric, or F1, where the breakdown has it."""
     if name and name not in spec.columns:
         raise input_error(
             "", f"The breakdown has no {quote(name)}", f"Choose from: {', '.join(spec.columns)}."
         )
-    return next(c for c in (name, study.metric().name, "f1", *spec.columns) if c and c in spec.columns)
+    wanted = (name, matching_column(study.metric(metric), spec), "f1", *spec.columns)
+    return next(column for column in wanted if column and column in spec.columns)
 
 
 def column_title(study: Study, name: str) -> str:
@@ -67,10 +79,10 @@ def breakdown(
     """One of the task's breakdowns, a row per name and entry, the largest sample first.
 
     `column` says which scores the figure shows. Without a choice, entries and scores are those that
-    overview papers show: by topic each team's best entry, by intent the best few, else the winner.
+    overview papers show: by topic each team's best entry, by class the best few, else the winner.
     """
     spec = breakdown_named(study, by)
-    teams = None if not spec.key else FEW if spec.key == "intent" else 1
+    teams = None if not spec.key else FEW if spec.key == study.task.class_kind else 1
     systems = study.chosen(entry, study.best_of_teams[:teams])
     columns = [column] if isinstance(column, str) else column
     plotted = [default_column(study, spec, name) for name in columns] or _plotted(study, spec, len(systems))
@@ -84,13 +96,16 @@ def breakdown(
     titles = {name: title_of(name) for name in (*names, "support", "entry")}
     who = f"Entry: {systems[0].name}." if len(systems) == 1 else ""
     limit = f"Only samples of at least {min_support:,}." if min_support > 1 else ""
+    lowered = spec.title[:1].lower() + spec.title[1:]
     return table_of(
         table,
         titles | {name: column_title(study, name) for name in spec.columns},
         note=" ".join(filter(None, [who, spec.note, limit])),
         printed=[*(names[1:] or names), "support", *(["entry"] if len(systems) > 1 else []), *spec.columns],
         grouped=not (spec.key and spec.attribute),
+        metrics={name: study.task.metrics[name] for name in spec.columns if name in study.task.metrics},
         plotted=plotted,
+        title=f"Scores {lowered}" if lowered.startswith("by ") else f"Scores for {lowered}",
     )
 
 
@@ -138,9 +153,11 @@ def by_field(
     note = f"Only values with at least {min_support:,} items."
     if len(order) > MAX_GROUPS:
         note = f"Only the {MAX_GROUPS} most common values."
+    if field in BOOKKEEPING:
+        note += f" Each row is one {field}, under its id in the gold."
     table = _by_group(study, column, order[:MAX_GROUPS], entry, metric, f"Field: {field}. {note}")
     table.attrs["titles"]["value"] = title_of(field)
-    table.attrs["field"] = field
+    table.attrs |= {"field": field, "title": f"Scores by {field}"}
     return table
 
 
@@ -163,7 +180,7 @@ def by_position(
     ]
     column = Column(np.searchsorted(starts, positions, side="right") - 1, names)
     table = _by_group(study, column, list(range(len(names))), entry, metric, "")
-    table.attrs["titles"]["value"] = "Position in the session"
+    table.attrs["titles"]["value"] = f"Position in the {study.task.words.session}"
     return table
 
 
@@ -171,15 +188,21 @@ def _by_group(
     study: Study, groups: Column[str], kept: list[int], entry: Sequence[str], name: str | None, note: str
 ) -> pd.DataFrame:
     metric, sizes = study.metric(name), np.bincount(groups.codes)
-    scores = {}
+    # The groups that are left out are pooled, since there may be as many as items.
+    places = {group: at for at, group in enumerate(kept)}
+    codes = np.array([places.get(group, len(kept)) for group in range(len(groups.values))], np.intp)
+    shown, scores = Column(codes[groups.codes], [*(groups.values[group] for group in kept), ""]), {}
     for system in study.chosen(entry, study.best_of_teams[:FEW]):
-        tally = tally_for(metric, study.counts(system))
-        sums = summed(tally.matrix, groups.codes, len(groups.values))[np.array(kept, np.intp)].toarray()
-        scores[system.name] = metric.formula(sums.reshape(len(kept), len(tally.keys), tally.width))
+        scores[system.name] = metric.scores_by_group(study.counts(system), shown)
     rows = [
         {"value": groups.values[group], "support": sizes[group], "entry": system, "score": values[at]}
         for at, group in enumerate(kept)
         for system, values in scores.items()
     ]
-    titles = {"value": "Value", "support": "Items", "entry": "Entry", "score": metric.title}
-    return table_of(rows, titles, note=note, plotted=["score"])
+    titles = {
+        "value": "Value",
+        "support": title_of(study.task.words.items),
+        "entry": "Entry",
+        "score": metric.title,
+    }
+    return table_of(rows, titles, note=note, metrics={"score": metric}, plotted=["score"])

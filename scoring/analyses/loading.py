@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from scoring.analyses.analysis import Result
 from scoring.analyses.catalogue import analysis_named
+from scoring.analyses.result import Result
 from scoring.analyses.study import Study, System
 from scoring.entries import Entries, read_entries
 from scoring.files import File, Source, as_file
@@ -76,4 +76,4 @@ def _described(systems: list[System], folder: File) -> list[System]:
 
 def analyse(name: str, study: Study, *, text: bool = False, **parameters: Any) -> Result:
     """One analysis of the catalogue. Its `table` is a DataFrame, without utterance text unless asked."""
-    return analysis_named(name).run(study, parameters, text=text)
+    return analysis_named(name, study.task).run(study, parameters, text=text)

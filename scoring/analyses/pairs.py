@@ -1,24 +1,85 @@
 """Entries set against each other: one pair closely, or all pairs at once."""
 
+import math
+
 import pandas as pd
 
-from scoring.analyses.groups import breakdown_named, breakdowns, column_title, default_column, rows_of
-from scoring.analyses.results import only_the_best
+from scoring.analyses.groups import (
+    breakdown_named,
+    breakdowns,
+    column_title,
+    default_column,
+    matching_column,
+    rows_of,
+)
+from scoring.analyses.results import describe, only_the_best
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of, title_of
+from scoring.counts import Metric
 from scoring.exports import shown
+from scoring.findings import input_error, quote
 from scoring.progress import Progress
-from scoring.statistics import PairedTest, compare_pair
+from scoring.ranking import is_better
+from scoring.statistics import ALPHA, PairedTest, compare_pair, too_few_blocks
 
 
-def all_pairs(study: Study, progress: Progress | None = None) -> pd.DataFrame:
+def comparison(
+    study: Study, a: str | None = None, b: str | None = None, metric: str | None = None
+) -> pd.DataFrame:
+    """One row. By default, for the best entries of the two best teams."""
+    (first, second), chosen = _pair(study, a, b), study.metric(metric)
+    test = _test(study, first, second, metric)
+    ahead = is_better(test.score_a, test.score_b, lower_is_better=chosen.lower_is_better)
+    printed = {
+        "a": ("A", first.name),
+        "b": ("B", second.name),
+        "metric": ("Metric", describe(chosen)),
+        "score_a": ("Score of A", test.score_a),
+        "score_b": ("Score of B", test.score_b),
+        "difference": ("A − B", test.difference),
+        "low": ("From", test.interval.low),
+        "high": ("To", test.interval.high),
+        "p_value": ("p", test.p_value),
+    }
+    cells = printed | {
+        "significant": ("Significant", bool(test.p_value <= ALPHA)),
+        "a_is_better": ("A is better", ahead),
+        "too_few_blocks": ("Too few blocks", too_few_blocks(test.blocks)),
+        "block": ("Block", test.block),
+        "blocks": ("Blocks", test.blocks),
+        "test": ("Test", study.test_name(metric)),
+    }
+    how = f"all {test.shuffles:,} possible shuffles" if test.exact else f"{test.shuffles:,} resamples"
+    return table_of(
+        [{name: value for name, (_, value) in cells.items()}],
+        {name: title for name, (title, _) in cells.items()},
+        note=f"It is a {study.test_name(metric)} over {study.blocks}, with {how}.",
+        printed=list(printed),
+        metrics=dict.fromkeys(("score_a", "score_b", "difference", "low", "high"), chosen),
+    )
+
+
+def all_pairs(study: Study, metric: str | None = None, progress: Progress | None = None) -> pd.DataFrame:
     """A row per pair, with the better entry as a."""
+    chosen = study.metric(metric)
     rows = [
-        {"a": a.name, "b": b.name, "difference": study.score(a) - study.score(b), "p_value": p_value}
-        for (a, b), p_value in study.p_values(progress).items()
+        {
+            "a": a.name,
+            "b": b.name,
+            "difference": study.score(a, metric) - study.score(b, metric),
+            "p_value": p,
+        }
+        for (a, b), p in study.p_values(progress, metric).items()
     ]
-    note = f"{study.metric().title}, {study.blocks}, {study.pair_shuffles:,} shuffles.{only_the_best(study)}"
-    return table_of(rows, {"a": "A", "b": "B", "difference": "A − B", "p_value": "p"}, note=note)
+    note = f"{describe(chosen)}: {study.test_name(metric)}s over {study.blocks}, "
+    note += f"{study.pair_shuffles:,} resamples."
+    return table_of(
+        rows,
+        {"a": "A", "b": "B", "difference": "A − B", "p_value": "p"},
+        note=note + only_the_best(study),
+        metrics={"difference": chosen},
+        link={} if chosen is study.metric() else {"metric": chosen.name},
+    )
 
 
 def null_distribution(
@@ -26,12 +87,22 @@ def null_distribution(
 ) -> pd.DataFrame:
     """The histogram of a − b over the shuffles. By default, the best entries of the two best teams."""
     first, second = _pair(study, a, b)
-    sums = study.sums(first, metric), study.sums(second, metric)
-    test = compare_pair(*sums, shuffles=study.shuffles, seed=study.seed, histogram=True)
-    return null_table(test, f"{first.name} − {second.name}", study.metric(metric).title)
+    test = _test(study, first, second, metric, histogram=True)
+    table = null_table(test, f"{first.name} − {second.name}", study.metric(metric))
+    table.attrs["note"] += f" It is a {study.test_name(metric)}."
+    return table
 
 
-def null_table(test: PairedTest, pair: str, metric_title: str) -> pd.DataFrame:
+def _test(study: Study, a: System, b: System, metric: str | None, histogram: bool = False) -> PairedTest:
+    for system in (a, b):
+        if math.isnan(study.score(system, metric)):
+            cause = f"{quote(system.name)} has no {study.metric(metric).title}, so it cannot be compared"
+            raise input_error("", cause, "Choose another entry or metric.")
+    sums = study.sums(a, metric), study.sums(b, metric)
+    return compare_pair(*sums, shuffles=study.shuffles, seed=study.seed, histogram=histogram)
+
+
+def null_table(test: PairedTest, pair: str, metric: Metric) -> pd.DataFrame:
     """The same table, from a comparison that was made with `histogram=True`."""
     if test.null is None:
         raise ValueError("The comparison has no histogram.")
@@ -40,32 +111,40 @@ def null_table(test: PairedTest, pair: str, metric_title: str) -> pd.DataFrame:
         {"low": low, "high": high, "shuffles": count, "observed": test.difference}
         for low, high, count in zip(edges, edges[1:], test.null.counts, strict=False)
     ]
-    titles = {"low": "From", "high": "To", "shuffles": "Shuffles", "observed": f"{metric_title}: difference"}
-    note = (
-        f"{pair} = {shown(test.difference)} (95% interval {shown(test.interval.low)} to "
-        f"{shown(test.interval.high)}), p = {test.p_value:.2g} over {test.shuffles:,} shuffles "
-        f"(block: {test.block}, {test.blocks:,} in all)."
+    titles = {"low": "From", "high": "To", "shuffles": "Shuffles", "observed": f"{metric.title}: difference"}
+    difference, low, high = (
+        shown(value, metric.decimals) for value in (test.difference, test.interval.low, test.interval.high)
     )
-    return table_of(rows, titles, note=note)
+    note = (
+        f"{pair} = {difference} (95% interval {low} to {high}), p = {test.p_value:.2g} over "
+        f"{test.shuffles:,} shuffles (block: {test.block}, {test.blocks:,} in all)."
+    )
+    return table_of(rows, titles, note=note, metrics=dict.fromkeys(("low", "high", "observed"), metric))
 
 
 def gains(
-    study: Study, a: str | None = None, b: str | None = None, by: str | None = None, column: str | None = None
+    study: Study,
+    a: str | None = None,
+    b: str | None = None,
+    by: str | None = None,
+    column: str | None = None,
+    metric: str | None = None,
 ) -> pd.DataFrame:
-    """a − b in each row of a breakdown, by default the first in which they differ. Largest gain first."""
-    first, second = _pair(study, a, b)
-    differing = (
-        name
-        for name, spec in breakdowns(study).items()
-        if not rows_of(study, first, spec).equals(rows_of(study, second, spec))
-    )
-    spec = breakdown_named(study, by or next(differing, None))
-    column = default_column(study, spec, column)
+    """a − b in each row of a breakdown, by default the first with the metric in which they differ."""
+    (first, second), chosen = _pair(study, a, b), study.metric(metric)
+    specs = sorted(breakdowns(study).values(), key=lambda spec: not matching_column(chosen, spec))
+    differing = (s.name for s in specs if not rows_of(study, first, s).equals(rows_of(study, second, s)))
+    spec = breakdown_named(study, by or next(differing, specs[0].name))
+    lacks_metric = not column and not matching_column(chosen, spec)
+    column = default_column(study, spec, column, metric)
     table = gains_table(
         rows_of(study, first, spec), rows_of(study, second, spec), column, (first.name, second.name)
     )
     table.attrs["titles"]["difference"] = f"{column_title(study, column)}: difference"
-    table.attrs["note"] = f"{first.name} − {second.name}, by {spec.name.replace('_', ' ')}."
+    note = f"{column_title(study, column)} of {first.name} − {second.name}, by {spec.name.replace('_', ' ')}."
+    table.attrs["note"] = note + f" {chosen.title} is not counted for these groups." * lacks_metric
+    if column in study.task.metrics:
+        table.attrs["scales"] = dict.fromkeys(("a", "b", "difference"), study.metric(column).scale.to_json())
     return table
 
 
@@ -86,6 +165,7 @@ def gains_table(a: pd.DataFrame, b: pd.DataFrame, column: str, entries: tuple[st
         both.sort_values("difference", ascending=False, kind="stable"),
         titles | {"difference": "Difference"},
         note=f"{entries[0]} − {entries[1]}.",
+        link={"entry": list(entries)},
     )
 
 

@@ -1,18 +1,20 @@
 """The parameters that analyses take, with the choices that a study offers."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
-from scoring.analyses import browser, groups
-from scoring.analyses.analysis import Parameter
-from scoring.analyses.facts import has_intents, intent_of
-from scoring.analyses.results import measures
+from scoring.analyses import browser, combinations, groups
+from scoring.analyses.facts import class_of
+from scoring.analyses.parameter import Parameter
+from scoring.analyses.results import measure_titles
 from scoring.analyses.study import Study
 from scoring.analyses.tables import title_of
 from scoring.analyses.tracks import tasks_with_roles
 
 MAX_SUGGESTIONS = 200
 MIN_SUPPORT = Parameter("min_support", "Smallest sample", "number")
-PER_TEAM = Parameter("per_team", "Only each team's best entry", "flag")
+PER_TEAM = Parameter("per_team", "Only each team's best entry", "flag", filters=True)
+RULE = Parameter("rule", "Rule", "choice", combinations.RULES, default="majority")
 
 
 def taking(*parameters: Parameter | Callable[[Study], Parameter]) -> Callable[[Study], list[Parameter]]:
@@ -20,15 +22,21 @@ def taking(*parameters: Parameter | Callable[[Study], Parameter]) -> Callable[[S
 
 
 def entries(study: Study) -> Parameter:
-    return Parameter("entry", "Entries", "choices", _entry_names(study))
+    return Parameter("entry", "Entries", "choices", _entry_names(study), of_entries=True, filters=True)
 
 
-def entry(name: str, title: str) -> Callable[[Study], Parameter]:
-    return lambda study: Parameter(name, title, "choice", _entry_names(study))
+def voters(study: Study) -> Parameter:
+    return replace(entries(study), low=2, leaders=combinations.VOTERS, filters=False)
+
+
+def entry(name: str, title: str, leaders: int = 0) -> Callable[[Study], Parameter]:
+    return lambda study: Parameter(
+        name, title, "choice", _entry_names(study), of_entries=True, leaders=leaders
+    )
 
 
 def metric(study: Study) -> Parameter:
-    return Parameter("metric", "Metric", "choice", _metric_titles(study))
+    return Parameter("metric", "Metric", "choice", _metric_titles(study), default=study.metric().name)
 
 
 def metrics(study: Study) -> Parameter:
@@ -36,10 +44,7 @@ def metrics(study: Study) -> Parameter:
 
 
 def by(study: Study) -> Parameter:
-    lowered = {
-        name: spec.title[:1].lower() + spec.title[1:] for name, spec in groups.breakdowns(study).items()
-    }
-    titles = {name: title if title.startswith("by ") else f"for {title}" for name, title in lowered.items()}
+    titles = {name: spec.title for name, spec in groups.breakdowns(study).items()}
     return Parameter("by", "Breakdown", "choice", titles)
 
 
@@ -52,8 +57,7 @@ def columns(study: Study) -> Parameter:
 
 
 def measure(study: Study) -> Parameter:
-    titles = {name: f"({_what(precision.title) or name})" for name, (precision, _) in measures(study).items()}
-    return Parameter("measure", "Measure", "choice", titles)
+    return Parameter("measure", "Measure", "choice", measure_titles(study))
 
 
 def field(study: Study) -> Parameter:
@@ -62,22 +66,21 @@ def field(study: Study) -> Parameter:
 
 
 def role_tasks(studies: Sequence[Study]) -> list[Parameter]:
-    titles = {name: f"({title})" for name, title in tasks_with_roles(studies).items()}
-    return [Parameter("task", "Task", "choice", titles)]
+    return [Parameter("task", "Task", "choice", tasks_with_roles(studies))]
 
 
 def browsing(study: Study) -> list[Parameter]:
+    kind, words = study.task.class_kind, study.task.words
     suggested = {name: _as_they_are(_values(study, name)) for name in browser.filter_names(study)}
-    return [
-        entries(study),
+    filters = [
         Parameter("error", "Error type", "choice", browser.error_choices(study)),
         *(Parameter(name, title_of(name), "text", values) for name, values in suggested.items()),
-        *(
-            [Parameter("predicted", "Predicted intent", "text", suggested["intent"])]
-            if has_intents(study.task)
-            else []
-        ),
-        Parameter("item", "Item", "text"),
+        *([Parameter("predicted", f"Predicted {words.label}", "text", suggested[kind])] if kind else []),
+        Parameter("item", title_of(words.item), "text"),
+    ]
+    return [
+        entries(study),
+        *(replace(one, filters=True) for one in filters),
         Parameter("page", "Page", "number"),
         Parameter("page_size", "Items per page", "number", high=1_000),
         Parameter("context", "Turns before each item", "number", low=0, high=50),
@@ -86,8 +89,8 @@ def browsing(study: Study) -> list[Parameter]:
 
 def _values(study: Study, name: str) -> list[str]:
     test_set = study.test_set
-    if name == "intent" and has_intents(study.task):
-        values = {intent_of(study.task, label) for label in test_set.gold.values}
+    if name == study.task.class_kind:
+        values = {class_of(study.task, label) for label in test_set.gold.values}
     elif spec := next((b for b in study.task.breakdowns if b.key == name), None):
         rows = spec.rows(test_set.items, study.gold_counts)
         values = {row[name] for row in rows if row["support"]}
@@ -106,10 +109,6 @@ def _metric_titles(study: Study) -> dict[str, str]:
 
 def _column_titles(study: Study) -> dict[str, str]:
     return {name: groups.column_title(study, name) for spec in study.task.breakdowns for name in spec.columns}
-
-
-def _what(precision_title: str) -> str:
-    return " ".join(precision_title.lower().replace("precision", "").strip(" ,").split())
 
 
 def _as_they_are(values: Iterable[str]) -> dict[str, str]:

@@ -1,13 +1,16 @@
 """What every analysis takes: a test set, its entries, and how to rank and test them."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, lru_cache
-from itertools import combinations
+from functools import cached_property, lru_cache, partial
+from itertools import chain, combinations
+from operator import attrgetter
 
+from scoring import ranking
 from scoring.counts import Counts, Metric
 from scoring.ensembles.pool import KEPT_ROWS, Pool
 from scoring.files import File
@@ -41,6 +44,9 @@ class System:
         return self.entry.labels
 
 
+PValues = dict[tuple[System, System], float]
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     """One track. For a part of a test set, take the same rows of the test set and of each entry."""
@@ -56,7 +62,11 @@ class Study:
     gold_sha256: str = ""
     other_sets: Mapping[str, File] = field(default_factory=dict)
     """Labelled data besides the task's training file, by title, for the corpus statistics."""
-    _p_values: dict[tuple[System, System], float] = field(default_factory=dict, init=False, repr=False)
+    part: str = "whole"
+    """Which part of a test set this is: "public", "private" or "whole"."""
+    selection: str = ""
+    """A sentence for every caption, if these are not all of the track's entries."""
+    _p_values: dict[str, PValues] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.systems:
@@ -69,6 +79,11 @@ class Study:
         metric_named(self.task, self.rank_by)
         self.test_set.block_name(self.block)
         check_shuffles(self.shuffles, self.seed)
+
+    @classmethod
+    def of_gold(cls, test_set: TestSet, rank_by: str | None = None) -> "Study":
+        """With the gold as its one entry, which is enough to tell what suits it."""
+        return cls(test_set, [System("gold", "gold", Entry("gold", "", test_set.gold))], rank_by)
 
     @property
     def task(self) -> Task:
@@ -104,25 +119,29 @@ class Study:
         return self.test_set.count(self.test_set.gold)
 
     @cached_property
-    def scores(self) -> dict[System, dict[str, float]]:
+    def scores(self) -> Mapping[System, Mapping[str, float | None]]:
         return {system: self.test_set.metrics(self.counts(system)) for system in self.systems}
 
-    def score(self, system: System) -> float:
-        return self.scores[system][self.metric().name]
+    def score(self, system: System, metric: str | None = None) -> float:
+        """NaN where it is undefined."""
+        score = self.scores[system][self.metric(metric).name]
+        return math.nan if score is None else score
+
+    def ranks(self, metric: str | None = None) -> dict[System, int | None]:
+        """The best first; of equals, the earlier. An undefined score has no rank."""
+        by_time = sorted(self.systems, key=lambda s: (s.received.timestamp() if s.received else 0, s.name))
+        lower = self.metric(metric).lower_is_better
+        found = ranking.ranked(by_time, partial(self.score, metric=metric), lower_is_better=lower)
+        return {system: rank for rank, system in found}
 
     @cached_property
     def ranked(self) -> list[System]:
-        """The best first; of equals, the earlier."""
-        return sorted(
-            self.systems, key=lambda s: (-self.score(s), s.received.timestamp() if s.received else 0, s.name)
-        )
+        return list(self.ranks())
 
     @cached_property
     def best_of_teams(self) -> list[System]:
-        best: dict[str, System] = {}
-        for system in self.ranked:
-            best.setdefault(system.team, system)
-        return list(best.values())
+        lower = self.metric().lower_is_better
+        return ranking.best_per_team(self.ranked, self.score, attrgetter("team"), lower_is_better=lower)
 
     def named(self, name: str) -> System:
         systems = {system.name: system for system in self.systems}
@@ -138,29 +157,41 @@ class Study:
         blocks, block = self.test_set.blocks(self.block), self.test_set.block_name(self.block)
         return block_sums(self.counts(system), self.metric(metric), blocks, block)
 
-    @cached_property
-    def tested(self) -> dict[System, BlockSums]:
-        return {system: self.sums(system) for system in self.ranked[:MAX_TESTED]}
+    def tested(self, metric: str | None = None) -> list[System]:
+        """The entries that are set against each other, the best first."""
+        return [system for system, rank in self.ranks(metric).items() if rank][:MAX_TESTED]
 
     @property
     def pair_shuffles(self) -> int:
         """No fewer than `shuffles`, and enough to reach the threshold of Holm's correction."""
         return max(self.shuffles, shuffles_needed(min(len(self.systems), MAX_TESTED)))
 
-    def p_values(self, progress: Progress | None = None) -> dict[tuple[System, System], float]:
+    def p_values(self, progress: Progress | None = None, metric: str | None = None) -> PValues:
         """For each pair of `tested` entries, the better first. They are computed once."""
-        if not self._p_values:
-            pairs, shuffles = combinations(self.tested, 2), self.pair_shuffles
-            self._p_values.update(
-                p_values(self.tested, pairs, shuffles=shuffles, seed=self.seed, progress=progress)
-            )
-        return self._p_values
+        if (name := self.metric(metric).name) not in self._p_values:
+            self._p_values[name] = self.test_pairs(list(combinations(self.tested(name), 2)), name, progress)
+        return self._p_values[name]
+
+    def test_pairs(
+        self, pairs: list[tuple[System, System]], metric: str, progress: Progress | None
+    ) -> PValues:
+        sums = {system: self.sums(system, metric) for system in dict.fromkeys(chain.from_iterable(pairs))}
+        return p_values(sums, pairs, shuffles=self.pair_shuffles, seed=self.seed, progress=progress)
+
+    def test_name(self, metric: str | None = None) -> str:
+        return "paired randomization test"
 
     @cached_property
     def blocks(self) -> str:
         """Such as "1,177 sessions"."""
-        count = len(self.test_set.blocks(self.block).values)
-        return f"{count:,} {self.test_set.block_name(self.block)}{'s' if count != 1 else ''}"
+        count, name = len(self.test_set.blocks(self.block).values), self.test_set.block_name(self.block)
+        words = self.task.words
+        known = {"item": (words.item, words.items), "session": (words.session, words.sessions)}
+        return f"{count:,} {known.get(name, (name, f'{name}s'))[count != 1]}"
+
+    def unsplit(self, systems: Sequence[System]) -> tuple[TestSet, list[Labels]]:
+        """The test set that an entry must answer, and these entries' labels for it."""
+        return self.test_set, [system.labels for system in systems]
 
     @cached_property
     def pool(self) -> Pool:
@@ -176,7 +207,8 @@ class Study:
     @cached_property
     def sets(self) -> dict[str, TestSet | None]:
         """Each labelled set by title, the test set last. None where a file is not laid out as gold."""
-        return {**{title: self._labelled(file) for title, file in self.files.items()}, "Test": self.test_set}
+        test = "Test" if self.part == "whole" else f"Test ({self.part} part)"
+        return {**{title: self._labelled(file) for title, file in self.files.items()}, test: self.test_set}
 
     def _labelled(self, file: File) -> TestSet | None:
         task = copy(self.task)  # Reading gold can give a task more metrics.
@@ -185,3 +217,15 @@ class Study:
         except InputError:  # Training data is handed out in any layout; the corpus table says it is left out.
             return None
         return TestSet(task, items, labels) if len(items) else None
+
+
+def describe_part(part: str) -> str:
+    return "the whole test set" if part == "whole" else f"the {part} part of the test set"
+
+
+def describe_parts(studies: Sequence[Study]) -> str:
+    """Tracks are named only where they differ in this."""
+    parts = [describe_part(study.part) for study in studies]
+    if len(set(parts)) == 1:
+        return parts[0]
+    return ", ".join(f"{part} for {study.track}" for part, study in zip(parts, studies, strict=True))

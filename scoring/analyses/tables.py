@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from scoring.counts import Metric
+
 
 def table_of(
     rows: Iterable[Mapping[str, Any]] | pd.DataFrame,
@@ -12,6 +14,7 @@ def table_of(
     *,
     note: str = "",
     printed: Sequence[str] | None = None,
+    metrics: Mapping[str, Metric] | None = None,
     best: Sequence[str] = (),
     marks: Mapping[str, str] | None = None,
     means: Sequence[str] = (),
@@ -20,9 +23,10 @@ def table_of(
 ) -> pd.DataFrame:
     """`titles` lists the columns. `note` ends the caption: which entries, metric or limits were used.
 
-    In print, only the `printed` columns appear, the highest value of each of `best` is bold, and `marks`
-    names the column that holds each score's + or −. `means` are no scores, so they get two decimals. If
-    `grouped`, the first column shows no repeats.
+    `metrics` gives the metric of each column of scores, for its direction, bounds and decimals. In print,
+    only the `printed` columns appear, the best value of each of `best` is bold, and `marks` names the column
+    that holds each score's + or −. `means` are no scores, so they get two decimals. If `grouped`, the first
+    column shows no repeats. Among `more`, `title` replaces the analysis's, and `link` goes into every link.
     """
     if isinstance(rows, pd.DataFrame):
         table = rows[list(titles)].reset_index(drop=True)
@@ -34,7 +38,8 @@ def table_of(
         "printed": list(titles if printed is None else printed),
         "best": list(best),
         "marks": dict(marks or {}),
-        "means": list(means),
+        "scales": {name: {"decimals": 2} for name in means}
+        | {name: metric.scale.to_json() for name, metric in (metrics or {}).items()},
         "grouped": grouped,
     }
     table.attrs.update(more.items())
@@ -44,3 +49,8 @@ def table_of(
 def title_of(name: str) -> str:
     """For what has no title of its own, such as a field of the gold."""
     return name[:1].upper() + name[1:].replace("_", " ")
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows, with None for what is missing."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")  # type: ignore[return-value]

@@ -10,6 +10,7 @@ from scoring.analyses.results import WHO
 from scoring.analyses.study import Study
 from scoring.analyses.tables import table_of, title_of
 from scoring.items import occurrences
+from scoring.ranking import ranks
 
 
 def side_by_side(studies: Sequence[Study]) -> pd.DataFrame:
@@ -18,14 +19,15 @@ def side_by_side(studies: Sequence[Study]) -> pd.DataFrame:
     Teams that entered more tracks come first, since a mean over fewer is easier to keep low.
     """
     columns: dict[str, pd.Series] = {}
-    titles, best, ranked = {"team": "Team"}, [], []
+    titles, metrics, ranked = {"team": "Team"}, {}, []
     for study, (track, number) in zip(studies, occurrences(study.track for study in studies), strict=True):
         track += f" ({number})" * (number > 1)
         score, rank = f"{track}: {study.metric().name}", f"{track}: rank"
         columns[score] = pd.Series({system.team: study.score(system) for system in study.best_of_teams})
-        columns[rank] = columns[score].rank(method="min", ascending=False).astype("Int64")
+        places = ranks(columns[score].tolist(), lower_is_better=study.metric().lower_is_better)
+        columns[rank] = pd.Series(places, columns[score].index, "Int64")
         titles |= {score: f"{track}: {study.metric().title}", rank: "Rank"}
-        best.append(score)
+        metrics[score] = study.metric()
         ranked.append(rank)
     table = pd.DataFrame(columns).rename_axis("team").reset_index()
     table = table.assign(
@@ -33,7 +35,11 @@ def side_by_side(studies: Sequence[Study]) -> pd.DataFrame:
     )
     table = table.sort_values(["tracks", "mean_rank", "team"], ascending=[False, True, True])
     return table_of(
-        table, titles | {"tracks": "Tracks", "mean_rank": "Mean rank"}, best=best, means=["mean_rank"]
+        table,
+        titles | {"tracks": "Tracks", "mean_rank": "Mean rank"},
+        metrics=metrics,
+        best=list(metrics),
+        means=["mean_rank"],
     )
 
 
@@ -57,4 +63,11 @@ def by_role(studies: Sequence[Study], task: str | None = None) -> pd.DataFrame:
     metrics = {name: metric.title for study in tracks for name, metric in study.task.metrics.items()}
     roles_repeat = len({study.task.options.role for study in tracks}) < len(tracks)
     printed = ["role", *(["track"] if roles_repeat else []), "entry", *metrics]
-    return table_of(rows, {"role": "Role", "track": "Track", **WHO, **metrics}, printed=printed, grouped=True)
+    return table_of(
+        rows,
+        {"role": "Role", "track": "Track", **WHO, **metrics},
+        printed=printed,
+        metrics=tracks[0].task.metrics,
+        grouped=True,
+        title=f"Results by role ({tracks[0].task.title})",
+    )

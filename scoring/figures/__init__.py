@@ -4,7 +4,7 @@ from scoring.figures.curves import by_position, null_distribution, score_against
 from scoring.figures.matrices import all_pairs, confusion, error_overlap
 from scoring.figures.points import intervals, over_time, precision_recall
 from scoring.figures.scores import breakdown, error_types, gains, groups
-from scoring.figures.theme import CONFIG, PALETTE
+from scoring.figures.theme import CONFIG, PALETTE, scale_of
 
 __all__ = [
     "CONFIG",
@@ -21,6 +21,7 @@ __all__ = [
     "null_distribution",
     "over_time",
     "precision_recall",
+    "scale_of",
     "score_against_k",
     "turn_offsets",
 ]

@@ -25,7 +25,7 @@ class Series:
     title: str
     values: Sequence[float]
     filters: Sequence[Mapping[str, Any]]
-    """Per bar, what the dialogue browser takes to show the items behind it."""
+    """Per bar, what the browser takes to show the items behind it."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from scoring.figures.theme import (
     RULE,
     Spec,
     marker,
+    number_format,
     plain,
     themed,
     title,
@@ -24,7 +25,7 @@ LAST_OFFSET = 15
 
 
 def score_against_k(table: pd.DataFrame) -> Figure:
-    traces = _lines(table, "rule", "k", "score", ".4f")
+    traces = _lines(table, "rule", "k", "score", number_format(table, "score"))
     best, last = float(table["best_single"].iloc[0]), int(table["k"].max())
     traces.append(
         {"type": "scatter", "mode": "lines", "name": "best single entry", "x": [1, last], "y": [best, best]}
@@ -52,13 +53,17 @@ def by_position(table: pd.DataFrame) -> Figure:
     )
     x = titled(title(table, "value"), type="category", tickangle=-45)
     return _figure(
-        _lines(named, "entry", "value", "score", ".4f"), x, titled(title(table, "score")), HEIGHT + 60
+        _lines(named, "entry", "value", "score", number_format(table, "score")),
+        x,
+        titled(title(table, "score")),
+        HEIGHT + 60,
     )
 
 
 def null_distribution(table: pd.DataFrame) -> Figure:
     """The observed difference is a line. The test is two-sided, so its mirror image is one too."""
     observed, top = float(table["observed"].iloc[0]), 1.05 * int(table["shuffles"].max())
+    near = f"%{{x:+{number_format(table, 'observed')}}}<extra></extra>"
     bars = {
         "type": "bar",
         "name": "Shuffled",
@@ -66,11 +71,11 @@ def null_distribution(table: pd.DataFrame) -> Figure:
         "width": ((table["high"] - table["low"]) * 0.9).tolist(),
         "y": table["shuffles"].tolist(),
         "marker": {"color": PALETTE[0], "line": {"width": 0}},
-        "hovertemplate": "%{y:,} shuffles near %{x:+.4f}<extra></extra>",
+        "hovertemplate": f"%{{y:,}} shuffles near {near}",
     }
     lines = [
         {"type": "scatter", "mode": "lines", "name": name, "x": [at, at], "y": [0, top]}
-        | {"line": {"color": PALETTE[5], "dash": dash}, "hovertemplate": "%{x:+.4f}<extra></extra>"}
+        | {"line": {"color": PALETTE[5], "dash": dash}, "hovertemplate": near}
         for name, at, dash in (("Observed", observed, "solid"), ("Mirrored", -observed, "dot"))
     ]
     reach = 1.08 * max(abs(observed), -table["low"].min(), table["high"].max())

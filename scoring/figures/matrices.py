@@ -8,9 +8,16 @@ from typing import Any
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from scoring.figures.theme import GRID, PALETTE, Spec, plain, themed
+from scoring.figures.theme import GRID, INK, PALETTE, Spec, plain, scale_of, themed
 
-BLUES = [[0, "#EEF5FA"], [0.5, PALETTE[4]], [1, "#004A75"]]
+BLUES = [[0, "rgba(0,114,178,0.1)"], [1, "rgba(0,114,178,0.7)"]]
+"""See-through, so that a small value is faint and a large one strong, on light and dark pages alike."""
+RIGHT_AND_WRONG = [
+    [0, "rgba(213,94,0,0.75)"],
+    [0.5, "rgba(213,94,0,0.15)"],
+    [0.5, "rgba(0,114,178,0.15)"],
+    [1, "rgba(0,114,178,0.7)"],
+]
 LEVELS = {
     0.05: ("p > 0.05", PALETTE[1]),
     0.01: ("≤ 0.05", "#C4E3F6"),
@@ -18,7 +25,7 @@ LEVELS = {
     -1: ("≤ 0.001", PALETTE[0]),
 }
 """The name and colour of p-values above each bound."""
-MAX_INTENTS = 30
+MAX_CLASSES = 30
 MAX_WRITTEN = 30
 """Cells have room for a number in a map of up to this many rows."""
 
@@ -33,12 +40,15 @@ class Cell:
 
 def all_pairs(table: pd.DataFrame) -> Figure:
     """A cell's `customdata` names its pair, as a and b."""
-    cells = {}
+    cells, scores = {}, scale_of(table, "difference")
     for a, b, difference, p_value in table[["a", "b", "difference", "p_value"]].itertuples(index=False):
         level = next(level for level, bound in enumerate(LEVELS) if p_value > bound)
         for first, second, sign in ((a, b, 1), (b, a, -1)):
-            hover = f"{plain(first)} − {plain(second)} = {sign * difference:+.4f}<br>p = {p_value:.2g}"
-            cells[first, second] = Cell(level, hover, {"a": first, "b": second})
+            gap = scores.format(sign * difference, signed=True)
+            hover = f"{plain(first)} − {plain(second)} = {gap}<br>p = {p_value:.2g}"
+            cells[first, second] = Cell(
+                level, hover, {"a": first, "b": second, **table.attrs.get("link", {})}
+            )
     names, colours = zip(*LEVELS.values(), strict=True)
     scale = [[(at + edge) / len(LEVELS), colour] for at, colour in enumerate(colours) for edge in (0, 1)]
     colouring = {"colorscale": scale, "zmin": -0.5, "zmax": len(LEVELS) - 0.5}
@@ -61,26 +71,27 @@ def error_overlap(table: pd.DataFrame) -> Figure:
 
 
 def confusion(table: pd.DataFrame) -> Figure:
-    """Of many intents, only those in the most common confusions."""
-    names = list(dict.fromkeys([*table["intent"], *table["predicted"]]))
+    """Of many classes, only those in the most common confusions."""
+    kind = table.columns[1]
+    names = list(dict.fromkeys([*table[kind], *table["predicted"]]))
     axis = "Predicted"
-    if len(names) > MAX_INTENTS:
-        wrong = table[table["intent"] != table["predicted"]].sort_values(
-            "items", ascending=False, kind="stable"
-        )
-        confused = dict.fromkeys([*wrong[["intent", "predicted"]].to_numpy().ravel(), *names])
-        axis = f"Predicted<br>({MAX_INTENTS} of {len(names)} intents)"
-        names = sorted(list(confused)[:MAX_INTENTS])
+    if len(names) > MAX_CLASSES:
+        wrong = table[table[kind] != table["predicted"]].sort_values("items", ascending=False, kind="stable")
+        confused = dict.fromkeys([*wrong[[kind, "predicted"]].to_numpy().ravel(), *names])
+        axis = f"Predicted<br>({MAX_CLASSES} of {len(names):,})"
+        names = sorted(list(confused)[:MAX_CLASSES])
     cells = {
         (gold, given): Cell(
-            share,
+            share if gold == given else -share,
             f"Gold: {plain(gold)}<br>Predicted: {plain(given)}<br>{items:,} items, {share:.1%}",
-            {"entry": entry, "intent": gold, "predicted": given},
+            {"entry": entry, kind: gold, "predicted": given},
             str(items),
         )
         for entry, gold, given, items, share in table.itertuples(index=False)
     }
-    return _heat_map(names, cells, {"colorscale": BLUES, "zmin": 0, "zmax": 1}, axis)
+    return _heat_map(
+        names, cells, {"colorscale": RIGHT_AND_WRONG, "zmin": -1, "zmax": 1, "showscale": False}, axis
+    )
 
 
 def _entries(pairs: pd.DataFrame) -> list[str]:
@@ -125,7 +136,8 @@ def _heat_map(
     }
     if size <= MAX_WRITTEN:
         trace |= {"text": [[text or "" for text in row] for row in grid("text")], "texttemplate": "%{text}"}
-    pitch = max(12, min(32, 480 // size))
+        trace["textfont"] = {"color": INK, "size": 11}
+    pitch = max(16 if size <= MAX_WRITTEN else 12, min(32, 480 // size))
     step = 1 if size <= 12 else 5 * math.ceil(size / 40)
     frame: Spec = {
         "showgrid": False,
@@ -141,7 +153,7 @@ def _heat_map(
     rows = [f"{plain(name, 28)}  {number}" for number, name in enumerate(names, 1)]
     layout = {
         "height": size * pitch + 110,
-        "margin": {"t": 52},
+        "margin": {"t": 52 if colouring.get("showscale", True) else 16},
         "xaxis": frame
         | {
             "title": {"text": columns, "standoff": 20},

@@ -13,6 +13,7 @@ from scoring.figures.theme import (
     RULE,
     Spec,
     marker,
+    number_format,
     plain,
     themed,
     title,
@@ -51,7 +52,7 @@ def intervals(table: pd.DataFrame) -> Figure:
             },
             "customdata": [{"entry": entry} for entry in part["entry"]],
             "hovertext": list(map(plain, part["entry"])),
-            "hovertemplate": "%{hovertext}: %{x:.4f}<extra></extra>",
+            "hovertemplate": f"%{{hovertext}}: %{{x:{number_format(table, 'score')}}}<extra></extra>",
         }
         for index, (name, part) in enumerate(kinds.items())
     ]
@@ -126,6 +127,7 @@ def _equal_f1(low: float, high: float) -> list[Spec]:
 
 
 def over_time(table: pd.DataFrame) -> Figure:
+    number = number_format(table, "score")
     times = [time.strftime("%Y-%m-%d %H:%M:%S") for time in table["received"]]
     traces: list[Spec] = [
         {
@@ -146,7 +148,7 @@ def over_time(table: pd.DataFrame) -> Figure:
             "marker": marker(0),
             "customdata": [{"entry": entry} for entry in table["entry"]],
             "hovertext": list(map(plain, table["entry"])),
-            "hovertemplate": "%{hovertext}: %{y:.4f}<br>%{x}<extra></extra>",
+            "hovertemplate": f"%{{hovertext}}: %{{y:{number}}}<br>%{{x}}<extra></extra>",
         },
     ]
     layout = {"xaxis": titled(title(table, "received"), type="date"), "yaxis": titled(title(table, "score"))}

@@ -6,16 +6,19 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from scoring.figures.bars import RowLabel, Series, bars
-from scoring.figures.theme import Spec, title, titled
+from scoring.figures.theme import Spec, number_format, scale_of, title, titled
+from scoring.scales import Scale
 
 
 def breakdown(table: pd.DataFrame, columns: Mapping[str, str]) -> Figure:
     """One entry's breakdown, with sample sizes. `columns` gives the title of each score to plot."""
     if table.empty:
-        return bars([], [(_score_axis("Score"), [])])
+        return bars([], [(_score_axis("Score", [Scale()]), [])])
     filters = _filters(table)
     series = [Series(text, table[name].astype(float).tolist(), filters) for name, text in columns.items()]
-    return bars(_labels(table), [(_score_axis(series[0].title if len(series) == 1 else "Score"), series)])
+    scales = [scale_of(table, name) for name in columns]
+    axis = _score_axis(series[0].title if len(series) == 1 else "Score", scales)
+    return bars(_labels(table), [(axis, series)], number=number_format(table, next(iter(columns))))
 
 
 def groups(table: pd.DataFrame) -> Figure:
@@ -37,7 +40,7 @@ def groups(table: pd.DataFrame) -> Figure:
     ]
     panels = [
         (
-            _score_axis(text) if len(columns) == 1 else titled(text, rangemode="nonnegative", nticks=5),
+            _score_axis(text, [scale_of(table, column)]) if len(columns) == 1 else titled(text, nticks=5),
             [
                 Series(e, part[column].tolist(), _filters(part))
                 for e, part in zip(entries, parts, strict=True)
@@ -45,22 +48,27 @@ def groups(table: pd.DataFrame) -> Figure:
         )
         for column, text in columns.items()
     ]
-    return bars(labels, panels)
+    return bars(labels, panels, number=number_format(table, next(iter(columns))))
 
 
 def gains(table: pd.DataFrame) -> Figure:
-    """Bars to the right where a is ahead, and to the left where b is."""
+    """Bars of a − b, coloured by which of them is ahead."""
     names, differences = [title(table, "a"), title(table, "b")], table["difference"]
-    filters = [row | {"entry": names} for row in _filters(table)]
+    filters, scale = [row | {"entry": names} for row in _filters(table)], scale_of(table, "difference")
     series = [
         Series(f"{name} ahead", differences.where(ahead).tolist(), filters)
-        for name, ahead in zip(names, (differences >= 0, differences < 0), strict=True)
+        for name, ahead in zip(
+            names, (scale.sign * differences >= 0, scale.sign * differences < 0), strict=True
+        )
     ]
     reach = 1.7 * differences.abs().max() or 0.01  # With room for the numbers.
     axis = titled(title(table, "difference"), range=[-reach, reach], nticks=5)
-    figure = bars(_labels(table), [(axis, series)], stacked=True, number="+.4f")
+    figure = bars(_labels(table), [(axis, series)], stacked=True, number=f"+.{scale.decimals}f")
     for trace in figure.data:
-        numbers = ["" if pd.isna(x) else f"{x:+.4f}".replace("-", "−") if x else "0" for x in trace.x]
+        numbers = [
+            "" if pd.isna(x) else scale.format(x, signed=True).replace("-", "−") if x else "0"
+            for x in trace.x
+        ]
         trace.update(
             text=numbers, textposition="outside", constraintext="none", cliponaxis=False, textfont_size=10
         )
@@ -78,8 +86,12 @@ def error_types(table: pd.DataFrame) -> Figure:
     return bars(labels, [(titled("Wrong slots", rangemode="nonnegative"), series)], stacked=True, number=",")
 
 
-def _score_axis(text: str) -> Spec:
-    return titled(text, range=[0, 1], tick0=0, dtick=0.2)
+def _score_axis(text: str, scales: list[Scale]) -> Spec:
+    """The whole range of the scores, if it has ends."""
+    if not all(scale.is_bounded for scale in scales):
+        return titled(text, rangemode="tozero")
+    low, high = min(scale.bounds[0] for scale in scales), max(scale.bounds[1] for scale in scales)
+    return titled(text, range=[low, high], tick0=0, dtick=(high - low) / (5 if low == 0 else 4))
 
 
 def _labels(table: pd.DataFrame) -> list[RowLabel]:

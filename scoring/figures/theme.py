@@ -7,11 +7,14 @@ from typing import Any
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from scoring.scales import Scale
+
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#777777", "#AAAAAA", "#555555")
 """Okabe and Ito's colours, which colour-blind readers can tell apart, then greys."""
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
 LEGEND = 40
 """The longest name in a legend."""
+INK = "#222222"
 GRID = "rgba(128,128,128,0.25)"
 RULE = "rgba(128,128,128,0.7)"
 CLEAR = "rgba(0,0,0,0)"
@@ -40,7 +43,7 @@ _AXIS = {
 _TEMPLATE = {
     "layout": {
         "colorway": PALETTE,
-        "font": {"family": "system-ui, Helvetica, Arial, sans-serif", "size": 12, "color": "#222222"},
+        "font": {"family": "system-ui, Helvetica, Arial, sans-serif", "size": 12, "color": INK},
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
         "margin": {"l": 8, "r": 16, "t": 16, "b": 50},
@@ -76,6 +79,14 @@ def with_legend(height: int, titles: Sequence[str]) -> Spec:
 def title(table: pd.DataFrame, column: str) -> str:
     """A column's title, as the analysis gave it."""
     return table.attrs.get("titles", {}).get(column, column)
+
+
+def scale_of(table: pd.DataFrame, column: str) -> Scale:
+    return Scale.from_json(table.attrs.get("scales", {}).get(column, {}))
+
+
+def number_format(table: pd.DataFrame, column: str) -> str:
+    return f".{scale_of(table, column).decimals}f"
 
 
 def titled(text: str, **axis: Any) -> Spec:

@@ -6,6 +6,8 @@ from importlib.metadata import version
 import pandas as pd
 
 from scoring.analyses import Study
+from scoring.analyses.results import describe
+from scoring.analyses.study import describe_parts
 
 LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas"}
 
@@ -15,19 +17,22 @@ def methods(study: Study) -> str:
     task, metric = study.task, study.metric()
     libraries = LIBRARIES | ({"sacrebleu": "sacrebleu"} if "bleu" in task.metrics else {})
     versions = ", ".join(f"{title} {version(name)}" for name, title in libraries.items())
-    role = f" for the {task.options.role}'s utterances" if task.options.role else ""
+    role = f" for the {task.options.role}'s {task.words.items}" if task.options.role else ""
     all_pairs = f" ({study.pair_shuffles:,} for rank ranges and all pairs)" * (
         study.pair_shuffles != study.shuffles
     )
     entries = "One entry was" if len(study.systems) == 1 else f"{len(study.systems):,} entries were"
     sentences = [
-        f"{entries} scored on {len(study.test_set.items):,} items with the task {task.name}{role}, by "
+        f"{entries} scored on {describe_parts([study])} ({len(study.test_set.items):,} {task.words.items}) "
+        f"with the task {task.name}{role}, by "
         f"Goldboard {version('goldboard')} (Python {platform.python_version()}, {versions}).",
+        study.selection,
         "Items that an entry leaves out count as wrong." * task.options.partial,
-        f"The ranking metric is {metric.title} ({metric.name}). {metric.description}",
-        "Differences were tested by paired, two-sided approximate randomization, which swaps whole blocks "
-        f"({study.blocks}), with {study.shuffles:,} shuffles{all_pairs} and seed {study.seed}.",
-        "Intervals are 95% delete-one-block jackknife intervals.",
+        f"The ranking metric is {describe(metric)} ({metric.name}). {metric.description}",
+        f"Differences were tested by a two-sided {study.test_name()} over whole blocks ({study.blocks}), "
+        f"with {study.shuffles:,} resamples{all_pairs} and seed {study.seed}.",
+        "The 95% intervals start from the delete-one-block jackknife (the bootstrap, for metrics that are "
+        "not sums), and are Clopper-Pearson intervals for bounded scores.",
         "SHA-256: " + "; ".join(f"{name} {digest}" for name, digest in _hashes(study).items()) + ".",
         "The hash of each entry is in entries.csv.",
     ]

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from scoring.analyses import CATALOGUE, OVERVIEWS, Analysis, Result, Study
+from scoring.analyses import OVERVIEWS, Analysis, Result, Study, analyses_of
 from scoring.findings import input_error, quote
 from scoring.progress import Progress, share
 
@@ -18,9 +18,8 @@ PRINTED_ITEMS = 30
 """Lists of items are for reading in a spreadsheet, so print only gives a taste."""
 PAGE_HEIGHT = 1100
 """In pixels. A taller figure would shrink on a page until hard to read."""
-SETTINGS = {"dialogues": {"error": "any", "page_size": 1_000}}
-WEIGHTS = {"oracle": 40, "top_k": 5, "ranking": 10, "score_against_k": 3}
-"""Roughly how much longer than the others these take, to pace the progress."""
+WEIGHTS = {"search": 40, "pairs": 5, "votes": 4}
+"""Roughly how much longer than the others these costs are, to pace the progress."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +86,10 @@ def sections(
     progress: Progress | None,
 ) -> list[Section]:
     """Run whatever applies. A table with no rows is left out."""
+    known = [*dict.fromkeys(name for study in studies for name in analyses_of(study.task)), *OVERVIEWS]
     for name in skip:
-        if name not in CATALOGUE | OVERVIEWS:
-            hint = f"Choose from: {', '.join(CATALOGUE | OVERVIEWS)}."
+        if name not in known:
+            hint = f"Choose from: {', '.join(known)}."
             raise input_error("", f"There is no analysis {quote(name)}", hint)
     taken = set[str]()
     found = [Section("All tracks", _unique("all-tracks", taken), None)]
@@ -97,14 +97,14 @@ def sections(
     jobs: list[tuple[Section, Analysis[Any], dict[str, Any]]] = [
         (section, analysis, given)
         for section in found
-        for analysis in (CATALOGUE if section.study else OVERVIEWS).values()
+        for analysis in (analyses_of(section.study.task) if section.study else OVERVIEWS).values()
         if analysis.name not in skip and (item_level or not analysis.item_level)
-        if text or analysis.name != "dialogues"
+        if text or analysis.layout != "turns"
         for given in _runs(analysis, section.study or studies)
     ]
-    done, total = 0, sum(WEIGHTS.get(analysis.name, 1) for _, analysis, _ in jobs)
+    done, total = 0, sum(WEIGHTS.get(analysis.cost, 1) for _, analysis, _ in jobs)
     for section, analysis, given in jobs:
-        start, done = done, done + WEIGHTS.get(analysis.name, 1)
+        start, done = done, done + WEIGHTS.get(analysis.cost, 1)
         report = share(progress, start / total, done / total)
         result = analysis.run(section.study or studies, given, text=text, progress=report)
         name = "-".join(filter(None, [analysis.name, _slug(given.get(analysis.each or "", ""))]))
@@ -115,13 +115,13 @@ def sections(
 
 
 def _runs(analysis: Analysis[Any], subject: Study | Sequence[Study]) -> Iterator[dict[str, Any]]:
-    if not analysis.applies(subject):
+    if analysis.in_report is None or not analysis.applies(subject):
         return
     if not analysis.each:
-        yield SETTINGS.get(analysis.name, {})
+        yield dict(analysis.in_report)
         return
     choices = next(one.choices for one in analysis.parameters(subject) if one.name == analysis.each)
-    yield from ({analysis.each: choice} for choice in choices)
+    yield from ({**analysis.in_report, analysis.each: choice} for choice in choices)
 
 
 def _slug(text: str) -> str:

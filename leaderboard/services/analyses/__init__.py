@@ -1,6 +1,7 @@
 """Comparisons, ensembles, analyses and reports on the site.
 
-A request decides what its viewer may study (`roster`, `menus`, `questions`) and writes that down as an
-order (`orders`). Equal orders share one job (`ledger`). A worker opens what the order names (`studies`),
-runs the library (`running`), and stores the answer ready to show (`answers`).
+A `request` checks what its viewer may study (`available`, `entries`, `parameters`) and writes that down as a
+`spec`. Equal specs share one of the `jobs`. The `worker` runs the library, and stores its `output`.
+
+Only the worker's modules import pandas and Plotly at the top, since they would slow each process's start.
 """

@@ -8,13 +8,11 @@ from msgspec.structs import replace
 from leaderboard.models import Job, Part, Phase
 from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
-from leaderboard.services.analyses import ledger
-from leaderboard.services.analyses.orders import Order, Subject
-from leaderboard.services.analyses.roster import Roster
+from leaderboard.services.analyses import jobs
+from leaderboard.services.analyses.entries import VisibleEntries
+from leaderboard.services.analyses.spec import AnalysisSpec, TrackSpec
 from leaderboard.services.errors import Conflict
-from leaderboard.services.jobs.kinds import (
-    BuildReport,
-)
+from leaderboard.services.jobs.kinds import BuildReport
 from scoring.files import File
 
 
@@ -26,54 +24,49 @@ def start(viewer: Viewer, phase: str, options: Collection[str]) -> Job:
     found = next((each for each in viewer.challenge.phases.all() if each.slug == phase), None)
     if found is None or not viewer.organizer:
         raise Http404
-    order = _order(viewer, found, options)
-    if not order.subjects:
+    spec = _spec(viewer, found, options)
+    if not spec.tracks:
         raise Conflict(f"“{found}” has no scored entries to report on.")
-    job, made = ledger.start(BuildReport, order, viewer)
+    job, made = jobs.start(BuildReport, spec, viewer)
     if made:
         audit.record(viewer.challenge, viewer.user, f"Built a report: {title(job)}")
     return job
 
 
-def _order(viewer: Viewer, phase: Phase, options: Collection[str]) -> Order:
+def _spec(viewer: Viewer, phase: Phase, options: Collection[str]) -> AnalysisSpec:
     challenge, part = viewer.challenge, Part.PRIVATE.value if "private" in options else None
-    sights = [
+    tracks = [
         BoardAccess(viewer, board, part) for board in boards.for_challenge(challenge).filter(phase=phase)
     ]
     title = f"{challenge}: {phase}"
-    if any(access.board.test_set.private_share for access in sights):
-        title += f" ({sights[0].part} part)"
+    if any(access.board.test_set.private_share for access in tracks):
+        title += f" ({tracks[0].part} part)"
     given = {name: ["yes"] for name in ("text", "skip_oracle", "pdf") if name in options}
     given |= {"title": [title], "file": [f"{challenge.slug}-{phase.slug}-report.zip"]}
     # A report is written to be published, so anonymous teams stay so unless the organizer says otherwise.
-    subjects = [_subject(Roster(access, public_names="names" not in options)) for access in sights]
-    return Order("report", [subject for subject in subjects if subject.members], given)
+    specs = [_track(VisibleEntries(access, public_names="names" not in options)) for access in tracks]
+    return AnalysisSpec("report", [spec for spec in specs if spec.entries], given)
 
 
-def _subject(roster: Roster) -> Subject:
-    competing = roster.competing
-    descriptions = dict(roster.access.board.entries.values_list("public_id", "description"))
-    members = [
-        replace(
-            each.member,
-            received=roster.received(each),
-            description=descriptions[each.member.id] if roster.naming.sees_names(each.author) else "",
-        )
-        for each in competing
+def _track(entries: VisibleEntries) -> TrackSpec:
+    descriptions = dict(entries.access.board.entries.values_list("public_id", "description"))
+    described = [
+        replace(e, description=descriptions[e.id]) if entries.naming.sees_names(entries.authors[e.id]) else e
+        for e in entries.competing(entries.all)
     ]
-    return Subject.of(roster.access, members)
+    return TrackSpec.of(entries.access, described)
 
 
 def title(job: Job) -> str:
     return job.arguments["order"]["given"]["title"][0]
 
 
-def job_of(viewer: Viewer, public_id: str) -> Job:
+def get_job(viewer: Viewer, public_id: str) -> Job:
     job = viewer.challenge.jobs.filter(kind=BuildReport.kind, public_id=public_id).first()
     if job is None or not viewer.organizer:
         raise Http404
     return job
 
 
-def file(job: Job) -> File | None:
+def read_file(job: Job) -> File | None:
     return job.output.read() if job.output else None

@@ -7,13 +7,9 @@ from django.db import transaction
 
 from leaderboard.models import Challenge, User
 from leaderboard.services import boards
-from leaderboard.services.access.visibility import BoardAccess, Viewer
-from leaderboard.services.analyses import ledger
-from leaderboard.services.analyses.menus import Menu
 from leaderboard.services.bundles import load, source
 from leaderboard.services.challenges import baselines
 from leaderboard.services.demo import challenges
-from leaderboard.services.jobs.kinds import ListAnalyses
 from leaderboard.services.results import publishing
 from leaderboard.services.teams import accounts, membership
 
@@ -51,14 +47,4 @@ def _load(files: challenges.Files, organizer: User) -> Challenge:
     challenge = load.load(source.in_memory(files), organizer)
     for board in filter(baselines.is_available, boards.for_challenge(challenge)):
         baselines.enter_built_in(board, baselines.predict(board))
-    _list_analyses(Viewer.of(challenge, organizer))
     return challenge
-
-
-def _list_analyses(organizer: Viewer) -> None:
-    """Ahead of the first visitor, who then waits neither for the lists nor for a worker's imports."""
-    sights = [BoardAccess(organizer, board) for board in boards.for_challenge(organizer.challenge)]
-    for access in sights:
-        menu = Menu(access)
-        menu.tracks = sights  # As they will be once their entries are scored.
-        ledger.start(ListAnalyses, menu.order, organizer)

@@ -6,98 +6,91 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from leaderboard.http import download
-from leaderboard.services.analyses.menus import ABOUT_THE_DATA, Menu
-from leaderboard.services.analyses.questions import Question
-from leaderboard.views.analysis import dialogues
-from leaderboard.views.analysis.sections import Panel, asked, controls, remember, started_here
+from leaderboard.services.analyses.available import AvailableAnalyses
+from leaderboard.services.analyses.request import AnalysisRequest
+from leaderboard.views.analysis import turns
+from leaderboard.views.analysis.sections import Section, asked, controls, remember, started_here
 from leaderboard.views.base import action, find_access, page
 from leaderboard.views.figures import address
 
-GROUPS = {
-    "Scores": (),
-    "Differences": ("comparison", "ranking", "all_pairs", "null_distribution", "gains"),
-    "Errors": ("confusion", "error_types", "turn_offsets", "likely_label_errors", "dialogues"),
-    "Ensembles": ("ensemble", "error_overlap", "top_k", "score_against_k", "oracle"),
-    "The data": ABOUT_THE_DATA,
-    "All tracks": ("tracks", "by_role"),
-}
-"""The list of analyses. One that is not named here goes under the first heading."""
+
+def _available(request: HttpRequest, challenge: str, track: str) -> AvailableAnalyses:
+    return AvailableAnalyses(find_access(request, challenge, track))
 
 
-def _menu(request: HttpRequest, challenge: str, track: str) -> Menu:
-    return Menu(find_access(request, challenge, track))
+def _page(
+    request: HttpRequest, template: str, available: AvailableAnalyses, status: int = 200, **context: Any
+) -> HttpResponse:
+    return page(
+        request, f"analysis/{template}.html", available.access, status, available=available, **context
+    )
 
 
-def _page(request: HttpRequest, template: str, menu: Menu, status: int = 200, **context: Any) -> HttpResponse:
-    return page(request, f"analysis/{template}.html", menu.access, status, menu=menu, **context)
+def collection(request: HttpRequest, challenge: str, track: str, title: str) -> HttpResponse:
+    """Several analyses on a page. Each takes those of the form's choices that it knows."""
+    from scoring.analyses.catalogue import COLLECTIONS
 
-
-def compare(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
-    menu, given = _menu(request, challenge, track), asked(request)
-    if not menu.ready:
-        return _page(request, "compare", menu)
-    first = Panel.of(request, menu, "comparison", given)
-    form, panels = controls(menu, first, given), []
-    if first.question:
-        names = ["gains", "null_distribution"] if menu.sees_labels else ["gains"]
-        panels = [
-            Panel.of(request, menu, name, given) for name in (*names, "all_pairs") if name in menu.offers
-        ]
-        form += controls(menu, panels[0], given, only=["by"])
-    return _page(request, "compare", menu, first.status, first=first, panels=panels, controls=form)
-
-
-def ensembles(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
-    menu, given = _menu(request, challenge, track), asked(request)
-    if "ensemble" not in menu.offers:
-        return _page(request, "ensembles", menu)
-    first = Panel.of(request, menu, "ensemble", given)
-    names = ("top_k", "score_against_k", "oracle") if first.question or first.mistaken else ()
-    panels = [Panel.of(request, menu, name, {}) for name in names]
-    form = controls(menu, first, given)
-    return _page(request, "ensembles", menu, first.status, first=first, panels=panels, controls=form)
+    available, given = _available(request, challenge, track), asked(request)
+    leading, *others = map(available.of_track.get, COLLECTIONS[title])
+    if leading is None:
+        return _page(request, title, available)
+    first = Section.of(request, available, leading, given)
+    shown = others if first.wanted or first.mistaken else []
+    sections = [
+        Section.of(request, available, info, given)
+        for info in shown
+        if info and not available.forbidden(info.analysis)
+    ]
+    form = controls(available, first, given)
+    form += [each for one in sections for each in controls(available, one, given) if each.field.name == "by"]
+    return _page(request, title, available, first.status, first=first, sections=sections, controls=form)
 
 
 def index(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
-    menu = _menu(request, challenge, track)
-    groups: dict[str, list[dict[str, str]]] = {title: [] for title in GROUPS}
-    for each in menu.listed():
-        title = next((title for title, names in GROUPS.items() if each["name"] in names), "Scores")
-        groups[title].append(each | {"link": address(menu.access, "analysis", each["name"])})
-    return _page(request, "index", menu, groups={title: found for title, found in groups.items() if found})
+    available = _available(request, challenge, track)
+    groups: dict[str, list[dict[str, str]]] = {"Scores": []}
+    for name, info in available.all.items():
+        link, reason = address(available.access, "analysis", name), available.unavailable(info.analysis)
+        groups.setdefault(info.analysis.group, []).append(
+            {"title": info.title, "link": link, "unavailable": reason}
+        )
+    return _page(request, "index", available, groups=groups)
 
 
 def analysis(request: HttpRequest, challenge: str, track: str, name: str) -> HttpResponse:
-    menu, given = _menu(request, challenge, track), asked(request)
-    if not menu.ready:
-        return _page(request, "analysis", menu)
-    if name not in menu.offers:
-        raise Http404
-    panel = Panel.of(request, menu, name, given)
-    context: dict[str, Any] = {"panel": panel, "controls": controls(menu, panel, given)}
-    if name == "dialogues":
-        return _page(request, "dialogues", menu, panel.status, **context, **dialogues.of(panel))
-    return _page(request, "analysis", menu, panel.status, **context)
+    from scoring.analyses import CATALOGUE, OVERVIEWS
+
+    available, given = _available(request, challenge, track), asked(request)
+    if (info := available.get(name)) is None:
+        # It may suit another phase, from whose page a link leads here.
+        if available.entries.all and name not in CATALOGUE | OVERVIEWS:
+            raise Http404
+        return _page(request, "analysis", available)
+    section = Section.of(request, available, info, given)
+    context: dict[str, Any] = {"section": section, "controls": controls(available, section, given)}
+    if info.analysis.layout == "turns":
+        return _page(request, "browser", available, section.status, **context, **turns.regroup(section))
+    return _page(request, "analysis", available, section.status, **context)
 
 
 def file(request: HttpRequest, challenge: str, track: str, name: str, kind: str) -> HttpResponse:
     """A file that is not ready leads to its analysis's page, which has it worked out."""
-    menu = _menu(request, challenge, track)
-    if menu.ready and (found := Question(menu, name, asked(request)).file(kind)):
+    available = _available(request, challenge, track)
+    if available.entries.all and (found := AnalysisRequest(available, name, asked(request)).file(kind)):
         return download(found)
-    return redirect(address(menu.access, "analysis", name, given=asked(request)))
+    return redirect(address(available.access, "analysis", name, given=asked(request)))
 
 
 @action
 def start(request: HttpRequest, challenge: str, track: str, name: str) -> str:
-    question = Question(_menu(request, challenge, track), name, asked(request))
-    question.start()
-    remember(request, question)
-    return f"Started: {question.offer.title}."
+    wanted = AnalysisRequest(_available(request, challenge, track), name, asked(request))
+    wanted.start()
+    remember(request, wanted)
+    return f"Started: {wanted.info.title}."
 
 
 @action
 def cancel(request: HttpRequest, challenge: str, track: str, name: str) -> str:
-    question = Question(_menu(request, challenge, track), name, asked(request))
-    question.cancel(started_it=started_here(request, question))
-    return f"Cancelled: {question.offer.title}."
+    wanted = AnalysisRequest(_available(request, challenge, track), name, asked(request))
+    wanted.cancel(started_it=started_here(request, wanted))
+    return f"Cancelled: {wanted.info.title}."

@@ -5,7 +5,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from leaderboard.http import download
-from leaderboard.services.analyses import ledger, reports
+from leaderboard.services.analyses import jobs, reports
 from leaderboard.services.jobs import queue
 from leaderboard.views.base import action, find_viewer, page
 
@@ -18,16 +18,16 @@ def start(request: HttpRequest, challenge: str) -> HttpResponse:
 
 def report(request: HttpRequest, challenge: str, job: str) -> HttpResponse:
     viewer = find_viewer(request, challenge)
-    found = reports.job_of(viewer, job)
-    context = {"title": reports.title(found), "failure": ledger.failure(found), "place": queue.place(found)}
+    found = reports.get_job(viewer, job)
+    context = {"title": reports.title(found), "failure": jobs.failure(found), "place": queue.place(found)}
     return page(request, "analysis/report.html", viewer, 200, job=found, **context)
 
 
 def file(request: HttpRequest, challenge: str, job: str) -> HttpResponse:
-    return download(reports.file(reports.job_of(find_viewer(request, challenge), job)))
+    return download(reports.read_file(reports.get_job(find_viewer(request, challenge), job)))
 
 
 @action
 def cancel(request: HttpRequest, challenge: str, job: str) -> str:
-    queue.cancel(reports.job_of(find_viewer(request, challenge), job))
+    queue.cancel(reports.get_job(find_viewer(request, challenge), job))
     return "The report is cancelled."

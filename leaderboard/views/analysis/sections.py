@@ -1,66 +1,76 @@
 """One analysis on a page, in whatever state it is, and the form that sets its parameters."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from django.http import HttpRequest
-from msgspec.structs import replace
 
 from leaderboard.models import Job
-from leaderboard.services.analyses import choices, ledger
-from leaderboard.services.analyses.menus import Field, Menu
-from leaderboard.services.analyses.orders import ENTRY_PARAMETERS, Given
-from leaderboard.services.analyses.questions import Question
+from leaderboard.services.analyses import jobs, parameters
+from leaderboard.services.analyses.available import AnalysisInfo, AvailableAnalyses
+from leaderboard.services.analyses.entries import VisibleEntries
+from leaderboard.services.analyses.request import AnalysisRequest
+from leaderboard.services.analyses.spec import QueryParams
 from leaderboard.services.errors import Forbidden, TooMany, UserError
 from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.kinds import RunLongAnalysis
-from leaderboard.views.figures import Linked, address
+from leaderboard.services.results.metrics import get_metrics
+from leaderboard.views.figures import Linked, address, link_to_items
 from scoring.problems import InputError
+from scoring.scales import Scale
+
+if TYPE_CHECKING:
+    from scoring.analyses import Parameter
 
 STARTED = "analyses_started"
 """The session's latest long jobs, which is how a visitor is known to have started one."""
 LISTED_ENTRIES = 200
 
 
-def asked(request: HttpRequest) -> Given:
+def asked(request: HttpRequest) -> QueryParams:
     return dict(request.GET.lists())
 
 
-def remember(request: HttpRequest, question: Question) -> None:
-    if question.started and question.job and question.kind is RunLongAnalysis:
-        request.session[STARTED] = [*request.session.get(STARTED, [])[-19:], question.job.public_id]
+def remember(request: HttpRequest, wanted: AnalysisRequest) -> None:
+    if wanted.started and wanted.job and wanted.kind is RunLongAnalysis:
+        request.session[STARTED] = [*request.session.get(STARTED, [])[-19:], wanted.job.public_id]
 
 
-def started_here(request: HttpRequest, question: Question) -> bool:
-    return question.job is not None and question.job.public_id in request.session.get(STARTED, [])
+def started_here(request: HttpRequest, wanted: AnalysisRequest) -> bool:
+    return wanted.job is not None and wanted.job.public_id in request.session.get(STARTED, [])
 
 
 @dataclass
-class Panel:
-    name: str
-    title: str
-    question: Question | None = None
+class Section:
+    info: AnalysisInfo
+    wanted: AnalysisRequest | None = None
     refusal: UserError | InputError | None = None
     may_cancel: bool = False
 
     @classmethod
-    def of(cls, request: HttpRequest, menu: Menu, name: str, given: Given) -> "Panel":
-        panel = cls(name, menu.offers[name].title)
+    def of(
+        cls, request: HttpRequest, available: AvailableAnalyses, info: AnalysisInfo, given: QueryParams
+    ) -> "Section":
+        section = cls(info)
         try:
-            panel.question = question = Question(menu, name, given)
-            question.ask()
+            section.wanted = wanted = AnalysisRequest(available, info.analysis.name, given)
+            wanted.ask()
         except (UserError, InputError) as refusal:
-            panel.refusal = refusal
-            return panel
-        remember(request, question)
-        if question.job and question.job.pending:
-            started_it = started_here(request, question)
-            panel.may_cancel = ledger.may_cancel(question.job, menu.access.viewer, started_it=started_it)
-        return panel
+            section.refusal = refusal
+            return section
+        remember(request, wanted)
+        if wanted.job and wanted.job.pending:
+            started_it = started_here(request, wanted)
+            section.may_cancel = jobs.may_cancel(wanted.job, available.access.viewer, started_it=started_it)
+        return section
+
+    @property
+    def name(self) -> str:
+        return self.info.analysis.name
 
     @property
     def job(self) -> Job | None:
-        return self.question.job if self.question else None
+        return self.wanted.job if self.wanted else None
 
     @property
     def busy(self) -> bool:
@@ -68,7 +78,7 @@ class Panel:
 
     @property
     def status(self) -> int:
-        """Of a page with this panel alone. A busy one keeps asking, which htmx does only after a 200."""
+        """Of a page with this section alone. A busy one keeps asking, which htmx does only after a 200."""
         if isinstance(self.refusal, Forbidden):
             return Forbidden.status
         return 400 if self.mistaken else 200
@@ -87,38 +97,44 @@ class Panel:
 
     @property
     def failure(self) -> str:
-        return ledger.failure(self.job)
+        return jobs.failure(self.job)
 
     @property
     def links(self) -> dict[str, str]:
         """The addresses of this analysis's own page and buttons."""
-        assert self.question is not None
-        access, given = self.question.access, self.question.given
+        assert self.wanted is not None
+        access, given = self.wanted.access, self.wanted.given
         views = {"page": "analysis", "start": "analysis-start", "cancel": "analysis-cancel"}
         return {key: address(access, view, self.name, given=given) for key, view in views.items()}
 
     @property
     def downloads(self) -> dict[str, str]:
-        assert self.question is not None
-        access, given = self.question.access, self.question.given
+        assert self.wanted is not None
+        access, given = self.wanted.access, self.wanted.given
         return {
             title: address(access, "analysis-file", self.name, kind, given=given)
-            for kind, title in self.question.formats.items()
+            for kind, title in self.wanted.formats.items()
         }
 
+    @property
+    def scale(self) -> Scale:
+        """That of the chosen metric."""
+        assert self.wanted is not None
+        return get_metrics(self.wanted.access.board.current)[self.wanted.given["metric"][0]].scale
+
     def figure(self) -> Linked:
-        assert self.question is not None
-        shown, access = self.question.shown(), self.question.access
-        if shown.leads_to == "compare":
-            return Linked(shown, address(access, "compare"), "Compare")
-        if shown.leads_to == "dialogues" and self.question.sees_predictions:
-            return Linked(shown, address(access, "analysis", "dialogues"))
-        return Linked(shown)
+        assert self.wanted is not None
+        table, access, leads_to = self.wanted.table(), self.wanted.access, self.info.analysis.leads_to
+        if leads_to == "pair":
+            return Linked(table, address(access, "compare"), "Compare")
+        if leads_to == "items" and self.wanted.sees_predictions:
+            return link_to_items(access, table)
+        return Linked(table)
 
 
 @dataclass(frozen=True)
 class Control:
-    field: Field
+    field: "Parameter"
     values: list[str]
 
     @property
@@ -131,26 +147,24 @@ class Control:
         return self.values[-1] if self.values else ""
 
 
-def controls(menu: Menu, panel: Panel, given: Given, only: Collection[str] | None = None) -> list[Control]:
-    offer = menu.offers[panel.name]
-    if menu.forbidden(offer) or menu.lacking(offer):
+def controls(available: AvailableAnalyses, section: Section, given: QueryParams) -> list[Control]:
+    if available.unavailable(section.info.analysis):
         return []
-    values = panel.question.given if panel.question else given
+    values = section.wanted.given if section.wanted else given
     return [
-        Control(_shortened(menu, each, values.get(each.name, [])), values.get(each.name, []))
-        for each in choices.fields(menu, offer)
-        if each.name != "page" and (only is None or each.name in only)
+        Control(_shortened(available.entries, each, values.get(each.name, [])), values.get(each.name, []))
+        for each in parameters.for_viewer(available, section.info)
+        if each.name != "page"
     ]
 
 
-def _shortened(menu: Menu, field: Field, chosen: list[str]) -> Field:
+def _shortened(entries: VisibleEntries, field: "Parameter", chosen: list[str]) -> "Parameter":
     """Of a long board, a form lists the top, and whichever entries are chosen or the viewer's own."""
-    if field.name not in ENTRY_PARAMETERS:
+    if not field.of_entries:
         return field
-    roster = menu.roster
     listed = {
         key: title
         for place, (key, title) in enumerate(field.choices.items())
-        if place < LISTED_ENTRIES or key in chosen or roster.owned(roster.candidates[key])
+        if place < LISTED_ENTRIES or key in chosen or entries.is_own(key)
     }
     return replace(field, choices=listed)

@@ -10,8 +10,8 @@ report_routes = [
 ]
 
 track_routes = [
-    path("compare/", pages.compare, name="compare"),
-    path("ensembles/", pages.ensembles, name="ensembles"),
+    path("compare/", pages.collection, {"title": "compare"}, name="compare"),
+    path("ensembles/", pages.collection, {"title": "ensembles"}, name="ensembles"),
     path("analyses/", pages.index, name="analyses"),
     path("analyses/<slug:name>/", pages.analysis, name="analysis"),
     path("analyses/<slug:name>.<slug:kind>", pages.file, name="analysis-file"),

@@ -4,14 +4,14 @@ from dataclasses import replace
 import pytest
 
 import scoring
-from scoring.analyses import corpus, ontologies
+from scoring.analyses import corpus
 from scoring.files import File
 from tests.scoring.analyses.cases import rows, session, slots_study, table, tracker_study
 from tests.support.reference import DATA, needs_reference_data
 
 
 def test_the_ontology_lists_slots_and_their_dictionaries():
-    found = ontologies.ontology(slots_study()).fillna("")
+    found = corpus.ontology(slots_study()).fillna("")
     assert rows(found) == [
         ("play", "song", True),
         ("play", "singer", True),
@@ -19,7 +19,7 @@ def test_the_ontology_lists_slots_and_their_dictionaries():
         ("stop", "", ""),
         ("OTHERS", "", ""),
     ]
-    assert rows(ontologies.ontology(tracker_study())) == [
+    assert rows(corpus.ontology(tracker_study())) == [
         ("FOOD", "DISH", 2),
         ("FOOD", "INFO", 1),
         ("SHOP", "PLACE", 1),

@@ -73,7 +73,8 @@ def test_with_labels_alone_a_team_reads_its_own_predictions_and_no_others():
     assert analyses.status(beta.api, "by_position", min_support=1) == 400
     assert analyses.status(beta.api, "likely_label_errors") == analyses.status(Client(), "dialogues") == 403
     assert analyses.answer(beta.api, "ensemble")
-    assert beta.api.get(ensemble).status_code == 404
+    factories.assert_refused(beta.api.get(ensemble), 403, "release the teams")
+    assert "downloaded as an entry once" in analyses.text(beta.web, "ensembles/")
     assert analyses.settled(beta.api, ensemble, entry=[own.public_id, second.public_id]).status_code == 200
 
 

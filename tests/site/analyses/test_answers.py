@@ -78,7 +78,7 @@ def test_a_confusions_link_leads_to_exactly_its_items(finished):
         if pair[0]["intent"] != pair[0]["predicted"]
     )
     browsed = analyses.settled(Client(), link).text
-    assert f"{row['items']} matching item" in browsed
+    assert f"{row['items']} matching utterance" in browsed
     assert re.search(rf"<ins>[^<]*{row['predicted']}", browsed)
     assert "Gamma.entry1</dt>" in browsed
 

@@ -1,16 +1,16 @@
-"""The dialogue browser's table, regrouped into sessions and turns."""
+"""The browser's table, regrouped into sessions and turns."""
 
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from leaderboard.views.analysis.sections import Panel
+from leaderboard.views.analysis.sections import Section
 
 
-def of(panel: Panel) -> dict[str, Any]:
-    if panel.question is None or not panel.question.done:
+def regroup(section: Section) -> dict[str, Any]:
+    if section.wanted is None or not section.wanted.done:
         return {}
-    data = panel.question.data()
+    data = section.wanted.data()
     sessions: list[dict[str, Any]] = []
     for session, rows in groupby(data.rows, itemgetter("session")):
         turns = []
@@ -23,4 +23,4 @@ def of(panel: Panel) -> dict[str, Any]:
             sessions[-1]["turns"] += turns
         else:
             sessions.append({"name": name, "turns": turns})
-    return {"sessions": sessions, "paging": data.paging}
+    return {"sessions": sessions, "paging": data.paging, "caption": data.caption}

@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import timezone
 
 from leaderboard.models import Job
-from leaderboard.services.analyses import choices, ledger
+from leaderboard.services.analyses import jobs, parameters
 from leaderboard.services.jobs.kinds import Queue, RunAnalysis
 from tests.support import analyses, factories
 
@@ -25,15 +25,13 @@ def test_a_new_entry_outdates_only_the_answers_that_read_it():
     assert list(map(analyses.runs, names)) == [1, 1, 1, 1]
     gamma.submit(factories.prediction(0.8))
     assert len([analyses.answer(Client(), name) for name in names][-1]["rows"]) == 4
-    assert list(map(analyses.runs, [*names, "menu"])) == [1, 1, 1, 2, 1]
+    assert list(map(analyses.runs, names)) == [1, 1, 1, 2]
 
 
 def test_a_page_waits_for_the_workers_and_long_work_has_its_own_queue():
     analyses.release(analyses.contest()[0])
     address = f"{analyses.PAGES}/ensembles/"
-    assert "Preparing" in Client().get(address).text
     assert Client().get(f"{analyses.API}/ensemble").status_code == 202
-    factories.work(Queue.ANALYSIS)
     assert Client().get(address).text.count("hx-get") == 4
     factories.work(Queue.ANALYSIS)
     assert Client().get(address).text.count("hx-get") == 3
@@ -54,7 +52,6 @@ def test_the_oracle_waits_to_be_asked_while_entries_still_come():
 def test_only_organizers_and_whoever_started_it_cancel():
     challenge, (alpha, beta, _), _ = analyses.contest()
     analyses.release(challenge)
-    analyses.offered(Client())
     starter, other, boss = Client(), Client(), factories.logged_in(factories.organizer(challenge))
 
     def state():
@@ -77,9 +74,8 @@ def test_only_organizers_and_whoever_started_it_cancel():
 
 
 def test_visitors_start_only_so_much_and_use_up_nobody_elses_share(monkeypatch):
-    monkeypatch.setitem(ledger.LIMITS, RunAnalysis.kind, ledger.Limit(pending=2, hourly=3))
+    monkeypatch.setitem(jobs.LIMITS, RunAnalysis.kind, jobs.Limit(pending=2, hourly=3))
     challenge, (alpha, *_), _ = analyses.contest()
-    analyses.offered(Client())
 
     def ask(client, number):
         return client.get(f"{analyses.API}/breakdown", {"min_support": number}).status_code
@@ -90,7 +86,7 @@ def test_visitors_start_only_so_much_and_use_up_nobody_elses_share(monkeypatch):
     assert "Ask again later" in Client().get(f"{analyses.PAGES}/analyses/results/").text
     assert ask(alpha.api, 4) == 202
     assert "<table" in analyses.text(factories.logged_in(factories.organizer(challenge)), "analyses/results/")
-    Job.objects.update(created=timezone.now() - ledger.HOUR)
+    Job.objects.update(created=timezone.now() - jobs.HOUR)
     assert ask(Client(), 5) == 202
 
 
@@ -112,8 +108,8 @@ def test_a_bad_parameter_is_named_and_starts_no_work(name, query, cause):
 
 
 def test_a_long_board_is_cut_to_its_top_and_says_so(monkeypatch):
-    monkeypatch.setattr(choices, "MOST_LISTED", 2)
-    monkeypatch.setattr(choices, "MOST_CHOSEN", 2)
+    monkeypatch.setattr(parameters, "MOST_LISTED", 2)
+    monkeypatch.setattr(parameters, "MOST_CHOSEN", 2)
     _, _, entries = analyses.contest()
     found = analyses.answer(Client(), "results")
     assert [row["team"] for row in found["rows"]] == ["Alpha", "Beta"]
@@ -122,7 +118,7 @@ def test_a_long_board_is_cut_to_its_top_and_says_so(monkeypatch):
 
 
 def test_old_answers_make_room_and_come_back_when_asked_for(monkeypatch, django_capture_on_commit_callbacks):
-    monkeypatch.setitem(ledger.KEPT, RunAnalysis.kind, 1)
+    monkeypatch.setitem(jobs.KEPT, RunAnalysis.kind, 1)
     analyses.contest()
     first = analyses.answer(Client(), "results")
     stored = Job.objects.get(kind=RunAnalysis.kind).output.key

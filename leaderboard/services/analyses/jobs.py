@@ -11,16 +11,10 @@ from django.utils import timezone
 
 from leaderboard.models import Challenge, Job, StoredFile
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.analyses.orders import Order
+from leaderboard.services.analyses.spec import AnalysisSpec
 from leaderboard.services.errors import TooMany
 from leaderboard.services.jobs import queue
-from leaderboard.services.jobs.kinds import (
-    AnalysisJob,
-    BuildReport,
-    ListAnalyses,
-    RunAnalysis,
-    RunLongAnalysis,
-)
+from leaderboard.services.jobs.kinds import AnalysisJob, BuildReport, RunAnalysis, RunLongAnalysis
 
 HOUR = timedelta(hours=1)
 
@@ -33,17 +27,17 @@ class Limit(NamedTuple):
 
 
 LIMITS = {RunAnalysis.kind: Limit(pending=12, hourly=600), RunLongAnalysis.kind: Limit(pending=6, hourly=40)}
-KEPT = {ListAnalyses.kind: 200, RunAnalysis.kind: 1000, RunLongAnalysis.kind: 200, BuildReport.kind: 10}
+KEPT = {RunAnalysis.kind: 1000, RunLongAnalysis.kind: 200, BuildReport.kind: 10}
 """How many answers a challenge keeps. An older one is worked out again if someone asks for it."""
 
 
-def stopped(job: Job | None) -> bool:
+def is_stopped(job: Job | None) -> bool:
     return job is not None and job.state in (Job.State.FAILED, Job.State.CANCELLED)
 
 
 def failure(job: Job | None) -> str:
     """Why a job stopped, in words for whoever asked."""
-    if job is None or not stopped(job):
+    if job is None or not is_stopped(job):
         return ""
     if job.state == Job.State.CANCELLED:
         return "This was cancelled."
@@ -51,18 +45,20 @@ def failure(job: Job | None) -> str:
 
 
 @transaction.atomic
-def start(spec_type: type[AnalysisJob], order: Order, viewer: Viewer) -> tuple[Job, bool]:
-    """The job that answers the order or soon will, and whether this call made it."""
+def start(kind: type[AnalysisJob], spec: AnalysisSpec, viewer: Viewer) -> tuple[Job, bool]:
+    """The job that answers the spec or soon will, and whether this call made it."""
     challenge = viewer.challenge
     challenge.lock()
-    if (job := queue.latest(spec_type, order.key)) and not stopped(job):
+    if (job := queue.latest(kind, spec.key)) and not is_stopped(job):
         return job, False
     team = viewer.team if viewer.team and viewer.team.approved else None
     group = "organizers" if viewer.organizer else "teams" if team else "visitors"
-    if spec_type.kind in LIMITS and not viewer.organizer:
-        _check(challenge, spec_type.kind, group)
-    spec = spec_type(msgspec.to_builtins(order), group, team.pk if team else None)
-    return queue.enqueue(spec, order.key, challenge), True
+    if kind.kind in LIMITS and not viewer.organizer:
+        _check(challenge, kind.kind, group)
+    team_id = team.pk if team else None
+    return queue.enqueue(
+        kind(msgspec.to_builtins(spec), group, team_id), spec.key, challenge, team_id=team_id
+    ), True
 
 
 def _check(challenge: Challenge, kind: str, group: str) -> None:

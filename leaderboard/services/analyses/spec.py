@@ -1,4 +1,4 @@
-"""Work for a worker, with everything that its answer depends on and nothing else."""
+"""Work for a worker: all that its output depends on, and nothing else. Jobs store it under these names."""
 
 import hashlib
 from collections.abc import Sequence
@@ -11,15 +11,12 @@ import msgspec
 from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.results import rescoring, significance
 
-Given = dict[str, list[str]]
-"""Parameters as they come in an address."""
-
-ENTRY_PARAMETERS = ("entry", "a", "b")
-"""These take entries: by public id in an address, and by name in an order."""
+QueryParams = dict[str, list[str]]
+OUTPUT_FORMAT = 2
 
 
-class Member(msgspec.Struct, frozen=True, omit_defaults=True):
-    """An entry, under the names by which the order's readers may know it."""
+class EntrySpec(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An entry, under the names by which the output's readers may know it."""
 
     id: str
     result: int
@@ -30,7 +27,7 @@ class Member(msgspec.Struct, frozen=True, omit_defaults=True):
     description: str = ""
 
 
-class Subject(msgspec.Struct, frozen=True):
+class TrackSpec(msgspec.Struct, frozen=True, rename={"entries": "members"}):
     """One part of one version of a board's gold, with entries in the board's order."""
 
     title: str
@@ -41,10 +38,12 @@ class Subject(msgspec.Struct, frozen=True):
     metric: str
     block: str
     basis: str
-    members: tuple[Member, ...]
+    entries: tuple[EntrySpec, ...]
+    selection: str = ""
+    """What the reader is told if some of the board's entries are left out."""
 
     @classmethod
-    def of(cls, access: BoardAccess, members: Sequence[Member] = ()) -> "Subject":
+    def of(cls, access: BoardAccess, entries: Sequence[EntrySpec], selection: str = "") -> "TrackSpec":
         board = access.board
         return cls(
             title=board.track.title,
@@ -55,16 +54,16 @@ class Subject(msgspec.Struct, frozen=True):
             metric=board.metric,
             block=board.track.block,
             basis=significance.basis(board, access.part),
-            members=tuple(members),
+            entries=tuple(entries),
+            selection=selection,
         )
 
 
-class Order(msgspec.Struct, frozen=True):
+class AnalysisSpec(msgspec.Struct, frozen=True, rename={"tracks": "subjects"}):
     name: str
-    subjects: list[Subject]
-    given: Given = {}
-    filters: list[str] = []
-    """What the dialogue browser takes, for links to it."""
+    tracks: list[TrackSpec]
+    given: QueryParams = {}
+    """Here entries go by name. In an address, they go by public id."""
 
     @property
     def key(self) -> str:
@@ -74,4 +73,4 @@ class Order(msgspec.Struct, frozen=True):
 
 @cache
 def _software() -> str:
-    return f"{version('goldboard')}/{version('plotly')}/{rescoring.SCORER}"
+    return f"{version('goldboard')}/{version('plotly')}/{rescoring.SCORER}/{OUTPUT_FORMAT}"

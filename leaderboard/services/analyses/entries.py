@@ -1,0 +1,84 @@
+"""The entries that one viewer may study on one board, and what to call them."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from datetime import UTC, datetime, time
+from functools import cached_property
+from typing import TypeVar
+
+from leaderboard.models import Entry
+from leaderboard.services.access.visibility import BoardAccess, EntryAuthor, ScoreVisibility, Viewer
+from leaderboard.services.analyses.spec import EntrySpec
+from leaderboard.services.results import ranking
+
+K = TypeVar("K", bound=Hashable)
+
+
+class VisibleEntries:
+    def __init__(self, access: BoardAccess, *, public_names: bool = False) -> None:
+        self.access = access
+        # Teams get the names that the public gets, so that all of them share one stored output.
+        as_public = public_names or not access.viewer.organizer
+        self.naming = BoardAccess(Viewer(access.viewer.challenge), access.board) if as_public else access
+        found = {e.public_id: (e.result_id, e.author, e.received) for e in ranking.visible(access)}
+        self.on_board = set(found)
+        for entry in self._off_the_board():
+            assert entry.result_id is not None
+            found[entry.public_id] = (entry.result_id, EntryAuthor.of(entry), entry.received)
+        self.authors = {key: author for key, (_, author, _) in found.items()}
+        # If a team takes a name such as "Team 3", it is that team that gets a number added.
+        keys = sorted(found, key=lambda key: (self.naming.sees_names(self.authors[key]), found[key][0]))
+        names = _distinct({key: self.naming.full_name(self.authors[key]) for key in keys})
+        teams = _distinct({_team(self.authors[k]): self.naming.team_name(self.authors[k]) for k in keys})
+        self.all = [
+            EntrySpec(key, result, names[key], teams[_team(author)], author.baseline, self._shown(received))
+            for key, (result, author, received) in found.items()
+        ]
+        """The board from the top, then entries off it whose scores the viewer sees."""
+
+    def _off_the_board(self) -> list[Entry]:
+        access, viewer = self.access, self.access.viewer
+        if access.visibility is ScoreVisibility.NONE or not (viewer.organizer or viewer.team):
+            return []
+        entries = access.board.entries.filter(status=Entry.Status.SCORED).select_related("team")
+        entries = entries if viewer.organizer else entries.filter(team=viewer.team)
+        return [e for e in entries if e.public_id not in self.on_board and access.sees_scores(e)]
+
+    def _shown(self, received: datetime) -> datetime:
+        """Only organizers know when, within its day, every entry came."""
+        return received if self.naming.viewer.organizer else datetime.combine(received.date(), time(), UTC)
+
+    def competing(self, entries: Iterable[EntrySpec]) -> list[EntrySpec]:
+        return [entry for entry in entries if entry.id in self.on_board]
+
+    def is_own(self, public_id: str) -> bool:
+        return self.access.viewer.owns(self.authors[public_id].team_id)
+
+    @cached_property
+    def _sees_all_files(self) -> bool:
+        return self.access.sees_entry_files
+
+    def sees_predictions(self, public_id: str) -> bool:
+        return self.is_own(public_id) or self._sees_all_files
+
+    def label(self, entry: EntrySpec) -> str:
+        remarks = ["yours"] * self.is_own(entry.id) + ["off the board"] * (entry.id not in self.on_board)
+        return entry.name + (f" ({', '.join(remarks)})" if remarks else "")
+
+    def best_of_teams(self, entries: Iterable[EntrySpec]) -> list[EntrySpec]:
+        best = {entry.public_id for entry in ranking.visible(self.access, every_entry=False)}
+        return [entry for entry in entries if entry.id in best]
+
+
+def _team(author: EntryAuthor) -> tuple[int, bool]:
+    return author.team_id, author.baseline
+
+
+def _distinct(names: Mapping[K, str]) -> dict[K, str]:
+    taken: dict[str, K] = {}
+    for key, name in names.items():
+        free, number = name, 1
+        while free in taken:
+            number += 1
+            free = f"{name} ({number})"
+        taken[free] = key
+    return {key: name for name, key in taken.items()}
