@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -97,13 +98,19 @@ class TestSet:
         return replace(self, items=replace(self.items, ids=list(ids)), _fingerprints=self.fingerprints)
 
     @_collector_paused()
-    def read(self, file: File) -> Entry:
-        """An entry in one of the task's formats, or as JSON Lines of facts."""
+    def read(self, file: File, columns: Mapping[str, str] | None = None, accepted: bool = False) -> Entry:
+        """An entry in one of the task's formats, or as JSON Lines of facts.
+
+        `columns` is this entry's own choice of column by role. `accepted` is as in `Options`.
+        """
+        task, options = copy(self.task), self.task.options
+        chosen = {**options.entry_columns, **(columns or {})}
+        task.options = replace(options, entry_columns=chosen, accepted=accepted)
         plain, kind = _opened(file), self.task.label_type
         for key in (facts.label_key(kind), gold_facts.gold_key(kind)):
             if facts.holds_facts(plain, key):
                 return replace(self._read_labels(plain, self.task.options.partial, key), sha256=file.sha256)
-        labels, problems = self.task.read_entry(plain, self.items)
+        labels, problems = task.read_entry(plain, self.items)
         return Entry(file.name, file.sha256, labels, *_sort_out(problems))
 
     def read_run(self, file: File) -> Entry:
@@ -130,11 +137,9 @@ class TestSet:
             raise input_error("", "Entries cannot be scored against the inputs alone", "Load the gold.")
         return self.task.count(self.items, self.gold, labels)
 
-    def metrics(self, counts: Counts) -> dict[str, float]:
-        totals = {
-            name: counts.tallies[name].total() for name in {m.tally for m in self.task.metrics.values()}
-        }
-        return {name: float(metric(totals[metric.tally])) for name, metric in self.task.metrics.items()}
+    def metrics(self, counts: Counts) -> dict[str, Any]:
+        """Each a number, or None where it is undefined."""
+        return {name: metric.score(counts) for name, metric in self.task.metrics.items()}
 
     def breakdowns(self, counts: Counts) -> dict[str, list[Row]]:
         shown = self._shown if self.task.case_from_gold else str

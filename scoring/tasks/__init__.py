@@ -12,6 +12,7 @@ BUILT_IN = {
     "intent-slots": "scoring.tasks.intent_slots:IntentSlots",
     "dst-segments": "scoring.tasks.dst_segments:DstSegments",
     "dst-turns": "scoring.tasks.dst_turns:DstTurns",
+    "dst-frames": "scoring.tasks.dst_frames:DstFrames",
     "slu": "scoring.tasks.slu:Slu",
     "sap": "scoring.tasks.sap:Sap",
     "slg": "scoring.tasks.slg:Slg",

@@ -1,7 +1,7 @@
 """What a task has to say about itself. Everything else is derived from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, ClassVar
@@ -34,6 +34,10 @@ class Options:
     """Score missing items as wrong and ignore extra ones."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """The values of the task's `declared_options`, by name. `role` is short for the one of that name."""
+    format: int = 2
+    """1 for gold that version 0.1.0 stored, which keeps the items and fingerprints that it had there."""
+    accepted: bool = False
+    """Whether the entry being read has a score already, so that doubts about it come too late."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "role", self.options.get("role") or self.role)
@@ -71,6 +75,10 @@ class Task(Presentation, ABC):
     """Whether it scores one speaker's utterances, and so needs `Options.role`."""
     needs_sessions: ClassVar[bool] = False
     """Whether its gold is a folder of sessions, for which no file of facts can stand in."""
+    ensemble_rules: Mapping[str, Callable[[Sequence[Labels]], Labels]] = {}
+    """Its own ways to combine entries, from `scoring.ensemble_rules`. The first is the default."""
+    inputs_hold_answers: ClassVar[bool] = False
+    """Whether later turns in a download of the inputs answer earlier ones."""
     baseline: ClassVar[str] = ""
     """A simple system, as "module:function". It takes the task and the items, and returns their labels."""
     live_options: ClassVar[Mapping[str, str]] = {}
@@ -123,7 +131,7 @@ class Task(Presentation, ABC):
         return facts.write_facts(items, Column.of([EMPTY] * len(items)), "sample-entry.jsonl")
 
     def sample_inputs(self, index: int, scored: bool) -> Mapping[str, Any]:
-        """Invented values for a turn of a test run. Fields that it leaves out get a sentence or a blank."""
+        """The inputs of an invented turn for a test run. By default, the real fields get invented values."""
         return {}
 
     def websocket_message(self, request: Mapping[str, Any], dataset: str) -> str | None:
