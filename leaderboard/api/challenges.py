@@ -88,12 +88,14 @@ class BoardOut:
     phase: str
     metric: str
     part: str
+    filter: str
+    lower_is_better: bool
     block: str
     blocks: int
     statistics_pending: bool
     too_few_blocks: bool
     count: int
-    rows: list[board_table.Row]
+    rows: list[board_table.BoardRow]
 
 
 @router.get("/challenges", response=list[ChallengeOut], summary="The public challenges")
@@ -127,7 +129,9 @@ def _board(access: BoardAccess, query: BoardQuery) -> HttpResponse:
         BoardOut(
             phase=board.phase.slug,
             metric=board.metric,
-            part=access.part if board.test_set.private_share else "all",
+            part=access.part_name,
+            filter=table.filter_title,
+            lower_is_better=table.metric.lower_is_better,
             block=size["block"],
             blocks=size["blocks"],
             statistics_pending=table.pending,

@@ -79,18 +79,18 @@ def submit(
 ) -> HttpResponse:
     """A file that will fail its check is accepted too. 403: closed. 413: too large. 429: over quota."""
     access = find_access(request, challenge, track, phase or request.POST.get("phase"))
-    said = submission.Details(details.name, details.description, details.fields or {})
-    team = team_of(access.viewer)
+    given = submission.Details(details.name, details.description, details.fields or {})
+    team, arrival = team_of(access.viewer), received(request)
     entry = submission.submit(
         team,
         access.board,
         uploaded(file),
-        said,
+        given,
         user=access.viewer.user,
-        received=received(request),
+        received=arrival,
         request_key=key,
     )
-    return json(detail.get_detail(access, entry), 202)
+    return json(replace(detail.get_detail(access, entry), repeated=entry.received != arrival), 202)
 
 
 @router.get(f"{TRACK}/entries", response=Entries, auth=team_only, summary="Your team's entries")
@@ -154,8 +154,8 @@ def change(request: HttpRequest, entry: str, changes: Changes) -> HttpResponse:
     found = _own(request, entry)[1]
     before = submission.Details(found.name, found.description, found.fields)
     with transaction.atomic():  # A refusal changes nothing.
-        if said := changes.model_dump(exclude_none=True, exclude={"chosen"}):
-            submission.describe(found, replace(before, **said))
+        if given := changes.model_dump(exclude_none=True, exclude={"chosen"}):
+            submission.describe(found, replace(before, **given))
         if changes.chosen is not None:
             submission.choose(found, changes.chosen)
     return json(detail.get_detail(*_own(request, entry)))

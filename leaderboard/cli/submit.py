@@ -59,6 +59,10 @@ def submit(
     made = client.request(
         "POST", f"{client.track}/entries", files=upload, data=details, headers={"Idempotency-Key": key}
     )
+    if made.get("repeated"):
+        changed = " It now has the details that you gave." if name or description or fields else ""
+        print(f"You had sent this file before, so no new entry was made.{changed}", file=sys.stderr)
+        print("To spend a new entry on it, add --again.", file=sys.stderr)
     print_outcome(client.outcome(made["id"]), client.url, as_json)
 
 
@@ -75,16 +79,18 @@ def answers(fields: list[str] | None) -> dict[str, str]:
     return dict(field.partition("=")[::2] for field in fields or [])
 
 
-def print_outcome(outcome: dict[str, Any], url: str, as_json: bool) -> None:
-    if outcome["status"] != "scored":
-        raise UserError("\n".join(outcome["errors"]))
+def print_outcome(entry: dict[str, Any], url: str, as_json: bool) -> None:
+    if entry["status"] != "scored":
+        raise UserError("\n".join(entry["errors"]))
     if as_json:
-        print(json.dumps(outcome, ensure_ascii=False))
+        print(json.dumps(entry, ensure_ascii=False))
         return
-    for message in (*outcome["notes"], *outcome["warnings"]):
+    for message in (*entry["notes"], *entry["warnings"]):
         print(message, file=sys.stderr)
-    print(f"Your entry is in: {url}/entries/{outcome['id']}/")
-    if outcome["metrics"] is None:
+    print(f"Your entry is in: {url}/entries/{entry['id']}/")
+    if entry["metrics"] is None:
         print("It is valid. Its scores are hidden until the results are published.")
-    for metric, value in (outcome["metrics"] or {}).items():
-        print(f"{metric:<28}{value:.4f}")
+    elif entry["part"] != "all":
+        print(f"Scores on the {entry['part']} part of the test set:")
+    for metric, score in (entry["printed_metrics"] or {}).items():
+        print(f"{metric:<28}{score}")

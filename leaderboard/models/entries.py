@@ -40,7 +40,7 @@ class Entry(models.Model):
     board = models.ForeignKey(Board, models.RESTRICT, related_name="entries")
     team = models.ForeignKey(Team, models.RESTRICT, related_name="entries")
     user = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
-    # Missing only for a live run: while it gathers its answers, or if it ended without any.
+    # Missing for a live run that has no answers yet, and for a refused entry whose file was cleaned up.
     file = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
     received = models.DateTimeField(default=timezone.now)
     # From a key that the client chose, so that a repeated request finds this entry instead of making another.

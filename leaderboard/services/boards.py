@@ -46,6 +46,18 @@ def default(boards: list[Board], at: datetime | None = None) -> Board | None:
     return candidates[-1] if candidates else None
 
 
+def featured(boards: list[Board], at: datetime | None = None) -> Board | None:
+    """The one that readers see first: the official result, unless another test phase has begun since."""
+    current = default(boards, at)
+    if current is None or current.phase.kind == Phase.Kind.TEST:
+        return current
+    published = [board for board in boards if board.phase.published and board.phase.kind != Phase.Kind.POST]
+    official = [board for board in published if board.phase.kind == Phase.Kind.TEST]
+    if current.phase.kind == Phase.Kind.POST:
+        official = official or published
+    return official[-1] if official else current
+
+
 def invalidate_and_refresh(boards: Iterable[Board]) -> None:
     """Outdate all that is cached for these boards, and have their statistics brought up to date."""
     for board in boards:

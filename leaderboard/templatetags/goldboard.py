@@ -15,12 +15,15 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from leaderboard.models import Board
-from leaderboard.services.results.board_table import Row
+from leaderboard.services.results.board_table import BoardRow
+from leaderboard.services.results.metrics import MetricInfo, describe_metrics
+from scoring.scales import Scale
 
 register = template.Library()
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 ANYWHERE_ON_EARTH = -12 * 60
+DEFAULT_SCALE = Scale()
 
 
 @register.filter
@@ -34,13 +37,19 @@ def markdown(text: str) -> SafeString:
 
 
 @register.filter
-def score(value: float | None) -> str:
-    return f"{value:.4f}" if isinstance(value, int | float) else "–"
+def score(value: float | None, metric: MetricInfo | Scale = DEFAULT_SCALE, signed: bool = False) -> str:
+    scale = metric if isinstance(metric, Scale) else metric.scale
+    return scale.format(value if isinstance(value, int | float) else None, signed=signed).replace("-", "−")
 
 
 @register.filter
-def signed(value: float | None) -> str:
-    return f"{value:+.4f}".replace("-", "−") if isinstance(value, int | float) else "–"
+def signed(value: float | None, metric: MetricInfo | Scale = DEFAULT_SCALE) -> str:
+    return score(value, metric, signed=True)
+
+
+@register.filter
+def ranking_metric(board: Board) -> MetricInfo:
+    return describe_metrics(board.current)[board.metric]
 
 
 @register.filter
@@ -75,7 +84,7 @@ def plotly_url() -> str:
 
 
 @register.filter
-def team_name(row: Row) -> str:
+def team_name(row: BoardRow) -> str:
     """With a baseline's badge. Where the name would only repeat the badge, the badge stands for it."""
     if not row.baseline:
         return row.team

@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
@@ -38,10 +39,11 @@ def find_viewer(request: HttpRequest, challenge: str) -> Viewer:
     return lookups.get_viewer(partial(identify, request), challenge)
 
 
-def find_access(request: HttpRequest, challenge: str, track: str) -> BoardAccess:
-    return lookups.get_access(
-        partial(identify, request), challenge, track, request.GET.get("phase"), request.GET.get("part")
-    )
+def find_access(
+    request: HttpRequest, challenge: str, track: str, pick: lookups.Pick = boards.default
+) -> BoardAccess:
+    phase, part = request.GET.get("phase"), request.GET.get("part")
+    return lookups.get_access(partial(identify, request), challenge, track, phase, part, pick=pick)
 
 
 def find_entry(request: HttpRequest, entry: str) -> tuple[BoardAccess, Entry]:
@@ -61,11 +63,13 @@ def page(
     viewer = seen.viewer if isinstance(seen, BoardAccess) else seen
     every_board = list(boards.for_challenge(viewer.challenge))
     context = {"viewer": viewer, "challenge": viewer.challenge, "track": None, **context}
-    context["tracks"] = list(dict.fromkeys(board.track for board in every_board))
+    tabs = {each.track: reverse("board", args=[each.challenge.slug, each.track.slug]) for each in every_board}
     if isinstance(seen, BoardAccess):
         board = seen.board
         context |= {"access": seen, "board": board, "phase": board.phase, "track": board.track}
         context["phase_boards"] = [each for each in every_board if each.track == board.track]
+        tabs |= {each.track: each.get_absolute_url() for each in every_board if each.phase == board.phase}
+    context["track_tabs"] = tabs.items()
     return render(request, template, context, status=status)
 
 

@@ -4,13 +4,12 @@ from typing import cast
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils.safestring import mark_safe
 
 from leaderboard.http import download
 from leaderboard.page_cache import for_visitors
+from leaderboard.services import boards
 from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.results import board_export, board_table, significance
-from leaderboard.templatetags.goldboard import score
 from leaderboard.views.base import find_access, page
 from leaderboard.views.figures import address
 
@@ -28,7 +27,7 @@ def _table(request: HttpRequest, access: BoardAccess) -> board_table.BoardTable:
 
 
 def board(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
-    access = find_access(request, challenge, track)
+    access = find_access(request, challenge, track, boards.featured)
     if request.user.is_authenticated or "messages" in request.COOKIES:
         return _board_page(request, access)
     return for_visitors(request, access, lambda: _board_page(request, access))
@@ -36,33 +35,28 @@ def board(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
 
 def _top_two(table: board_table.BoardTable) -> str:
     """The address of the test between the leader and the runner-up."""
-    pair = {name: [line.public_id] for name, line in zip("ab", table.lines, strict=False)}
+    pair = {name: [entry.public_id] for name, entry in zip("ab", table.entries, strict=False)}
     return address(table.access, "compare", given=pair)
 
 
 def _board_page(request: HttpRequest, access: BoardAccess) -> HttpResponse:
     table, metric = _table(request, access), access.board.metric
-    rows = Paginator(cast(list[board_table.Row], table), PAGE_ROWS).get_page(request.GET.get("page"))
+    rows = Paginator(cast(list[board_table.BoardRow], table), PAGE_ROWS).get_page(request.GET.get("page"))
     bounds = [bound for row in rows if row.interval for bound in (row.interval.low, row.interval.high)]
     low = min(bounds, default=0)
     span = max(bounds, default=0) - low or 1
 
-    def drawn(row: board_table.Row) -> list[str]:
+    def drawn(row: board_table.BoardRow) -> list[str]:
         """The interval's ends and the score, as percentages of the width that this page's intervals span."""
-        points = (row.interval.low, row.metrics[metric], row.interval.high) if row.interval else ()
+        score = row.metrics.get(metric)
+        points = (row.interval.low, score, row.interval.high) if row.interval and score is not None else ()
         return [f"{4 + 92 * (point - low) / span:.1f}%" for point in points]
 
-    others = {name: title for name, title in table.metrics.items() if name != metric}
+    others = {name: each for name, each in table.metrics.items() if name != metric}
     wide, every_metric = len(others) > FITTING_METRICS, request.GET.get("metrics") == "all"
     if wide and not every_metric:
         kept = [*list(others)[:MAIN_METRICS], table.query.sort]
-        others = {name: title for name, title in others.items() if name in kept}
-
-    def cells(row: board_table.Row) -> str:
-        """Written here, since a template's loop over so many cells would take most of the page's time."""
-        return mark_safe(
-            "".join(f'<td class="number">{score(row.metrics.get(name))}</td>' for name in others)
-        )
+        others = {name: each for name, each in others.items() if name in kept}
 
     return page(
         request,
@@ -70,7 +64,10 @@ def _board_page(request: HttpRequest, access: BoardAccess) -> HttpResponse:
         access,
         table=table,
         rows=rows,
-        drawn=[(row, drawn(row), cells(row)) for row in rows],
+        drawn=[
+            (row, drawn(row), [(row.metrics.get(name), each) for name, each in others.items()])
+            for row in rows
+        ],
         others=others,
         wide=wide,
         every_metric=every_metric,
@@ -84,4 +81,6 @@ def _board_page(request: HttpRequest, access: BoardAccess) -> HttpResponse:
 def export(request: HttpRequest, challenge: str, track: str, kind: str) -> HttpResponse:
     if kind not in board_export.FORMATS:
         raise Http404
-    return download(board_export.board(_table(request, find_access(request, challenge, track)), kind))
+    return download(
+        board_export.board(_table(request, find_access(request, challenge, track, boards.featured)), kind)
+    )

@@ -14,11 +14,13 @@ def overview(request: HttpRequest, challenge: str) -> HttpResponse:
     every_board = list(boards.for_challenge(viewer.challenge))
     summaries = []
     for track in viewer.challenge.tracks.all():
-        if board := boards.default([each for each in every_board if each.track == track]):
+        own_boards = [each for each in every_board if each.track == track]
+        if board := boards.featured(own_boards):
             table = board_table.BoardTable(BoardAccess(viewer, board))
-            public = table.access.scope is ScoreVisibility.ALL
+            public = table.access.visibility is ScoreVisibility.ALL
+            top, current = table[:3] if public else [], boards.default(own_boards)
             summaries.append(
-                {"board": board, "table": table, "top": table[:3] if public else [], "public": public}
+                {"board": board, "current": current, "table": table, "top": top, "public": public}
             )
     return page(request, "challenges/overview.html", viewer, summaries=summaries)
 

@@ -9,6 +9,7 @@ from leaderboard.models import Entry
 from leaderboard.services.access import lookups
 from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.entries import detail, submission
+from leaderboard.services.results.metrics import describe_metrics
 from leaderboard.views import figures
 from leaderboard.views.base import action, find_entry, page
 from leaderboard.views.forms import DetailsForm, errors_shown
@@ -20,11 +21,11 @@ def entry(request: HttpRequest, entry: str) -> HttpResponse:
         request,
         "entries/entry.html",
         access,
-        outcome=detail.get_detail(access, found),
+        entry=detail.get_detail(access, found),
         waiting=found.waiting,
         own=access.viewer.owns(found.team_id),
         has_file=access.sees_file(found),
-        titles=dict(access.board.current.metrics),
+        metrics=describe_metrics(access.board.current),
         size=access.board.current.sizes[access.part],
         compare=figures.address(access, "compare", given={"a": [found.public_id]}),
         breakdowns=figures.breakdowns(access, found, detail.breakdowns(access, found)),
@@ -43,6 +44,8 @@ def describe(request: HttpRequest, entry: str) -> HttpResponse:
     access, found = _own(request, entry)
     initial = {"name": found.name, "description": found.description, "fields": found.fields}
     form = DetailsForm(access.viewer.challenge, request.POST or None, initial=initial)
+    if access.board.phase.final:
+        form.freeze_answers()
     if form.is_valid():
         with errors_shown(form):
             submission.describe(found, form.details())

@@ -75,10 +75,18 @@ class DetailsForm(Form):
                 initial=self.initial.get("fields", {}).get(name),
             )
 
+    def freeze_answers(self) -> None:
+        """They stay in the form, so that a change from a page that was opened earlier is refused aloud."""
+        for number in range(len(self.challenge.entry_fields)):
+            field = self.fields[f"field{number}"]
+            field.required, field.help_text = False, "The results are final, so this cannot change."
+
     def details(self) -> Details:
         data = self.cleaned_data
         fields = {name: data[f"field{number}"] for number, name in enumerate(self.challenge.entry_fields)}
-        return Details(data["name"], data["description"], fields)
+        return Details(
+            data["name"], data["description"], {name: value for name, value in fields.items() if value}
+        )
 
 
 class CheckForm(Form):

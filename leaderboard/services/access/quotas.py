@@ -38,7 +38,11 @@ def get_quota(team: Team, board: Board, at: datetime | None = None) -> Quota:
 
     grants = list(team.grants.filter(phase=phase))
     here = [grant for grant in grants if grant.track_id in (None, board.track_id)]
-    closes = phase.closes and max([phase.closes, *(grant.closes for grant in here if grant.closes)])
+    # Publishing cut short the extensions of its time. They count again if the phase is reopened.
+    extensions = [
+        g.closes for g in here if g.closes and not (phase.retracted and g.created < phase.retracted)
+    ]
+    closes = phase.deadline and max([phase.deadline, *extensions])
     extra = grants if phase.shared_quota else here
 
     # Where the phase sets no total, a live track has one run of its own, which other tracks cannot spend.
@@ -50,9 +54,9 @@ def get_quota(team: Team, board: Board, at: datetime | None = None) -> Quota:
     if daily is not None:
         daily += sum(grant.entries for grant in extra if midnight <= grant.created < resets)
 
-    scope = Q(board__phase=phase) if phase.shared_quota else Q(board=board)
+    sharing = Q(board__phase=phase) if phase.shared_quota else Q(board=board)
     counted = Q(status__in=[*Entry.WAITING, Entry.Status.SCORED]) | Q(live=True)
-    spent = team.entries.filter(scope, counted, uses_quota=True)
+    spent = team.entries.filter(sharing, counted, uses_quota=True)
     times = list(spent.values_list("received", flat=True))
     used = spent.filter(board=board).count() if one_run else len(times)
     total_left = None if total is None else max(0, total - used)
@@ -78,7 +82,7 @@ def _why_closed(team: Team, board: Board, at: datetime, closes: datetime | None)
         return f"Your team was {team.status}. {team.reason}".strip()
     if board.track.retired:
         return "This track is retired and takes no more entries."
-    if at < phase.opens:
+    if at < phase.opens and not phase.retracted:
         return f"This phase opens at {_utc(phase.opens)}."
     if closes and at > closes:
         return f"This phase closed at {_utc(closes)}."

@@ -102,7 +102,7 @@ class BoardAccess:
             self.part = part
 
     @cached_property
-    def scope(self) -> ScoreVisibility:
+    def visibility(self) -> ScoreVisibility:
         """Whose scores."""
         phase = self.board.phase
         if self.viewer.organizer:
@@ -118,19 +118,32 @@ class BoardAccess:
         )
 
     @property
-    def visibility(self) -> ScoreVisibility:
-        return self.scope
+    def part_name(self) -> str:
+        return self.part if self.board.test_set.private_share else "all"
+
+    @property
+    def part_title(self) -> str:
+        return "the whole test set" if self.part_name == "all" else f"the {self.part} part of the test set"
+
+    @property
+    def previews_final(self) -> bool:
+        """Where only organizers see a board, it holds exactly the entries that publishing would take."""
+        phase = self.board.phase
+        secret = phase.scores == Phase.Scores.HIDDEN or (
+            self.part == Part.PRIVATE and phase.kind != Phase.Kind.POST
+        )
+        return self.viewer.organizer and secret and bool(phase.final_entries) and not phase.published
 
     @property
     def audience(self) -> str:
         """For cache keys: viewers with the same audience see the same on this version of the board."""
         viewer, board = self.viewer, self.board
         who = f"{viewer.organizer}/{viewer.team and viewer.team.pk}"
-        return f"{board.version}/{board.statistics_version}/{self.part}/{self.scope.value}/{who}"
+        return f"{board.version}/{board.statistics_version}/{self.part}/{self.visibility.value}/{who}"
 
     def sees_entry(self, entry: Entry) -> bool:
         return self.viewer.is_member_or_organizer(entry.team_id) or (
-            self.scope is ScoreVisibility.ALL and _on_board(entry, self.board)
+            self.visibility is ScoreVisibility.ALL and Entry.objects.filter(pk=entry.pk).competing().exists()
         )
 
     def sees_scores(self, entry: Entry) -> bool:
@@ -138,7 +151,7 @@ class BoardAccess:
             return False
         # A team that got its quota back must not get the score as well.
         refunded = entry.withdrawn is not None and not entry.uses_quota
-        return self.viewer.organizer or (self.scope is not ScoreVisibility.NONE and not refunded)
+        return self.viewer.organizer or (self.visibility is not ScoreVisibility.NONE and not refunded)
 
     def sees_messages(self, entry: Entry) -> bool:
         """Errors and warnings quote the entry and the test inputs."""
@@ -178,7 +191,7 @@ class BoardAccess:
     @property
     def sees_entry_files(self) -> bool:
         """Other teams' predictions, in any form: files, an ensemble of them, or turn by turn."""
-        return self.scope is ScoreVisibility.ALL and self._entries_released
+        return self.visibility is ScoreVisibility.ALL and self._entries_released
 
     @property
     def _entries_released(self) -> bool:
@@ -204,9 +217,3 @@ class BoardAccess:
             return True
         allowed = to == Release.PUBLIC or (to == Release.TEAMS and self.viewer.has_data_access)
         return allowed and not boards.is_embargoed(self.board)
-
-
-def _on_board(entry: Entry, board: Board) -> bool:
-    """`ranking.competing`, for one entry."""
-    counts = entry.official if board.phase.published else entry.withdrawn is None and entry.team.approved
-    return counts and entry.status == Entry.Status.SCORED

@@ -47,6 +47,8 @@ def update(phase: Phase, values: Values, by: User | None) -> list[Phase]:
     elif "private_share" in values:
         phase.private_share = private_share(phase)
     changes = editing.apply(phase, values)
+    if "closes" in changes:  # A new deadline replaces the closing by a retraction.
+        changes |= editing.apply(phase, {"retracted": None})
     _refuse_frozen(phase, changes)
     _check_dates(phase)
     phase.save()
@@ -60,6 +62,20 @@ def update(phase: Phase, values: Values, by: User | None) -> list[Phase]:
     leak_checks.check(challenge)
     boards.invalidate_and_refresh(boards.for_challenge(challenge))
     return list(dict.fromkeys(others))
+
+
+@transaction.atomic
+def reopen(phase: Phase, by: User | None) -> None:
+    """After a retraction, let its own deadline and extensions hold again. Teams' choices stay fixed."""
+    challenge = phase.challenge
+    challenge.lock()
+    phase.refresh_from_db()
+    if phase.final or not phase.retracted:
+        raise Conflict("Only a phase whose results are retracted can be reopened.")
+    phase.retracted = None
+    phase.save(update_fields=["retracted"])
+    leak_checks.check(challenge)
+    audit.record(challenge, by, f"Reopened “{phase}” after its results were retracted")
 
 
 def _opening(values: Values) -> Values:

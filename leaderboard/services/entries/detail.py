@@ -9,7 +9,8 @@ from leaderboard.services.access.visibility import BoardAccess, EntryAuthor
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.kinds import ScoreEntry
-from leaderboard.services.results import board_table, evaluation, publishing
+from leaderboard.services.results import board_table, evaluation, final_entries
+from leaderboard.services.results.metrics import get_metrics
 from scoring.files import File
 from scoring.scores import foreign_names
 from scoring.statistics import Interval
@@ -34,7 +35,11 @@ class EntryDetail:
     received: datetime | None = None
     description: str = ""
     fields: dict[str, str] = field(default_factory=dict)
-    metrics: dict[str, float] | None = None
+    metrics: dict[str, float | None] | None = None
+    printed_metrics: dict[str, str] | None = None
+    """Each with as many decimals as the board shows."""
+    part: str | None = None
+    """Of the test set, for the metrics: "public", "private" or "all"."""
     interval: Interval | None = None
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -44,24 +49,23 @@ class EntryDetail:
     withdrawn: bool | None = None
     counts: bool | None = None
     """Whether it counts in the official result, or would if that came now."""
+    repeated: bool = False
+    """In the answer to an upload: whether it found an earlier entry, and so made none."""
 
 
 def get_detail(access: BoardAccess, entry: Entry) -> EntryDetail:
     scored = entry.status == Entry.Status.SCORED and access.sees_messages(entry)
-    counting = (
-        publishing.official_entries(access.board, _team_entries(access, entry.team_id)) if scored else []
-    )
-    outcome = _listed(access, entry, counting)
+    detail = _describe(access, entry, _official_ids(access, entry.team_id) if scored else set())
     if scored and entry.file and access.board.current.ontology_id is None:
         # It depends on the gold, so it comes from the breakdowns that this viewer may see, and is not stored.
         hints = foreign_names(entry.file.name, breakdowns(access, entry))
-        outcome.warnings = [*outcome.warnings, *map(str, hints)]
-    return outcome
+        detail.warnings = [*detail.warnings, *map(str, hints)]
+    return detail
 
 
-def _listed(access: BoardAccess, entry: Entry, counting: list[Entry]) -> EntryDetail:
+def _describe(access: BoardAccess, entry: Entry, official: set[int]) -> EntryDetail:
     board, author, result = access.board, EntryAuthor.of(entry), entry.result
-    outcome = EntryDetail(
+    detail = EntryDetail(
         id=entry.public_id,
         status=entry.status,
         track=board.track.slug,
@@ -74,42 +78,42 @@ def _listed(access: BoardAccess, entry: Entry, counting: list[Entry]) -> EntryDe
         seen_inputs=entry.seen_inputs,
     )
     if access.sees_names(author):
-        outcome.description, outcome.fields = entry.description, entry.fields
+        detail.description, detail.fields = entry.description, entry.fields
     if result and access.sees_scores(entry):
         scores = result.metrics[access.part]
-        outcome.metrics = {name: scores[name] for name, _ in board.current.metrics if name in scores}
-        outcome.interval = board_table.interval(access, result.pk)
+        scales = {name: each.scale for name, each in get_metrics(board.current).items() if name in scores}
+        detail.part, detail.metrics = access.part_name, {name: scores[name] for name in scales}
+        detail.printed_metrics = {name: scale.format(scores[name]) for name, scale in scales.items()}
+        detail.interval = board_table.interval(access, result.pk)
     if access.sees_messages(entry):
-        outcome.received, outcome.chosen, outcome.withdrawn = (
-            entry.received,
-            entry.chosen,
-            bool(entry.withdrawn),
-        )
+        detail.received, detail.withdrawn = entry.received, bool(entry.withdrawn)
+        detail.chosen = entry.chosen and not entry.withdrawn
         if entry.live:
-            outcome.run = Run.objects.filter(entry=entry).values_list("public_id", flat=True).first()
-        if entry.status == Entry.Status.INVALID and entry.file_id is None:
-            outcome.errors = ["The run ended before it had answered any turn that is scored."]
+            detail.run = Run.objects.filter(entry=entry).values_list("public_id", flat=True).first()
+        if entry.status == Entry.Status.INVALID and entry.live and entry.file_id is None:
+            detail.errors = ["The run ended before it had answered any turn that is scored."]
         elif entry.status == Entry.Status.FAILED:
-            outcome.errors = [evaluation.failure(entry)]
+            detail.errors = [evaluation.failure(entry)]
         elif result:
-            outcome.errors, outcome.warnings, outcome.notes = result.errors, result.warnings, result.remarks
+            detail.errors, detail.warnings, detail.notes = result.errors, result.warnings, result.remarks
         if entry.status == Entry.Status.QUEUED:
-            outcome.place_in_queue = queue.place(queue.latest(ScoreEntry, entry.pk))
+            detail.place_in_queue = queue.place(queue.latest(ScoreEntry, entry.pk))
         if entry.status == Entry.Status.SCORED:
-            outcome.counts = entry in counting
-    return outcome
+            detail.counts = entry.pk in official
+    return detail
 
 
-def _team_entries(access: BoardAccess, team_id: int) -> list[Entry]:
-    entries = access.board.entries.filter(team=team_id).select_related("team", "file", "result")
-    return list(entries.defer("result__breakdowns"))
+def _official_ids(access: BoardAccess, team_id: int) -> set[int]:
+    return set(final_entries.official(access.board, team_id).values_list("pk", flat=True))
 
 
 def list_own_entries(access: BoardAccess) -> list[EntryDetail]:
     """The viewer's team's entries on this board, the latest first."""
-    entries = _team_entries(access, access.viewer.team.pk) if access.viewer.team else []
-    counting = publishing.official_entries(access.board, entries)
-    return [_listed(access, entry, counting) for entry in reversed(entries)]
+    if (team := access.viewer.team) is None:
+        return []
+    entries = access.board.entries.filter(team=team).select_related("team", "file", "result")
+    official = _official_ids(access, team.pk)
+    return [_describe(access, entry, official) for entry in entries.defer("result__breakdowns").reverse()]
 
 
 def breakdowns(access: BoardAccess, entry: Entry) -> dict[str, list[dict[str, Any]]]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
-from leaderboard.models import Board, Challenge, Entry, Part, Team, User
+from leaderboard.models import Board, Challenge, Entry, User
+from leaderboard.models.entries import EntryQuerySet
 from leaderboard.services import audit, boards
 from leaderboard.services.entries import submission
 from leaderboard.services.errors import Conflict
@@ -22,8 +23,8 @@ class Filter:
     board: Board | None = None
 
 
-def _scored(challenge: Challenge) -> QuerySet[Entry]:
-    return Entry.objects.filter(team__challenge=challenge, status=Entry.Status.SCORED)
+def _scored(challenge: Challenge) -> EntryQuerySet:
+    return Entry.objects.filter(team__challenge=challenge).scored()
 
 
 def _flagged(challenge: Challenge) -> Q:
@@ -42,24 +43,14 @@ def matching(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Entry]
     if wanted.state:
         special = {"flagged": _flagged(challenge), "withdrawn": Q(withdrawn__isnull=False)}
         found = found.filter(special.get(wanted.state, Q(status=wanted.state)))
-    found = found.select_related("team", "file", "result", "board__track", "board__phase", "board__test_set")
+    found = found.select_related(
+        "team", "file", "result", "board__track", "board__phase", "board__test_set", "board__gold"
+    )
     return found.defer("result__breakdowns").order_by("-received", "-pk")
 
 
-@dataclass(frozen=True)
-class Reviewed:
-    entry: Entry
-    twins: list[str]
-    """The other teams that entered the same predictions, however their files were saved."""
-
-    @property
-    def scores(self) -> dict[str, float | None]:
-        """The ranking metric, by part."""
-        metrics = self.entry.result.metrics if self.entry.result else {}
-        return {part: metrics.get(part, {}).get(self.entry.board.metric) for part in Part.values}
-
-
-def reviewed(challenge: Challenge, listed: Sequence[Entry]) -> list[Reviewed]:
+def with_twins(challenge: Challenge, listed: Sequence[Entry]) -> list[tuple[Entry, list[str]]]:
+    """Each with the other teams that entered the same predictions, however their files were saved."""
     hashes = [entry.result.predictions if entry.result else "" for entry in listed]
     same = _scored(challenge).filter(result__predictions__in=hashes)
     teams = defaultdict(list)
@@ -68,14 +59,14 @@ def reviewed(challenge: Challenge, listed: Sequence[Entry]) -> list[Reviewed]:
     ):
         teams[digest].append(name)
     return [
-        Reviewed(entry, [name for name in teams[digest] if name != entry.team.name])
+        (entry, [name for name in teams[digest] if name != entry.team.name])
         for entry, digest in zip(listed, hashes, strict=True)
     ]
 
 
 def unreviewed(challenge: Challenge) -> int:
     """Flagged entries that still compete."""
-    competing = _scored(challenge).filter(withdrawn=None, baseline=False, team__status=Team.Status.APPROVED)
+    competing = _scored(challenge).competing().filter(baseline=False)
     return competing.filter(_flagged(challenge), board__phase__published=None).count()
 
 
@@ -86,21 +77,31 @@ def destinations(entry: Entry) -> QuerySet[Board]:
     return alike.filter(phase=board.phase).exclude(pk=board.pk)
 
 
+def _record(entry: Entry, by: User | None, verb: str, note: str = "") -> None:
+    action = f"{verb} the entry “{entry}” of {entry.team} in “{entry.board}”{note}"
+    audit.record(entry.board.challenge, by, action)
+
+
+@transaction.atomic
+def choose(entry: Entry, chosen: bool, by: User | None) -> None:
+    submission.choose(entry, chosen, by_organizer=True)
+    _record(entry, by, "Chose" if chosen else "Unselected", " as a final entry")
+
+
 @transaction.atomic
 def withdraw(entry: Entry, by: User | None) -> None:
-    submission.withdraw(entry)
-    audit.record(
-        entry.board.challenge, by, f"Withdrew the entry “{entry}” of {entry.team} in “{entry.board}”"
-    )
+    submission.withdraw(entry, by_organizer=True)
+    _record(entry, by, "Withdrew")
 
 
 @transaction.atomic
-def restore(entry: Entry, by: User | None) -> None:
+def restore(entry: Entry, by: User | None) -> bool:
+    """Returns whether it lost its place as a final entry, to one that its team chose meanwhile."""
     entry = submission.for_change(entry)
     if not entry.withdrawn:
         raise Conflict("This entry is not withdrawn.")
-    Entry.objects.filter(pk=entry.pk).update(withdrawn=None)
+    replaced = entry.chosen and not submission.has_free_place(entry)
+    Entry.objects.filter(pk=entry.pk).update(withdrawn=None, chosen=entry.chosen and not replaced)
     boards.invalidate_and_refresh([entry.board])
-    audit.record(
-        entry.board.challenge, by, f"Restored the entry “{entry}” of {entry.team} in “{entry.board}”"
-    )
+    _record(entry, by, "Restored", ", but not as a final entry" if replaced else "")
+    return replaced

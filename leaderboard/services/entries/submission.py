@@ -105,21 +105,34 @@ def submit(
 ) -> Entry:
     """Store the file, then commit entry, quota and job together.
 
-    The same file sent again with the same `request_key` gives the entry that it made before.
+    The same file sent again with the same `request_key` gives the entry that it made before, with the
+    details that are given now.
     """
     received = received or timezone.now()
     request_key = request_key and hashlib.sha256(f"{request_key}/{file.sha256}".encode()).hexdigest()
     if earlier := _repeated(team, board, request_key):
-        return earlier
+        return _add_details(earlier, details)
     quotas.admit(team, board, received)
-    said = details.checked(board.challenge)
+    values = details.checked(board.challenge)
     stored = _store(file)
     with transaction.atomic():
         board.challenge.lock()
         if earlier := _repeated(team, board, request_key):
-            return earlier
+            return _add_details(earlier, details)
         quotas.admit(Team.objects.get(pk=team.pk), boards.reload(board), received)
-        return _create(team, board, stored, user=user, received=received, request_key=request_key, **said)
+        return _create(team, board, stored, user=user, received=received, request_key=request_key, **values)
+
+
+def _add_details(entry: Entry, details: Details) -> Entry:
+    """What is given replaces what the entry had, and what is left out stays."""
+    given = clean_fields(entry.board.challenge, details.fields)
+    asked = entry.board.challenge.entry_fields
+    fields = {name: value for name, value in entry.fields.items() if name in asked or not given} | given
+    merged = Details(details.name or entry.name, details.description or entry.description, fields)
+    if merged != Details(entry.name, entry.description, entry.fields):
+        describe(entry, merged)
+        entry.refresh_from_db()
+    return entry
 
 
 def submit_as_organizer(team: Team, board: Board, file: File, **fields: Any) -> Entry:
@@ -143,50 +156,71 @@ def _refuse_if_final(board: Board) -> None:
         raise Forbidden(f"The results of “{board}” are final, so its entries cannot change.")
 
 
-def for_change(entry: Entry) -> Entry:
-    """Take the lock, and give the entry as it is now, unless its results are final."""
+def for_change(entry: Entry, *, by_organizer: bool = True) -> Entry:
+    """Take the lock, and give the entry as it is now, unless it is too late to change it."""
     entry.board.challenge.lock()
     entry = Entry.objects.get(pk=entry.pk)
     _refuse_if_final(entry.board)
+    if entry.board.phase.has_fixed_choices and not by_organizer:
+        raise Forbidden(
+            f"The results of “{entry.board}” have been published once, so only the organizers can "
+            "change your final entries or withdraw one."
+        )
     return entry
 
 
 @transaction.atomic
 def describe(entry: Entry, details: Details) -> None:
     """System descriptions are often written after the deadline. Once results are final, the answers stay."""
-    entry.board.challenge.lock()
-    keep = details.fields == entry.fields or boards.reload(entry.board).phase.final
-    said = details.texts() if keep else details.checked(entry.board.challenge)
-    Entry.objects.filter(pk=entry.pk).update(**said)
+    challenge = entry.board.challenge
+    challenge.lock()
+    entry = Entry.objects.get(pk=entry.pk)
+    values = details.texts()
+    if details.fields != entry.fields:
+        if not entry.board.phase.final:
+            values = details.checked(challenge)
+        elif changed := clean_fields(challenge, details.fields).items() - entry.fields.items():
+            names = " and ".join(f"“{name}”" for name, _ in sorted(changed))
+            raise Conflict(
+                f"The results are final, so {names} cannot change, and nothing was saved. "
+                "You can still change the name and the description."
+            )
+    Entry.objects.filter(pk=entry.pk).update(**values)
     boards.invalidate(entry.board)
 
 
+def has_free_place(entry: Entry) -> bool:
+    """Whether its team may choose it. An entry that is withdrawn or refused holds no place."""
+    others = entry.team.entries.scored().filter(board=entry.board, chosen=True, withdrawn=None)
+    limit = entry.board.phase.final_entries
+    return limit is None or others.exclude(pk=entry.pk).count() < limit
+
+
 @transaction.atomic
-def choose(entry: Entry, chosen: bool) -> None:
-    entry = for_change(entry)
+def choose(entry: Entry, chosen: bool, *, by_organizer: bool = False) -> None:
+    entry = for_change(entry, by_organizer=by_organizer)
     limit = entry.board.phase.final_entries
     if limit is None:
         raise UserError("All entries count in this phase, so there is nothing to choose.")
     if chosen and (entry.withdrawn or entry.status != Entry.Status.SCORED):
         raise UserError("Only a scored entry that is not withdrawn can be a final entry.")
-    # One that corrected gold has refused holds no place.
-    others = entry.team.entries.filter(board=entry.board, chosen=True, status=Entry.Status.SCORED)
-    if chosen and others.exclude(pk=entry.pk).count() >= limit:
-        raise Conflict(f"Your team has chosen as many as it may here: {limit}. Unselect one first.")
+    if chosen and not has_free_place(entry):
+        raise Conflict(f"The team has chosen as many as it may here: {limit}. Unselect one first.")
     Entry.objects.filter(pk=entry.pk).update(chosen=chosen)
+    boards.invalidate_and_refresh([entry.board])
 
 
 def _score_seen(entry: Entry) -> bool:
     """Whether its team could ever see a score for it, also under a gold that is no longer in use."""
     access = BoardAccess(Viewer(entry.board.challenge, entry.team), entry.board)
     scored = entry.results.filter(gold__board=entry.board, counts__isnull=False)
-    return entry.score_shown or (access.scope is not ScoreVisibility.NONE and scored.exists())
+    return entry.score_shown or (access.visibility is not ScoreVisibility.NONE and scored.exists())
 
 
 @transaction.atomic
-def withdraw(entry: Entry) -> bool:
+def withdraw(entry: Entry, *, by_organizer: bool = False) -> bool:
     """Hide an entry and keep its file. Returns whether the team gets the entry back."""
-    entry = for_change(entry)
+    entry = for_change(entry, by_organizer=by_organizer)
     board = entry.board
     if entry.withdrawn:
         raise Conflict("This entry is withdrawn already.")
@@ -196,9 +230,9 @@ def withdraw(entry: Entry) -> bool:
     refunded = entry.uses_quota and not (
         _score_seen(entry) or entry.live or quotas.get_quota(entry.team, board).closed
     )
-    entry.withdrawn, entry.chosen = timezone.now(), False
+    entry.withdrawn = timezone.now()
     entry.uses_quota &= not refunded
-    entry.save(update_fields=["withdrawn", "chosen", "uses_quota"])
+    entry.save(update_fields=["withdrawn", "uses_quota"])
     boards.invalidate_and_refresh([board])
     return refunded
 

@@ -1,4 +1,4 @@
-"""A board as CSV, JSON or LaTeX."""
+"""A board as CSV, JSON or LaTeX. Each says which part of the test set and which entries it holds."""
 
 from typing import Any
 
@@ -6,45 +6,59 @@ import msgspec
 
 from leaderboard.services.results.board_table import BoardTable
 from scoring.files import File
+from scoring.ranking import ranks
 
 FORMATS = {"csv": "CSV", "json": "JSON", "tex": "LaTeX"}
+SEEN_MARK = "(seen)"
 
 
 def board(table: BoardTable, kind: str) -> File:
     name = f"{table.board.challenge.slug}-{table.board.track.slug}-{table.board.phase.slug}.{kind}"
-    if kind == "json":
-        return File(name, msgspec.json.encode({"metric": table.board.metric, "rows": table[:]}))
+    return File(name, {"csv": _csv, "json": _json, "tex": _latex}[kind](table))
+
+
+def _json(table: BoardTable) -> bytes:
+    about = {"metric": table.board.metric, "part": table.access.part_name, "filter": table.filter_title}
+    return msgspec.json.encode({**about, "rows": table[:]})
+
+
+def _csv(table: BoardTable) -> bytes:
     # Imported here, since pandas would add a third of a second to the start of every process.
-    from scoring import exports
-
-    if kind == "csv":
-        return File(name, exports.csv_text(_frame(table, detailed=True)).encode("utf-8-sig"))
-    frame = _frame(table, detailed=False).rename(columns=table.metrics).rename(columns=_HEADINGS)
-    caption = f"{table.board.challenge}: {table.board}. Bold is the best in each column."
-    if any(line.seen_inputs for line in table.lines):
-        caption += f" {SEEN_MARK} marks a run whose team had seen the inputs in another."
-    return File(name, exports.latex(frame, caption, bold_best=list(table.metrics.values())).encode())
-
-
-SEEN_MARK = "(seen)"
-_HEADINGS = {"rank": "Rank", "team": "Team", "entry": "Entry"}
-
-
-def _frame(table: BoardTable, *, detailed: bool) -> Any:
     import pandas as pd
 
+    from scoring import exports
+
     metric, fields = table.board.metric, list(table.board.challenge.entry_fields)
-    columns = [*_HEADINGS, *table.metrics]
-    if detailed:
-        columns += [f"{metric}_low", f"{metric}_high", "best_rank", "worst_rank", "baseline", "date", *fields]
-        columns += ["seen_inputs"] if table.board.track.live else []
+    live = table.board.track.live
+    columns = ["rank", "team", "entry", *table.metrics, f"{metric}_low", f"{metric}_high"]
+    columns += ["best_rank", "worst_rank", "baseline", "date", *fields, *(["seen_inputs"] if live else [])]
+    about = {"part": table.access.part_name, "filter": table.filter_title}
     rows = []
     for row in table[:]:
-        entry = f"{row.entry} {SEEN_MARK}" if row.seen_inputs and not detailed else row.entry
-        cells: list[Any] = [row.rank, row.team, entry, *map(row.metrics.get, table.metrics)]
+        cells: list[Any] = [row.rank, row.team, row.entry, *map(row.metrics.get, table.metrics)]
         cells += (row.interval.low, row.interval.high) if row.interval else (None, None)
         cells += (row.rank_range.best, row.rank_range.worst) if row.rank_range else (None, None)
-        cells += [row.baseline, row.date.isoformat(), *map(row.fields.get, fields), row.seen_inputs]
-        rows.append(cells[: len(columns)])
-    ranks = [column for column in ("rank", "best_rank", "worst_rank") if column in columns]
-    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(ranks, "Int64"))
+        cells += [row.baseline, row.date.isoformat(), *map(row.fields.get, fields)]
+        rows.append([*cells, *([row.seen_inputs] if live else []), *about.values()])
+    return exports.csv_text(pd.DataFrame(rows, columns=[*columns, *about], dtype=object)).encode("utf-8-sig")
+
+
+def _latex(table: BoardTable) -> bytes:
+    from scoring.exports import Cell, PrintedColumn, latex_table
+
+    rows = table[:]
+    names = [f"{row.entry} {SEEN_MARK}" if row.seen_inputs else row.entry for row in rows]
+    columns = [
+        PrintedColumn("Rank", True, [Cell(str(row.rank or "–")) for row in rows]),
+        PrintedColumn("Team", False, [Cell(row.team) for row in rows]),
+        PrintedColumn("Entry", False, list(map(Cell, names))),
+    ]
+    for name, metric in table.metrics.items():
+        scores = [row.metrics.get(name) for row in rows]
+        best = [rank == 1 for rank in ranks(scores, lower_is_better=metric.lower_is_better)]
+        texts = [metric.scale.format(score).replace("-", "−") for score in scores]
+        columns.append(PrintedColumn(metric.title, True, list(map(Cell, texts, best))))
+    caption = f"{table.board.challenge}: {table.board}. {table.caption} Bold is the best in each column."
+    if any(row.seen_inputs for row in rows):
+        caption += f" {SEEN_MARK} marks a run whose team had seen the inputs in another."
+    return latex_table(columns, caption).encode()

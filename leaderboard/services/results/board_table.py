@@ -1,15 +1,20 @@
 """A board as one viewer gets it, on a page, in the API or as a download."""
 
-from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, lru_cache
 from typing import Any
 
-from leaderboard.models import Board
+from django.db import transaction
+
+from leaderboard.models import Board, Result
+from leaderboard.services import boards
 from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility
 from leaderboard.services.results import ranking, significance
+from leaderboard.services.results.metrics import describe_metrics
+from leaderboard.services.results.ranking import RankedEntry
+from scoring.ranking import ranks
 from scoring.statistics import Interval, RankRange
 
 
@@ -22,7 +27,7 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Row:
+class BoardRow:
     rank: int | None
     id: str
     team: str
@@ -32,7 +37,7 @@ class Row:
     own: bool
     date: date
     fields: dict[str, str]
-    metrics: dict[str, float]
+    metrics: dict[str, float | None]
     interval: Interval | None
     rank_range: RankRange | None
 
@@ -43,13 +48,16 @@ class Row:
 
 @lru_cache(maxsize=8)
 def _stored(board: Board, basis: str, _version: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    return board.statistics.filter(basis=basis).values_list("intervals", "rankings").first() or ({}, {})
+    found = board.statistics.filter(basis=basis).values_list("intervals", "rankings").first()
+    if found is None and board.statistics.exists():  # An earlier version of the library computed them.
+        with transaction.atomic():
+            boards.queue_statistics(board)
+    return found or ({}, {})
 
 
 def _statistics(access: BoardAccess) -> tuple[dict[str, Any], dict[str, Any]]:
-    return _stored(
-        access.board, significance.basis(access.board, access.part), access.board.statistics_version
-    )
+    board = access.board
+    return _stored(board, significance.basis(board, access.part), board.statistics_version)
 
 
 def interval(access: BoardAccess, result_id: int) -> Interval | None:
@@ -64,93 +72,114 @@ class BoardTable:
         self.access = access
         self.board = access.board
         self.query = query
-        self.metrics: dict[str, str] = dict(self.board.current.metrics)
+        self.metrics = describe_metrics(self.board.current)
+        self.metric = self.metrics[self.board.metric]
 
     @cached_property
-    def lines(self) -> list[ranking.RankedEntry]:
-        return list(
-            ranking.visible(self.access, every_entry=self.query.every_entry, fields=self.query.fields)
-        )
-
-    def _rank(self, line: ranking.RankedEntry) -> int | None:
-        """One more than the number of better scores."""
-        if self.access.scope is not ScoreVisibility.ALL:
-            return None
-        metric = self.board.metric
-        return 1 + bisect_left(self.lines, -line.metrics[metric], key=lambda other: -other.metrics[metric])
-
-    @cached_property
-    def _order(self) -> list[int]:
-        sort, lines = self.query.sort, self.lines
-        places = range(len(lines))
-        if sort == "team":
-            # As numbers, since a tuple for each of thousands of rows would wake the garbage collector.
-            teams = [2 * line.author.team_id + line.author.baseline for line in lines]
-            one_each = dict(zip(teams, lines, strict=True))
-            names = {team: self.access.team_name(line.author).casefold() for team, line in one_each.items()}
-            return sorted(places, key=list(map(names.__getitem__, teams)).__getitem__)
-        if sort == "date":
-            return sorted(places, key=lambda i: lines[i].received.date(), reverse=True)
-        if sort in self.metrics:
-            return sorted(places, key=lambda i: -lines[i].metrics.get(sort, 0))
-        return list(places)
+    def entries(self) -> Sequence[RankedEntry]:
+        return ranking.visible(self.access, every_entry=self.query.every_entry, fields=self.query.fields)
 
     @property
-    def ranked(self) -> bool:
-        """Whether this table gets rank ranges. A filtered one does not: they are corrected over the whole."""
-        return self.access.scope is ScoreVisibility.ALL and not self.query.fields and len(self.lines) > 1
+    def filter_title(self) -> str:
+        """Which entries the table holds."""
+        access, phase = self.access, self.board.phase
+        final = bool(phase.final_entries and (phase.published or access.previews_final))
+        kind = "final " if final else ""
+        if access.visibility is ScoreVisibility.ALL:
+            shown = f"all {kind}entries" if self.query.every_entry else f"each team's best {kind}entry"
+        else:
+            shown = "your team's entries" if self.query.every_entry else "your team's best entry"
+        stated = " and ".join(f"{name} = {value}" for name, value in self.query.fields.items())
+        return f"{shown} with {stated}" if stated else shown
+
+    @property
+    def caption(self) -> str:
+        return f"Scores on {self.access.part_title}, for {self.filter_title}."
+
+    @cached_property
+    def _ranks(self) -> dict[int, int | None]:
+        """By result. A team that sees only its own scores cannot know its rank."""
+        if self.access.visibility is not ScoreVisibility.ALL:
+            return {}
+        found = ranks([entry.score for entry in self.entries], lower_is_better=self.metric.lower_is_better)
+        return {entry.result_id: rank for entry, rank in zip(self.entries, found, strict=True)}
+
+    @cached_property
+    def _sorted(self) -> Sequence[RankedEntry]:
+        sort = self.query.sort
+        if sort == "team":
+            return sorted(self.entries, key=lambda entry: self.access.team_name(entry.author).casefold())
+        if sort == "date":
+            return sorted(self.entries, key=lambda entry: entry.received.date(), reverse=True)
+        return ranking.order_by(self.access, self.entries, sort) if sort in self.metrics else self.entries
+
+    @cached_property
+    def _members(self) -> list[int]:
+        return significance.members(self.entries)
+
+    @property
+    def has_rank_ranges(self) -> bool:
+        """A filtered table has none: they are corrected over the whole board."""
+        whole = self.access.visibility is ScoreVisibility.ALL and not self.query.fields
+        return whole and len(self._members) > 1
 
     @cached_property
     def _ranking(self) -> dict[str, Any] | None:
         """The stored rank ranges, unless entries have come or gone since."""
-        found = _statistics(self.access)[1].get("all" if self.query.every_entry else "best")
-        return (
-            found if self.ranked and found and found["members"] == significance.members(self.lines) else None
-        )
+        view = significance.view_name(self.query.every_entry, self.access.previews_final)
+        found = _statistics(self.access)[1].get(view)
+        return found if self.has_rank_ranges and found and found["members"] == self._members else None
+
+    @cached_property
+    def _rank_ranges(self) -> dict[int, RankRange]:
+        if not self._ranking or self.too_few_blocks:
+            return {}
+        return {r: RankRange(*each) for r, each in zip(self._members, self._ranking["ranges"], strict=True)}
 
     @property
     def pending(self) -> bool:
         """Whether a worker has yet to deliver some of the statistics."""
-        top = self.lines[: significance.TOP]
-        return (self.ranked and not self._ranking) or not all(
-            interval(self.access, line.result_id) for line in top
-        )
+        intervals = _statistics(self.access)[0]
+        unranged = self.has_rank_ranges and not self._ranking
+        return unranged or any(str(result) not in intervals for result in self._members)
 
     @property
     def too_few_blocks(self) -> bool:
         return bool(self._ranking and self._ranking["too_few_blocks"])
 
     @cached_property
-    def leader(self) -> Row | None:
-        return self._row(0) if self._ranking and not self.too_few_blocks else None
-
-    @cached_property
-    def like_leader(self) -> list[Row]:
-        """The other entries whose difference from the leader is not significant."""
-        ranges = self._ranking["ranges"] if self._ranking and self.leader else []
-        return [self._row(place) for place, (_, _, alike) in enumerate(ranges) if alike and place]
+    def leaders(self) -> list[BoardRow]:
+        """The leader, and then the entries whose difference from it is not significant."""
+        ranges = enumerate(self._rank_ranges.values())
+        return self._rows([self.entries[place] for place, each in ranges if each.like_leader or not place])
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self.entries)
 
-    def __getitem__(self, page: slice) -> list[Row]:
-        return [self._row(place) for place in self._order[page]]
+    def __getitem__(self, page: slice) -> list[BoardRow]:
+        return self._rows(self._sorted[page])
 
-    def _row(self, place: int) -> Row:
-        access, line = self.access, self.lines[place]
-        author = line.author
-        ranges = self._ranking["ranges"] if self._ranking and not self.too_few_blocks else []
-        return Row(
-            rank=self._rank(line),
-            id=line.public_id,
+    def _rows(self, entries: Sequence[RankedEntry]) -> list[BoardRow]:
+        details = Result.objects.select_related("entry").only(
+            "metrics", "entry__fields", "entry__seen_inputs"
+        )
+        results = details.in_bulk([entry.result_id for entry in entries])
+        # A baseline may have been deleted since the board was read.
+        return [self._row(entry, results[entry.result_id]) for entry in entries if entry.result_id in results]
+
+    def _row(self, entry: RankedEntry, result: Result) -> BoardRow:
+        access, author, scores = self.access, entry.author, result.metrics[self.access.part]
+        return BoardRow(
+            rank=self._ranks.get(result.pk),
+            id=entry.public_id,
             team=access.team_name(author),
             entry=access.entry_name(author),
             baseline=author.baseline,
-            seen_inputs=line.seen_inputs,
+            seen_inputs=result.entry.seen_inputs,
             own=access.viewer.owns(author.team_id),
-            date=line.received.date(),
-            fields=line.fields if access.sees_names(author) else {},
-            metrics={name: line.metrics[name] for name in self.metrics if name in line.metrics},
-            interval=interval(access, line.result_id),
-            rank_range=RankRange(*ranges[place]) if place < len(ranges) else None,
+            date=entry.received.date(),
+            fields=result.entry.fields if access.sees_names(author) else {},
+            metrics={name: scores[name] for name in self.metrics if name in scores},
+            interval=interval(access, result.pk),
+            rank_range=self._rank_ranges.get(result.pk),
         )

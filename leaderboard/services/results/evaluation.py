@@ -15,6 +15,7 @@ from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import RescoreEntry, ScoreEntry
 from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.results import publishing, rescoring
+from leaderboard.services.results.metrics import get_ranking_metric
 from scoring.counts_io import dump_counts
 from scoring.files import File
 from scoring.items import Labels
@@ -34,7 +35,7 @@ def _entry(entry_id: int) -> Entry:
 
 
 def enqueue(entry: Entry) -> None:
-    queue.enqueue(ScoreEntry(entry.pk), entry.pk, entry.board.challenge)
+    queue.enqueue(ScoreEntry(entry.pk), entry.pk, entry.board.challenge, team_id=entry.team_id)
 
 
 def enqueue_all(challenge: Challenge) -> None:
@@ -157,7 +158,8 @@ def _announce(entry: Entry, result: Result) -> None:
     access = BoardAccess(Viewer(board.challenge, entry.team), board)
     text = "The file is valid. Its scores are hidden for now."
     if access.sees_scores(entry):
-        text = f"{board.metric}: {result.metrics[access.part][board.metric]:.4f}"
+        score = get_ranking_metric(board).scale.format(result.metrics[access.part][board.metric])
+        text = f"{board.metric}: {score}, on {access.part_title}."
     _tell_team(entry, "was scored", text)
 
 
@@ -169,9 +171,9 @@ def _next_number(entry: Entry, board: Board) -> int:
     return (namesakes.aggregate(last=Max("number"))["last"] or 0) + 1
 
 
-def _tell_team(entry: Entry, outcome: str, text: str) -> None:
+def _tell_team(entry: Entry, event: str, text: str) -> None:
     if entry.uses_quota:
-        text = f"The entry “{entry}” of {entry.team} in {entry.board} {outcome}.\n\n{text}"
+        text = f"The entry “{entry}” of {entry.team} in {entry.board} {event}.\n\n{text}"
         mail.to_teams(
-            entry.board.challenge, [entry.team], f"Your entry {outcome}", text, entry.get_absolute_url()
+            entry.board.challenge, [entry.team], f"Your entry {event}", text, entry.get_absolute_url()
         )

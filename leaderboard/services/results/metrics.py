@@ -1,9 +1,28 @@
 """The metrics of a gold version as its task declares them, with their direction and format."""
 
+from typing import NamedTuple
+
+from django.db.models.fields.json import KeyTransform
+
 from leaderboard.models import Board, Gold
 from leaderboard.services.gold import loading
 from scoring.counts import Metric
+from scoring.scales import Scale
 from scoring.tasks import task_class
+
+
+class MetricInfo(NamedTuple):
+    """What pages need of a `Metric`. They cannot take one, since templates call whatever is callable."""
+
+    name: str
+    title: str
+    scale: Scale
+    undefined: str
+    test: str
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.scale.lower_is_better
 
 
 def get_metrics(gold: Gold) -> dict[str, Metric]:
@@ -16,3 +35,13 @@ def get_metrics(gold: Gold) -> dict[str, Metric]:
 
 def get_ranking_metric(board: Board) -> Metric:
     return get_metrics(board.current)[board.metric]
+
+
+def describe_metrics(gold: Gold) -> dict[str, MetricInfo]:
+    found = get_metrics(gold).items()
+    return {name: MetricInfo(name, m.title, m.scale, m.undefined, m.test) for name, m in found}
+
+
+def stored_score(part: str, metric: str, column: str = "metrics") -> KeyTransform:
+    """For a query that needs one score of each result, and so need not parse them all."""
+    return KeyTransform(metric, KeyTransform(str(part), column))

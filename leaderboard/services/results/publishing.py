@@ -1,42 +1,13 @@
-"""The official result: which entries count, publishing it, and releasing labels and files."""
-
-from collections.abc import Sequence
-from datetime import timedelta
-from itertools import groupby
-from operator import attrgetter
+"""The official result: publishing it, retracting it, and releasing labels and files."""
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from leaderboard.models import Board, Challenge, Entry, Part, Phase, Release, TestSet, User
+from leaderboard.models import Board, Challenge, Entry, Phase, Release, TestSet, User
 from leaderboard.services import audit, boards
 from leaderboard.services.errors import Conflict
-
-
-def official_entries(board: Board, entries: Sequence[Entry]) -> list[Entry]:
-    """Of one team's entries on a board, those that count in the official result, or would if it came now."""
-    if board.phase.published:
-        return [entry for entry in entries if entry.official]
-    valid = [
-        e for e in entries if e.status == Entry.Status.SCORED and e.withdrawn is None and e.team.approved
-    ]
-    limit = board.phase.final_entries
-    if limit is None:
-        return valid
-    baselines = [entry for entry in valid if entry.baseline]
-    valid = [entry for entry in valid if not entry.baseline]
-    if chosen := [entry for entry in valid if entry.chosen]:
-        return baselines + chosen[-limit:]
-    # Choosing by a score that the team cannot see would tell it which of its entries is best.
-    if board.phase.scores == Phase.Scores.HIDDEN:
-        return baselines + valid[-limit:]
-
-    def public_score(entry: Entry) -> float:
-        assert entry.result is not None
-        return entry.result.metrics[Part.PUBLIC][board.metric]
-
-    return baselines + sorted(valid, key=public_score, reverse=True)[:limit]
+from leaderboard.services.results import final_entries
 
 
 def linked_phases(phase: Phase) -> QuerySet[Phase]:
@@ -73,37 +44,35 @@ def publish_if_ready(challenge: Challenge) -> None:
         for board in boards.with_related().filter(phase=phase):
             _freeze(board)
         phase.publishing, phase.published = False, timezone.now()
-        phase.save(update_fields=["publishing", "published"])
+        phase.first_published = phase.first_published or phase.published
+        phase.save(update_fields=["publishing", "published", "first_published"])
         boards.invalidate_and_refresh(boards.for_challenge(challenge))
         audit.record(challenge, None, f"The results of “{phase}” are published")
 
 
 def _freeze(board: Board) -> None:
-    entries = board.entries.select_related("team", "result").defer("result__breakdowns")
-    by_team = groupby(entries.order_by("team_id", "received", "pk"), attrgetter("team_id"))
-    for _, own in by_team:
-        Entry.objects.filter(pk__in=[entry.pk for entry in official_entries(board, list(own))]).update(
-            official=True
-        )
+    final_entries.official(board).update(official=True)
     Board.objects.filter(pk=board.pk).update(official_metric=board.metric)
 
 
 @transaction.atomic
 def retract(phase: Phase, by: User | None) -> None:
-    """Hide the results again, and with them anything released, to fix a fault. The phase stays closed."""
+    """Hide the results again, and with them anything released, to fix a fault.
+
+    The phase stays closed, and its deadline and extensions are kept for when an organizer reopens it.
+    """
     challenge = phase.challenge
     challenge.lock()
-    now = timezone.now()
     for each in linked_phases(phase):
-        if each.published and (each.closes is None or each.closes > now):
-            each.opens, each.closes = min(each.opens, now - timedelta(minutes=1)), now
         if each.published:
-            each.grants.update(closes=None)
+            each.first_published, each.retracted = each.first_published or each.published, timezone.now()
             Entry.objects.filter(board__phase=each).update(official=False, score_shown=True)
+            audit.record(challenge, by, f"Retracted the results of “{each}”, which stays closed")
+        elif each.publishing:
+            audit.record(challenge, by, f"Cancelled publishing the results of “{each}”")
         each.publishing, each.published = False, None
         each.save()
         each.boards.update(official_metric="")
-        audit.record(challenge, by, f"Retracted the results of “{each}”")
     boards.invalidate_and_refresh(boards.for_challenge(challenge))
 
 

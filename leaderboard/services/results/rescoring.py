@@ -1,26 +1,31 @@
 """Corrected gold: re-score every entry, preview the ranks, and switch all at once."""
 
+import math
 from dataclasses import dataclass
+from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from leaderboard.models import Board, Entry, Gold, Part, Result, User
+from leaderboard.models import Board, Entry, Gold, Job, Part, Result, User
+from leaderboard.models.entries import EntryQuerySet
 from leaderboard.services import audit, boards, mail
 from leaderboard.services.errors import Conflict
 from leaderboard.services.gold import loading
 from leaderboard.services.gold.splits import Layout
 from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.kinds import RescoreEntry
-from leaderboard.services.results import ranking
+from leaderboard.services.results import final_entries
+from leaderboard.services.results.metrics import get_ranking_metric
+from scoring.ranking import ranks
 
 # Raised whenever a change to the library alters a score.
 SCORER = 1
 
 
-def _once_scored(board: Board) -> QuerySet[Entry]:
+def _once_scored(board: Board) -> EntryQuerySet:
     """These follow the gold, also if one version refused them."""
-    return board.entries.filter(number__isnull=False, result__isnull=False)
+    return Entry.objects.filter(board=board, number__isnull=False, result__isnull=False)
 
 
 def _results(gold: Gold) -> QuerySet[Result]:
@@ -38,7 +43,9 @@ def rescore(gold: Gold, entries: QuerySet[Entry] | None = None) -> None:
 
 
 @dataclass(frozen=True)
-class Change:
+class RankChange:
+    """An entry that does not count under a version has no rank there."""
+
     entry: Entry
     before: float | None
     after: float | None
@@ -47,23 +54,40 @@ class Change:
     errors: list[str]
 
 
-def preview(gold: Gold) -> list[Change]:
-    """How the official scores and ranks would move, for the entries that have been re-scored.
+def preview(gold: Gold) -> list[RankChange]:
+    """For organizers: how the official result would move, and each entry that this version would refuse."""
+    board = gold.board
+    _rescore_untried(gold)
+    rescored = _results(gold).filter(entry__in=_once_scored(board).eligible())
+    counting_before = set(final_entries.official(board).values_list("pk", flat=True))
+    counting_after = final_entries.select(board, rescored.filter(counts__isnull=False))
+    found = rescored.select_related("entry__team", "entry__file", "entry__result").order_by("entry")
+    results = [
+        result
+        for result in found.defer("breakdowns", "entry__result__breakdowns")
+        if result.entry_id in counting_before or result.pk in counting_after or result.errors
+    ]
 
-    For organizers.
-    """
-    found = _results(gold).filter(entry__in=ranking.competing(gold.board, scored=False))
-    found = found.select_related("entry__team", "entry__file", "entry__result")
-    results = list(found.defer("breakdowns", "entry__result__breakdowns").order_by("entry"))
+    def score(result: Result | None, counts: bool) -> float | None:
+        return result.metrics[Part.PRIVATE].get(board.metric) if result and counts else None
 
-    def score(result: Result | None) -> float | None:
-        return result.metrics[Part.PRIVATE].get(gold.board.metric) if result and not result.errors else None
-
-    before = [score(result.entry.result) for result in results]
-    after = [score(result) for result in results]
+    before = [score(result.entry.result, result.entry_id in counting_before) for result in results]
+    after = [score(result, result.pk in counting_after) for result in results]
+    rank = partial(ranks, lower_is_better=get_ranking_metric(board).lower_is_better)
     entries, errors = [result.entry for result in results], [result.errors for result in results]
-    changes = list(map(Change, entries, before, after, ranking.ranks(before), ranking.ranks(after), errors))
-    return sorted(changes, key=lambda change: change.rank_after or len(changes) + 1)
+    changes = map(RankChange, entries, before, after, rank(before), rank(after), errors)
+    return sorted(changes, key=lambda change: change.rank_after or math.inf)
+
+
+def _rescore_untried(gold: Gold) -> None:
+    """An entry that came after a version was replaced has no result for it until someone asks."""
+    jobs = gold.board.challenge.jobs.filter(kind=RescoreEntry.kind, key__endswith=f"/{gold.pk}")
+    tried = [
+        key.partition("/")[0] for key in jobs.exclude(state=Job.State.DONE).values_list("key", flat=True)
+    ]
+    if (untried := missing(gold).exclude(pk__in=tried)).exists():
+        with transaction.atomic():
+            rescore(gold, untried)
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from datetime import timedelta
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 
 from django.utils import timezone
 
@@ -17,6 +17,7 @@ from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import RefreshStatistics, ScoreEntry
 from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.results import ranking
+from leaderboard.services.results.metrics import get_ranking_metric
 from scoring import statistics
 
 TOP = 100
@@ -30,12 +31,16 @@ RUSH_WAIT = timedelta(seconds=2)
 
 def basis(board: Board, part: str) -> str:
     part = part if board.test_set.private_share else Part.PUBLIC.value
-    return f"{part}/{board.metric}/{board.track.block}"
+    return f"{part}/{board.metric}/{board.track.block}/{statistics.VERSION}"
 
 
 def members(ordered: Sequence[ranking.RankedEntry]) -> list[int]:
     """The results that get rank ranges."""
-    return [line.result_id for line in ordered[:TOP]]
+    return [entry.result_id for entry in ordered[:TOP] if entry.score is not None]
+
+
+def view_name(every_entry: bool, final_only: bool) -> str:
+    return ("final/" if final_only else "") + ("all" if every_entry else "best")
 
 
 def pair_key(a: int, b: int) -> str:
@@ -92,15 +97,20 @@ def refresh(claim: Claim, spec: RefreshStatistics) -> None:
 
 def _extend(known: BoardStatistics, board: Board, part: str, end: float) -> bool:
     """Add what is missing, most wanted first: a new entry costs its own interval and pairs, and no others."""
-    everyone = ranking.lines(board, part)
-    best = ranking.best_per_team(everyone)
-    scores = {line.result_id: line.metrics[board.metric] for line in everyone}
-    views = {"best": members(best), "all": members(everyone)}
+    scores = {e.result_id: e.score for e in ranking.list_entries(board, part) if e.score is not None}
+    previewed = [False, True] if board.phase.final_entries and not board.phase.published else [False]
+    views = {
+        view_name(every, final): members(
+            ranking.list_entries(board, part, every_entry=every, final_only=final)
+        )
+        for final, every in product(previewed, [False, True])
+    }
 
     def add_intervals(results: Sequence[int]) -> bool:
         for result in results:
             if str(result) not in known.intervals:
-                known.intervals[str(result)] = astuple(statistics.interval(sums(board, part, result)))
+                interval = statistics.interval(sums(board, part, result))
+                known.intervals[str(result)] = astuple(interval) if interval.is_finite else None
                 if time.monotonic() > end:
                     return False
         return True
@@ -119,6 +129,7 @@ def _extend(known: BoardStatistics, board: Board, part: str, end: float) -> bool
             {result: scores[result] for result in views[view]},
             {pair: known.p_values[pair_key(*pair)] for pair in pairs},
             board.current.sizes[part]["blocks"],
+            lower_is_better=get_ranking_metric(board).lower_is_better,
         )
         known.rankings[view] = {
             "members": views[view],
@@ -129,9 +140,4 @@ def _extend(known: BoardStatistics, board: Board, part: str, end: float) -> bool
 
     wanted = {pair_key(*pair) for view in views.values() for pair in combinations(view, 2)}
     known.p_values = {key: p for key, p in known.p_values.items() if key in wanted}
-    return (
-        add_intervals(views["best"])
-        and add_ranking("best")
-        and add_ranking("all")
-        and add_intervals(list(scores))
-    )
+    return add_intervals(views["best"]) and all(map(add_ranking, views)) and add_intervals(list(scores))

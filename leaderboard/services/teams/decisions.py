@@ -33,6 +33,8 @@ def set_status(
     changed = list(chosen.filter(challenge=challenge).exclude(status=status, reason=reason))
     if not changed:
         return 0
+    if status == Team.Status.DECLINED:
+        _refuse_declining(changed)
     Team.objects.filter(pk__in=[team.pk for team in changed]).update(status=status, reason=reason)
     boards.invalidate_and_refresh(
         boards.for_challenge(challenge).filter(entries__team__in=changed).distinct()
@@ -42,6 +44,16 @@ def set_status(
     text = f"The organizers of {challenge} have {status} your team.\n\n{reason}".strip()
     mail.to_teams(challenge, changed, f"Your team is {status}", text, reverse("team", args=[challenge.slug]))
     return len(changed)
+
+
+def _refuse_declining(teams: list[Team]) -> None:
+    """Declining answers a registration. Taking a team's entries off the boards needs a reason."""
+    entered = Team.objects.filter(pk__in=[team.pk for team in teams], entries__isnull=False).distinct()
+    if names := ", ".join(f"“{team}”" for team in entered):
+        raise Conflict(
+            f"No team was declined, because there are entries from {names}. "
+            "To take a team off the boards, disqualify it on its page, with a reason."
+        )
 
 
 @transaction.atomic
@@ -79,7 +91,7 @@ def grant(new: Grant, by: User | None) -> None:
         raise UserError("Grant more entries, a later deadline, or both.")
     if phase.final:
         raise Conflict(f"The results of “{phase}” are published, so it takes no entries. Retract them first.")
-    if new.closes and (phase.closes is None or new.closes <= phase.closes):
+    if new.closes and (phase.deadline is None or new.closes <= phase.deadline):
         raise UserError(f"“{phase}” is still open at that time, so this would be no extension.")
     new.save()
     leak_checks.check(phase.challenge)

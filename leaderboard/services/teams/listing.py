@@ -87,7 +87,7 @@ def progress(challenge: Challenge, teams: Sequence[Team]) -> list[Progress]:
         .annotate(
             scored=Count("pk", filter=STANDING),
             refused=Count("pk", filter=Q(status=Entry.Status.INVALID)),
-            final=Count("pk", filter=Q(chosen=True)),
+            final=Count("pk", filter=STANDING & Q(chosen=True)),
             latest=Max("received"),
         )
     )

@@ -16,10 +16,11 @@ from leaderboard.models import Challenge
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.views.base import action, page, user_of
 from leaderboard.views.forms import errors_shown
+from leaderboard.views.panel.double_clicks import View, once
 from leaderboard.views.panel.forms.base import Form
 
 F = TypeVar("F", bound=Form)
-View = Callable[..., HttpResponseBase]
+
 
 PAGE_ROWS = 50
 MENU = {
@@ -38,6 +39,7 @@ MENU = {
 def panel(view: View) -> View:
     """The view gets the organizer as `viewer`, also while they view the rest of the site as someone else."""
 
+    @once
     @wraps(view)
     def respond(request: HttpRequest, challenge: str, **names: Any) -> HttpResponseBase:
         viewer = Viewer.of(get_object_or_404(Challenge, slug=challenge), user_of(request))

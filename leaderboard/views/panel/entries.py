@@ -24,9 +24,9 @@ def _entry(viewer: Viewer, entry: str) -> Entry:
 def entry_list(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     search = EntrySearch(viewer.challenge, request.GET)
     rows = paged(request, moderation.matching(viewer.challenge, moderation.Filter(**search.wanted())))
-    reviewed = moderation.reviewed(viewer.challenge, list(rows))
+    listed = moderation.with_twins(viewer.challenge, list(rows))
     waiting = any(entry.waiting for entry in rows)
-    return show(request, "entries", viewer, search=search, rows=rows, reviewed=reviewed, waiting=waiting)
+    return show(request, "entries", viewer, search=search, rows=rows, listed=listed, waiting=waiting)
 
 
 @panel
@@ -37,7 +37,7 @@ def entry(request: HttpRequest, viewer: Viewer, entry: str) -> HttpResponse:
         "entry",
         viewer,
         entry=found,
-        row=moderation.reviewed(viewer.challenge, [found])[0],
+        twins=moderation.with_twins(viewer.challenge, [found])[0][1],
         destinations=moderation.destinations(found),
     )
 
@@ -62,8 +62,16 @@ def withdraw(request: HttpRequest, viewer: Viewer, entry: str) -> str:
 
 @button
 def restore(request: HttpRequest, viewer: Viewer, entry: str) -> str:
-    moderation.restore(_entry(viewer, entry), viewer.user)
+    if moderation.restore(_entry(viewer, entry), viewer.user):
+        return "The entry competes again, but not as a final entry: its team has chosen another meanwhile."
     return "The entry competes again."
+
+
+@button
+def choose(request: HttpRequest, viewer: Viewer, entry: str) -> str:
+    chosen = request.POST.get("chosen") == "yes"
+    moderation.choose(_entry(viewer, entry), chosen, viewer.user)
+    return "This is now a final entry." if chosen else "This is no longer a final entry."
 
 
 @panel

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.bundles import export
+from leaderboard.services.challenges import phases
 from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.kinds import ExportChallenge
@@ -54,11 +55,18 @@ def retract(request: HttpRequest, viewer: Viewer, phase: str) -> str:
 
 
 @button
+def reopen(request: HttpRequest, viewer: Viewer, phase: str) -> str:
+    phases.reopen(get_object_or_404(viewer.challenge.phases, slug=phase), viewer.user)
+    return "The phase's own deadline and extensions hold again."
+
+
+@button
 def release(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> str:
     test_set = board_of(viewer, track, phase).test_set
     form = bound(request, ReleaseForm, test_set)
     if not form.is_valid():
-        raise UserError("Choose who gets the labels, and who gets the entry files.")
+        reasons = " ".join(map(str, form.non_field_errors()))
+        raise UserError(reasons or "Choose who gets the labels, and who gets the entry files.")
     data = form.cleaned_data
     publishing.release(
         test_set, viewer.user, labels=data["labels_released"], entries=data["entries_released"]

@@ -13,7 +13,7 @@ from leaderboard.services import boards
 from leaderboard.services.access import quotas
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.entries import moderation
-from leaderboard.services.errors import UserError
+from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.teams import decisions, listing
 from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.teams import GrantForm, MailForm, NewTeamForm, StatusForm, TeamSearch
@@ -50,14 +50,18 @@ def teams_csv(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @button
 def decide(request: HttpRequest, viewer: Viewer) -> str:
-    """Teams are named one by one, so that none is approved that registered after the page was shown."""
+    """Teams are named as "id:status", so that a decision holds only for what the page showed."""
     challenge, form = viewer.challenge, bound(request, StatusForm)
-    names = " ".join(request.POST.getlist("team")).replace("\0", "").split()
+    ticked = " ".join(request.POST.getlist("team")).replace("\0", "").split()
+    shown = dict(each.partition(":")[::2] for each in ticked)
     if not form.is_valid():
         raise UserError("Choose what to do, with a reason of at most 500 characters.")
-    if not names:
+    if not shown:
         raise UserError("Tick at least one team first.")
-    status, chosen = form.cleaned_data["status"], challenge.teams.filter(public_id__in=names)
+    status, chosen = form.cleaned_data["status"], challenge.teams.filter(public_id__in=shown)
+    if stale := [f"“{team}”" for team in chosen if shown[team.public_id] not in ("", team.status)]:
+        names = ", ".join(stale)
+        raise Conflict(f"Nothing was done, because the status of {names} changed after you opened the page.")
     changed = decisions.set_status(challenge, chosen, status, form.cleaned_data["reason"], viewer.user)
     frozen = chosen.filter(entries__board__phase__published__isnull=False).exists()
     note = " Published results stay as they are, unless you retract and publish them again." if frozen else ""
@@ -121,7 +125,7 @@ def team(request: HttpRequest, viewer: Viewer, team: str) -> HttpResponse:
             (board, quotas.get_quota(found, board)) for board in boards.for_challenge(viewer.challenge)
         ],
         rows=rows,
-        reviewed=moderation.reviewed(viewer.challenge, list(rows)),
+        listed=moderation.with_twins(viewer.challenge, list(rows)),
         site=settings.PUBLIC_URL,
     )
 

@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from leaderboard.views.panel import challenge, entries, gold, jobs, pages, results, setup, site, teams
+from leaderboard.views.panel.double_clicks import once
 
 setup_routes = [
     path("", setup.setup, name="panel-setup"),
@@ -37,6 +38,7 @@ entry_routes = [
     path("<entry>/", entries.entry, name="panel-entry"),
     path("<entry>/move/", entries.move, name="panel-move"),
     path("<entry>/withdraw/", entries.withdraw, name="panel-withdraw"),
+    path("<entry>/choose/", entries.choose, name="panel-choose"),
     path("<entry>/restore/", entries.restore, name="panel-restore"),
     path("<entry>/delete/", entries.delete, name="panel-delete-entry"),
 ]
@@ -45,6 +47,7 @@ result_routes = [
     path("", results.results, name="panel-results"),
     path("publish/<phase>/", results.publish, name="panel-publish"),
     path("retract/<phase>/", results.retract, name="panel-retract"),
+    path("reopen/<phase>/", results.reopen, name="panel-reopen"),
     path("release/<track>/<phase>/", results.release, name="panel-release"),
     path("export/", results.start_export, name="panel-export"),
     path("export/<job>/", results.download_export, name="panel-export-file"),
@@ -84,8 +87,8 @@ challenge_routes: list[URLPattern | URLResolver] = [
 
 # Under "-", which no challenge can be called.
 urlpatterns = [
-    path("-/new/", site.new, name="panel-new"),
-    path("-/people/", site.people, name="panel-people"),
-    path("-/invitations/<invitation>/", site.invitation, name="panel-invitation"),
+    path("-/new/", once(site.new), name="panel-new"),
+    path("-/people/", once(site.people), name="panel-people"),
+    path("-/invitations/<invitation>/", once(site.invitation), name="panel-invitation"),
     path("<challenge>/", include(challenge_routes)),
 ]

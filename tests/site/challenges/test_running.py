@@ -129,7 +129,7 @@ def test_identical_entries_are_flagged_and_a_team_is_disqualified_with_a_reason(
     copier.submit(factories.prediction().replace(b"\n", b"\r\n"))
     oracle.submit(factories.GOLD)
     page = desk.get("entries", state="flagged")
-    assert [(row.entry.team.name, row.twins) for row in page.context["reviewed"]] == [
+    assert [(entry.team.name, twins) for entry, twins in page.context["listed"]] == [
         ("O", []),
         ("C", ["F"]),
         ("F", ["C"]),

@@ -81,7 +81,10 @@ def test_a_job_that_runs_twice_leaves_one_result():
 def test_a_file_over_the_limit_is_refused(settings):
     settings.MAX_ENTRY_BYTES = 2**20
     player = factories.player(factories.challenge())
-    assert [player.post(b"x" * size).status_code for size in (2**20, 2**20 + 1, 2**21)] == [202, 413, 413]
+    responses = [player.post(b"x" * size) for size in (2**20, 2**20 + 1, 2**21)]
+    assert [response.status_code for response in responses] == [202, 413, 413]
+    assert all("over the limit of 1 MB" in response.text for response in responses[1:])
+    assert player.team.entries.count() == 1
 
 
 def test_required_fields_must_be_stated_and_filter_the_board():

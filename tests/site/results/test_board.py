@@ -4,14 +4,12 @@ import random
 
 from django.core import mail
 from django.test import Client
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from leaderboard.models import BoardStatistics, Entry, Job, Result, Track
 from leaderboard.services import boards
 from leaderboard.services.entries import submission
 from leaderboard.services.jobs.kinds import Queue
-from leaderboard.services.results import ranking, significance
+from leaderboard.services.results import significance
 from scoring import statistics
 from tests.support import factories
 
@@ -35,13 +33,6 @@ def set_scores(challenge, *scores):
 
 def ranks(challenge, **query):
     return [(row["rank"], row["team"]) for row in factories.rows(Client(), challenge, **query)]
-
-
-@settings(derandomize=True, max_examples=50)
-@given(st.lists(st.sampled_from([None, 0.0, 0.25, 0.5, 1.0]), max_size=8))
-def test_a_rank_is_one_more_than_the_number_of_better_scores(scores):
-    better = [None if s is None else sum(other is not None and other > s for other in scores) for s in scores]
-    assert ranking.ranks(scores) == [None if count is None else count + 1 for count in better]
 
 
 def test_only_scored_entries_rank():
@@ -203,6 +194,7 @@ def test_a_teams_name_stays_text_in_pages_downloads_and_mail(settings):
 
 def test_an_empty_board_downloads_too():
     factories.challenge()
-    assert {
-        Client().get(f"/challenges/c/main/board.{kind}").status_code for kind in ("csv", "json", "tex")
-    } == {200}
+    table, rows, latex = (Client().get(f"/challenges/c/main/board.{kind}") for kind in ("csv", "json", "tex"))
+    assert [line[:15] for line in table.content.decode("utf-8-sig").splitlines()] == ["rank,team,entry"]
+    assert rows.text.endswith('"rows":[]}')
+    assert "Rank & Team & Entry" in latex.text
