@@ -1,7 +1,7 @@
 """Tables of scores per key of a tally (intent, slot), per attribute of the items (topic), or per both."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -14,7 +14,8 @@ from scoring.metrics import GOLD, Formula, f1, precision, recall
 
 Row = dict[str, Any]
 
-MAX_INVENTED_KEYS = 200
+OTHER = "(other)"
+"""The row for all keys that only an entry has. Rows of their own could each name a single item."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,16 @@ class Breakdown:
         columns = {"precision": (tally, precision), "recall": (tally, recall), "f1": (tally, f1)}
         return cls(name, title, (tally, GOLD), columns, key=name, note=note)
 
-    def rows(self, items: Items, counts: Counts, shown: Callable[[str], str] = str) -> list[Row]:
-        """Sorted by name. A ratio of 0 to 0 is None. `shown` says how to write a key."""
+    def rows(
+        self, items: Items, counts: Counts, shown: Callable[[str], str] = str, known: Container[str] = ()
+    ) -> list[Row]:
+        """Sorted by name. A ratio of 0 to 0 is None. `known` are the keys that the ontology lists."""
         if self.attribute and self.attribute not in items.attributes:
             return []
         groups = items.attributes[self.attribute] if self.attribute else None
         used = {self.support[0], *(tally for tally, _ in self.columns.values())}
         tallies = {name: counts.tallies[name] for name in used}
-        keys = self._keys(tallies) if self.key else [""]
+        keys = self._keys(tallies, known) if self.key else [""]
         sums = {name: self._sums(tally, groups, keys) for name, tally in tallies.items()}
 
         cells = np.nonzero(np.logical_or.reduce([table.any(axis=-1) for table in sums.values()]))
@@ -58,18 +61,14 @@ class Breakdown:
             | dict(zip(values, row, strict=True))
             for group, key, *row in zip(*cells, *values.values(), strict=True)
         ]
-        return sorted(rows, key=lambda row: row[self.name])
+        return sorted(rows, key=lambda row: (row.get(self.key or "") == OTHER, row[self.name]))
 
-    def _keys(self, tallies: Mapping[str, Tally]) -> list[str]:
-        """The gold's keys, and the first of those that only the entry has: it could invent any number."""
-        keys = sorted(
-            {key for tally in tallies.values() for key in tally.keys}, key=lambda k: (k.casefold(), k)
-        )
-        if len(keys) <= MAX_INVENTED_KEYS:
-            return keys
+    def _keys(self, tallies: Mapping[str, Tally], known: Container[str]) -> list[str]:
+        """Those that get a row, with `OTHER` last."""
         tally = tallies[self.support[0]]
-        supported = set(compress(tally.keys, tally.total()[:, self.support[1]]))
-        return sorted([*supported, *[key for key in keys if key not in supported][:MAX_INVENTED_KEYS]])
+        keys = set(compress(tally.keys, tally.total()[:, self.support[1]]))
+        keys.update(key for tally in tallies.values() for key in tally.keys if key in known)
+        return [*sorted(keys - {OTHER}), OTHER]
 
     def _names(self, group: str, key: str) -> Row:
         if self.attribute and self.key:
@@ -79,13 +78,12 @@ class Breakdown:
     def _sums(self, tally: Tally, groups: Column[str] | None, keys: Sequence[str]) -> Floats:
         """Shaped (groups, keys, width)."""
         position = {key: index for index, key in enumerate(keys)}
-        places = np.array([position.get(key, -1) if self.key else 0 for key in tally.keys], dtype=np.intp)
-        shape = (len(groups.values) if groups else 1, len(keys) + 1, tally.width)
-        # Keys that get no row are summed into a spare first one.
-        cell_of_column = ((places[:, None] + 1) * tally.width + np.arange(tally.width)).ravel()
+        places = np.array(
+            [position.get(key, len(keys) - 1) if self.key else 0 for key in tally.keys], dtype=np.intp
+        )
+        shape = (len(groups.values) if groups else 1, len(keys), tally.width)
+        cell_of_column = (places[:, None] * tally.width + np.arange(tally.width)).ravel()
         cells = cell_of_column[tally.matrix.indices]
         if groups:
             cells += np.repeat(groups.codes * (shape[1] * shape[2]), np.diff(tally.matrix.indptr))
-        return (
-            np.bincount(cells, tally.matrix.data, math.prod(shape)).astype(np.float64).reshape(shape)[:, 1:]
-        )
+        return np.bincount(cells, tally.matrix.data, math.prod(shape)).astype(np.float64).reshape(shape)

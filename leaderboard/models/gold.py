@@ -88,6 +88,8 @@ class Gold(ScoringOptions):
     task = models.CharField(max_length=50)
     file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     layout = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    # Whether teams get the items in the layout's secret order. Stored counts follow that order.
+    shuffled = models.BooleanField(default=False)
     # What teams get: the unlabelled inputs, and the empty prediction.
     inputs = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     sample = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
@@ -109,3 +111,23 @@ class Gold(ScoringOptions):
 
     def __str__(self) -> str:
         return f"version {self.number}"
+
+
+class Overlap(models.Model):
+    """How much of a gold version a download holds. It is kept because finding out takes a while."""
+
+    class Kind(models.TextChoices):
+        NONE = "none"
+        INPUTS = "inputs"
+        LABELS = "labels"
+        UNREADABLE = "unreadable"
+
+    gold = models.ForeignKey(Gold, models.CASCADE, related_name="overlaps")
+    sha256 = models.CharField(max_length=64)
+    kind = models.CharField(max_length=10, choices=Kind)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("gold", "sha256", name="one_overlap_per_gold_and_file")]
+
+    def __str__(self) -> str:
+        return self.kind

@@ -4,6 +4,8 @@ from leaderboard.models.challenges import Challenge
 from leaderboard.models.files import StoredFile
 from leaderboard.models.names import slug_field
 
+FORMAT = 2
+
 
 class ScoringOptions(models.Model):
     """What scores depend on, besides gold and entry. A gold version keeps its own copy of the track's."""
@@ -15,12 +17,20 @@ class ScoringOptions(models.Model):
     gold_columns = models.JSONField(default=dict, blank=True)
     entry_columns = models.JSONField(default=dict, blank=True)
     partial = models.BooleanField(default=False)
+    # The task's own settings, by name.
+    options = models.JSONField(default=dict, blank=True)
+    # The rules by which the library reads the gold. Stored gold keeps those that it was first read by.
+    format = models.PositiveSmallIntegerField(default=FORMAT)
 
     class Meta:
         abstract = True
 
 
 class Track(ScoringOptions):
+    class Inputs(models.TextChoices):
+        SITE = "site", "From this site, which makes a file of them"
+        PUBLISHED = "published", "From my own files, which have the gold's ids or its order"
+
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="tracks")
     slug = slug_field()
     title = models.CharField(max_length=200)
@@ -29,9 +39,10 @@ class Track(ScoringOptions):
     rank_by = models.CharField(max_length=50)
     block = models.CharField(max_length=50, blank=True)
     dev = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
+    inputs = models.CharField(max_length=10, choices=Inputs, default=Inputs.SITE)
     live = models.BooleanField(default=False)
     retired = models.BooleanField(default=False)
-    # The organizer has accepted that this track's inputs give away what another track scores.
+    # The organizer has accepted that this track's inputs give away answers, its own or another track's.
     reveals_accepted = models.BooleanField(default=False)
 
     class Meta:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.sites import Site
+
 RELEASED = Path(__file__).parent
 BOARDS = json.loads((RELEASED / "boards.json").read_text())
 OPENERS = {
@@ -31,6 +33,12 @@ def assert_holds(now, then, place=()):
         assert now == (pytest.approx(then, abs=1e-12) if isinstance(then, float) else then), place
 
 
+@pytest.fixture
+def site(tmp_path):
+    with Site(tmp_path / "data") as made:
+        yield made
+
+
 @pytest.mark.parametrize("stored", OPENERS)
 def test_it_opens_with_the_same_boards_and_scores_the_same_again(site, stored):
     OPENERS[stored](site)
@@ -44,3 +52,6 @@ def test_it_opens_with_the_same_boards_and_scores_the_same_again(site, stored):
         for name, entry in described["entries"].items():
             for part, metrics in entry["metrics"].items():
                 assert_holds(found["again"][board][name][part], [metrics, metrics], (board, name, part))
+    slots = {row["slot"]: row for row in found["invented"]["slot"]}
+    assert not [name for name in slots if name.startswith("made")]
+    assert (slots["(other)"]["support"], slots["(other)"]["precision"]) == (0, 0)

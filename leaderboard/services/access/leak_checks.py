@@ -1,5 +1,6 @@
 """Refusing a set-up in which one track or phase gives away what another hides."""
 
+from collections import defaultdict
 from itertools import permutations
 
 from django.db.models import Q
@@ -12,8 +13,11 @@ from scoring.tasks import task_class
 
 def check(challenge: Challenge) -> None:
     """Call this inside the transaction that changes tracks, phases or gold, after the change."""
-    for one, other in permutations(boards.for_challenge(challenge), 2):
-        if one.test_set_id == other.test_set_id:
+    by_test_set = defaultdict(list)
+    for board in boards.for_challenge(challenge):
+        by_test_set[board.test_set_id].append(board)
+    for sharing in by_test_set.values():
+        for one, other in permutations(sharing, 2):
             _check_scores(one, other)
             _check_inputs(one, other)
 
@@ -47,11 +51,12 @@ def _check_inputs(one: Board, other: Board) -> None:
             f"“{other}” is evaluated live, but “{one}” hands out the same items as a download. "
             "Evaluate both live, or give them different gold."
         )
-    extensions = phase.grants.filter(Q(track=None) | Q(track=other.track), closes__gt=one.phase.opens)
-    closed_first = phase.closes is not None and phase.closes <= one.phase.opens
     shown = task_class(one.track.task).shown_fields(one.current.role or None)
     scored = task_class(other.track.task).scored_fields(other.current.role or None)
-    if shown & scored and not one.track.reveals_accepted and (not closed_first or extensions.exists()):
+    if not shown & scored or one.track.reveals_accepted:
+        return
+    extensions = phase.grants.filter(Q(track=None) | Q(track=other.track), closes__gt=one.phase.opens)
+    if phase.deadline is None or phase.deadline > one.phase.opens or extensions.exists():
         raise Conflict(
             f"The inputs of “{one}” give away what “{other}” scores. Give them different sessions, close "
             "the second "

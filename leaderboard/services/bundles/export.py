@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from leaderboard.models import Board, Challenge, Entry, Grant, Job, Part, Phase, StoredFile, Track, User
-from leaderboard.models.tracks import ScoringOptions
+from leaderboard.models.tracks import FORMAT, ScoringOptions
 from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.bundles import schema
@@ -119,7 +119,7 @@ class _Writer:
         bundle = _section(
             schema.Bundle,
             challenge,
-            format=1,
+            format=FORMAT,
             tracks=[self.track(track) for track in challenge.tracks.all()],
             phases=[self.phase(phase, every_board) for phase in phases],
             boards=[self.board(board) for board in every_board],
@@ -171,6 +171,7 @@ class _Writer:
             track=board.track.slug,
             phase=board.phase.slug,
             layout=self.file("gold", test_set.layout),
+            shuffled=board.current.shuffled,
             official_metric=board.official_metric,
             **self.options(board.current),
         )

@@ -1,8 +1,10 @@
 """A bundle in."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from copy import copy
 from datetime import datetime
+from functools import cache, partial
 from itertools import product
 from typing import Any, TypeVar
 
@@ -10,23 +12,40 @@ from django.db import transaction
 from django.utils import timezone
 from msgspec.structs import asdict
 
-from leaderboard.models import Board, Challenge, Entry, Phase, Release, StoredFile, Team, TestSet, Track, User
+from leaderboard.models import (
+    Board,
+    Challenge,
+    Download,
+    Entry,
+    Phase,
+    Release,
+    StoredFile,
+    Team,
+    Track,
+    User,
+)
 from leaderboard.models.phases import DEFAULT_DAILY
+from leaderboard.models.tracks import FORMAT
+from leaderboard.server import storage_lock
 from leaderboard.services import audit
 from leaderboard.services.access import leak_checks
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.source import Source
-from leaderboard.services.challenges import gold_upload
+from leaderboard.services.challenges.gold_plan import GoldPlan, save_with_files
+from leaderboard.services.challenges.tracks import needs_live, record_acceptance
 from leaderboard.services.errors import Conflict, UserError
-from leaderboard.services.gold.splits import Layout
+from leaderboard.services.gold.splits import Layout, can_shuffle
 from leaderboard.services.results import evaluation, publishing, rescoring
 from leaderboard.services.teams import membership
 from scoring.tasks import task_class
+from scoring.testset import TestSet
 
 T = TypeVar("T")
+Store = Callable[[str], StoredFile]
 SECTIONS = ("tracks", "phases", "boards", "teams", "grants", "entries", "pages", "announcements")
 
 
+@storage_lock.shared()
 def load(source: Source, by: User | None = None, *, draft: bool = False, slug: str = "") -> Challenge:
     """Make a challenge and queue its entries, or make nothing."""
     bundle = schema.parse(source.manifest())
@@ -35,22 +54,34 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
             if times > 1:
                 raise UserError(f"challenge.toml: {times} of the {section} have the slug “{repeated}”.")
     _check_folders(bundle, source)
-    # Stored first, so that the transaction, during which uploads to a one-machine site wait, is short.
+    # All that takes time comes before the transaction, during which uploads to a one-machine site wait.
+    challenge = Challenge(
+        slug=slug or bundle.slug, draft=draft, **_fields(bundle, "format", "slug", *SECTIONS)
+    )
+    _check_slug(challenge)
+    store = cache(lambda path: StoredFile.write(source.read(path)))
+    tracks = {track.slug: _track(challenge, track, bundle, store) for track in bundle.tracks}
+    downloads = [(tracks[track.slug], store(path)) for track in bundle.tracks for path in track.downloads]
+    phases = {phase.slug: _phase(challenge, phase) for phase in bundle.phases}
+    plan = GoldPlan(challenge)
+    boards = {
+        (track, phase.slug): _board(
+            plan, _find(tracks, track, "track"), phases[phase.slug], phase, bundle, source, store
+        )
+        for phase in bundle.phases
+        for track in phase.gold
+    }
     files = [StoredFile.write(source.read(entry.file)) for entry in bundle.entries]
     with transaction.atomic():
-        challenge = _challenge(bundle, slug or bundle.slug, draft)
-        if by:
-            challenge.organizers.add(by)
-        audit.record(challenge, by, "Imported the challenge from a bundle")
-        tracks = {track.slug: _track(challenge, track, source) for track in bundle.tracks}
-        phases = {phase.slug: _phase(challenge, phase) for phase in bundle.phases}
-        boards = {
-            (track, phase.slug): _board(
-                _find(tracks, track, "track"), phases[phase.slug], phase, bundle, source
-            )
-            for phase in bundle.phases
-            for track in phase.gold
-        }
+        _save_challenge(challenge, bundle, by)
+        for row in (*tracks.values(), *phases.values()):
+            save_with_files(row)
+        for track, file in downloads:
+            save_with_files(Download(track=track, file=file))
+        for track in tracks.values():
+            if track.reveals_accepted:
+                record_acceptance(track, by)
+        plan.save(None)
         known = _teams(challenge, bundle)
         for grant in bundle.grants:
             _find(known, grant.team, "team").grants.create(
@@ -93,37 +124,42 @@ def _fields(section: schema.Section, *without: str) -> dict[str, Any]:
     return {name: value for name, value in asdict(section).items() if name not in without}
 
 
-def _challenge(bundle: schema.Bundle, slug: str, draft: bool) -> Challenge:
-    if Challenge.objects.filter(slug=slug).exists():
-        raise Conflict(f"This site already has a challenge named “{slug}”. Give the bundle another slug.")
-    challenge = Challenge.objects.create(
-        slug=slug, draft=draft, **_fields(bundle, "format", "slug", *SECTIONS)
-    )
+def _check_slug(challenge: Challenge) -> None:
+    if Challenge.objects.filter(slug=challenge.slug).exists():
+        raise Conflict(
+            f"This site already has a challenge named “{challenge.slug}”. Give the bundle another slug."
+        )
+
+
+def _save_challenge(challenge: Challenge, bundle: schema.Bundle, by: User | None) -> None:
+    _check_slug(challenge)
+    challenge.save()
+    if by:
+        challenge.organizers.add(by)
+    audit.record(challenge, by, "Imported the challenge from a bundle")
     for page in bundle.pages:
         challenge.pages.create(**_fields(page))
     for announcement in bundle.announcements:
         challenge.announcements.create(**_fields(announcement))
-    return challenge
 
 
-def _keep(source: Source, path: str | None) -> StoredFile | None:
-    return StoredFile.keep(source.read(path)) if path else None
-
-
-def _options(section: schema.Options, source: Source) -> dict[str, Any]:
+def _options(section: schema.Options, bundle: schema.Bundle, store: Store) -> dict[str, Any]:
     options = {name: getattr(section, name) for name in schema.Options.__struct_fields__}
-    return options | {name: _keep(source, options[name]) for name in schema.OPTION_FILES}
+    # As text, which is how the panel's form sends them back.
+    options["options"] = {name: str(value) for name, value in section.options.items()}
+    options["format"] = section.format or bundle.format or FORMAT
+    return options | {name: store(options[name]) if options[name] else None for name in schema.OPTION_FILES}
 
 
-def _track(challenge: Challenge, spec: schema.Track, source: Source) -> Track:
-    fields = _fields(spec, "downloads") | _options(spec, source)
-    fields["dev"] = _keep(source, spec.dev)
+def _track(challenge: Challenge, spec: schema.Track, bundle: schema.Bundle, store: Store) -> Track:
+    fields = _fields(spec, "downloads") | _options(spec, bundle, store)
+    fields["dev"] = store(spec.dev) if spec.dev else None
     fields["title"] = spec.title or spec.slug
     default_metric = next(iter(task_class(spec.task).metrics))
     fields["rank_by"] = spec.rank_by or default_metric
-    track = challenge.tracks.create(**fields)
-    for path in spec.downloads:
-        track.downloads.create(file=StoredFile.keep(source.read(path)))
+    track = Track(challenge=challenge, **fields)
+    # An exported track stays as its entries knew it.
+    track.live |= needs_live(track) and not bundle.boards
     return track
 
 
@@ -141,29 +177,42 @@ def _phase(challenge: Challenge, spec: schema.Phase) -> Phase:
     fields |= {limit: None for limit in ("max_entries", "max_daily") if fields[limit] == "unlimited"}
     fields["title"] = spec.title or spec.slug.capitalize()
     fields["published"] = spec.published if isinstance(spec.published, datetime) else None
+    fields["first_published"] = spec.first_published or fields["published"]
     offset = (spec.closes or spec.opens).utcoffset()
-    return challenge.phases.create(utc_offset=offset.total_seconds() // 60 if offset else 0, **fields)
+    return Phase(challenge=challenge, utc_offset=int(offset.total_seconds()) // 60 if offset else 0, **fields)
 
 
-def _board(track: Track, phase: Phase, spec: schema.Phase, bundle: schema.Bundle, source: Source) -> Board:
+def _board(
+    plan: GoldPlan,
+    track: Track,
+    phase: Phase,
+    spec: schema.Phase,
+    bundle: schema.Bundle,
+    source: Source,
+    store: Store,
+) -> Board:
     gold = source.read(spec.gold[track.slug])
     exported = next((b for b in bundle.boards if (b.track, b.phase) == (track.slug, phase.slug)), None)
     if exported:
-        as_scored = Track.objects.get(pk=track.pk)
-        for name, value in _options(exported, source).items():
+        as_scored, as_split = copy(track), copy(phase)
+        for name, value in _options(exported, bundle, store).items():
             setattr(as_scored, name, value)
-        phase.private_share = exported.private_share
-        board = gold_upload.add(
-            as_scored, phase, gold, None, layout=Layout.parse(source.read(exported.layout))
-        ).board
-        phase.private_share = spec.private_share
-        Board.objects.filter(pk=board.pk).update(official_metric=exported.official_metric)
+        as_split.private_share = exported.private_share
+        layout, is_shuffled = Layout.parse(source.read(exported.layout)), partial(_was_shuffled, exported)
+        board = plan.add(as_scored, as_split, gold, layout=layout, is_shuffled=is_shuffled).board
+        board.track, board.phase, board.official_metric = track, phase, exported.official_metric
     else:
-        board = gold_upload.add(track, phase, gold, None).board
+        board = plan.add(track, phase, gold).board
     for name in ("labels_released", "entries_released"):
         if (released := getattr(exported or spec, name)) != Release.NOBODY:
-            TestSet.objects.filter(pk=board.test_set_id).update(**{name: released})
+            setattr(board.test_set, name, released)
     return board
+
+
+def _was_shuffled(exported: schema.Board, gold: TestSet) -> bool:
+    if exported.shuffled is None:  # Format 1 shuffled all gold that has texts and no sessions.
+        return "session" not in gold.items.attributes and any(gold.items.inputs)
+    return exported.shuffled and can_shuffle(gold)
 
 
 def _teams(challenge: Challenge, bundle: schema.Bundle) -> dict[str, Team]:

@@ -28,6 +28,7 @@ WORDS = {
     "rank_by",
     "role",
     "block",
+    "inputs",
     "scores",
     "kind",
     "registration",
@@ -37,7 +38,16 @@ WORDS = {
     "labels_released",
     "entries_released",
 }
-INSTANTS = {"opens", "closes", "published", "received", "withdrawn", "created"}
+INSTANTS = {
+    "opens",
+    "closes",
+    "published",
+    "first_published",
+    "retracted",
+    "received",
+    "withdrawn",
+    "created",
+}
 YEARS = range(1970, 9999)
 EXAMPLE_INSTANT = "2027-03-14T23:59:59-12:00"
 OPTION_FILES = ("ontology", "train", "dictionaries")
@@ -55,6 +65,9 @@ class Options(Section, kw_only=True):
     gold_columns: dict[str, str] = {}
     entry_columns: dict[str, str] = {}
     partial: bool = False
+    options: dict[str, str | int | float | bool] = {}
+    format: Literal[1, 2] | None = None
+    """The bundle's own, unless an export gives it."""
 
 
 class Track(Options, kw_only=True):
@@ -66,6 +79,7 @@ class Track(Options, kw_only=True):
     block: Annotated[str, Meta(max_length=50)] = ""
     dev: str | None = None
     downloads: list[str] = []
+    inputs: Literal["site", "published"] = "site"
     live: bool = False
     retired: bool = False
     reveals_accepted: bool = False
@@ -84,6 +98,8 @@ class Phase(Section, kw_only=True):
     private_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     final_entries: Count | None = None
     published: bool | datetime = False
+    first_published: datetime | None = None
+    retracted: datetime | None = None
     labels_released: Released = "nobody"
     entries_released: Released = "nobody"
     gold: dict[str, str] = {}
@@ -95,6 +111,7 @@ class Board(Options, kw_only=True):
     track: str
     phase: str
     layout: str
+    shuffled: bool | None = None
     private_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     official_metric: Annotated[str, Meta(max_length=50)] = ""
     labels_released: Released = "nobody"
@@ -157,7 +174,7 @@ class Announcement(Section, kw_only=True):
 
 
 class Bundle(Section, kw_only=True):
-    format: Literal[1] | None = None
+    format: Literal[1, 2] | None = None
     slug: Slug
     title: Title
     summary: Annotated[str, Meta(max_length=300)] = ""

@@ -1,13 +1,16 @@
 """The way from a draft to published results, and what needs an organizer now."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from leaderboard.models import Challenge, Entry, Phase, Release, Team
+from leaderboard.models import Board, Challenge, Entry, Phase, Release, Team
+from leaderboard.models.gold import Overlap
 from leaderboard.services import boards
 from leaderboard.services.challenges import job_list
+from leaderboard.services.challenges.tracks import needs_live
 from leaderboard.services.entries import moderation
 from leaderboard.services.gold import downloads
 from leaderboard.services.results import publish_preview
@@ -114,11 +117,26 @@ def alerts(challenge: Challenge) -> dict[str, str]:
         unused = f"“{board}” has a newer version of its gold than the one in use"
         found[unused] = _link("version", challenge, board.track.slug, board.phase.slug, board.golds.count())
     for board in boards.for_challenge(challenge):
-        gold, track = board.current, board.track
-        given = [gold.train, track.dev, *(each.file for each in track.downloads.all())]
-        secret = downloads.secret_hashes(board)
-        for file in filter(None, given):
-            if file.sha256 in secret:
-                withheld = f"Teams do not get {file} of “{track}”, since it is a test set's gold"
-                found[withheld] = _link("track", challenge, track.slug)
+        link = _link("track", challenge, board.track.slug)
+        found |= dict.fromkeys(_describe_leaks(board), link)
     return found
+
+
+def _describe_leaks(board: Board) -> Iterator[str]:
+    track = board.track
+    for file, kind, other in downloads.find_overlaps(board):
+        withheld = f"Teams do not get {file} of “{track}”"
+        if kind == Overlap.Kind.UNREADABLE:
+            yield f"{withheld}, since it cannot be checked for test labels. Give it as text, plain or zipped"
+        elif kind == Overlap.Kind.LABELS:
+            if other.test_set.labels_released == Release.NOBODY:
+                yield f"{withheld}, since it holds items of “{other}” with their labels"
+        elif other.track.live:
+            yield f"{withheld}, since it holds the inputs of “{other}”, which is evaluated live"
+        elif other.current.shuffled:
+            yield (
+                f"{file} holds the inputs of “{other}”, which the site hands out in another order. "
+                "Remove it, or say that teams get the inputs from your own files"
+            )
+    if needs_live(track) and not board.phase.final:
+        yield f"In the inputs of “{track}”, the later turns answer the task. Make it live, or accept that"

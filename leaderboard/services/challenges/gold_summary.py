@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from leaderboard.models import Gold, Part, User
 from leaderboard.services import audit
-from leaderboard.services.analyses.answers import Cell, Row, Shown
+from leaderboard.services.analyses.output import Cell, RenderedTable, Row
 from leaderboard.services.gold import loading
 from scoring.files import File
 
@@ -20,12 +20,11 @@ class GoldSummary:
     sizes: dict[str, dict[str, int | str]]
     own_score: float | None
     """The ranking metric of the gold, entered as it is."""
-    disguised: bool
     examples: list[str]
     """The first inputs, as teams get them."""
     inputs_only: bool
     """Whether teams get no file that shows them the labels."""
-    spreads: list[Shown]
+    spreads: list[RenderedTable]
     """Sample sizes by intent, topic or the like. Without a split there is one column of numbers."""
 
 
@@ -51,7 +50,7 @@ def get_summary(gold: Gold) -> GoldSummary:
         rows = [_row(str(key), (f"{each.get(key, 0):,}" for each in sizes)) for key in sizes[0]]
         if rows:
             columns = _row(name.replace("_", " ").capitalize(), tables).cells
-            spreads.append(Shown(name, breakdown.title, "", None, columns, rows, len(rows)))
+            spreads.append(RenderedTable(name, breakdown.title, "", None, columns, rows, len(rows)))
     first = zip(whole.items.ids[:EXAMPLES], whole.items.inputs, strict=False)
     examples = [json.dumps({"id": name, **inputs}, ensure_ascii=False) for name, inputs in first]
     names = {"Public part": Part.PUBLIC, "Private part": Part.PRIVATE} if split else {"Size": Part.PUBLIC}
@@ -59,7 +58,6 @@ def get_summary(gold: Gold) -> GoldSummary:
         split=split,
         sizes={name: gold.sizes[part] for name, part in names.items()},
         own_score=whole.metrics(counts).get(gold.board.metric),
-        disguised=whole is not open_gold.original,
         examples=examples,
         inputs_only=not (gold.train or gold.ontology or track.dev or track.downloads.exists()),
         spreads=spreads,

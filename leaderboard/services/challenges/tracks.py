@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from leaderboard.models import Board, Challenge, Entry, Gold, StoredFile, Track, User
+from leaderboard.models import Board, Challenge, Entry, Gold, Phase, StoredFile, Track, User
 from leaderboard.models.tracks import ScoringOptions
 from leaderboard.services import audit, boards, editing
 from leaderboard.services.access import leak_checks
-from leaderboard.services.challenges import deletion, gold_upload
+from leaderboard.services.challenges import deletion
+from leaderboard.services.challenges.gold_plan import GoldPlan, retrying, save_with_files
 from leaderboard.services.editing import Changes, Values
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import loading
@@ -26,8 +27,10 @@ class Files:
     """By field, such as "ontology". None removes the file."""
     downloads: Sequence[File] = ()
     dropped_downloads: Sequence[int] = ()
-    golds: Mapping[int, File] = field(default_factory=dict)
-    """By board: gold that has to arrive together with the new settings, as neither fits the old."""
+    golds: Mapping[Phase, File] = field(default_factory=dict)
+    """Gold that has to arrive together with the new settings, as neither fits the old."""
+    note: str = ""
+    """What that gold corrects."""
 
 
 def metrics(track: Track) -> dict[str, str]:
@@ -41,46 +44,77 @@ def has_entries(track: Track) -> bool:
     return Entry.objects.filter(board__track=track).exists()
 
 
-@transaction.atomic
+def needs_live(track: Track) -> bool:
+    """Whether a download of its inputs would answer its own task, which nobody has accepted."""
+    return task_class(track.task).inputs_hold_answers and not (track.live or track.reveals_accepted)
+
+
 def create(challenge: Challenge, values: Values, files: Files, by: User | None) -> Track:
-    challenge.lock()
     track = Track(challenge=challenge)
-    changes = _save(track, {**values, "slug": editing.free_slug(challenge.tracks.all(), values)}, files)
-    audit.record(challenge, by, f"Added the track “{track}”, with the task {track.task}")
-    _record_acceptance(track, changes, by)
+    _apply(track, values, files)
+    downloads = list(map(StoredFile.write, files.downloads))
+    with transaction.atomic():
+        challenge.lock()
+        track.slug = editing.free_slug(challenge.tracks.all(), values)
+        _save(track, downloads, ())
+        live = ", evaluated live" if track.live else ""
+        audit.record(challenge, by, f"Added the track “{track}”, with the task {track.task}{live}")
+        if track.reveals_accepted:
+            record_acceptance(track, by)
     return track
 
 
-@transaction.atomic
 def update(track: Track, values: Values, files: Files, by: User | None) -> list[Gold]:
-    """Returns the new gold versions that wait for a switch, as their boards have entries."""
+    """Returns the new gold versions. Those whose boards have entries wait for a switch."""
+    return retrying(lambda: _update(track, values, files, by))
+
+
+def _update(track: Track, values: Values, files: Files, by: User | None) -> list[Gold]:
     challenge = track.challenge
-    challenge.lock()
+    restarts = "task" in values and not challenge.tracks.filter(pk=track.pk, task=values["task"]).exists()
+    plan = GoldPlan(challenge, without=track if restarts else None)
     track = challenge.tracks.get(pk=track.pk)
-    changes = _save(track, editing.with_slug(track, challenge.tracks.all(), values), files)
+    changes = _apply(track, editing.with_slug(track, challenge.tracks.all(), values), files)
     own_boards = list(boards.with_related().filter(track=track))
     _refuse_frozen(track, own_boards, changes)
-    editing.record(challenge, by, f"the track “{track}”", changes)
-    _record_acceptance(track, changes, by)
+    downloads = list(map(StoredFile.write, files.downloads))
 
-    rescored = {"task", *SCORING_OPTIONS} & changes.keys()
-    renewed = [
-        (board, files.golds.get(board.pk) or (board.next_gold or board.current).file.read())
+    rescored = {"task", "inputs", *SCORING_OPTIONS} & changes.keys()
+    if task_class(track.task).live_options:
+        rescored |= {"live"} & changes.keys()
+    renewed = {
+        board.phase: (board.next_gold or board.current).file.read()
         for board in own_boards
-        if not board.phase.final and (rescored or board.pk in files.golds)
-    ]
-    if "task" in changes:
-        for board in own_boards:
-            deletion.drop_board(board)
-    versions = [_renew(track, board, file, sorted(rescored), by) for board, file in renewed]
+        if rescored and not board.phase.final
+    }
+    settings = f"New settings: {', '.join(sorted(rescored)).replace('_', ' ')}" if rescored else ""
+    for phase, file in (renewed | dict(files.golds)).items():
+        try:
+            plan.add(track, phase, file, note=files.note or settings)
+        except InputError as error:
+            raise UserError(
+                f"The gold of “{track} ({phase})” does not fit these settings. Fix them, or give new gold "
+                f"with them under “New gold”. {error}"
+            ) from error
     if {"rank_by", "block"} & changes.keys():
-        gold_upload.check_track(track)
-    _check_secrecy(track, changes)
-    boards.invalidate_and_refresh(boards.with_related().filter(track=track))
-    return [gold for gold in versions if gold.board.gold != gold]
+        plan.check_track(track)
+
+    with transaction.atomic():
+        plan.lock()
+        changes |= _save(track, downloads, files.dropped_downloads)
+        editing.record(challenge, by, f"the track “{track}”", changes)
+        if track.reveals_accepted and "reveals_accepted" in changes:
+            record_acceptance(track, by)
+        for board in own_boards if restarts else ():
+            deletion.drop_board(board)
+        plan.save(by)
+        _check_secrecy(track, changes)
+        boards.invalidate_and_refresh(boards.with_related().filter(track=track))
+    return plan.added
 
 
-def _save(track: Track, values: Values, files: Files) -> Changes:
+def _apply(track: Track, values: Values, files: Files) -> Changes:
+    """Set and check the new values, and store their files. No row is saved."""
     task = task_class(values.get("task", track.task))
     values = dict(values)
     if task.name != track.task and values.get("rank_by") not in task.metrics:
@@ -90,25 +124,34 @@ def _save(track: Track, values: Values, files: Files) -> Changes:
     for name, file in files.data.items():
         before = getattr(track, name)
         if not (file and before and file.sha256 == before.sha256):
-            values[name] = file and StoredFile.keep(file)
+            values[name] = file and StoredFile.write(file)
     changes = editing.apply(track, values)
+    if needs_live(track) and {"task", "live", "reveals_accepted"} & changes.keys():
+        if "task" not in changes:
+            raise Conflict(
+                f"In a download for {track.task}, the later turns answer the task. Evaluate this track "
+                "live, or accept that its inputs give away answers."
+            )
+        changes |= editing.apply(track, {"live": True})
     task(loading.options(track))  # Refuses a bad ontology now, before there is gold to blame.
-    track.save()
-
-    before = [download.file.name for download in track.downloads.all()]
-    track.downloads.filter(pk__in=files.dropped_downloads).delete()
-    for file in files.downloads:
-        track.downloads.create(file=StoredFile.keep(file))
-    if files.downloads or files.dropped_downloads:
-        changes["downloads"] = ", ".join(before), ", ".join(map(str, track.downloads.all()))
     return changes
 
 
+def _save(track: Track, downloads: Sequence[StoredFile], dropped: Sequence[int]) -> Changes:
+    save_with_files(track)
+    before = ", ".join(map(str, track.downloads.all()))
+    track.downloads.filter(pk__in=dropped).delete()
+    for file in downloads:
+        file.save()
+        track.downloads.create(file=file)
+    return {"downloads": (before, ", ".join(map(str, track.downloads.all())))} if downloads or dropped else {}
+
+
 def _refuse_frozen(track: Track, own_boards: list[Board], changes: Changes) -> None:
-    if {"task", "live"} & changes.keys() and has_entries(track):
+    if {"task", "live", "inputs"} & changes.keys() and has_entries(track):
         raise Conflict(
-            "This track has entries, so its task and whether it is live cannot change. "
-            "Add a new track, and retire this one."
+            "This track has entries, so its task, where teams get its inputs, and whether it is live "
+            "cannot change. Add a new track, and retire this one."
         )
     if {"task", "block"} & changes.keys() and any(board.phase.final for board in own_boards):
         raise Conflict(
@@ -117,21 +160,9 @@ def _refuse_frozen(track: Track, own_boards: list[Board], changes: Changes) -> N
         )
 
 
-def _record_acceptance(track: Track, changes: Changes, by: User | None) -> None:
-    if "reveals_accepted" in changes and track.reveals_accepted:
-        accepted = f"Accepted that the inputs of “{track}” may give away what another track scores"
-        audit.record(track.challenge, by, accepted)
-
-
-def _renew(track: Track, board: Board, file: File, options: list[str], by: User | None) -> Gold:
-    note = f"New settings: {', '.join(options).replace('_', ' ')}" if options else ""
-    try:
-        return gold_upload.add(track, board.phase, file, by, note=note)
-    except InputError as error:
-        raise UserError(
-            f"The gold of “{board}” does not fit these settings. Fix them, or give new gold with them "
-            f"under “New gold”. {error}"
-        ) from error
+def record_acceptance(track: Track, by: User | None) -> None:
+    accepted = f"Accepted that the inputs of “{track}” may give away its own answers or another track's"
+    audit.record(track.challenge, by, accepted)
 
 
 def _check_secrecy(track: Track, changes: Changes) -> None:

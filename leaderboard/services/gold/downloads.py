@@ -1,24 +1,52 @@
 """The data that a viewer may download for a board, and the starter kit made of it."""
 
+import csv
+import io
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from leaderboard.models import Board, Gold, Phase, StoredFile
-from leaderboard.services import audit
-from leaderboard.services.access.visibility import BoardAccess
+from leaderboard.models import Board, Gold, Phase, StoredFile, Track
+from leaderboard.models.gold import Overlap
+from leaderboard.services import audit, boards
+from leaderboard.services.access.visibility import BoardAccess, Viewer
+from leaderboard.services.gold import loading, overlaps
 from scoring.files import File
 from scoring.tasks import task_class
+
+
+@dataclass(frozen=True)
+class SplitFile:
+    """Which part each item is in, under the ids of the released labels."""
+
+    gold: Gold
+    name = "split.csv"
+
+    @property
+    def size(self) -> int:
+        return len(self.read().data)
+
+    def read(self) -> File:
+        parts = loading.open_gold(self.gold).parts.items()
+        rows = [(row, name, str(part)) for part, each in parts for row, name in _number_ids(each)]
+        buffer = io.StringIO()
+        csv.writer(buffer).writerows([("id", "part"), *(row[1:] for row in sorted(rows))])
+        return File(self.name, buffer.getvalue().encode())
+
+
+def _number_ids(part: loading.OpenPart) -> Iterator[tuple[int, str]]:
+    return zip(part.rows.tolist(), part.test_set.items.ids, strict=True)
 
 
 @dataclass(frozen=True)
 class DownloadFile:
     key: str
     title: str
-    file: StoredFile
+    file: StoredFile | SplitFile
 
     @property
     def name(self) -> str:
@@ -28,37 +56,61 @@ class DownloadFile:
         return self.key + "".join(PurePosixPath(self.file.name).suffixes[-1:])
 
 
-def secret_hashes(board: Board) -> set[str]:
-    """Of the challenge's test labels, which an organizer who picks the wrong file must not hand out."""
+def _list_given(board: Board) -> list[tuple[str, str, StoredFile]]:
+    """The organizer's own files for teams."""
+    track, gold = board.track, board.current
+    extras = enumerate(track.downloads.select_related("file").order_by("pk"), 1)
+    given = [
+        ("train", "Training data", gold.train),
+        ("dev", "Development data", track.dev),
+        ("ontology", "Ontology", gold.ontology),
+        ("dictionaries", "Slot dictionaries", gold.dictionaries),
+        *((f"extra{number}", each.file.name, each.file) for number, each in extras),
+    ]
+    return [(key, title, file) for key, title, file in given if file]
+
+
+def find_overlaps(board: Board) -> list[tuple[StoredFile, str, Board]]:
+    """Each of a board's downloads that holds test items, the `Overlap.Kind`, and whose items they are."""
+    files = [file for _, _, file in _list_given(board)]
     golds = Gold.objects.filter(board__track__challenge=board.track.challenge_id)
-    tests = golds.exclude(board__phase__kind=Phase.Kind.DEVELOPMENT)
-    return set(tests.values_list("file__sha256", flat=True))
+    golds = golds.exclude(board__phase__kind=Phase.Kind.DEVELOPMENT)
+    tests = list(golds.select_related(*(f"board__{name}" for name in boards.RELATED))) if files else []
+    kinds = overlaps.get_overlaps(files, tests)
+    found = [(file, kinds[file.sha256, gold.pk], gold.board) for file in files for gold in tests]
+    return [each for each in found if each[1] != Overlap.Kind.NONE]
+
+
+def secret_hashes(board: Board) -> set[str]:
+    """Of its downloads that hold test labels, or may."""
+    return {file.sha256 for file, kind, _ in find_overlaps(board) if kind != Overlap.Kind.INPUTS}
+
+
+def _may_have(viewer: Viewer, kind: str, board: Board) -> bool:
+    access = BoardAccess(viewer, board)
+    if kind == Overlap.Kind.INPUTS and board.phase.kind == Phase.Kind.POST and boards.is_embargoed(board):
+        return True  # The phase that has yet to publish its results on these items decides.
+    return access.sees_inputs if kind == Overlap.Kind.INPUTS else access.sees_labels
 
 
 def list_files(access: BoardAccess) -> list[DownloadFile]:
-    track, gold = access.board.track, access.board.current
-    listed: list[tuple[str, str, StoredFile | None]] = []
-    if access.viewer.has_data_access:
-        listed += [
-            ("train", "Training data", gold.train),
-            ("dev", "Development data", track.dev),
-            ("ontology", "Ontology", gold.ontology),
-            ("dictionaries", "Slot dictionaries", gold.dictionaries),
-            *(
-                (f"extra{n}", each.file.name, each.file)
-                for n, each in enumerate(track.downloads.order_by("pk"), 1)
-            ),
-        ]
-        if not access.viewer.organizer:
-            secret = secret_hashes(access.board)
-            listed = [each for each in listed if each[2] and each[2].sha256 not in secret]
-    elif access.sees_labels:
-        listed.append(("ontology", "Ontology", gold.ontology))
-    if access.sees_inputs:
-        listed += [("inputs", "Test inputs", gold.inputs), ("sample-entry", "Sample entry", gold.sample)]
+    board, viewer, gold = access.board, access.viewer, access.board.current
+    listed = []
+    if viewer.has_data_access:
+        found = [] if viewer.organizer else find_overlaps(board)
+        withheld = {file.sha256 for file, kind, other in found if not _may_have(viewer, kind, other)}
+        listed += [DownloadFile(*given) for given in _list_given(board) if given[2].sha256 not in withheld]
+    elif access.sees_labels and gold.ontology:
+        listed.append(DownloadFile("ontology", "Ontology", gold.ontology))
+    # Files in the gold's own order could tell more than the organizer's do.
+    if access.sees_inputs and (board.track.inputs == Track.Inputs.SITE or access.sees_labels):
+        listed.append(DownloadFile("inputs", "Test inputs", gold.inputs))
+        listed.append(DownloadFile("sample-entry", "Sample entry", gold.sample))
     if access.sees_labels:
-        listed.append(("gold", "Test labels", gold.labels))
-    return [DownloadFile(key, title, file) for key, title, file in listed if file]
+        listed.append(DownloadFile("gold", "Test labels", gold.labels))
+        if board.test_set.private_share:
+            listed.append(DownloadFile("split", "Which items are public and which private", SplitFile(gold)))
+    return listed
 
 
 def commands(board: Board, offered: list[DownloadFile]) -> dict[str, str]:
@@ -68,15 +120,25 @@ def commands(board: Board, offered: list[DownloadFile]) -> dict[str, str]:
     task = ["--task", gold.task, *(["--role", gold.role] if gold.role else [])]
     task += ["--ontology", names["ontology"]] if "ontology" in names else []
     task += [word for pair in gold.entry_columns.items() for word in ("--entry-column", "=".join(pair))]
+    task += [word for name, value in gold.options.items() for word in ("--option", f"{name}={value}")]
     task += ["--partial"] if gold.partial else []
     entry = "my-entry" + PurePosixPath(gold.sample.name).suffix
     labelled = names.get("dev") or names.get("train") or "labelled-data"
     site = ["--url", settings.PUBLIC_URL, "--phase", board.phase.slug, board.challenge.slug, track.slug]
     found = {"Score offline, against labelled data": ["score", *task, "--gold", labelled, entry]}
+    if "gold" in names:
+        part = ["--split", names["split"], "--part", "private"] if "split" in names else []
+        found["Work out an entry's official score"] = ["score", *task, "--gold", names["gold"], *part, entry]
     if track.live:
         found["Run your system, with your token in GOLDBOARD_TOKEN"] = ["live", *site, "my_system:answer"]
     else:
-        found["Check the format offline"] = ["check", *task, "--inputs", names.get("inputs", "inputs"), entry]
+        found["Check the format offline"] = [
+            "check",
+            *task,
+            "--inputs",
+            names.get("inputs", "test-inputs"),
+            entry,
+        ]
         found["Submit, with your token in GOLDBOARD_TOKEN"] = ["submit", *site, entry]
     return {purpose: shlex.join(["goldboard", *words]) for purpose, words in found.items()}
 

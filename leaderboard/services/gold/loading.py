@@ -13,7 +13,6 @@ from scoring import testset
 from scoring.counts import Counts
 from scoring.counts_io import load_counts
 from scoring.files import File
-from scoring.formats import facts
 from scoring.items import Indices
 from scoring.tasks.base import Options
 
@@ -31,6 +30,8 @@ def options(source: ScoringOptions) -> Options:
         gold_columns=source.gold_columns,
         entry_columns=source.entry_columns,
         partial=source.partial,
+        options=source.options,
+        format=source.format,
     )
 
 
@@ -51,11 +52,13 @@ class OpenPart:
 
 
 class OpenGold:
-    def __init__(self, original: testset.TestSet, layout: Layout) -> None:
+    def __init__(self, original: testset.TestSet, layout: Layout, shuffled: bool) -> None:
         self.original = original
         self.layout = layout
         # `whole` is in the order, and has the ids, that teams get. Stored counts follow it.
-        self.order, self.whole = layout.handout(original)
+        self.order, self.whole = (
+            layout.shuffle(original) if shuffled else (np.arange(len(original.items)), original)
+        )
 
     @cached_property
     def parts(self) -> dict[str, OpenPart]:
@@ -70,14 +73,20 @@ class OpenGold:
         assert entry.file is not None
         if entry.live:
             # A run may end early, or have met an older gold. It cannot be sent again, so it is not refused.
-            file, whole = entry.file.read(), self.whole
-            labels, warnings = facts.read_facts(file, whole.items, whole.task.validate_label, partial=True)
-            return testset.Entry(file.name, file.sha256, labels, tuple(warnings))
+            return self.whole.read_run(entry.file.read())
         if earlier := self.earlier_reading(entry):
             return earlier
-        if entry.follows_gold and self.whole is not self.original:
-            return self.original.read(entry.file.read()).take(self.order)
-        return self.whole.read(entry.file.read())
+        # A bundle's entry has its number before it is read, but only an export's was accepted earlier.
+        is_known = entry.result_id is not None or self.whole.task.options.format == 1
+        accepted = entry.number is not None and is_known
+        if entry.follows_gold:
+            return self.original.read(entry.file.read(), accepted=accepted).take(self.order)
+        return (self.lenient if accepted else self.whole).read(entry.file.read(), accepted=accepted)
+
+    @cached_property
+    def lenient(self) -> testset.TestSet:
+        """`whole`, for an entry that was accepted once and stays so, though it may go by position."""
+        return replace(self.whole, items=replace(self.whole.items, secret_order=False))
 
     def earlier_reading(self, entry: Entry) -> testset.Entry | None:
         """For a file that answers another version's items, of which this one dropped or fixed some."""
@@ -90,8 +99,12 @@ class OpenGold:
             return None
         if not entry.follows_gold:
             rows = np.argsort(old.order)[rows]
-        answered = old.original if entry.follows_gold else old.whole
-        return replace(answered, task=self.whole.task).read(entry.file.read()).take(rows[self.order])
+        answered = old.original if entry.follows_gold else old.lenient
+        return (
+            replace(answered, task=self.whole.task)
+            .read(entry.file.read(), accepted=True)
+            .take(rows[self.order])
+        )
 
 
 @lru_cache(maxsize=4)
@@ -110,5 +123,8 @@ def open_gold(gold: Gold) -> OpenGold:
 
 @lru_cache(maxsize=16)
 def _open(gold: Gold, *_identity: object) -> OpenGold:
-    original = testset.TestSet.load(gold.task, gold.file.read(), options(gold))
-    return OpenGold(original, Layout.parse(gold.layout.read()))
+    return OpenGold(load_original(gold), Layout.parse(gold.layout.read()), gold.shuffled)
+
+
+def load_original(gold: Gold) -> testset.TestSet:
+    return testset.TestSet.load(gold.task, gold.file.read(), options(gold))

@@ -4,6 +4,7 @@ import random
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -11,11 +12,14 @@ import numpy as np
 from leaderboard.services.errors import UserError
 from leaderboard.services.gold import item_matching
 from scoring.files import File
+from scoring.formats.rows import counts_rows
 from scoring.items import Indices
 from scoring.testset import TestSet
 
 # Unrelated test sets have a few short utterances in common. More than this share is no accident.
 CHANCE_OVERLAP = 0.1
+# With this many sessions per item, they are no dialogues.
+NEARLY_SINGLE = 0.8
 DRAWS = 20
 
 
@@ -46,6 +50,8 @@ class Layout(msgspec.Struct):
         common = len(self.fingerprints & fingerprints)
         if common > CHANCE_OVERLAP * min(len(self.fingerprints), len(fingerprints)):
             return True
+        if not common:
+            return False
         known = defaultdict(list)
         for unit, fingerprint in zip(_units(test_set), test_set.fingerprints, strict=True):
             known[unit].append(fingerprint in self.fingerprints)
@@ -53,7 +59,7 @@ class Layout(msgspec.Struct):
 
     def carry_over(self, old: TestSet, new: TestSet) -> None:
         """An item whose text was fixed keeps its id and its part, so that the others keep their order."""
-        if not new.needs_shuffled_ids:
+        if not can_shuffle(new):
             return
         for row, fingerprint in zip(
             item_matching.match_items(old.items, new.items), new.fingerprints, strict=True
@@ -67,7 +73,7 @@ class Layout(msgspec.Struct):
     def include(self, test_set: TestSet, private_share: float) -> None:
         """Give a part and a place to each item that has none."""
         chance = random.Random(self.seed)
-        if test_set.needs_shuffled_ids:
+        if can_shuffle(test_set):
             # A text and its fixed form share a place, unless one gold has both.
             holders = {self.places.get(fingerprint): fingerprint for fingerprint in test_set.fingerprints}
             holders.pop(None, None)
@@ -78,16 +84,34 @@ class Layout(msgspec.Struct):
         if private_share:
             self.private = _split(test_set, private_share, self.private, chance)
 
-    def handout(self, test_set: TestSet) -> tuple[Indices, TestSet]:
-        """The test set as teams get it, and which of the gold's rows each of its rows is."""
-        if not test_set.needs_shuffled_ids:
-            return np.arange(len(test_set.items)), test_set
+    def shuffle(self, test_set: TestSet) -> tuple[Indices, TestSet]:
+        """The test set in its secret order, and which of the gold's rows each of its rows is."""
         places = np.array([self.places[fingerprint] for fingerprint in test_set.fingerprints])
         order = np.argsort(places)
-        return order, test_set.take(order).renamed([f"u{place}" for place in places[order]])
+        shuffled = test_set.take(order)
+        if any(test_set.items.inputs):  # Otherwise the ids are all that tells teams which item is meant.
+            shuffled = shuffled.renamed([f"u{place}" for place in places[order]])
+        # A session's name is handed out, and may follow the labels as an id does. A block's is not.
+        attributes = dict(shuffled.items.attributes)
+        if sessions := attributes.pop("session", None):
+            attributes.pop("turn", None)
+            attributes.setdefault("block", sessions)
+        items = replace(shuffled.items, attributes=attributes, secret_order=True)
+        return order, replace(shuffled, items=items)
 
     def private_rows(self, test_set: TestSet) -> np.ndarray:
         return np.array([self.private.get(unit, False) for unit in _units(test_set)], dtype=bool)
+
+
+def can_shuffle(test_set: TestSet) -> bool:
+    """Whether teams can do without the gold's order, which often follows its labels."""
+    items = test_set.items
+    sessions = items.attributes.get("session")
+    if test_set.task.needs_sessions or items.context:
+        return False
+    if not any(items.inputs):
+        return sessions is None and not counts_rows(items.ids)
+    return sessions is None or len(sessions.values) >= NEARLY_SINGLE * len(items)
 
 
 def _units(test_set: TestSet) -> Sequence[str]:

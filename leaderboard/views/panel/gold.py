@@ -7,7 +7,7 @@ from leaderboard.http import download
 from leaderboard.models import Board, Gold
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.challenges import deletion, gold_summary, gold_upload, job_list
+from leaderboard.services.challenges import deletion, gold_summary, gold_upload, job_list, tracks
 from leaderboard.services.results import rescoring
 from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.tracks import GoldForm
@@ -26,13 +26,18 @@ def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> Http
     own_track = get_object_or_404(viewer.challenge.tracks, slug=track)
     own_phase = get_object_or_404(viewer.challenge.phases, slug=phase)
     board = boards.with_related().filter(track=own_track, phase=own_phase).first()
-    form = bound(request, GoldForm)
+    form = bound(request, GoldForm, own_track)
     if board is None:
         form.drop("note")
 
     def save() -> tuple[str, str]:
-        data = form.cleaned_data
-        gold = gold_upload.add(own_track, own_phase, data["file"], viewer.user, note=data.get("note", ""))
+        file, note, inputs = (form.cleaned_data.get(name, "") for name in ("file", "note", "inputs"))
+        if inputs in ("", own_track.inputs):
+            gold = gold_upload.add(own_track, own_phase, file, viewer.user, note=note)
+        else:
+            files = tracks.Files(golds={own_phase: file}, note=note)
+            added = tracks.update(own_track, {"inputs": inputs}, files, viewer.user)
+            gold = next(each for each in added if each.board.phase == own_phase)
         return "The gold is stored. Check below how it was read.", link(
             viewer, "version", track, phase, gold.number
         )

@@ -36,7 +36,10 @@ def new_track(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
     def save() -> tuple[str, str]:
         made = tracks.create(viewer.challenge, *form.split(), viewer.user)
-        return f"The track “{made}” is added. Teams see it once it has gold.", _after_adding(viewer)
+        added = f"The track “{made}” is added. Teams see it once it has gold."
+        if made.live and not form.cleaned_data["live"]:
+            added += " It is evaluated live, since in a download the later turns would answer the task."
+        return added, _after_adding(viewer)
 
     intro = "The hidden test set comes in a later step. Do not give it here: teams download these files."
     return saved(request, form, save) or show(
@@ -50,7 +53,8 @@ def track(request: HttpRequest, viewer: Viewer, track: str) -> HttpResponse:
     form, back = bound(request, TrackForm, row), link(viewer, "setup")
 
     def save() -> tuple[str, str]:
-        waiting = tracks.update(row, *form.split(), viewer.user)
+        added = tracks.update(row, *form.split(), viewer.user)
+        waiting = [gold for gold in added if gold.board.gold != gold]
         if not waiting:
             return "Saved.", back
         first, names = waiting[0], " and ".join(f"“{gold.board}”" for gold in waiting)

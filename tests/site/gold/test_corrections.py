@@ -44,7 +44,7 @@ def test_entries_for_the_old_items_keep_their_scores_also_through_an_export(corr
     player = factories.player(challenge)
     answers = [(item, text, dict(ROWS)[text]) for item, text in inputs(challenge)]
     player.submit(table(answers, ["id", "text", "label"]))
-    player.submit(table([row[2:] for row in answers], ["label"]))
+    player.submit(table([row[::2] for row in answers], ["id", "label"]))
     factories.correct(challenge, table(CORRECTIONS[correction]))
     assert scores(challenge) == [1, 1, 1]
 

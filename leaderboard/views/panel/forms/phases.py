@@ -9,11 +9,18 @@ from leaderboard.services.challenges import phases
 from leaderboard.views.panel.forms import fields
 from leaderboard.views.panel.forms.base import Form
 
+DEFAULT_PRIVATE_SHARE = 0.5
+
 
 def _limit(label: str, help_text: str, least: int = 0) -> forms.IntegerField:
     return forms.IntegerField(
         label=label, help_text=help_text, min_value=least, max_value=30_000, required=False
     )
+
+
+def _needs_private_part(kind: str | None, scores: str | None) -> bool:
+    """Each visible score tells a little of the labels that it comes from."""
+    return kind == Phase.Kind.TEST and scores != Phase.Scores.HIDDEN
 
 
 class PhaseForm(Form):
@@ -45,8 +52,8 @@ class PhaseForm(Form):
     private_share = forms.FloatField(
         label="Private part, in percent",
         help_text="This share of the sessions is kept for the official result, and scores shown before "
-        "it come from the rest. With 0, all scores use the whole test set. It is fixed once there are "
-        "entries.",
+        "it come from the rest. With 0, all scores use the whole test set. Left empty, it is 50 for a test "
+        "phase with visible scores, and otherwise 0. It is fixed once there are entries.",
         min_value=0,
         max_value=99,
         required=False,
@@ -65,7 +72,7 @@ class PhaseForm(Form):
         super().__init__(phase, **sent)
         self.phase = phase
         if not phase.pk:
-            self.initial["utc_offset"] = fields.ANYWHERE_ON_EARTH
+            self.initial.update(utc_offset=fields.ANYWHERE_ON_EARTH, private_share=None)
             return
         offset = phase.utc_offset
         self.fields["utc_offset"].offer(offset)  # type: ignore[attr-defined]
@@ -77,9 +84,15 @@ class PhaseForm(Form):
         self.lock_slug(phase.challenge)
         if phases.has_entries(phase):
             self.lock("kind", "This phase has entries, so its kind stays.")
+        elif not phases.private_share(phase) and not _needs_private_part(phase.kind, phase.scores):
+            self.initial["private_share"] = None
 
     def clean_private_share(self) -> float:
-        percent = self.cleaned_data["private_share"] or 0
+        percent = self.cleaned_data["private_share"]
+        if percent is None:
+            needed = _needs_private_part(self.cleaned_data.get("kind"), self.cleaned_data.get("scores"))
+            fixed = self.phase.pk and (self.phase.final or phases.has_entries(self.phase))
+            return DEFAULT_PRIVATE_SHARE if needed and not fixed else 0
         if 0 < percent < 1:
             raise forms.ValidationError(f"Give it in percent, such as {100 * percent:g}.")
         return percent / 100

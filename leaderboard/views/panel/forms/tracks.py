@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from leaderboard.models import Track
+from leaderboard.models import Phase, Track
 from leaderboard.services import boards
 from leaderboard.services.challenges import tracks
 from leaderboard.views.panel.forms.base import Form
@@ -17,6 +17,16 @@ COLUMNS = "Only where the usual names are not found. A dotted path reaches a nes
 
 def _tasks() -> list[tuple[str, str]]:
     return [(name, f"{task_class(name).title} ({name})") for name in task_names()]
+
+
+def _inputs_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label="Where do teams get the test inputs?",
+        help_text="Unless the gold holds dialogues, the site's file has a secret order and new ids. "
+        "Answers to your own files would not fit it.",
+        choices=Track.Inputs.choices,
+        required=False,
+    )
 
 
 class TrackForm(Form):
@@ -37,6 +47,7 @@ class TrackForm(Form):
         required=False,
     )
     downloads = FilesField(label="Other downloads", required=False)
+    inputs = _inputs_field()
     remove = forms.MultipleChoiceField(
         label="Remove files", widget=forms.CheckboxSelectMultiple, required=False
     )
@@ -52,6 +63,7 @@ class TrackForm(Form):
         help_text="Missing items count as wrong and extra ones are ignored. Otherwise both are errors.",
         required=False,
     )
+    options = ColumnsField("values = any", rows=2, label="The task's own options", help_text="One per line.")
     role = forms.ChoiceField(
         choices=[("", "None"), ("guide", "Guide"), ("tourist", "Tourist")],
         help_text="Whose utterances are scored. Only for slu, sap, slg and ees, which need it.",
@@ -72,8 +84,9 @@ class TrackForm(Form):
         required=False,
     )
     reveals_accepted = forms.BooleanField(
-        label="I accept that this track's inputs give away what another track scores",
-        help_text="As the transcripts for slu are the answers of slg. Your acceptance goes into the log.",
+        label="I accept that this track's inputs give away answers",
+        help_text="The transcripts for slu are the answers of slg. In a download for sap or ees, the later "
+        "turns answer the task, so without this such a track is live. Your acceptance goes into the log.",
         required=False,
     )
     retired = forms.BooleanField(help_text="It keeps its board, and takes no more entries.", required=False)
@@ -87,16 +100,20 @@ class TrackForm(Form):
 
     def __init__(self, track: Track, **sent: Any) -> None:
         super().__init__(track, **sent)
+        self.phases: dict[str, Phase] = {}
         if not track.pk:
-            self.drop("rank_by", "remove", "retired")
+            self.drop("rank_by", "remove", "retired", "inputs")
             return
         self.fields["rank_by"].choices = list(tracks.metrics(track).items())  # type: ignore[attr-defined]
+        declared = task_class(track.task).declared_options
+        self.fields["options"].help_text += "".join(f" {each.name}: {each.help}" for each in declared)
         self._offer_removal(track)
         self._offer_gold(track)
         self.lock_slug(track.challenge)
         if tracks.has_entries(track):
             self.lock("task", "This track has entries, so its task stays.")
             self.lock("live", "This track has entries, so this stays.")
+            self.lock("inputs", "This track has entries, so this stays.")
 
     def _offer_removal(self, track: Track) -> None:
         files = {name: file for name in DATA if (file := getattr(track, name))}
@@ -111,6 +128,7 @@ class TrackForm(Form):
     def _offer_gold(self, track: Track) -> None:
         unpublished = [board for board in boards.with_related().filter(track=track) if not board.phase.final]
         for board in unpublished:
+            self.phases[f"gold-{board.pk}"] = board.phase
             self.fields[f"gold-{board.pk}"] = DataField(
                 label=f"Gold for {board.phase}",
                 help_text="Only if the present gold does not fit the settings that you are changing.",
@@ -123,10 +141,11 @@ class TrackForm(Form):
         values = dict(self.cleaned_data)
         removed = values.pop("remove", [])
         data = {name: file for name in DATA if (file := values.pop(name)) or name in removed}
-        golds = {int(name[5:]): values.pop(name) for name in list(values) if name.startswith("gold-")}
+        golds = {phase: file for name, phase in self.phases.items() if (file := values.pop(name))}
         dropped = [int(name) for name in removed if name not in DATA]
-        given = {board: file for board, file in golds.items() if file}
-        return values, tracks.Files(data, values.pop("downloads"), dropped, given)
+        if not values.get("inputs"):
+            values.pop("inputs", None)
+        return values, tracks.Files(data, values.pop("downloads"), dropped, golds)
 
 
 class GoldForm(Form):
@@ -136,3 +155,9 @@ class GoldForm(Form):
         "choose all its files or a zip.",
     )
     note = forms.CharField(label="What was corrected (optional)", max_length=300, required=False)
+    inputs = _inputs_field()
+
+    def __init__(self, track: Track, **sent: Any) -> None:
+        super().__init__(track, **sent)
+        if track.live or tracks.has_entries(track):
+            self.drop("inputs")

@@ -1,0 +1,237 @@
+"""New gold for a challenge's boards: worked out first, and then saved in one short transaction."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from django.db.models import Model
+
+from leaderboard.models import Board, Challenge, Entry, Gold, Phase, StoredFile, TestSet, Track, User
+from leaderboard.models.tracks import ScoringOptions
+from leaderboard.services import audit, boards
+from leaderboard.services.errors import Conflict, UserError
+from leaderboard.services.gold import loading, test_sets
+from leaderboard.services.gold.splits import Layout, can_shuffle
+from leaderboard.services.gold.test_sets import OpenTestSet
+from leaderboard.services.results import rescoring
+from scoring import testset
+from scoring.files import File
+from scoring.problems import InputError
+from scoring.tasks import task_class
+
+T = TypeVar("T")
+OPTIONS = [field.name for field in ScoringOptions._meta.get_fields()]
+
+
+class Outdated(Conflict):
+    pass
+
+
+def retrying(change: Callable[[], T]) -> T:
+    """Work a change out again if another was saved meanwhile."""
+    for _ in range(2):
+        with suppress(Outdated):
+            return change()
+    return change()
+
+
+def save_with_files(row: Model) -> None:
+    for field in row._meta.concrete_fields:
+        if field.related_model is StoredFile and (file := getattr(row, field.name)) and not file.pk:
+            file.save()
+    row.save()
+
+
+class GoldPlan:
+    """Until `save`, it only reads the database. The challenge, its tracks and phases may be unsaved."""
+
+    def __init__(self, challenge: Challenge, without: Track | None = None) -> None:
+        """The boards of the track `without` are deleted before the plan is saved."""
+        self.challenge = challenge
+        self.added: list[Gold] = []
+        self._changed: dict[int, OpenTestSet] = {}
+        self._resized: dict[int, Gold] = {}
+        self._state = self._read_state()
+        self._entered = self._read_entered()
+        rows = TestSet.objects.filter(challenge=challenge.pk or 0).select_related("layout").order_by("pk")
+        by_pk = {row.pk: OpenTestSet(row, Layout.parse(row.layout.read())) for row in rows}
+        for board in boards.with_related().filter(test_set__in=by_pk).exclude(track=without):
+            by_pk[board.test_set_id].boards.append(board)
+            by_pk[board.test_set_id].golds += board.golds.all()
+        self._test_sets = list(by_pk.values())
+
+    def _read_entered(self) -> set[int]:
+        entries = Entry.objects.filter(team__challenge=self.challenge.pk or 0)
+        return set(entries.order_by().values_list("board", flat=True).distinct())
+
+    def _read_state(self) -> list[object]:
+        """All that a plan depends on."""
+        pk = self.challenge.pk or 0
+        rows = [
+            Track.objects.filter(challenge=pk).values_list(),
+            Phase.objects.filter(challenge=pk).values_list("pk", "private_share", "published", "publishing"),
+            TestSet.objects.filter(challenge=pk).values_list(),
+            Board.objects.filter(track__challenge=pk).values_list("pk", "gold", "next_gold"),
+        ]
+        return [*(list(each.order_by("pk")) for each in rows), self._read_entered()]
+
+    def lock(self) -> None:
+        """Call this first in the transaction, if the challenge is not new."""
+        self.challenge.lock()
+        if self._read_state() != self._state:
+            raise Outdated("The challenge changed while this was checked. Nothing was stored. Send it again.")
+
+    def add(
+        self,
+        track: Track,
+        phase: Phase,
+        file: File,
+        *,
+        note: str = "",
+        layout: Layout | None = None,
+        is_shuffled: Callable[[testset.TestSet], bool] | None = None,
+    ) -> Gold:
+        """Check a gold file under the track's options. The last two restore an exported board."""
+        gold = Gold(task=track.task, note=note, **{name: getattr(track, name) for name in OPTIONS})
+        if track.live and track.format > 1:
+            gold.options = {**task_class(track.task).live_options, **track.options}
+        loaded = testset.TestSet.load(track.task, file, loading.options(gold))
+        fingerprints = test_sets.get_fingerprints(file, loaded)
+        old_set, board = self._find_board(track, phase)
+        before = loading.open_gold(board.current).original if board.pk else None
+        bound_to = old_set if board.pk in self._entered else None
+        test_set = test_sets.find_or_add(
+            self._test_sets, self.challenge, loaded, fingerprints, layout or Layout(), bound_to
+        )
+        self._share_split(test_set, phase)
+        test_set.layout.fingerprints |= fingerprints
+        if before and test_set is old_set:
+            test_set.layout.carry_over(before, loaded)
+        test_set.layout.include(loaded, test_set.row.private_share)
+
+        # Teams may hold the ids of a board that has handed out its gold's own.
+        keeps_ids = before and board.track.inputs == track.inputs and can_shuffle(before)
+        wanted = board.current.shuffled if keeps_ids else track.inputs == Track.Inputs.SITE
+        gold.shuffled = is_shuffled(loaded) if is_shuffled else wanted and can_shuffle(loaded)
+        _describe(gold, track, file, loading.OpenGold(loaded, test_set.layout, gold.shuffled))
+        gold.layout = test_set.write_layout()
+
+        versions = [each for each in old_set.golds if each.board is board] if old_set else []
+        if old_set:
+            old_set.boards.remove(board)
+            old_set.golds = [each for each in old_set.golds if each.board is not board]
+        board.track, board.test_set = track, test_set.row
+        gold.board, gold.number = board, len(versions) + 1
+        test_set.boards.append(board)
+        test_set.golds += [*versions, gold]
+        self._changed[id(test_set)] = test_set
+        self.added.append(gold)
+        return gold
+
+    def _find_board(self, track: Track, phase: Phase) -> tuple[OpenTestSet | None, Board]:
+        for test_set in self._test_sets:
+            for board in test_set.boards:
+                if board.pk and (board.track_id, board.phase_id) == (track.pk, phase.pk):
+                    return test_set, board
+        return None, Board(track=track, phase=phase)
+
+    def _share_split(self, test_set: OpenTestSet, phase: Phase) -> None:
+        share = test_set.row.private_share
+        if phase.private_share in (0, share):
+            return
+        if share and (others := [b.phase for b in test_set.boards if b.phase.slug != phase.slug]):
+            raise Conflict(
+                f"“{phase}” and “{others[0]}” score the same items, so they share one split. "
+                f"Set both private shares to {share:g}."
+            )
+        self._split(test_set, phase.private_share)
+
+    def split(self, row: TestSet, private_share: float) -> None:
+        self._split(next(each for each in self._test_sets if each.row == row), private_share)
+
+    def _split(self, test_set: OpenTestSet, private_share: float) -> None:
+        """Draw the split anew, which is fair only while nothing has been entered."""
+        if any(board.pk in self._entered for board in test_set.boards):
+            raise Conflict(
+                "These items already have entries, so their public and private parts cannot change."
+            )
+        if test_set.row.private_share:
+            test_set.layout.private = {}
+        test_set.row.private_share = private_share
+        originals = list(map(loading.load_original, test_set.golds))
+        for original in originals:
+            test_set.layout.include(original, private_share)
+        for gold, original in zip(test_set.golds, originals, strict=True):
+            gold.layout = test_set.write_layout()
+            gold.sizes = _sizes(loading.OpenGold(original, test_set.layout, gold.shuffled), gold.board.track)
+            self._resized[id(gold)] = gold
+        self._changed[id(test_set)] = test_set
+
+    def check_track(self, track: Track) -> None:
+        """After a change to a track: its ranking rule and block must fit the gold that it uses."""
+        replaced = [gold.board for gold in self.added if gold.board.pk not in self._entered]
+        for gold in (gold for each in self._test_sets for gold in each.golds):
+            board = gold.board
+            if gold.pk and board.track_id == track.pk:
+                try:
+                    gold.sizes = _sizes(_check_fit(track, loading.open_gold(gold)), track)
+                    self._resized[id(gold)] = gold
+                except (UserError, InputError):
+                    # `rescoring.switch` refuses any other version for as long as it does not fit.
+                    if gold.pk in (board.gold_id, board.next_gold_id) and board not in replaced:
+                        raise
+
+    def save(self, by: User | None) -> None:
+        """New gold is used at once, unless its board has entries. Those are re-scored for a preview."""
+        for test_set in self._changed.values():
+            save_with_files(test_set.row)
+        for gold in self._resized.values():
+            if gold.pk:
+                save_with_files(gold)
+                boards.invalidate(gold.board)
+        for gold in self.added:
+            board = gold.board
+            board.save(update_fields=["test_set"] if board.pk else None)
+            save_with_files(gold)
+            if board.pk in self._entered:
+                rescoring.rescore(gold)
+            else:
+                board.gold = gold
+                board.save(update_fields=["gold"])
+                boards.invalidate(board)
+            added = f"Added gold {gold} to “{board}”: {gold.file.name}, {gold.file.sha256[:12]}"
+            audit.record(self.challenge, by, added)
+
+
+def _describe(gold: Gold, track: Track, file: File, opened: loading.OpenGold) -> None:
+    """Store the gold and what teams get of it."""
+    whole, original = _check_fit(track, opened).whole, opened.original
+    gold.sizes = _sizes(opened, track)
+    gold.file = StoredFile.write(file)
+    gold.inputs = StoredFile.write(whole.inputs_file())
+    gold.sample = StoredFile.write(whole.sample_entry())
+    gold.labels = StoredFile.write(whole.gold_file()) if gold.shuffled else gold.file
+    gold.metrics = [[metric.name, metric.title] for metric in whole.task.metrics.values()]
+    gold.warnings = [str(warning) for warning in original.warnings]
+    gold.remarks = list(original.notes)
+
+
+def _check_fit(track: Track, opened: loading.OpenGold) -> loading.OpenGold:
+    metrics = opened.whole.task.metrics
+    if track.rank_by not in metrics:
+        raise UserError(
+            f"“{track}” cannot be ranked by {track.rank_by!r}. Choose one of: {', '.join(metrics)}."
+        )
+    return opened
+
+
+def _sizes(gold: loading.OpenGold, track: Track) -> dict[str, dict[str, int | str]]:
+    block = track.block or None
+    return {
+        name: {
+            "items": len(part.rows),
+            "block": part.test_set.block_name(block),
+            "blocks": len(part.test_set.blocks(block).values),
+        }
+        for name, part in gold.parts.items()
+    }

@@ -1,0 +1,168 @@
+"""Whether a download holds the items of a test set, and their labels."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby, pairwise
+from pathlib import PurePosixPath
+
+from leaderboard.models import Gold, StoredFile
+from leaderboard.models.gold import Overlap
+from leaderboard.services.gold import loading, text_search
+from leaderboard.services.gold.text_search import Words
+from scoring.files import File
+from scoring.items import MISSING, Label
+from scoring.problems import InputError
+from scoring.testset import TestSet
+
+LONG_WORDS = 6
+RUN = 4
+# The shares that unrelated sets have in common at most: of all texts, of long ones, and of runs of texts.
+CHANCE_OF_ANY, CHANCE_OF_LONG, CHANCE_OF_RUNS = 0.5, 0.1, 0.01
+# A test set that repeats itself also has more in common with its training set, which is often larger.
+CHANCE_PER_REPEAT, HIGHEST_CHANCE = 4, 0.95
+FEWEST = 3
+LABEL_DISTANCE = 40
+"""How many words from its text a label may be."""
+ANSWER_KEY = 0.99
+"""A file of answers with this share right is no system's output."""
+FEWEST_ANSWERS = 20
+
+
+def get_overlaps(files: Sequence[StoredFile], golds: Sequence[Gold]) -> dict[tuple[str, int], str]:
+    """The `Overlap.Kind` by hash and gold, for each pair at least. Each is worked out once."""
+    stored = Overlap.objects.filter(gold__in=golds, sha256__in=[file.sha256 for file in files])
+    kinds = {(each.sha256, each.gold_id): each.kind for each in stored}
+    for file in files:
+        download = _Download(file)
+        for gold in golds:
+            if (file.sha256, gold.pk) not in kinds:
+                kind = kinds[file.sha256, gold.pk] = _measure(download, gold)
+                found = Overlap(gold=gold, sha256=file.sha256, kind=kind)
+                Overlap.objects.bulk_create([found], ignore_conflicts=True)
+    return kinds
+
+
+class _Download:
+    def __init__(self, stored: StoredFile) -> None:
+        self.stored = stored
+
+    @cached_property
+    def members(self) -> list[File]:
+        return text_search.list_members(self.stored.read())
+
+    @cached_property
+    def words(self) -> Words:
+        return tuple(word for member in self.members for word in text_search.read_words(member))
+
+    @cached_property
+    def candidates(self) -> list[File]:
+        """Each file and each folder, since gold can be either."""
+        folders: dict[PurePosixPath, dict[str, bytes]] = defaultdict(dict)
+        for member in self.members:
+            path = PurePosixPath(member.name)
+            folders[path.parent][f"{path.parent.name}/{path.name}"] = member.data
+        zipped = [File.zipped("folder.zip", files) for files in folders.values() if len(files) > 1]
+        return [*self.members, *zipped]
+
+
+def _measure(download: _Download, gold: Gold) -> str:
+    try:
+        hashes = {download.stored.sha256, *(member.sha256 for member in download.members)}
+    except text_search.Unreadable:
+        return Overlap.Kind.UNREADABLE
+    if gold.file.sha256 in hashes:
+        return Overlap.Kind.LABELS
+    test_set = loading.open_gold(gold).original
+    rows = _pair_texts(test_set)
+    texts, labels = [text for text, _ in rows], defaultdict(set)
+    for text, label in rows:
+        labels[text].add(label)
+    hits = list(text_search.find_texts(download.words, labels))
+    has_texts = _is_beyond_chance([text for _, text in hits], texts)
+    others = list(_read_as_gold(download, test_set))
+    labelled = [
+        text for other in others for text, label in _pair_texts(other) if label in labels.get(text, ())
+    ]
+    if has_texts and not test_set.task.needs_sessions:
+        labelled += _find_labelled(download.words, hits, labels)
+    answers = _read_answers(download, gold, test_set, others)
+    if _is_beyond_chance(labelled, texts) or any(_is_answer_key(each, test_set) for each in answers):
+        return Overlap.Kind.LABELS
+    return Overlap.Kind.INPUTS if has_texts else Overlap.Kind.NONE
+
+
+def _pair_texts(test_set: TestSet) -> list[tuple[Words, Label]]:
+    """Without texts of one word, which any file may have."""
+    pairs = zip(map(text_search.split_words, test_set.items.texts or ()), test_set.gold, strict=False)
+    return [(text, label) for text, label in pairs if len(text) > 1]
+
+
+def _is_beyond_chance(found: list[Words], texts: list[Words]) -> bool:
+    return (
+        _exceeds(found, texts, CHANCE_OF_ANY)
+        or _exceeds(found, [text for text in texts if len(text) >= LONG_WORDS], CHANCE_OF_LONG)
+        or _exceeds(_list_runs(found), _list_runs(texts), CHANCE_OF_RUNS)
+    )
+
+
+def _list_runs(texts: list[Words]) -> list[tuple[Words, ...]]:
+    texts = [text for text, _ in groupby(texts)]  # A row may have its text twice, as with inline tags.
+    runs = zip(*(texts[start:] for start in range(RUN)), strict=False)
+    return [run for run in runs if len(set(run)) == RUN]
+
+
+def _exceeds(found: Iterable[Hashable], units: Sequence[Hashable], chance: float) -> bool:
+    distinct = set(units)
+    repeats = 1 - len(distinct) / max(len(units), 1)
+    limit = min(chance + CHANCE_PER_REPEAT * repeats, HIGHEST_CHANCE) * len(distinct)
+    return len(distinct.intersection(found)) >= max(FEWEST, limit)
+
+
+def _find_labelled(
+    words: Words, hits: list[tuple[int, Words]], labels: dict[Words, set[Label]]
+) -> list[Words]:
+    """All the texts found, if most have their label's name beside them."""
+    bounds = pairwise([(0, ()), *hits, (len(words), ())])
+    gaps = [words[start + len(text) : following] for (start, text), (following, _) in bounds]
+    named = []
+    for (_, text), (before, after) in zip(hits, pairwise(gaps), strict=True):
+        if names := [name for label in labels[text] for name in _split_names(label) if name]:
+            named.append(any(map({*before[-LABEL_DISTANCE:], *after[:LABEL_DISTANCE]}.issuperset, names)))
+    return [text for _, text in hits] if 2 * sum(named) > len(named) else []
+
+
+def _split_names(label: Label) -> Iterator[Words]:
+    parts = [fact[1:] for fact in label] if isinstance(label, frozenset) else [label]
+    return (text_search.split_words(" ".join(p) if isinstance(p, tuple) else str(p)) for p in parts)
+
+
+def _read_as_gold(download: _Download, test_set: TestSet) -> Iterator[TestSet]:
+    for file in download.candidates:
+        with suppress(InputError):
+            yield TestSet.load(test_set.task.name, file, test_set.task.options)
+
+
+def _read_answers(
+    download: _Download, gold: Gold, test_set: TestSet, others: list[TestSet]
+) -> Iterator[Iterable[Label]]:
+    """Labels that go by id or by position, and need no texts."""
+    tolerant = TestSet.load(gold.task, gold.file.read(), replace(test_set.task.options, partial=True))
+    for member in download.members:
+        with suppress(InputError):
+            yield tolerant.read(member).labels
+    for other in others if test_set.task.needs_sessions else ():
+        by_id = dict(zip(other.items.ids, other.gold, strict=True))
+        yield [by_id.get(name, MISSING) for name in test_set.items.ids]
+
+
+def _is_answer_key(answers: Iterable[Label], test_set: TestSet) -> bool:
+    pairs = [pair for pair in zip(answers, test_set.gold, strict=True) if pair[0] is not MISSING]
+    right = [label for answer, label in pairs if answer == label]
+    enough = max(min(FEWEST_ANSWERS, len(test_set.items)), ANSWER_KEY * len(pairs))
+    has_texts = any(test_set.items.texts or ())
+    # Rows that were matched by their text may be the few that unrelated sets share.
+    is_chance = has_texts and len(pairs) < HIGHEST_CHANCE * len(test_set.items)
+    return len(set(right)) > 1 and len(right) >= enough and not is_chance
