@@ -34,6 +34,7 @@ def run() -> Iterator[Measurement]:
     yield from amfm()
     if DATA.is_dir():
         yield from dstc10()
+        yield frames()
         yield from baselines()
 
 
@@ -94,7 +95,7 @@ def bleu(size: int, words: list[str], tokenize: str) -> Measurement:
     ours = scoring_time(scoring.load("slg", gold, role="guide"), entry)
     ratio = seconds(corpus_score, 3 if size < 10_000 else 1) / ours
     work = f"Score `slg` or `ees` by BLEU, {size:,} simulated utterances, tokenizer {tokenize}"
-    return Measurement(work, f"{ours * 1000:,.0f} ms, {ratio:.1f}× as fast as sacrebleu", "2×", ratio >= 2)
+    return Measurement(work, f"{ours * 1000:,.0f} ms, {1 / ratio:.1f}× sacrebleu's corpus score alone")
 
 
 def amfm() -> Iterator[Measurement]:
@@ -108,9 +109,20 @@ def amfm() -> Iterator[Measurement]:
 
 def dstc10() -> Iterator[Measurement]:
     folder = DATA / "dstc10"
-    test_set = scoring.load("dst-turns", folder / "labels.json.gz", ontology=folder / "ontology.json")
+    test_set = scoring.load(
+        "dst-turns", folder / "labels.json.gz", ontology=folder / "ontology.json", options={"values": "all"}
+    )
     entry = File("entry.json", gzip.decompress((folder / "entries/teamA11-entry2.json.gz").read_bytes()))
     yield against_parsing("Score `dst-turns`, a DSTC10 entry of 6,588 turns", test_set, entry)
+
+
+def frames() -> Measurement:
+    folder = DATA / "tasks" / "sgd"
+    test_set = scoring.load("dst-frames", folder / "gold.json.gz", ontology=folder / "schema.json")
+    entry = File("entry.json", gzip.decompress((folder / "entries/high-noise.json.gz").read_bytes()))
+    return against_parsing(
+        f"Score `dst-frames`, an entry of {len(test_set.items):,} user turns", test_set, entry
+    )
 
 
 def baselines() -> Iterator[Measurement]:

@@ -23,6 +23,9 @@ def answer(request: Json) -> Json:
         return {"frame_label": {"INFO": ["Fee"]} if asks_price else {}}
     if request["task"] == "dst-turns":
         return {"state": {}}
+    if request["task"] == "dst-frames":
+        state = {"active_intent": "NONE", "requested_slots": [], "slot_values": {}}
+        return {"frames": [{"service": frame["service"], "state": state} for frame in turns[-1]["frames"]]}
     if request["task"] in ("intent", "intent-slots"):
         return {"intent": "OTHERS", "slots": said[-1]}
     return pilot_answer(said[-1])

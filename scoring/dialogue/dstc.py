@@ -1,31 +1,25 @@
-"""The layout of DSTC4 and DSTC5: a folder per session, and entries that list sessions of utterances."""
+"""The layout of DSTC4 and DSTC5: a folder per session, with its log and its labels."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote as escape
 
 import msgspec
-import numpy as np
 
 from scoring.files import File
 from scoring.findings import Cause, Findings, Place, input_error, quote
-from scoring.formats import align
 from scoring.formats.archives import base_name, unpack
 from scoring.formats.json import read_json, to_json
-from scoring.items import Column, Indices, Items, per_items
+from scoring.items import Column, Items
 
 LAYOUT = "Give a folder or zip with one folder per session, each holding log.json and label.json."
-SHAPE = 'It should be {"sessions": [{"session_id": 1, "utterances": [{"utter_index": 0, ...}]}]}.'
 REPEATED = Cause("a session or utterance is there twice", "Keep one of them.", fatal=True)
 UNLABELLED = Cause("log.json and label.json list different utterances", "Give both the same.", fatal=True)
 UNKNOWN_BIO = Cause("target_bio is not B, I or O", "Fix it in log.json.", fatal=True)
 HEADLESS = Cause("a segment starts with I", "It is read as B. Mark each segment's first turn with B.")
-NULL = msgspec.Raw(b"null")
-CONTEXT = -2
 
 
 @dataclass(frozen=True)
@@ -93,7 +87,7 @@ def read_sessions(file: File, findings: Findings, labelled: bool = True) -> list
 
 def _read_session(log_file: File, label_file: File | None, findings: Findings) -> tuple[str, list[Utterance]]:
     log, records = _read_log(log_file)
-    session = _session_name(log.session_id)
+    session = session_name(log.session_id)
     indices = {turn.utter_index for turn in log.utterances}
     if len(indices) < len(log.utterances):
         findings.add(REPEATED, log_file.name)
@@ -103,7 +97,7 @@ def _read_session(log_file: File, label_file: File | None, findings: Findings) -
         labels = {turn.utter_index: r for turn, r in zip(label_log.utterances, label_records, strict=True)}
         if len(labels) < len(label_records):
             findings.add(REPEATED, label_file.name)
-        if _session_name(label_log.session_id) != session:
+        if session_name(label_log.session_id) != session:
             findings.add(UNLABELLED, f"{label_file.name} names another session")
         findings.add_rows(
             UNLABELLED, sorted(indices ^ set(labels)), lambda i: f"session {session}, utterance {i}"
@@ -131,7 +125,7 @@ def _read_log(file: File) -> tuple[_Log, list[dict[str, Any]]]:
     return read_json(file, _Log, hint), read_json(file)["utterances"]
 
 
-def _session_name(given: int | str) -> str:
+def session_name(given: int | str) -> str:
     """5, "5" and "005" are one session."""
     name = str(given).strip()
     return (name.lstrip("0") or "0") if name.isdecimal() else name
@@ -166,66 +160,6 @@ def item_place(items: Items) -> Place:
     )
 
 
-@cache
-def _entry_shape(fields: tuple[str, ...]) -> type:
-    # Answers stay unparsed bytes: most repeat the turn before, and each distinct one is then parsed once.
-    answers = [(name, msgspec.Raw, NULL) for name in fields]
-    turn: Any = msgspec.defstruct("Turn", [("utter_index", int), *answers], gc=False)
-    session: Any = msgspec.defstruct("Session", [("session_id", int | str), ("utterances", list[turn])])
-    return msgspec.defstruct("Entry", [("sessions", list[session])])
-
-
-def read_answers(
-    file: File, items: Items, fields: tuple[str, ...], findings: Findings, partial: bool = False
-) -> tuple[Indices, dict[str, list[bytes]]]:
-    """Which items the entry has (for `align.spread`), and those items' fields as JSON; null where absent.
-
-    Utterances that are only context are ignored, and may be left out.
-    """
-    sessions = read_json(file, _entry_shape(fields), SHAPE).sessions
-    known = _turn_rows(items)
-    turns: list[Any] = []
-    names: list[str] = []
-    found: list[int] = []
-    for session in sessions:
-        name = _session_name(session.session_id)
-        row_of = known.get(name, {}).get
-        found += [row_of(turn.utter_index, -1) for turn in session.utterances]
-        names += [name] * len(session.utterances)
-        turns += session.utterances
-    item_of_turn = np.array(found, dtype=np.intp)
-    kept = np.flatnonzero(item_of_turn != CONTEXT)
-    if turns and not len(kept):
-        raise input_error(
-            file.name, "has only utterances that are not scored", "Check the role, and the track."
-        )
-
-    def place(row: int) -> str:
-        return f"session {names[kept[row]][:80]}, utterance {turns[kept[row]].utter_index}"
-
-    rows = align.invert(items, item_of_turn[kept], place, findings, partial)
-    findings.finish()
-    answered = list(map(turns.__getitem__, kept[rows[rows >= 0]].tolist()))
-    return rows, {name: list(map(bytes, map(attrgetter(name), answered))) for name in fields}
-
-
-def has_other_keys(file: File, field: str) -> bool:
-    """Whether any utterance of an entry that was read has a key besides its index and `field`."""
-    turns = (turn for session in read_json(file)["sessions"] for turn in session["utterances"])
-    return any(turn.keys() - {"utter_index", field} for turn in turns)
-
-
-@per_items
-def _turn_rows(items: Items) -> dict[str, dict[int, int]]:
-    """The row of each utterance, by session and index, or CONTEXT."""
-    rows = {session: dict.fromkeys(map(int, turns), CONTEXT) for session, turns in items.context.items()}
-    for row, (session, turn) in enumerate(
-        zip(items.attributes["session"], items.attributes["turn"], strict=True)
-    ):
-        rows[session][int(turn)] = row
-    return rows
-
-
 def write_inputs(items: Items) -> File:
     """A zip of session folders, each with a log.json of the public fields alone."""
     logs = {
@@ -235,17 +169,6 @@ def write_inputs(items: Items) -> File:
         for session in items.attributes["session"].values
     }
     return File.zipped("inputs.zip", logs)
-
-
-def write_entry(items: Items, answer: Callable[[int], Mapping[str, Any]], name: str) -> File:
-    """An entry with `answer(row)` as each item's fields."""
-    sessions: dict[str, list[dict[str, Any]]] = {}
-    for row, (session, turn) in enumerate(
-        zip(items.attributes["session"], items.attributes["turn"], strict=True)
-    ):
-        sessions.setdefault(session, []).append({"utter_index": int(turn), **answer(row)})
-    listed = [{"session_id": session_id(session), "utterances": turns} for session, turns in sessions.items()]
-    return File(name, to_json({"sessions": listed}).encode())
 
 
 def session_id(session: str) -> int | str:

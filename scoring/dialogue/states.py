@@ -1,10 +1,12 @@
 """Dialogue states as nested JSON, such as {"hotel": {"area": ["north"]}}, and their ontology."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import msgspec
 
+from scoring.dialogue.slot_names import SlotNames
 from scoring.files import File
 from scoring.findings import Cause, Remark
 from scoring.formats.json import check_keys, excerpt, read_json
@@ -17,6 +19,7 @@ BAD_STATE = Cause("a state is not a JSON object", 'Write it as {"hotel": {"area"
 BAD_VALUE = Cause("a slot's value has another shape", "Give it text, a number or a list of those.", True)
 TOO_DEEP = Cause(f"a state is nested more than {MAX_DEPTH} deep", "Flatten it.", fatal=True)
 UNCOUNTED = Cause("slots are not in the ontology", "They do not count.")
+UNFILLED = {"", "none", "not mentioned", "not_mentioned"}
 
 _OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _Value = str | bool | int | float | None
@@ -57,8 +60,11 @@ def read_state_ontology(file: File) -> StateOntology:
 class StateReader:
     """Turns states into ("pair", slot, value) facts. Most parts of a state recur, and are read only once."""
 
-    def __init__(self, ontology: StateOntology) -> None:
-        self.ontology = ontology
+    def __init__(self, ontology: StateOntology, known: SlotNames, is_literal: bool) -> None:
+        """Unless `is_literal`, slots are spelt as in `known`, "none" is no value, and "a|b" is two."""
+        self.ontology, self._known, self._is_literal = ontology, known, is_literal
+        self.slots: Counter[str] = Counter()
+        """How many distinct values each slot was given, whether it counts or not."""
         self._parts: dict[tuple[str, bytes], tuple[list[Fact], list[Remark]]] = {}
 
     def read(self, raw: bytes, remarks: list[Remark]) -> Label:
@@ -91,14 +97,22 @@ class StateReader:
         if raw.startswith(b"{"):
             return self._object(f"{path}/", raw, depth + 1, remarks), remarks
         slots = self.ontology.counted
+        path = path if self._is_literal else self._known.spell(path)
         counts = not slots or path in slots
         try:
             given = _VALUES.decode(raw)
         except ValueError:
             return [], [Remark(BAD_VALUE, path) if counts else Remark(UNCOUNTED, path, slots)]
-        values = (_as_text(value) for value in (given if isinstance(given, list) else [given]))
-        facts: list[Fact] = [("pair", path, value) for value in map(self.ontology.spell, values) if value]
+        values = self._values(map(_as_text, given if isinstance(given, list) else [given]))
+        facts: list[Fact] = [("pair", path, value) for value in values]
+        self.slots.update(path for _ in values[:1])
         return (facts, []) if counts or not facts else ([], [Remark(UNCOUNTED, path, slots)])
+
+    def _values(self, texts: Iterable[str]) -> list[str]:
+        if self._is_literal:
+            return list(filter(None, map(self.ontology.spell, texts)))
+        values = (self.ontology.spell(part) for text in texts for part in text.split("|"))
+        return [value for value in values if value.casefold() not in UNFILLED]
 
 
 def _as_text(value: _Value) -> str:

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeGuard
 
 import msgspec
 
+from scoring.dialogue.schema_guided import Record
+from scoring.dialogue.state_fields import find_rivals, find_state_fields
+from scoring.dialogue.states import BAD_STATE
 from scoring.files import File
 from scoring.findings import Place, input_error, quote
 from scoring.formats.archives import single
@@ -28,9 +31,7 @@ PUBLIC_NAMES = (
 )
 """The fields of a record that a tracker may see, if they are text."""
 TURN_LISTS = ("turns", "dialogue")
-STATE_WORDS = {"state", "states", "belief", "dialogue", "dialog", "label"}
 
-Record = dict[str, msgspec.Raw]
 _KEY = msgspec.json.Decoder(str | int, strict=False)
 _RECORD = msgspec.json.Decoder(Record)
 
@@ -50,9 +51,11 @@ class Turns:
         """Each turn's state as JSON, and the field that it was read from, if any."""
         if not self.records:
             return self.bare, ""
-        names = [named["state"]] if "state" in named else _state_fields(self.records[0], side)
+        names = [named["state"]] if "state" in named else find_state_fields(self.records[0], side)
         if len(names) == 1 and side == "entry" and "state" not in named:
-            names += self._rivals(names[0])
+            names += find_rivals(
+                names[0], self.records[:SAMPLE], [*PUBLIC_NAMES, *chain(*KEY_NAMES.values())]
+            )
         found = {name: [_field(record, name) for record in self.records] for name in names}
         hint = f'Keep one field called "state", or set the {side} column for state.'
         if not found or found[names[0]][0] is None:
@@ -61,24 +64,15 @@ class Turns:
         if any(states != found[names[0]] for states in found.values()):
             cause = f"has several fields that could hold the state: {', '.join(map(quote, names[:8]))}"
             raise input_error(self.file, cause, hint)
+        if not (found[names[0]][0] or b"").startswith((b"{", b"[]", b"null")):
+            cause = f"has a state in {quote(names[0])} that is not a JSON object"
+            raise input_error(self.file, cause, BAD_STATE.hint, self.place(0))
         if None in found[names[0]]:
             place = self.place(found[names[0]].index(None))
             raise input_error(
                 self.file, f"has a record without {quote(names[0])}", "Give {} for no slots.", place
             )
         return [state or b"" for state in found[names[0]]], names[0]
-
-    def _rivals(self, name: str) -> list[str]:
-        """A field such as "state" may be the gold's, with the prediction beside it under a model's name."""
-        if meaning(name).side == "entry":
-            return []
-        keys: dict[str, set[str]] = {}
-        for record in self.records[:SAMPLE]:
-            for other, value in record.items():
-                if bytes(value).startswith(b"{") and meaning(other).side != "gold":
-                    keys.setdefault(other, set()).update(_record(self.file, value, self.place))
-        own = keys.pop(name, set())
-        return [other for other in keys if keys[other] & own or meaning(other).side == "entry"]
 
     def plain_fields(self) -> dict[str, list[str]]:
         """The fields that hold text or a number, as they are written."""
@@ -116,7 +110,7 @@ def read_turns(file: File, named: Mapping[str, str]) -> Turns:
         for role, names in KEY_NAMES.items()
     }
     has_text = any(_is_text(_field(first, name)) for name in PUBLIC_NAMES)
-    if not (any(fields.values()) or has_text or "state" in named or _state_fields(first, "")):
+    if not (any(fields.values()) or has_text or "state" in named or find_state_fields(first, "entry")):
         return Turns(file.name, len(rows), place, keys, bare=list(map(bytes, rows)))
     records = [_record(file.name, raw, place, row) for row, raw in enumerate(rows)]
     for role, path in fields.items():
@@ -176,17 +170,6 @@ def _dialogues(value: Any) -> dict[str, dict[Any, Any]]:
         else:
             return {}
     return dialogues
-
-
-def _state_fields(record: Record, side: str) -> list[str]:
-    """Those named like "state" or "predBeliefState". The other side's are meant only if there is no other."""
-    sides = {}
-    for name, value in record.items():
-        _, own, plain = meaning(name)
-        is_named = set(plain.split("_")) <= STATE_WORDS if plain else bool(own)
-        if is_named and bytes(value).startswith((b"{", b"[]", b"null")):
-            sides[name] = own
-    return [name for name, own in sides.items() if own in ("", side)] or list(sides)
 
 
 def _raw(value: Any) -> msgspec.Raw:

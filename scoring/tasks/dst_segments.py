@@ -9,7 +9,7 @@ import numpy as np
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
-from scoring.dialogue import dstc
+from scoring.dialogue import dstc, dstc_entries
 from scoring.dialogue.sample_dialogue import SENTENCES, sample_log
 from scoring.dialogue.tagsets import Tagsets, read_tagsets
 from scoring.files import File
@@ -130,9 +130,11 @@ class DstSegments(Task):
 
     def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
         findings = Findings(file.name)
-        rows, answers = dstc.read_answers(file, items, ("frame_label",), findings, self.options.partial)
+        rows, answers = dstc_entries.read_answers(
+            file, items, ("frame_label",), findings, self.options.partial
+        )
         silent = all(frame == b"null" for frame in answers["frame_label"])
-        if silent and dstc.has_other_keys(file, "frame_label"):
+        if silent and dstc_entries.has_other_keys(file, "frame_label"):
             raise input_error(
                 file.name, 'gives no utterance a "frame_label"', "Check the key's name, and the track."
             )
@@ -190,7 +192,7 @@ class DstSegments(Task):
         return dstc.write_inputs(items)
 
     def sample_entry(self, items: Items) -> File:
-        return dstc.write_entry(items, lambda row: {"frame_label": {}}, "sample-entry.json")
+        return dstc_entries.write_entry(items, lambda row: {"frame_label": {}}, "sample-entry.json")
 
     def sample_inputs(self, index: int, scored: bool) -> Mapping[str, Any]:
         log = sample_log(index, "Guide" if index % 2 else "Tourist", "B" if scored else "O")

@@ -5,35 +5,29 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from scoring.breakdowns import Breakdown
-from scoring.counts import Counts, Floats, Metric, Tally
-from scoring.dialogue.states import StateOntology, StateReader, read_state_ontology
+from scoring.counts import Counts, Metric
+from scoring.dialogue.alternatives import has_several_values, merge_alternatives
+from scoring.dialogue.frame_turns import read_frame_turns
+from scoring.dialogue.schema_guided import is_schema_guided
+from scoring.dialogue.slot_accuracy import count_slots, slot_accuracy
+from scoring.dialogue.slot_names import SlotNames, domain_of
+from scoring.dialogue.state_checks import check_shift, check_slots
+from scoring.dialogue.states import UNCOUNTED, StateOntology, StateReader, read_state_ontology
 from scoring.dialogue.turn_keys import keys_of, match_turns, turn_items
-from scoring.dialogue.turns import read_turns
+from scoring.dialogue.turns import Turns, read_turns
 from scoring.files import File
 from scoring.findings import Findings, input_error, quote
 from scoring.formats import align
 from scoring.formats.facts import write_records
 from scoring.formats.json import to_json
-from scoring.items import Column, Fact, Items, Label, Labels, Mask, answered
-from scoring.metrics import GOLD, RIGHT, TOTAL, by_name, f1, fact_metrics, precision, ratio, recall, share
+from scoring.items import Column, Fact, Items, Label, Labels, answered
+from scoring.metrics import GOLD, by_name, f1, fact_metrics, precision, recall, share
 from scoring.problems import Problem
-from scoring.tallies import Comparison, count_cells, shares
+from scoring.tallies import Comparison, shares
 from scoring.tasks.base import Options, Task
+from scoring.tasks.options import Option
 from scoring.tasks.presentation import DIALOGUE_WORDS
-
-WRONG, FILLED, ANSWERED, TURNS = range(4)
-"""The numbers behind slot accuracy: the first two per slot, and the last two under a key of their own."""
-
-
-def _slot_accuracy(sums: Floats, listed: int = 0) -> Floats:
-    """Over the ontology's `listed` slots or, without any, over those that the gold being scored fills."""
-    counted = (sums[..., FILLED] > 0) | bool(listed)
-    slots = listed or counted.sum(axis=-1)
-    wrong = (sums[..., WRONG] * counted).sum(axis=-1)
-    return ratio(sums[..., ANSWERED].sum(axis=-1) * slots - wrong, sums[..., TURNS].sum(axis=-1) * slots)
 
 
 def _breakdown(name: str) -> Breakdown:
@@ -64,7 +58,7 @@ class DstTurns(Task):
             "Slot accuracy",
             "The share of slots that are right over all turns, unfilled ones included.",
             "cells",
-            _slot_accuracy,
+            slot_accuracy,
             per_key=True,
         ),
         *fact_metrics("slot_{}", "Slot {}", "slot values", "slot_pairs"),
@@ -72,6 +66,18 @@ class DstTurns(Task):
     breakdowns = (_breakdown("domain"), _breakdown("slot"))
     fact_kinds = {"pair": 2}
     sample_answer = {"state": {"tram": {"destination": ["old lighthouse"]}}}
+    declared_options = (
+        Option(
+            "values",
+            "Where the gold gives a slot several values, whether an entry needs all of them or any one.",
+            choices=("all", "any"),
+        ),
+        Option(
+            "unlisted",
+            "What to do with slots that the gold fills and the ontology lacks. By default it is refused.",
+            choices=("refuse", "ignore"),
+        ),
+    )
     words = DIALOGUE_WORDS
     slot_kind = "pair"
     counted_kinds = {"pair": "Slot-value pairs"}
@@ -79,37 +85,53 @@ class DstTurns(Task):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self.ontology = read_state_ontology(options.ontology) if options.ontology else StateOntology()
+        self._is_literal = options.format == 1
+        self._values = self.option_values["values"] or ("all" if self._is_literal else None)
+        self._ignores_unlisted = self.option_values["unlisted"] == "ignore" or self._is_literal
+        self._slots = SlotNames(self.ontology.slots)
         if listed := len(self.ontology.counted):
-            formula = partial(_slot_accuracy, listed=listed)
+            formula = partial(slot_accuracy, listed=listed)
             accuracy = replace(self.metrics["slot_accuracy"], formula=formula, per_key=False)
             self.metrics = {**self.metrics, accuracy.name: accuracy}
 
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
         findings = Findings(file.name)
-        turns = read_turns(file, self.options.gold_columns)
+        turns = _read_turns(file, self.options.gold_columns)
+        if not self._values and is_schema_guided(file):
+            self._values = "any"
         items = turn_items(turns, turns.public(self.options.gold_columns), findings)
         states, field = turns.states(self.options.gold_columns, "gold")
-        labels = findings.read(Column.of(states), StateReader(self.ontology).read, turns.place)
+        labels = findings.read(Column.of(states), self._reader().read, turns.place)
         if field:
             findings.note(f"Read state from {quote(field)}")
         problems = findings.finish()
+        unlisted = [example for each in problems if each.cause == UNCOUNTED.text for example in each.examples]
         if not any(labels.values):
-            hint = (
-                'Check that the ontology spells its slots as the gold does, with nested keys joined by "/".'
-            )
-            examples = [example for problem in problems for example in problem.examples]
-            raise input_error(file.name, "fills no slot that counts", hint, *examples)
+            hint = 'Check that the ontology lists the gold\'s slots, with nested keys joined by "/".'
+            raise input_error(file.name, "fills no slot that counts", hint, *unlisted)
+        if unlisted and not self._ignores_unlisted:
+            hint = 'Add them to it. If they are not to be scored, set the option "unlisted" to "ignore".'
+            raise input_error(file.name, "fills slots that the ontology lacks", hint, *unlisted)
         return items, labels, problems
 
+    def adapt(self, gold: Labels) -> None:
+        self._slots = SlotNames(self.ontology.slots or {fact[1] for label in gold.values for fact in label})
+        if not self._values and any(map(has_several_values, gold.values)):
+            hint = (
+                'Set the option "values" to "all" if an entry must give every one, as in DSTC10, '
+                'or to "any" if they are ways to write one value, as in MultiWOZ.'
+            )
+            raise input_error("", "The gold gives some slots several values", hint)
+
     def read_inputs(self, file: File) -> Items:
-        findings, turns = Findings(file.name), read_turns(file, {})
+        findings, turns = Findings(file.name), _read_turns(file, {})
         items = turn_items(turns, turns.public({}), findings)
         findings.finish()
         return items
 
     def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
         findings = Findings(file.name)
-        turns = read_turns(file, self.options.entry_columns)
+        turns = _read_turns(file, self.options.entry_columns)
         states, field = turns.states(self.options.entry_columns, "entry")
         rows, way = match_turns(turns, items, findings, self.options.partial)
         findings.finish()
@@ -118,8 +140,18 @@ class DstTurns(Task):
         )
         found = rows[rows >= 0].tolist()
         given = Column.of(map(states.__getitem__, found))
-        labels = findings.read(given, StateReader(self.ontology).read, lambda at: turns.place(found[at]))
-        return align.spread(labels, rows), findings.finish()
+        reader = self._reader()
+        labels = findings.read(given, reader.read, lambda at: turns.place(found[at]))
+        problems = findings.finish()
+        labels = align.spread(labels, rows)
+        if not self.options.accepted and not self._ignores_unlisted:
+            check_slots(file.name, reader.slots, self._slots.names, self.ontology.slots)
+        if not self.options.accepted and (sessions := items.attributes.get("session")):
+            check_shift(file.name, labels, sessions)
+        return labels, problems
+
+    def _reader(self) -> StateReader:
+        return StateReader(self.ontology, self._slots, self._is_literal)
 
     def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
         findings = Findings("the answer")
@@ -128,16 +160,18 @@ class DstTurns(Task):
                 findings.file, 'has no "state"', 'Answer {"state": {"hotel": {"area": ["north"]}}}.'
             )
         state = Column.of([to_json(answer["state"]).encode(errors="replace")])
-        labels = findings.read(state, StateReader(self.ontology).read, lambda _: f"id {items.ids[row]}")
+        labels = findings.read(state, self._reader().read, lambda _: f"id {items.ids[row]}")
         return labels[0], findings.finish()
 
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
-        comparison = Comparison(gold, predicted)
+        comparison = Comparison(
+            *merge_alternatives(gold, predicted) if self._values == "any" else (gold, predicted)
+        )
         pairs, sets = comparison.facts("pair"), comparison.sets("pair")
         return Counts(
             {
                 "states": shares(comparison.equal()),
-                "cells": _cells(pairs, sets, answered(predicted)),
+                "cells": count_slots(pairs, sets, answered(predicted)),
                 "slot_pairs": pairs,
                 "slot_sets": sets,
                 "domain_pairs": comparison.facts("pair", _domain),
@@ -171,24 +205,9 @@ class DstTurns(Task):
         return "+".join(sorted(set(map(_domain, label))))
 
 
+def _read_turns(file: File, named: Mapping[str, str]) -> Turns:
+    return read_frame_turns(file) if not named and is_schema_guided(file) else read_turns(file, named)
+
+
 def _domain(fact: Fact) -> str:
     return domain_of(fact[1])
-
-
-def domain_of(slot: str) -> str:
-    """What comes first in "hotel/book/day" and in "hotel-area"."""
-    return slot.partition("/" if "/" in slot else "-")[0]
-
-
-def _cells(pairs: Tally, sets: Tally, given: Mask) -> Tally:
-    """Slots that both sides leave unfilled are right, so only the wrong ones need to be stored."""
-    sets = sets.only(given)
-    wrong = (sets.matrix[:, TOTAL::2] - sets.matrix[:, RIGHT::2]).tocoo()
-    filled = pairs.matrix[:, GOLD::3].tocoo()
-    every = np.arange(len(given))
-    rows = [wrong.row, filled.row, every[given], every]
-    columns = [4 + wrong.col * 4 + WRONG, 4 + filled.col * 4 + FILLED, ANSWERED, TURNS]
-    columns = [np.broadcast_to(column, len(row)) for row, column in zip(rows, columns, strict=True)]
-    shape = (len(given), 4 + len(pairs.keys) * 4)
-    matrix = count_cells(np.concatenate(rows), np.concatenate(columns), shape)
-    return Tally(("", *(f"/{slot}" for slot in pairs.keys)), 4, matrix)

@@ -8,13 +8,13 @@ from typing import Any, ClassVar
 import msgspec
 import numpy as np
 
-from scoring.dialogue import dstc, semantic
+from scoring.dialogue import acts, dstc, dstc_entries, semantic
 from scoring.dialogue.dstc4_protocol import SOURCES, answered_inputs, write_request
 from scoring.dialogue.merged_turns import merge_turns
 from scoring.dialogue.sample_dialogue import PHRASES, SENTENCES, sample_acts, sample_log
 from scoring.files import File
 from scoring.findings import Findings, Place, input_error, quote
-from scoring.formats import acts, align
+from scoring.formats import align
 from scoring.formats.json import to_json
 from scoring.items import Column, Items, Label, Labels
 from scoring.problems import Problem
@@ -98,7 +98,9 @@ class PilotTask(Task):
 
     def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
         findings = Findings(file.name)
-        rows, answers = dstc.read_answers(file, items, self.answer_keys, findings, self.options.partial)
+        rows, answers = dstc_entries.read_answers(
+            file, items, self.answer_keys, findings, self.options.partial
+        )
         labels = self._read(answers, items, np.flatnonzero(rows >= 0).tolist(), findings)
         return align.spread(labels, rows), findings.finish()
 
@@ -111,7 +113,9 @@ class PilotTask(Task):
         return dstc.write_inputs(items)
 
     def sample_entry(self, items: Items) -> File:
-        return dstc.write_entry(items, lambda row: self.empty_answer(items.inputs[row]), "sample-entry.json")
+        return dstc_entries.write_entry(
+            items, lambda row: self.empty_answer(items.inputs[row]), "sample-entry.json"
+        )
 
     def sample_inputs(self, index: int, scored: bool) -> Mapping[str, Any]:
         values = {

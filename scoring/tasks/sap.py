@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts
+from scoring.dialogue import acts
 from scoring.dialogue.sample_dialogue import sample_acts
 from scoring.findings import Findings, Place, Remark
-from scoring.formats import acts
 from scoring.items import Column, Fact, Items, Label, Labels
 from scoring.metrics import GOLD, by_name, f1, fact_metrics
 from scoring.tallies import Comparison

@@ -33,16 +33,19 @@ def test_records_in_another_order_are_not_matched_by_position():
     assert "its field 'conv'" in refused(scored, load("dst-turns", records()), records("conv", "t")[::-1])
 
 
-@pytest.mark.parametrize("beside", [{"t5": {"taxi": {"to": "inn"}}}, {"pred_bs": {}}])
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"t5": {"taxi": {"to": "inn"}}},
+        {"t5": ["taxi-to-inn"]},
+        {"t5": {"taxi_to": "inn"}},
+        {"pred_text": "to the inn"},
+    ],
+)
 def test_the_gold_state_is_not_scored_in_place_of_a_prediction_beside_it(beside):
     test_set = load("dst-turns", records())
     assert "several fields" in refused(scored, test_set, [record | beside for record in records()])
     assert scored(test_set, [r | {"meta": {"ms": 3}} for r in records()]).metrics["slot_f1"] == 1
-
-
-def test_slots_that_are_named_in_another_way_are_pointed_out():
-    warnings = scored(load("dst-turns", records()), [{}, {"hotel-area": "north"}, {}]).entry.warnings
-    assert "'hotel-area', where the gold has 'hotel/area'" in str(warnings[0])
 
 
 def test_a_frames_values_may_have_decomposed_accents_and_no_break_spaces():

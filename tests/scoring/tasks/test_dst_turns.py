@@ -19,6 +19,7 @@ STATES = [
     {"taxi": {"to": ["airport", "quay"]}},
     {},
 ]
+ALL = {"values": "all"}
 KEYS = [("d1", 1), ("d1", 3), ("d2", 1), ("d2", 3)]
 SLOTS = ["hotel/area", "hotel/book/day", "hotel/stars", "taxi/to"]
 
@@ -35,13 +36,15 @@ def json_lines(values):
 
 
 def load(gold, ontology=None, **options):
-    return TestSet.load("dst-turns", as_file(gold), Options(ontology and as_file(ontology), **options))
+    return TestSet.load(
+        "dst-turns", as_file(gold), Options(ontology and as_file(ontology), options=ALL, **options)
+    )
 
 
 @needs_reference_data
 def test_dstc10_entries_get_their_published_scores():
     folder, published = DATA / "dstc10", expected("dstc10")["entries"]
-    options = Options(File.read(folder / "ontology.json"))
+    options = Options(File.read(folder / "ontology.json"), options=ALL)
     test_set = TestSet.load("dst-turns", File.read(folder / "labels.json.gz"), options)
     assert len(published) == 20
     for name, entry in published.items():
@@ -65,7 +68,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("file", LAYOUTS.values(), ids=LAYOUTS)
 def test_each_layout_works_as_gold_and_as_entry(file):
     assert set(scores(load(records()), file).values()) == {1}
-    test_set = TestSet.load("dst-turns", file)
+    test_set = TestSet.load("dst-turns", file, Options(options=ALL))
     assert set(scores(test_set, file).values()) == {1}
     assert scores(test_set, test_set.sample_entry())["joint_goal_accuracy"] == 1 / 4
     unlabelled = TestSet.unlabelled("dst-turns", test_set.inputs_file())
@@ -107,7 +110,7 @@ def test_the_ontology_says_how_values_are_compared_and_which_slots_count():
     with pytest.raises(InputError, match="nearest to 'ignore_case'"):
         load(STATES, {"ignorecase": True})
     with pytest.raises(InputError, match="fills no slot that counts"):
-        load(STATES, {"slots": ["hotel-area"]})
+        load(STATES, {"slots": ["inn-area"]})
 
 
 def test_values_that_look_the_same_are_the_same():
@@ -125,7 +128,7 @@ def test_the_prediction_is_read_beside_the_gold_and_doubt_is_refused():
     entry = test_set.read(as_file([r | {"predState": {}} for r in records(field="gold_state")]))
     assert not any(entry.labels)
     assert "'predState'" in entry.notes[0]
-    unclear = as_file([r | {"prediction": {}, "out": {"best": r["state"]}} for r in records()])
+    unclear = as_file([r | {"pred_acts": {}, "out": {"best": r["state"]}} for r in records()])
     with pytest.raises(InputError, match="several fields"):
         test_set.read(unclear)
     assert scores(load(records(), entry_columns={"state": "out.best"}), unclear)["slot_f1"] == 1

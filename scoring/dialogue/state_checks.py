@@ -1,0 +1,37 @@
+"""Signs that an entry of states is not what its team meant. None of them looks at the gold's states."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from scoring.findings import input_error, quote, suggestion
+from scoring.items import Column, Labels
+from scoring.problems import EXAMPLES
+
+FEWEST_DIALOGUES = 10
+"""With fewer, states could run on from one dialogue to the next by chance."""
+
+
+def check_slots(file: str, given: Counter[str], known: Collection[str], public: Sequence[str]) -> None:
+    """`given` counts each slot's values. Only `public` slots are named in the message."""
+    unknown = [slot for slot, _ in given.most_common() if slot not in known]
+    if known and 2 * sum(given[slot] for slot in unknown) > given.total():
+        examples = (quote(slot) + suggestion(slot, public) for slot in unknown[:EXAMPLES])
+        hint = "Name them as the task's data does, and check that the right field was read."
+        raise input_error(file, "gives most of its values to slots that the test set lacks", hint, *examples)
+
+
+def check_shift(file: str, labels: Labels, sessions: Column[str]) -> None:
+    """A state grows through its dialogue and then starts afresh. In a shifted entry it does so a turn off."""
+    starts = (np.flatnonzero(np.diff(sessions.codes)[1:-1]) + 2).tolist()
+
+    def mostly_runs_on(offset: int) -> bool:
+        pairs = ((labels[start + offset - 1], labels[start + offset]) for start in starts)
+        kept = [before <= after for before, after in pairs if before]
+        return len(kept) < FEWEST_DIALOGUES or 2 * sum(kept) > len(kept)
+
+    carried = sum(bool(labels[start - 1]) and labels[start - 1] <= labels[start] for start in starts)
+    if carried >= FEWEST_DIALOGUES and mostly_runs_on(0) and not (mostly_runs_on(-1) and mostly_runs_on(1)):
+        hint = "Its states run on into the next dialogue. Check that no row was added or lost at the start."
+        raise input_error(file, "seems to be shifted by one turn", hint)
