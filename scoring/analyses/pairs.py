@@ -19,7 +19,6 @@ from scoring.counts import Metric
 from scoring.exports import shown
 from scoring.findings import input_error, quote
 from scoring.progress import Progress
-from scoring.ranking import is_better
 from scoring.statistics import ALPHA, PairedTest, compare_pair, too_few_blocks
 
 
@@ -29,7 +28,7 @@ def comparison(
     """One row. By default, for the best entries of the two best teams."""
     (first, second), chosen = _pair(study, a, b), study.metric(metric)
     test = _test(study, first, second, metric)
-    ahead = is_better(test.score_a, test.score_b, lower_is_better=chosen.lower_is_better)
+    ahead = test.gain > 0
     printed = {
         "a": ("A", first.name),
         "b": ("B", second.name),
@@ -49,7 +48,11 @@ def comparison(
         "blocks": ("Blocks", test.blocks),
         "test": ("Test", study.test_name(metric)),
     }
-    how = f"all {test.shuffles:,} possible shuffles" if test.exact else f"{test.shuffles:,} resamples"
+    how = (
+        f"all {test.shuffles:,} possible shuffles"
+        if test.exact
+        else f"{test.shuffles:,} {study.draws(metric)}"
+    )
     return table_of(
         [{name: value for name, (_, value) in cells.items()}],
         {name: title for name, (title, _) in cells.items()},
@@ -72,7 +75,7 @@ def all_pairs(study: Study, metric: str | None = None, progress: Progress | None
         for (a, b), p in study.p_values(progress, metric).items()
     ]
     note = f"{describe(chosen)}: {study.test_name(metric)}s over {study.blocks}, "
-    note += f"{study.pair_shuffles:,} resamples."
+    note += f"{study.pair_shuffles:,} {study.draws(metric)}."
     return table_of(
         rows,
         {"a": "A", "b": "B", "difference": "A − B", "p_value": "p"},
@@ -88,7 +91,7 @@ def null_distribution(
     """The histogram of a − b over the shuffles. By default, the best entries of the two best teams."""
     first, second = _pair(study, a, b)
     test = _test(study, first, second, metric, histogram=True)
-    table = null_table(test, f"{first.name} − {second.name}", study.metric(metric))
+    table = null_table(test, f"{first.name} − {second.name}", study.metric(metric), study.draws(metric))
     table.attrs["note"] += f" It is a {study.test_name(metric)}."
     return table
 
@@ -102,7 +105,7 @@ def _test(study: Study, a: System, b: System, metric: str | None, histogram: boo
     return compare_pair(*sums, shuffles=study.shuffles, seed=study.seed, histogram=histogram)
 
 
-def null_table(test: PairedTest, pair: str, metric: Metric) -> pd.DataFrame:
+def null_table(test: PairedTest, pair: str, metric: Metric, draws: str) -> pd.DataFrame:
     """The same table, from a comparison that was made with `histogram=True`."""
     if test.null is None:
         raise ValueError("The comparison has no histogram.")
@@ -111,13 +114,18 @@ def null_table(test: PairedTest, pair: str, metric: Metric) -> pd.DataFrame:
         {"low": low, "high": high, "shuffles": count, "observed": test.difference}
         for low, high, count in zip(edges, edges[1:], test.null.counts, strict=False)
     ]
-    titles = {"low": "From", "high": "To", "shuffles": "Shuffles", "observed": f"{metric.title}: difference"}
+    titles = {
+        "low": "From",
+        "high": "To",
+        "shuffles": title_of(draws),
+        "observed": f"{metric.title}: difference",
+    }
     difference, low, high = (
         shown(value, metric.decimals) for value in (test.difference, test.interval.low, test.interval.high)
     )
     note = (
         f"{pair} = {difference} (95% interval {low} to {high}), p = {test.p_value:.2g} over "
-        f"{test.shuffles:,} shuffles (block: {test.block}, {test.blocks:,} in all)."
+        f"{test.shuffles:,} {draws} (block: {test.block}, {test.blocks:,} in all)."
     )
     return table_of(rows, titles, note=note, metrics=dict.fromkeys(("low", "high", "observed"), metric))
 

@@ -178,8 +178,12 @@ class Study:
         sums = {system: self.sums(system, metric) for system in dict.fromkeys(chain.from_iterable(pairs))}
         return p_values(sums, pairs, shuffles=self.pair_shuffles, seed=self.seed, progress=progress)
 
+    def draws(self, metric: str | None = None) -> str:
+        """What the metric's test repeats."""
+        return "resamples" if self.metric(metric).test == "bootstrap" else "shuffles"
+
     def test_name(self, metric: str | None = None) -> str:
-        return "paired randomization test"
+        return f"paired {self.metric(metric).test} test"
 
     @cached_property
     def blocks(self) -> str:

@@ -66,12 +66,12 @@ def null_distribution(table: pd.DataFrame) -> Figure:
     near = f"%{{x:+{number_format(table, 'observed')}}}<extra></extra>"
     bars = {
         "type": "bar",
-        "name": "Shuffled",
+        "name": "By chance",
         "x": ((table["low"] + table["high"]) / 2).tolist(),
         "width": ((table["high"] - table["low"]) * 0.9).tolist(),
         "y": table["shuffles"].tolist(),
         "marker": {"color": PALETTE[0], "line": {"width": 0}},
-        "hovertemplate": f"%{{y:,}} shuffles near {near}",
+        "hovertemplate": f"%{{y:,}} near {near}",
     }
     lines = [
         {"type": "scatter", "mode": "lines", "name": name, "x": [at, at], "y": [0, top]}
@@ -80,7 +80,7 @@ def null_distribution(table: pd.DataFrame) -> Figure:
     ]
     reach = 1.08 * max(abs(observed), -table["low"].min(), table["high"].max())
     x = titled(title(table, "observed"), range=[-reach, reach], exponentformat="none")
-    return _figure([bars, *lines], x, titled("Shuffles", range=[0, top]))
+    return _figure([bars, *lines], x, titled(title(table, "shuffles"), range=[0, top]))
 
 
 def _lines(table: pd.DataFrame, by: str, x: str, y: str, number: str) -> list[Spec]:

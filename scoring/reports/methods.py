@@ -30,7 +30,7 @@ def methods(study: Study) -> str:
         "Items that an entry leaves out count as wrong." * task.options.partial,
         f"The ranking metric is {describe(metric)} ({metric.name}). {metric.description}",
         f"Differences were tested by a two-sided {study.test_name()} over whole blocks ({study.blocks}), "
-        f"with {study.shuffles:,} resamples{all_pairs} and seed {study.seed}.",
+        f"with {study.shuffles:,} {study.draws()}{all_pairs} and seed {study.seed}.",
         "The 95% intervals start from the delete-one-block jackknife (the bootstrap, for metrics that are "
         "not sums), and are Clopper-Pearson intervals for bounded scores.",
         "SHA-256: " + "; ".join(f"{name} {digest}" for name, digest in _hashes(study).items()) + ".",

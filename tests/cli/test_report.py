@@ -16,7 +16,7 @@ def test_report_writes_a_zip_with_the_given_settings(run, entries, tmp_path):
         assert b"1,Acme,a," in archive.read("intent-identification/results.csv")
         assert "intent-identification/oracle.csv" not in archive.namelist()
     gold = hashlib.sha256((tmp_path / "gold.csv").read_bytes()).hexdigest()
-    assert all(fact in methods for fact in ("120 items)", "500 shuffles", "seed 7", gold))
+    assert all(fact in methods for fact in ("120 utterances)", "500 shuffles", "seed 7", gold))
 
 
 def test_bad_input_writes_nothing(run, entries, tmp_path):

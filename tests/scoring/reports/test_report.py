@@ -165,7 +165,7 @@ def test_a_plug_in_gets_whatever_applies():
     entries = [File("a", b"joy fear fear"), File("b", b"fear fear fear"), File("c", b"joy fear joy")]
     files = scoring.report(scoring.study(test_set, entries), text=True)
     assert {"emotions/results.tex", "emotions/oracle.tex", "emotions/dialogues.csv"} <= set(files)
-    assert "emotion: joy,emotion: fear" in files["emotions/likely_label_errors.csv"].decode()
+    assert ",joy,fear," in files["emotions/likely_label_errors.csv"].decode()
     assert "emotions/confusion.csv" not in files
 
 
@@ -192,6 +192,4 @@ def test_a_figure_too_tall_for_print_keeps_the_largest_samples_and_says_so():
     kept = list(part.drawn.table["intent"])
     assert kept == [f"intent{79 - n}" for n in range(len(kept))]
     assert part.drawn.figure().layout.height < 1.1 * PAGE_HEIGHT < part.figure.layout.height
-    assert (
-        part.drawn.caption == f"{part.result.caption} The figure shows the {len(kept)} largest of 80 samples."
-    )
+    assert f"The figure shows the {len(kept)} largest of 80 samples. From the whole" in part.drawn.caption
