@@ -13,5 +13,5 @@ def delete_jobs(apps: Any, _editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("leaderboard", "0003_job_turns")]
+    dependencies = [("leaderboard", "0005_keep_stored_gold")]
     operations = [migrations.RunPython(delete_jobs, migrations.RunPython.noop)]
