@@ -26,10 +26,15 @@ LIVE_THREADS = 16
 # Imported before the fork, so that each worker need not.
 CELERY_MODULES = (
     "leaderboard.tasks",
-    "celery.bin.celery",
     "celery.apps.worker",
     "celery.worker.consumer",
     "celery.worker.components",
+    "celery.app.routes",
+    "celery.backends.base",
+    "celery.events.dispatcher",
+    "celery.events.receiver",
+    "kombu.pidbox",
+    "leaderboard.server.broker",
 )
 
 
@@ -88,10 +93,9 @@ def _work(queue: Queue) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     # A live run mostly waits. Any other job has a process to itself, which can be ended if it is stuck.
     pool, at_once = ("threads", LIVE_THREADS) if queue is Queue.LIVE else ("solo", 1)
-    options = f"--queues {queue} --pool {pool} --concurrency {at_once}"
-    options += " --without-gossip --without-mingle --without-heartbeat"
-    sys.argv = ["celery", "worker", *options.split()]  # Celery shows these as the process's name.
-    celery.app.worker_main(["--quiet", *sys.argv[1:]])
+    sys.argv = ["celery", "worker", "--queues", queue.value]  # Celery shows these as the process's name.
+    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+    celery.app.Worker(queues=[queue.value], pool_cls=pool, concurrency=at_once, quiet=True, **alone).start()
 
 
 def workers(queues: Collection[Queue] = tuple(Queue)) -> list[Process]:

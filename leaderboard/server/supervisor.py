@@ -3,11 +3,13 @@
 They are forks of the supervisor, so the code is imported once and its memory is shared.
 """
 
+import ctypes
 import gc
 import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -15,7 +17,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 
-from celery.platforms import set_pdeathsig
 from django.conf import settings
 from django.core.cache import caches
 from django.core.files.storage import default_storage
@@ -24,6 +25,7 @@ from setproctitle import setproctitle
 from threadpoolctl import threadpool_limits
 
 STOP_SECONDS = 5
+PR_SET_PDEATHSIG = 1
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 log = logging.getLogger(__name__)
@@ -53,7 +55,8 @@ class Process:
 
 def die_with(parent: int) -> None:
     """Stop with the parent, even if that is killed outright, so that no orphan keeps a port or a queue."""
-    set_pdeathsig("SIGKILL")
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         raise SystemExit(1)
 
@@ -72,6 +75,8 @@ def _prepare_to_fork() -> None:
     # Each process has its own work, and numerical libraries' threads would only compete for the cores.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     threadpool_limits(1)
+    # Loaded here, their code is shared. Each process would otherwise import a copy of its own.
+    caches.all()
     # A fork would inherit the locks that other threads hold, and would share open connections.
     for thread in threading.enumerate():
         if not thread.daemon and thread is not threading.current_thread():
