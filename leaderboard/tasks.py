@@ -8,7 +8,7 @@ from django.db import close_old_connections
 
 from leaderboard.celery import app
 from leaderboard.services import mail
-from leaderboard.services.analyses import running
+from leaderboard.services.analyses import worker as analyses
 from leaderboard.services.bundles import export
 from leaderboard.services.challenges import baselines
 from leaderboard.services.entries import format_check
@@ -19,7 +19,7 @@ from leaderboard.services.operations import health
 from leaderboard.services.results import evaluation, significance
 
 # These register the functions that run jobs.
-HANDLER_MODULES = (baselines, evaluation, export, format_check, mail, push, running, significance)
+HANDLER_MODULES = (analyses, baselines, evaluation, export, format_check, mail, push, significance)
 
 
 @app.task(name="work")

@@ -71,10 +71,6 @@ class AnalysisJob(JobSpec, frozen=True):
     team: int | None
 
 
-class ListAnalyses(AnalysisJob, frozen=True):
-    kind, queue, title = "analysis-menu", Queue.ANALYSIS, "List of analyses"
-
-
 class RunAnalysis(AnalysisJob, frozen=True):
     kind, queue, title = "analysis", Queue.ANALYSIS, "Analysis"
 
