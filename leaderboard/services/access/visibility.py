@@ -91,10 +91,13 @@ class ScoreVisibility(Enum):
 class BoardAccess:
     """What one viewer may see of one board."""
 
-    def __init__(self, viewer: Viewer, board: Board, part: str | None = None) -> None:
-        """Only an organizer's choice of `part` counts."""
+    def __init__(
+        self, viewer: Viewer, board: Board, part: str | None = None, *, preview: bool = True
+    ) -> None:
+        """Only an organizer's choice of `part` counts. Without `preview`, they see all entries."""
         self.viewer = viewer
         self.board = board
+        self._preview = preview
         phase = board.phase
         official = phase.published is not None or phase.kind == Phase.Kind.POST
         self.part: str = Part.PRIVATE.value if official else Part.PUBLIC.value
@@ -132,7 +135,8 @@ class BoardAccess:
         secret = phase.scores == Phase.Scores.HIDDEN or (
             self.part == Part.PRIVATE and phase.kind != Phase.Kind.POST
         )
-        return self.viewer.organizer and secret and bool(phase.final_entries) and not phase.published
+        limited = bool(phase.final_entries) and not phase.published
+        return self._preview and self.viewer.organizer and secret and limited
 
     @property
     def audience(self) -> str:

@@ -129,7 +129,10 @@ def download_entry(access: BoardAccess, entry: Entry) -> File | None:
     """The file as it was sent. Where names are hidden, only its predictions: the rest may say who made it."""
     if entry.file is None or not access.sees_file(entry):
         return None
-    if access.sees_names(author := EntryAuthor.of(entry)):
+    author = EntryAuthor.of(entry)
+    # A file in the gold's own order would not fit the inputs and labels that others can download.
+    fits = not (entry.follows_gold and access.board.current.shuffled)
+    if access.viewer.is_member_or_organizer(entry.team_id) or (fits and access.sees_names(author)):
         return entry.file.read()
     gold = loading.open_gold(access.board.current)
     return gold.whole.write(gold.read(entry).labels, f"{author.citation}.jsonl")

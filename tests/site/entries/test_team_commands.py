@@ -23,7 +23,8 @@ def backlog(monkeypatch):
         if Entry.objects.exists():
             factories.work()
         kind = request.headers.get("Content-Type", "")
-        answer = player.api.generic(request.method, request.url.path, request.read(), kind)
+        key = {"Idempotency-Key": request.headers.get("Idempotency-Key", "")}
+        answer = player.api.generic(request.method, request.url.path, request.read(), kind, headers=key)
         return httpx.Response(answer.status_code, json=answer.json())
 
     monkeypatch.setattr(httpx, "Client", partial(httpx.Client, transport=httpx.MockTransport(relay)))
@@ -41,6 +42,14 @@ def test_submit_does_not_let_a_waiting_check_hold_up_the_entry(backlog, tmp_path
     submit.submit("c", "main", tmp_path / "entry.txt", URL, "token")
     assert "1.0000" in capsys.readouterr().out
     assert Job.objects.get(kind="check").finished > Entry.objects.get().received
+
+
+def test_submit_says_that_a_file_was_sent_before_and_keeps_its_new_name(backlog, tmp_path, capsys):
+    (tmp_path / "entry.txt").write_bytes(factories.GOLD)
+    for name in ("Old", "New"):
+        submit.submit("c", "main", tmp_path / "entry.txt", URL, "token", name=name)
+        assert ("no new entry was made" in capsys.readouterr().err) == (name == "New")
+    assert Entry.objects.get().name == "New"
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 
 from leaderboard.models import Entry, Grant, Phase, Result
@@ -16,12 +17,13 @@ from leaderboard.services.access import quotas
 from leaderboard.services.challenges import gold_upload
 from leaderboard.services.demo import assistant
 from leaderboard.services.entries import submission
+from leaderboard.services.gold import loading
 from leaderboard.services.results import publishing, rescoring
 from leaderboard.services.teams import decisions
 from scoring.files import File
 from scoring.tasks import task_class
 from tests.support import factories
-from tests.support.panel_forms import Desk
+from tests.support.panel_forms import CSV, Desk
 
 HIDDEN = {"scores": "hidden", "final_entries": 1, "private_share": 0.5}
 BOARD = "/challenges/c/main/"
@@ -228,3 +230,16 @@ def test_details_sent_with_a_repeated_file_are_kept_or_refused_aloud():
     assert Entry.objects.get().name == "New"
     player.web.post(edit, {"name": "Final", "field0": "yes"})
     assert Entry.objects.values_list("name", "fields").get() == ("Final", {"Extra": "yes"})
+
+
+def test_a_released_file_that_follows_shuffled_gold_comes_under_the_ids_of_the_inputs():
+    track = {"slug": "main", "title": "Main", "task": "intent"}
+    challenge = factories.challenge(tracks=[track], files={"gold.txt": CSV})
+    board, team = factories.board(challenge), factories.player(challenge).team
+    entry = submission.submit_as_organizer(team, board, File("run.csv", CSV), follows_gold=True)
+    factories.work()
+    publishing.publish(board.phase, None)
+    publishing.release(board.test_set, None, labels="public", entries="public")
+    released = Client().get(reverse("entry-file", args=[entry.public_id])).content
+    gold = loading.open_gold(board.current).whole
+    assert released == gold.write(gold.gold, "labels.jsonl").data
