@@ -39,6 +39,9 @@ def said(task, inputs):
 
 def from_history(request):
     task = request["task"]
+    if task == "dst-frames":
+        state = {"active_intent": "Find", "slot_values": {}}
+        return {"frames": [frame | {"state": state} for frame in request["inputs"]["frames"]]}
     turns = [turn for turn in request["history"] if turn["scored"] or task not in OWN_TURNS_ONLY]
     return predict(task, [said(task, turn["inputs"]) for turn in [*turns, request]])
 

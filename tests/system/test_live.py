@@ -22,7 +22,10 @@ pytestmark = reference.needs_reference_data
 TOUR = reference.DATA / "tour"
 ROOT = Path(__file__).resolve().parents[2]
 REPLY_SECONDS = 0.4
-TASKS = {"state": {"task": "dst-segments"}, "slu": {"task": "slu", "role": "guide"}}
+TASKS = {
+    "state": {"task": "dst-segments"},
+    "slu": {"task": "slu", "role": "guide", "options": {"unit": "utterance"}},
+}
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import factories, live_runs, trackers
+from tests.support import factories, live_runs, schema_guided, trackers
 
 ANSWER = {"frame_label": {"INFO": ["Price", "Rooms"]}}
 
@@ -90,6 +90,18 @@ def test_a_test_set_without_sessions_comes_in_its_secret_order_under_fresh_ids()
     assert order != sorted(order) == list(range(30))
     assert not any(request["inputs"] or request["history"] for request in requests)
     assert live_runs.outcome(team, run)["metrics"] == live_runs.expected(run)
+
+
+def test_a_run_over_frames_shows_no_state_and_scores_what_it_was_told():
+    gold = [schema_guided.dialogue(*schema_guided.STATES)]
+    files = {"gold.txt": json.dumps(gold).encode(), "schema.json": json.dumps(schema_guided.SCHEMA).encode()}
+    track = {"slug": "main", "task": "dst-frames", "live": True, "ontology": "schema.json"}
+    team = factories.player(factories.challenge(files=files, tracks=[track]))
+    assert len(live_runs.play(team, live_runs.start(team, test=True))) == 4
+    run = live_runs.start(team)
+    assert "state" not in json.dumps(live_runs.play(team, run))
+    metrics = live_runs.outcome(team, run)["metrics"]
+    assert (metrics["joint_goal_accuracy"], metrics["active_intent_accuracy"]) == (1 / 4, 2 / 4)
 
 
 def test_state_tracking_by_turn_shows_no_state():

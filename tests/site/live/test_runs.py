@@ -1,5 +1,6 @@
 """Quota, deadlines and secrecy of live runs."""
 
+import csv
 import io
 import zipfile
 from datetime import timedelta
@@ -66,7 +67,7 @@ def test_a_later_run_is_marked_everywhere_and_stays_so_through_an_export():
     ]
     assert visitor.get("/challenges/c/main/?entries=all").text.count("Had seen the inputs") == 1
     table = visitor.get("/challenges/c/main/board.csv?entries=all").text.splitlines()
-    assert [line.rpartition(",")[2] for line in table] == ["seen_inputs", "False", "True"]
+    assert [row["seen_inputs"] for row in csv.DictReader(table)] == ["False", "True"]
     assert "entry2 (seen)" in visitor.get("/challenges/c/main/board.tex?entries=all").text
 
     archive = io.BytesIO()
