@@ -10,7 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
+
+IN_MEMORY_BYTES = 2**22
 
 
 class StorageFailure(OSError):
@@ -32,14 +35,20 @@ def is_disk_full(error: BaseException | None) -> bool:
 
 def verify(name: str, opened: File) -> File:
     """If the name ends in a hash, read the whole file first, so that no wrong byte is ever handed on."""
-    if expected := re.search(r"[0-9a-f]{64}$", name):
-        digest = hashlib.sha256()
-        for chunk in opened.chunks(2**20):
-            digest.update(chunk)
-        if digest.hexdigest() != expected[0]:
-            opened.close()
-            raise DamagedFile(f"The stored file {name} is damaged: its content does not match its hash.")
-        opened.seek(0)
+    expected = re.search(r"[0-9a-f]{64}$", name)
+    if not expected:
+        return opened
+    start = opened.read(IN_MEMORY_BYTES)
+    digest = hashlib.sha256(start)
+    while chunk := opened.read(IN_MEMORY_BYTES):
+        digest.update(chunk)
+    if digest.hexdigest() != expected[0]:
+        opened.close()
+        raise DamagedFile(f"The stored file {name} is damaged: its content does not match its hash.")
+    if len(start) < IN_MEMORY_BYTES:  # Most files need not be read twice.
+        opened.close()
+        return ContentFile(start, name)
+    opened.seek(0)
     return opened
 
 

@@ -63,6 +63,15 @@ def test_the_file_of_a_check_is_verified_too(player):
     assert "does not match its hash" in Job.objects.get(kind="check").error
 
 
+def test_a_large_file_is_verified_to_its_last_byte(player):
+    data = bytes(2 * storage.IN_MEMORY_BYTES + 1)
+    stored = StoredFile.write(File("a", data))
+    assert stored.read().data == data
+    Path(default_storage.path(stored.key)).write_bytes(data[:-1] + b"!")
+    with pytest.raises(storage.DamagedFile):
+        default_storage.open(stored.key)
+
+
 def test_storing_a_file_again_repairs_it(player):
     stored = StoredFile.keep(File("a", b"right"))
     damage(stored)
