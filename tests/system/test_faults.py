@@ -88,6 +88,9 @@ class Team:
     def look_up(self, entry, column):
         sql = f"""SELECT {column} FROM leaderboard_entry entry JOIN leaderboard_job job
             ON job.kind = 'score' AND job.key = CAST(entry.id AS TEXT) WHERE entry.public_id = '{entry}'"""
+        return self.execute(sql)
+
+    def execute(self, sql):
         if url := self.site.env.get("DATABASE_URL"):
             import psycopg
 
@@ -96,6 +99,7 @@ class Team:
             database = sqlite3.connect(self.site.data / "goldboard.sqlite3")
         with closing(database):
             [(value,)] = database.execute(sql).fetchall()
+            database.commit()
         return value
 
     def is_scored_once(self, entry):
@@ -109,8 +113,17 @@ class Held:
     def __init__(self, team):
         self.data = fresh_entry()
         self.path = stored_path(team.site, self.data)
-        os.mkfifo(self.path)
+        scorers = team.site.pids(SCORERS)
+        for pid in scorers:
+            os.kill(pid, signal.SIGSTOP)
         self.id = team.upload(self.data)
+        self.path.unlink()
+        os.mkfifo(self.path)
+        # A team has one worker at a time, and its other entries must not wait for this one.
+        job = team.look_up(self.id, "job.id")
+        team.execute(f"UPDATE leaderboard_job SET team_id = NULL WHERE id = {job} RETURNING id")
+        for pid in scorers:
+            os.kill(pid, signal.SIGCONT)
         eventually(lambda: team.look_up(self.id, "entry.status") == "scoring")
 
     def repair(self):
