@@ -84,11 +84,11 @@ def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
             entry.result = result
             entry.save(update_fields=["result"])
         boards.invalidate(board)
-        lines, known = ranking.lines(board, "public"), significance.stored(board, "public")
+        lines, known = ranking.list_entries(board, "public"), significance.stored(board, "public")
         for line in lines:
-            score = line.metrics[board.metric]
+            score = line.score
             known.intervals[str(line.result_id)] = [score - 0.01, score + 0.01]
-        for view, shown in {"all": lines, "best": ranking.best_per_team(lines)}.items():
+        for view, shown in {"all": lines, "best": ranking.best_per_team(board, lines)}.items():
             members = significance.members(shown)
             ranges = [[max(1, place - 2), place + 2, place <= 3] for place in range(1, len(members) + 1)]
             known.rankings[view] = {"members": members, "ranges": ranges, "too_few_blocks": False}

@@ -1,7 +1,8 @@
 // Draws each .figure from the JSON inside it. plotly.js is fetched only once a page has one.
 
 const SAVED_WIDTH = 720;
-const NUMBERED_COLUMN = 28;
+const NUMBERED_COLUMN = 30;
+const ROW_NAMES = 200;
 const dark = matchMedia("(prefers-color-scheme: dark)");
 let plotly;
 
@@ -38,10 +39,13 @@ function link(element) {
   element.on("plotly_unhover", () => element.classList.remove("linked"));
 }
 
-// Where a heat map's numbers would run together, the table has them.
-function legible(trace, width, color) {
-  const crowded = trace.type === "heatmap" && width / trace.x.length < NUMBERED_COLUMN;
-  return { ...trace, textfont: { ...trace.textfont, color }, ...(crowded && { texttemplate: "" }) };
+// A heat map keeps room for its numbers. On a narrow screen, it scrolls sideways.
+function widen(element, [trace]) {
+  const width = trace?.type === "heatmap" && trace.texttemplate ? ROW_NAMES + NUMBERED_COLUMN * trace.x.length : 0;
+  if (width <= element.clientWidth) return {};
+  element.style.overflow = "auto hidden";
+  element.tabIndex = 0;
+  return { width };
 }
 
 async function draw(element) {
@@ -52,8 +56,9 @@ async function draw(element) {
   source.remove();
   element.style.minHeight = `${layout.height ?? 450}px`;
   await loadPlotly(element.dataset.plotly);
-  const traces = data.map((trace) => legible(trace, element.clientWidth, theme(element, layout).font.color));
-  await Plotly.newPlot(element, traces, { ...layout, ...theme(element, layout) }, { responsive: true, displayModeBar: false });
+  const colours = theme(element, layout);
+  const traces = data.map((trace) => ({ ...trace, textfont: { ...trace.textfont, color: colours.font.color } }));
+  await Plotly.newPlot(element, traces, { ...layout, ...colours, ...widen(element, data) }, { responsive: true, displayModeBar: false });
   if (element.dataset.link) link(element);
   dark.addEventListener("change", () => recolour(element, layout));
   const button = element.parentElement.querySelector("[data-save]");

@@ -136,7 +136,7 @@ def _heat_map(
     }
     if size <= MAX_WRITTEN:
         trace |= {"text": [[text or "" for text in row] for row in grid("text")], "texttemplate": "%{text}"}
-        trace["textfont"] = {"color": INK, "size": 11}
+        trace["textfont"] = {"color": INK}
     pitch = max(16 if size <= MAX_WRITTEN else 12, min(32, 480 // size))
     step = 1 if size <= 12 else 5 * math.ceil(size / 40)
     frame: Spec = {

@@ -115,7 +115,7 @@ class AnalysisRequest:
     @property
     def formats(self) -> dict[str, str]:
         as_entry = self.analysis.as_entry and not self.withheld_file
-        return output.FORMATS | ({output.AS_ENTRY: "As an entry"} if as_entry else {})
+        return output.FORMATS | ({output.AS_ENTRY: "The ensemble as an entry"} if as_entry else {})
 
     def table(self) -> output.RenderedTable:
         return output.read(self.job, output.RENDERED, output.RenderedTable)

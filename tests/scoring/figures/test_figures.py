@@ -71,3 +71,10 @@ def test_no_figure_uses_webgl_or_lets_a_name_through_as_markup():
                 assert {trace.type for trace in figure.data} <= {"bar", "scatter", "heatmap"}
                 assert "<i>" not in str(figure.update_traces(customdata=None).to_dict())
     assert drawn >= {name for name, analysis in CATALOGUE.items() if analysis.figure} - {"by_field"}
+
+
+def test_right_and_wrong_cells_of_a_confusion_differ_in_colour_and_show_their_counts():
+    heat = CATALOGUE["confusion"].run(slots_study(), {"entry": "c1"}).figure().data[0]
+    cells = [(r == c, z) for r, row in enumerate(heat.z) for c, z in enumerate(row) if z is not None]
+    assert {(diagonal, z > 0) for diagonal, z in cells} == {(True, True), (False, False)}
+    assert sum(int(text) for row in heat.text for text in row if text) == 6

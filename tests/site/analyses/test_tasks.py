@@ -9,7 +9,7 @@ from django.test import Client
 
 from leaderboard.services.demo import tour
 from scoring.tasks import BUILT_IN, task_class
-from tests.support import analyses, dialogues, factories
+from tests.support import analyses, dialogues, factories, schema_guided
 
 TEAMS = range(3)
 
@@ -38,6 +38,20 @@ def states():
     return {}, {"gold": file(0)}, [file(0.2 + 0.2 * n) for n in TEAMS]
 
 
+def frames():
+    def file(wrong):
+        right = schema_guided.STATES
+        swapped = [
+            {service: other.get(service, schema_guided.state()) for service in own}
+            for own, other in zip(right, right[::-1], strict=True)
+        ]
+        given = [schema_guided.dialogue(*(swapped if n < wrong else right), name=f"d{n}") for n in range(6)]
+        return dialogues.as_file(given).data
+
+    files = {"gold": file(0), "schema": dialogues.as_file(schema_guided.SCHEMA).data}
+    return {"ontology": "schema"}, files, [file(1 + n) for n in TEAMS]
+
+
 def pilot():
     gold = dialogues.simulated()
     files = {
@@ -53,7 +67,7 @@ def pilot():
 
 @pytest.mark.parametrize("task", BUILT_IN)
 def test_every_analysis_runs(task):
-    plain = {"dst-segments": tracking, "dst-turns": states}.get(task, assistant)
+    plain = {"dst-segments": tracking, "dst-turns": states, "dst-frames": frames}.get(task, assistant)
     make = pilot if task_class(task).needs_role else plain
     options, files, predictions = make()
     entries = [

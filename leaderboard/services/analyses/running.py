@@ -1,3 +1,0 @@
-from leaderboard.services.analyses import worker
-
-__all__ = ["worker"]
