@@ -17,7 +17,7 @@ Entries = Source | Entry | Iterable[Source | Entry]
 def read_entries(test_set: TestSet, entries: Entries) -> Iterator[Entry]:
     """One at a time, to spare memory. After the last, raises InputError with the errors of all refused."""
     errors: list[Problem] = []
-    for _, result in try_entries(test_set, entries):
+    for _, result in try_entries(test_set, entries, verify=True):
         if isinstance(result, InputError):
             errors += result.problems
         else:
@@ -26,14 +26,18 @@ def read_entries(test_set: TestSet, entries: Entries) -> Iterator[Entry]:
         raise InputError(*errors)
 
 
-def try_entries(test_set: TestSet, entries: Entries) -> Iterator[tuple[str, Entry | InputError]]:
+def try_entries(
+    test_set: TestSet, entries: Entries, verify: bool = False
+) -> Iterator[tuple[str, Entry | InputError]]:
     """Each entry's name, with the entry or the reason why it is refused."""
     sources = [entries] if isinstance(entries, str | PathLike | File | Entry) else list(entries)
     for source, name in zip(sources, _names(sources), strict=True):
         try:
-            entry = (
-                source if isinstance(source, Entry) else test_set.read(replace(as_file(source), name=name))
-            )
+            entry = source
+            if not isinstance(entry, Entry):
+                entry = test_set.read(replace(as_file(entry), name=name))
+                if verify:
+                    test_set.verify(entry)
             yield name, replace(entry, name=name)
         except InputError as error:
             yield name, error

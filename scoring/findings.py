@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.items import Column, T, U
-from scoring.problems import EXAMPLES, InputError, Note, Problem
+from scoring.problems import EXAMPLES, InputError, Note, Objection, Problem
 
 Place = Callable[[int], str]
 """Names where a row is, such as "line 7". It is called for the few examples only."""
@@ -75,6 +75,16 @@ class Findings:
 
     def note(self, text: str) -> None:
         self._notes.append(Note(self.file, text, ""))
+
+    def refuse_most(self, causes: Iterable[Cause], rows: int) -> None:
+        """Make errors of warnings that hold for most of several rows, since the score would mean nothing."""
+        for cause in causes:
+            if cause in self._found and self._found[cause].count * 2 > rows > 1:
+                self._found[cause] = replace(self._found[cause], hint="Most rows are so, and must be fixed.")
+                self._strict.add(cause)
+
+    def defer(self, objection: Objection) -> None:
+        self._notes.append(objection)
 
     def read(self, column: Column[T], parse: Callable[[T, list[Remark]], U], place: Place) -> Column[U]:
         """Parse each distinct value once. What `parse` adds to its list counts for each row of the value."""

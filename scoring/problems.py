@@ -28,12 +28,36 @@ class Note(Problem):
     """How a file was understood, such as which column was read. Nothing needs fixing."""
 
 
+@dataclass(frozen=True)
+class Objection(Problem):
+    """A reason to refuse an entry that a format check must not give, since it tells of the hidden gold."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    column: str
+    """What to give as the role's column in order to choose it."""
+    sample: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class AmbiguousColumn(Problem):
+    """A role whose column cannot be told, with those that a person may choose from."""
+
+    role: str = ""
+    candidates: tuple[Candidate, ...] = ()
+
+
 class InputError(Exception):
     """Bad input. It is the only exception that reading a file may raise."""
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
         self.problems = problems
+
+    @property
+    def questions(self) -> list[AmbiguousColumn]:
+        return [problem for problem in self.problems if isinstance(problem, AmbiguousColumn)]
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))

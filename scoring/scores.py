@@ -8,6 +8,7 @@ from scoring.breakdowns import Row
 from scoring.entries import Entries, read_entries, try_entries
 from scoring.files import Source, as_file
 from scoring.findings import input_error, quote
+from scoring.formats.declaration import Declaration
 from scoring.problems import InputError, Problem
 from scoring.tasks.base import Options
 from scoring.testset import Entry, TestSet
@@ -29,6 +30,7 @@ def load(
     entry_columns: Mapping[str, str] | None = None,
     partial: bool = False,
     options: Mapping[str, Any] | None = None,
+    declaration: Declaration | None = None,
 ) -> TestSet:
     """A test set from its gold or, only to check entries, from its public `inputs`."""
     settings = Options(
@@ -40,6 +42,7 @@ def load(
         entry_columns=entry_columns or {},
         partial=partial,
         options=options or {},
+        declaration=declaration,
     )
     if gold is not None:
         return TestSet.load(task, as_file(gold), settings)

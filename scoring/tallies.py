@@ -19,9 +19,19 @@ Key = int | Callable[[Fact], str]
 def shares(right: Mask, where: Mask | None = None) -> Tally:
     """(right, total) per item, counting only the items `where` says."""
     total = np.ones(len(right), dtype=bool) if where is None else where
-    table = np.column_stack([right & total, total])
-    rows, numbers = np.divmod(np.flatnonzero(table), 2)
-    return Tally(("all",), 2, count_cells(rows, numbers, (len(right), 2)))
+    cells = np.flatnonzero(np.column_stack([right & total, total]))
+    ends = np.r_[0, np.cumsum(np.add(right & total, total, dtype=np.int8))].astype(np.int32)
+    matrix = (np.ones(len(cells), dtype=np.int32), (cells & 1).astype(np.int32), ends)
+    return Tally(("all",), 2, sparse.csr_array(matrix, shape=(len(right), 2)))
+
+
+def distinct(codes: Indices, limit: int) -> tuple[Indices, Indices]:
+    """The sorted distinct codes, all below `limit`, and where each code stands among them."""
+    if limit > 4 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    is_used = np.zeros(limit, dtype=bool)
+    is_used[codes] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[codes]
 
 
 class Comparison:
@@ -32,7 +42,7 @@ class Comparison:
 
     def __init__(self, gold: Labels, predicted: Labels, ignore: Mapping[str, int] | None = None) -> None:
         stride = max(len(predicted.values), 1)
-        pairs, self._pair_of_item = np.unique(gold.codes * stride + predicted.codes, return_inverse=True)
+        pairs, self._pair_of_item = distinct(gold.codes * stride + predicted.codes, len(gold.values) * stride)
         self._pairs = len(pairs)
         self._answered = answered(predicted)
 

@@ -18,9 +18,10 @@ from scoring.files import File
 from scoring.findings import input_error, quote
 from scoring.formats import facts, gold_facts
 from scoring.formats.archives import unpack
+from scoring.formats.declaration import Declaration
 from scoring.formats.json import parse_json
 from scoring.items import MISSING, Column, Indices, Items, Label, Labels, answered, occurrences
-from scoring.problems import Note, Problem
+from scoring.problems import InputError, Note, Objection, Problem
 from scoring.tasks import task_class
 from scoring.tasks.base import Options, Task, Turn
 
@@ -47,6 +48,8 @@ class Entry:
     warnings: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
     """How the file was understood, such as which column was read. Show them with every result."""
+    objections: tuple[Problem, ...] = ()
+    """What `TestSet.verify` will refuse it for. A format check must not show them."""
 
     @property
     def coverage(self) -> float:
@@ -111,7 +114,19 @@ class TestSet:
             if facts.holds_facts(plain, key):
                 return replace(self._read_labels(plain, self.task.options.partial, key), sha256=file.sha256)
         labels, problems = task.read_entry(plain, self.items)
-        return Entry(file.name, file.sha256, labels, *_sort_out(problems))
+        objections = tuple(problem for problem in problems if isinstance(problem, Objection))
+        return Entry(file.name, file.sha256, labels, *_sort_out(problems), objections)
+
+    def verify(self, entry: Entry, rows: Indices | None = None) -> None:
+        """Refuse an entry for what only the gold shows, going by the labels of `rows` or of all items."""
+        if entry.objections:
+            raise InputError(*entry.objections)
+        if self.gold[0] is not MISSING:
+            self.task.verify(entry.name, self.gold, entry.labels, rows)
+
+    @property
+    def declaration(self) -> Declaration | None:
+        return self.task.declaration
 
     def read_run(self, file: File) -> Entry:
         """The `record`s of a live run, which may have ended early."""
@@ -200,8 +215,13 @@ class TestSet:
             marks = [f"{s}\0{p}\0{text}" for (s, p), text in zip(places, texts or [""] * size, strict=True)]
         elif texts:
             marks = [f"{text}\0{number}" for text, number in occurrences(texts)]
-        else:
+        elif self.task.options.format == 1:
             marks = [f"\0{row}\0{size}" for row in range(size)]
+        else:
+            # Unrelated test sets may well number their items alike.
+            is_numbered = all(name.isdecimal() and len(name) < 7 for name in self.items.ids)
+            kind = hashlib.sha256(repr((size, sorted(self.task.classes))).encode()).hexdigest()
+            marks = [f"\0{name}\0{kind if is_numbered else ''}" for name in self.items.ids]
         return [hashlib.blake2b(mark.encode(), digest_size=8).hexdigest() for mark in marks]
 
     @property
@@ -242,5 +262,5 @@ def _read_gold(task: Task, file: File) -> tuple[Items, Labels, list[Problem]]:
 
 
 def _sort_out(problems: Sequence[Problem]) -> tuple[tuple[Problem, ...], tuple[str, ...]]:
-    warnings = tuple(problem for problem in problems if not isinstance(problem, Note))
+    warnings = tuple(problem for problem in problems if not isinstance(problem, Note | Objection))
     return warnings, tuple(problem.cause for problem in problems if isinstance(problem, Note))

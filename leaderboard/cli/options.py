@@ -23,7 +23,7 @@ def _option(
     )
 
 
-_COLUMN = "id, session, turn, text, intent or slots, and its name, dotted path or number. May be repeated."
+_COLUMN = "a role such as id, text, input, group or label, and its name, dotted path or number."
 _OPTIONS = [
     _option("task", str, "Such as intent, intent-slots or dst-segments.", inspect.Parameter.empty, "NAME"),
     _option("gold", Path | None, "The labelled test set: a file, folder or zip."),
@@ -63,9 +63,7 @@ def _wrap(command: Command, options: list[inspect.Parameter]) -> Command:
             wanted = "either --gold or --inputs" if "inputs" in given else "--gold"
             raise typer.BadParameter(f"Give {wanted}.", param_hint="--gold")
         columns: dict[str, Any] = {
-            f"{side}_columns": dict(
-                assignments(given.pop(f"{side}_column"), f"--{side}-column", "intent=prediction")
-            )
+            f"{side}_columns": _columns(given.pop(f"{side}_column"), f"--{side}-column")
             for side in ("gold", "entry")
         }
         own = dict(assignments(given.pop("option"), "--option", "values=any"))
@@ -75,6 +73,14 @@ def _wrap(command: Command, options: list[inspect.Parameter]) -> Command:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _columns(values: list[str] | None, option: str) -> dict[str, str]:
+    """A role that is given several times gets all of those columns."""
+    found: dict[str, list[str]] = {}
+    for role, name in assignments(values, option, "label=prediction"):
+        found.setdefault(role, []).append(name)
+    return {role: ",".join(names) for role, names in found.items()}
 
 
 def assignments(values: list[str] | None, option: str, example: str) -> list[tuple[str, str]]:

@@ -27,11 +27,12 @@ def score(
     from scoring import scores
 
     print_messages(test_set.warnings)
+    if not as_json:
+        print_messages((f"gold: {note}." for note in test_set.notes), "note")
     results = scores.score(test_set, entries)
     if as_json:
         print_json([result.to_json() for result in results])
         return
-    print_messages((f"gold: {note}." for note in test_set.notes), "note")
     for result in results:
         print_messages((f"{result.entry.name}: {note}." for note in result.entry.notes), "note")
         print_messages(result.entry.warnings)

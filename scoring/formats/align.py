@@ -29,26 +29,46 @@ def match(
     place: Place,
     findings: Findings,
     partial: bool = False,
+    describe: Place | None = None,
 ) -> Indices:
     """For each item's key in `expected`, the row of `given` that has it, or -1 in a partial entry."""
     if given == expected:
         return np.arange(len(items))
     index = {key: item for item, key in enumerate(expected)}
-    return invert(items, np.array([index.get(key, -1) for key in given], np.intp), place, findings, partial)
+    return invert(
+        items, np.array([index.get(key, -1) for key in given], np.intp), place, findings, partial, describe
+    )
 
 
-def invert(items: Items, item_of_row: Indices, place: Place, findings: Findings, partial: bool) -> Indices:
+def invert(
+    items: Items,
+    item_of_row: Indices,
+    place: Place,
+    findings: Findings,
+    partial: bool,
+    describe: Place | None = None,
+) -> Indices:
     """The row of each item, from the item of each row, which is -1 for a row that is not in the test set."""
-    known = np.flatnonzero(item_of_row >= 0)
     rows = np.full(len(items), -1)
+    rows[item_of_row] = np.arange(len(item_of_row))
+    if len(item_of_row) == len(rows) and min(item_of_row.min(), rows.min()) >= 0:
+        return rows
+    known = np.flatnonzero(item_of_row >= 0)
+    rows.fill(-1)
     rows[item_of_row[known[::-1]]] = known[::-1]
     absent = np.flatnonzero(rows < 0).tolist()
     partial = partial and len(known) > 0
+    if not len(known) and len(item_of_row):
+        hint = (
+            "Use the ids of the inputs file that was handed out, and check that this is the right test set."
+        )
+        findings.add_rows(Cause(EXTRA.text, hint, fatal=True), range(len(item_of_row)), place)
+        return rows
     cause = ABSENT
     if partial:
         covered = len(items) - len(absent)
         cause = Cause(f"covers {covered:,} of {len(items):,} items", "The missing ones count as wrong.")
-    findings.add_rows(cause, absent, lambda item: f"id {quote(items.ids[item])}")
+    findings.add_rows(cause, absent, describe or (lambda item: f"id {quote(items.ids[item])}"))
     findings.add_rows(IGNORED if partial else EXTRA, np.flatnonzero(item_of_row < 0).tolist(), place)
     findings.add_rows(TWICE, known[rows[item_of_row[known]] != known].tolist(), place)
     return rows

@@ -1,7 +1,8 @@
-"""Plain files, gzip and zip, as one list of plain files."""
+"""Plain files, gzip, zip and tar, as one list of plain files."""
 
 import gzip
 import io
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -14,9 +15,19 @@ MAX_NESTING = 3
 MAX_MEMBERS = 20_000
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+TAR = (b"ustar\0", b"ustar ")
 GZIP = b"\x1f\x8b"
 OTHER_ARCHIVES = (b"Rar!\x1a", b"7z\xbc\xaf", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd")
-DAMAGE = (OSError, EOFError, ValueError, RuntimeError, OverflowError, zlib.error, zipfile.BadZipFile)
+DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    OverflowError,
+    zlib.error,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -50,6 +61,11 @@ def base_name(file: File) -> str:
     return PurePosixPath(file.name).name.lower()
 
 
+def is_workbook(file: File) -> bool:
+    """For a file that `unpack` gave, which leaves no other zip as it is."""
+    return file.data.startswith(ZIP)
+
+
 def is_readme(file: File) -> bool:
     return base_name(file).startswith("readme")
 
@@ -63,16 +79,44 @@ class _Unpacker:
         self.members = 0
 
     def files(self, file: File, depth: int) -> Iterator[File]:
-        if file.data.startswith(OTHER_ARCHIVES) or file.data[257:263] in (b"ustar\0", b"ustar "):
+        if file.data.startswith(OTHER_ARCHIVES):
             raise input_error(self.name, "is a kind of archive that is not read here", "Use zip or gzip.")
-        if not file.data.startswith((GZIP, *ZIP)):
+        is_tar = file.data[257:263] in TAR and b"\0" in file.data[:257]
+        if not is_tar and not file.data.startswith((GZIP, *ZIP)):
             yield file
             return
         if depth == MAX_NESTING:
             cause = f"has archives nested more than {MAX_NESTING} deep"
             raise input_error(self.name, cause, "Pack the file once, or send it as it is.")
-        for member in self._gunzip(file) if file.data.startswith(GZIP) else self._unzip(file):
+        if file.data.startswith(ZIP):
+            # Counted before the directory is parsed, which is the slow part of a zip of countless files.
+            self._count(file.data.count(b"PK\x01\x02"))
+            with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+                members = archive.infolist()
+            if any(info.filename == "xl/workbook.xml" for info in members):
+                for info in members:
+                    self._spend_on(info)
+                yield file
+                return
+        unpacker = self._untar if is_tar else self._gunzip if file.data.startswith(GZIP) else self._unzip
+        for member in unpacker(file):
             yield from self.files(member, depth + 1)
+
+    def _untar(self, file: File) -> Iterator[File]:
+        with tarfile.open(fileobj=io.BytesIO(file.data), mode="r:") as archive:
+            for info in archive:
+                self._count(1)
+                path = PurePosixPath(info.name.encode(errors="replace").decode())
+                is_wanted = info.isfile() and not info.issparse() and not any(map(_is_clutter, path.parts))
+                if is_wanted and (stream := archive.extractfile(info)):
+                    yield File(str(path), stream.read())
+
+    def _count(self, members: int) -> None:
+        self.members += members
+        if self.members > MAX_MEMBERS:
+            raise input_error(
+                self.name, f"holds more than {MAX_MEMBERS:,} files", "Pack only what is needed."
+            )
 
     def _gunzip(self, file: File) -> Iterator[File]:
         chunks = []
@@ -83,12 +127,6 @@ class _Unpacker:
         yield File(file.name.removesuffix(".gz"), b"".join(chunks))
 
     def _unzip(self, file: File) -> Iterator[File]:
-        # Counted before the directory is parsed, which is the slow part of a zip of countless files.
-        self.members += file.data.count(b"PK\x01\x02")
-        if self.members > MAX_MEMBERS:
-            raise input_error(
-                self.name, f"holds more than {MAX_MEMBERS:,} files", "Pack only what is needed."
-            )
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
                 raise input_error(
@@ -98,14 +136,15 @@ class _Unpacker:
                 path = PurePosixPath(info.filename.replace("\\", "/"))
                 if info.filename.endswith(("/", "\\")) or any(map(_is_clutter, path.parts)):
                     continue
-                if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    # zipfile puts no bound on what one read of the other methods unpacks.
-                    raise input_error(
-                        self.name, "uses an unusual compression method", "Pack it as a plain zip."
-                    )
-                self._spend(info.file_size)
+                self._spend_on(info)
                 with archive.open(info) as stream:
                     yield File(str(path), stream.read(info.file_size + 1))
+
+    def _spend_on(self, info: zipfile.ZipInfo) -> None:
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # zipfile puts no bound on what one read of the other methods unpacks.
+            raise input_error(self.name, "uses an unusual compression method", "Pack it as a plain zip.")
+        self._spend(info.file_size)
 
     def _spend(self, size: int) -> None:
         self.size += size

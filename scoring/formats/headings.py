@@ -13,12 +13,16 @@ USUAL_NAMES = {
     "turn": "turn turn_id turn_index turn_idx utter_index",
     "text": "text query utterance utt sentence user_query input question message tokens words seq_in "
     "用户query 文本",
-    "intent": "intent intents intent_name intent_label label labels label_text label_name category class "
-    "意图",
-    "slots": "slots slot tags slot_tags slot_labels bio bio_tags seq_out ner_tags annot_utt annotation "
-    "slot_annotation tagged tagged_query tagged_text semantic_tagged entities 槽位",
 }
 ROLE_OF = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
+INPUT = re.compile(
+    r"(text|sentence|sent|question|query|input|premise|hypothesis|aspect|aspect_term|context|passage|paragraph"
+    r"|claim|title|headline|document|source|src|prompt|history|speaker|tweet|review|comment|post|phrase"
+    r"|content|body|article)(_?[0-9]|_[ab])?",
+    re.IGNORECASE,
+)
+GROUPS = ("group", "locale", "language", "lang", "dialect")
+CONFIDENCE = {"confidence", "conf", "score", "prob", "proba", "probability", "certainty", "std"}
 SIDES = {
     "entry": {"pred", "preds", "predicted", "prediction", "predictions", "hyp", "hypothesis", "output"},
     "gold": {"gold", "true", "truth", "ground", "ref", "reference", "target", "expected", "actual"},
@@ -27,11 +31,16 @@ PANDAS_INDEX = ("", "Unnamed: 0")
 
 
 class Meaning(NamedTuple):
-    """Of "predIntent": the role "intent", the side "entry", and the plain name "intent"."""
+    """Of "predIntent": no key's role, the side "entry", and the plain name "intent"."""
 
     role: str
     side: str
     plain: str
+
+    @property
+    def is_side_only(self) -> bool:
+        """Whether it says no more than "prediction" or "y_true" does."""
+        return bool(self.side) and self.plain in ("", "y")
 
 
 def meaning(name: str) -> Meaning:
@@ -43,5 +52,4 @@ def _meaning(name: str) -> Meaning:
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
     side = next((side for side, marks in SIDES.items() if marks.intersection(words)), "")
     plain = "_".join(word for word in words if word not in SIDES.get(side, ()))
-    role = ROLE_OF.get(plain, "intent" if side and plain in ("", "y") else "")
-    return Meaning("" if side and role in KEYS else role, side, plain)
+    return Meaning("" if side else ROLE_OF.get(plain, ""), side, plain)

@@ -1,6 +1,8 @@
 """JSON and JSON Lines, with faults put in words and placed by line."""
 
+import ast
 import json
+import math
 import re
 from itertools import compress, count
 from typing import Any
@@ -10,10 +12,13 @@ import msgspec
 from scoring.files import File
 from scoring.findings import Place, input_error, quote, suggestion
 from scoring.formats.archives import single
-from scoring.formats.text import check_lines, decode, split_lines
+from scoring.formats.limits import check_lines, check_structures
+from scoring.formats.text import decode, split_lines
 from scoring.problems import InputError
 
 HINT = "Write it with a JSON library: double quotes, no comments, no trailing commas, no NaN."
+MAX_LITERAL = 10_000
+"""How much of a cell Python's own parser is given."""
 KINDS = {"str": "text", "int": "a whole number", "array": "a list", "object": "an object", "null": "null"}
 
 
@@ -23,7 +28,7 @@ def read_json(file: File, shape: Any = Any, hint: str = "See the task's format."
 
 
 def parse_json(name: str, text: str, shape: Any = Any, hint: str = "") -> Any:
-    _check_nul(name, text)
+    _check_text(name, text)
     try:
         return msgspec.json.decode(text, type=shape, strict=False)
     except msgspec.ValidationError as error:
@@ -41,7 +46,7 @@ def parse_records(name: str, text: str) -> tuple[list[Any], Place]:
     if not _is_json(lines[numbers[0] - 1]) or len(numbers) == 1:
         whole = parse_json(name, text)
         return whole if isinstance(whole, list) else [whole], lambda row: f"record {row + 1}"
-    _check_nul(name, text)
+    _check_text(name, text)
     records: list[Any] = []
     try:
         records.extend(map(msgspec.json.decode, filter(None, filled)))
@@ -86,8 +91,50 @@ def to_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _check_nul(name: str, text: str) -> None:
-    """No label needs this character, and PostgreSQL cannot store it."""
+def as_cell(value: Any, keep_lists: bool = False) -> str:
+    """A JSON value as a table holds it."""
+    if isinstance(value, str):
+        return value.strip()
+    if value is None:
+        return ""
+    if isinstance(value, list) and not keep_lists and set(map(type, value)) <= {str}:
+        return " ".join(value).strip()
+    is_whole = isinstance(value, float) and value.is_integer()
+    return msgspec.json.encode(int(value) if is_whole else value).decode().strip('"')
+
+
+def plain_values(name: str, values: Any) -> Any:
+    """What another parser gave, held to the rules of JSON."""
+    try:
+        return parse_json(name, msgspec.json.encode(values, enc_hook=str).decode())
+    except (TypeError, UnicodeError) as error:
+        raise input_error(name, "has values that are neither text nor numbers", "Save it as CSV.") from error
+
+
+def parse_literal(cell: str) -> Any:
+    """A cell of JSON, or of the list or dict that pandas prints. Raises ValueError for any other."""
+    try:
+        try:
+            return msgspec.json.decode(cell.replace("\\u0000", ""))
+        except msgspec.DecodeError:
+            # Through JSON, which refuses what Python's escapes can write but no text can hold.
+            text = msgspec.json.encode(ast.literal_eval(cell[:MAX_LITERAL]))
+            return msgspec.json.decode(text.replace(b"\\u0000", b""))
+    except (RecursionError, SyntaxError, TypeError, MemoryError, msgspec.MsgspecError) as error:
+        raise ValueError("it is neither JSON nor a Python literal") from error
+
+
+def parse_number(cell: str) -> float:
+    """A finite number. Raises ValueError for any other cell, and for 1,234, which could be two numbers."""
+    is_decimal_comma = "," in cell and not re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", cell)
+    if not math.isfinite(number := float(cell.replace(",", ".") if is_decimal_comma else cell)):
+        raise ValueError("it is not a finite number")
+    return number
+
+
+def _check_text(name: str, text: str) -> None:
+    check_structures(name, text)
+    # No label needs this character, and PostgreSQL cannot store it.
     if "\\" in text and (at := text.find("\\u0000")) >= 0:
         line = text.count("\n", 0, at) + 1
         raise input_error(name, "has a NUL character, written \\u0000", "Remove it.", f"line {line}")

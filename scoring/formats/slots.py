@@ -1,6 +1,5 @@
 """The ways of writing an utterance's slots: <slot>tags</slot>, [slot : brackets], BIO tags and JSON."""
 
-import ast
 import re
 from collections.abc import Sequence
 from itertools import islice, repeat
@@ -9,6 +8,7 @@ import msgspec
 import numpy as np
 
 from scoring.findings import Cause, Findings, Place, Remark, quote
+from scoring.formats.json import parse_literal
 from scoring.formats.text import composed, squash
 from scoring.items import Column
 
@@ -17,8 +17,6 @@ Mention = tuple[str, str, int, int]
 Mentions = tuple[Mention, ...]
 Values = tuple[tuple[str, str], ...]
 NOWHERE = (-1, -1)
-MAX_LITERAL = 10_000
-"""How much of a cell Python's own parser is given."""
 
 BROKEN = Cause(
     "slot tags are unbalanced or nested", "Close each tag before the next opens. Such rows get no slots."
@@ -32,10 +30,12 @@ UNEVEN = Cause("rows have more or fewer tags than words", "Give one tag per word
 BAD_JSON = Cause("slots have another shape", 'Write them as {"slot": ["value", ...]}.', fatal=True)
 
 TAG = re.compile(r"<(/?)(\w[\w .:-]{0,99}+)>")
-TAGGED = re.compile(r"<(\w[\w .:-]{0,99}+)>([^<]*+)</\1>")
+TAGGED = re.compile(r"<(\w[\w .:-]{0,99}+)>\s*+((?:[^<]*[^<\s])?)\s*+</\1>")
 BRACKET = re.compile(r"\[\s?([^\W\d][\w.-]{0,99}+)\s?:")
 BRACKETED = re.compile(BRACKET.pattern + r"\s*+((?:[^\[\]]*[^\[\]\s])?)\s*\]")
-BIO = re.compile(r"(?:(?:O|[BIES]-\S++)(?:\s++|$))++")
+BIO = re.compile(r"(?:(?:O|[BIESLU](?:-\S++)?)(?:\s++|$))++")
+UNTYPED = "span"
+"""The slot of a bare B or I tag."""
 LIST_MARKS = str.maketrans("[]'\",", "     ")
 STRUCTURE = re.compile(r"""\{\s*["'}]|\[\s*(\{|\]|[\[(]\s*["'])""")
 """The start of JSON, or of the dict or list that pandas writes into a cell."""
@@ -46,6 +46,21 @@ class _Named(msgspec.Struct):
     slot: str = ""
     name: str = ""
     entity: str = ""
+    role: str | None = None
+    start: int | None = None
+    end: int | None = None
+
+    def mention(self, text: str) -> Mention:
+        slot, value = self.slot or self.name or self.entity, str(self.value).strip()
+        slot = f"{slot}.{self.role}" if slot and self.role else slot
+        if self.start is None or self.end is None or not (covered := text[self.start : self.end].split()):
+            return slot, value, *NOWHERE
+        words = text.split()
+        # Offsets may count words, or include the last character.
+        if 0 <= self.start < self.end and words[self.start : self.end] == value.split() != covered:
+            return slot, value, self.start, self.end
+        start = len(f"{text[: self.start]}{text[self.start :][:1].strip() or 'x'}".split()) - 1
+        return slot, value, start, start + len(covered)
 
 
 _Structure = dict[str, list[str | int] | str | int | None] | list[_Named | tuple[str, str | int]]
@@ -55,6 +70,14 @@ def is_bio(cells: Sequence[str]) -> bool:
     """Decided for a whole column, since "O" alone could be an utterance."""
     sample = list(islice(filter(None, cells), 50))
     return sum(bool(BIO.fullmatch(_unlisted(cell))) for cell in sample) * 2 > len(sample)
+
+
+def holds_slots(cells: Sequence[str], texts: Sequence[str]) -> bool:
+    if sum(cell == text for cell, text in zip(cells, texts, strict=False)) * 2 > len(cells):
+        return True
+    # A lone tag is a class, such as <unk>, and so is a lone letter.
+    marked = any(has_markup(cell) and not TAG.fullmatch(cell) for cell in cells)
+    return marked or (is_bio(cells) and any(cell == "O" or len(cell) > 1 for cell in cells))
 
 
 def has_markup(cell: str) -> bool:
@@ -82,11 +105,11 @@ def read_bio(cell: str, text: str, remarks: list[Remark]) -> Mentions:
         return ()
     mentions, slot, start = [], "", 0
     for at, tag in enumerate([*tags, "O"]):
-        if slot and (tag[0] in "OBS" or tag[2:] != slot or tags[at - 1][0] in "ES"):
+        if slot and (tag[0] in "OBSU" or (tag[2:] or UNTYPED) != slot or tags[at - 1][0] in "ESLU"):
             mentions.append((slot, space.join(words[start:at]), start, at))
             slot = ""
         if not slot and tag != "O":
-            slot, start = tag[2:], at
+            slot, start = tag[2:] or UNTYPED, at
     return tuple(mentions)
 
 
@@ -115,11 +138,11 @@ def without_places(mentions: Mentions) -> Values:
     return tuple([mention[:2] for mention in mentions])
 
 
-def read_markup(cell: str, remarks: list[Remark]) -> Mentions:
+def read_markup(cell: str, remarks: list[Remark], text: str = "") -> Mentions:
     """One cell's slots, from any form but BIO tags."""
     cell = composed(cell)
     if STRUCTURE.match(cell):
-        return _read_json(cell, remarks)
+        return _read_json(cell, remarks, text)
     parts = TAG.split(cell)
     if len(parts) > 1:
         slots, values, plain = parts[2::6], parts[3::6], parts[::6]
@@ -135,33 +158,25 @@ def read_markup(cell: str, remarks: list[Remark]) -> Mentions:
     for before, slot, value in zip(plain, slots, values, strict=False):
         start = end + len(before.split())
         end = start + len(value.partition("||")[0].split())
-        mentions.append((slot, value, start, end))
+        mentions.append((slot, value.strip(), start, end))
     return tuple(mentions)
 
 
-def _read_json(cell: str, remarks: list[Remark]) -> Mentions:
+def _read_json(cell: str, remarks: list[Remark], text: str) -> Mentions:
     try:
-        slots = msgspec.convert(_parsed(cell), _Structure)
-    except (ValueError, RecursionError, SyntaxError, TypeError, MemoryError):
+        slots = msgspec.convert(parse_literal(cell), _Structure)
+    except ValueError:
         remarks.append(Remark(BAD_JSON, cell))
         return ()
     if isinstance(slots, list):
-        pairs = [s if isinstance(s, tuple) else (s.slot or s.name or s.entity, s.value) for s in slots]
+        named = [_Named(s[1], s[0]) if isinstance(s, tuple) else s for s in slots]
     else:
         lists = {slot: v if isinstance(v, list) else [v] for slot, v in slots.items() if v not in (None, "")}
-        pairs = [(slot, value) for slot, values in lists.items() for value in values]
-    if not all(slot for slot, _ in pairs):
+        named = [_Named(value, slot) for slot, values in lists.items() for value in values]
+    mentions = tuple(slot.mention(text) for slot in named)
+    if not all(slot for slot, *_ in mentions):
         remarks.append(Remark(BAD_JSON, cell))
-    return tuple((slot, str(value).strip(), *NOWHERE) for slot, value in pairs)
-
-
-def _parsed(cell: str) -> object:
-    try:
-        return msgspec.json.decode(cell)
-    except msgspec.DecodeError:
-        # Through JSON, which refuses what Python's escapes can write but no text can hold.
-        text = msgspec.json.encode(ast.literal_eval(cell[:MAX_LITERAL]))
-        return msgspec.json.decode(text.replace(b"\\u0000", b""))
+    return mentions
 
 
 def check_plain(cells: Sequence[str], texts: Sequence[str] | None, place: Place, findings: Findings) -> None:

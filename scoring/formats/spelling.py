@@ -1,11 +1,42 @@
-"""Names that no ontology lists. As with an ontology, their letter case does not count."""
+"""Other spellings of a known name: its letter case, and what spreadsheets and NumPy do to it."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Context, Decimal
+from functools import cache
 
 from scoring.findings import Cause, Findings, Place, quote
+from scoring.formats.text import composed
 from scoring.items import Column
 
 TWINS = Cause("names differ only in letter case", "Spell each intent and slot in one way.", fatal=True)
+NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?(e[+-]?\d\d?)?")
+WRAPPED = re.compile(
+    r"""__label__(\S+)|(?:tensor|np\.\w+)\('?([^()']+)'?\)|b'([^']+)'|\[['"]?([^][,'"]+)['"]?\]"""
+)
+
+
+def canonical(name: str) -> str:
+    """The same for 7, 007, 7.0, 7e+00 and tensor(7), and for any letter case."""
+    name = composed(name).casefold()
+    if wrapped := WRAPPED.fullmatch(name):
+        name = "".join(wrapped.groups(""))
+    return f"{Decimal(name).normalize(Context(prec=80)):f}" if NUMBER.fullmatch(name) else name
+
+
+def respeller(names: Sequence[str]) -> Callable[[str], str]:
+    """Gives the one of `names` that a cell stands for. Where none or several fit, the cell stays."""
+    known = set(names)
+
+    @cache
+    def readings() -> dict[str, str | None]:
+        found: dict[str, str | None] = {}
+        for name in known:
+            form = canonical(name)
+            found[form] = None if form in found else name
+        return found
+
+    return lambda cell: cell if cell in known else readings().get(canonical(cell)) or cell
 
 
 class Spelling(dict[str, str]):

@@ -1,25 +1,22 @@
-"""Delimited text, JSON records and parallel files, all as one table of text cells."""
+"""Any file of rows as one table of text cells."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
-from itertools import chain, islice, repeat
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
-
-import msgspec
 
 from scoring.files import File
 from scoring.findings import Place, input_error, quote
-from scoring.formats.archives import base_name, single, unpack
-from scoring.formats.delimited import MAX_COLUMNS, check_cells, read_grid
-from scoring.formats.json import parse_records
-from scoring.formats.text import MAX_LINES, check_lines, decode, split_lines
+from scoring.formats import arrays, binary, conll, toolkits
+from scoring.formats.archives import is_workbook, single, unpack
+from scoring.formats.delimited import read_delimited
+from scoring.formats.grids import SAMPLE, Grid, Header, split_header
+from scoring.formats.json import as_cell
+from scoring.formats.records import number_record, read_json_records, split_fields
+from scoring.formats.text import UNICODE, Alphabet, read_text
 
-MAX_PATH = 5
 JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d+\s*[,\]]))|(.*\n){1,3}(\[\s*)?\{\s*["]""")
-WHOLE_NUMBER = re.compile(r"\d+\.0")
-PARALLEL_FILES = ("seq.in", "seq.out", "label")
+HEADED = Header(is_certain=True)
 
 
 @dataclass(frozen=True)
@@ -28,15 +25,53 @@ class Table:
     names: Sequence[str]
     """The header, or the dotted paths of JSON fields. All empty where there is no header."""
     size: int
-    cells: Callable[[int], list[str]]
-    """One column, trimmed. A JSON list of words is joined by spaces, and other structures stay JSON."""
+    sources: Sequence[Any]
+    """Per column, an array of text or a list of JSON values."""
     place: Place
     nested: frozenset[int] = frozenset()
     """The columns that hold lists or objects."""
+    encoding: str = UNICODE
+    _arrays: dict[int, arrays.Array] = field(default_factory=dict, repr=False)
 
     @property
     def headed(self) -> bool:
         return any(self.names)
+
+    def array(self, column: int) -> arrays.Array:
+        """One column, trimmed. A JSON list of words is joined by spaces, and other structures stay JSON."""
+        if column not in self._arrays:
+            source = self.sources[column]
+            if isinstance(source, list):
+                self._arrays[column] = arrays.trim(arrays.from_texts(self.to_cells(source)))
+            else:
+                self._arrays[column] = arrays.without_decimal_zeros(source)
+        return self._arrays[column]
+
+    def cells(self, column: int) -> list[str]:
+        return self.array(column).to_pylist()
+
+    def head(self, column: int) -> list[str]:
+        """The first cells, which are enough to tell what kind of thing a column holds."""
+        source = self.sources[column]
+        if isinstance(source, list):
+            return [cell.strip() for cell in self.to_cells(source[:SAMPLE])]
+        return arrays.without_decimal_zeros(source[:SAMPLE]).to_pylist()
+
+    def to_cells(self, values: list[Any], keep_lists: bool = False) -> list[str]:
+        if set(map(type, values)) <= {str, int}:
+            return list(map(str, values))
+        try:
+            return [as_cell(value, keep_lists) for value in values]
+        except RecursionError as error:
+            raise input_error(self.file, "has JSON that is nested too deeply", "Flatten it.") from error
+
+    def is_filled(self, column: int) -> bool:
+        return any(self.head(column)) or bool(arrays.lengths(self.array(column)).any())
+
+    def field(self, column: int) -> str:
+        """What `find` knows a column by: its name if that is its own, else its number."""
+        name = self.names[column]
+        return name if name and self.names.count(name) == 1 else str(column + 1)
 
     def title(self, column: int) -> str:
         return f"column {quote(self.names[column]) if self.names[column] else column + 1}"
@@ -49,143 +84,56 @@ class Table:
                 return found[0]
         if name in map(str, range(1, len(self.names) + 1)):
             return int(name) - 1
-        hint = (
-            f"Its columns are {', '.join(map(quote, self.names[:20]))}." if self.headed else "Add a header."
-        )
+        listed = ", ".join(map(quote, self.names[:20]))
+        hint = f"Its columns are {listed}." if self.headed else "Add a header."
         raise input_error(self.file, f"has no single column {quote(name)}", hint)
+
+    def find_all(self, names: str) -> list[int]:
+        """One column, or several with commas between them."""
+        parts = [names] if names in self.names else names.split(",")
+        return [self.find(part.strip()) for part in parts]
 
     def __getitem__(self, name: str) -> list[str]:
         return self.cells(self.find(name))
 
 
-def read_table(file: File, is_heading: Callable[[str], bool] | None = None) -> Table:
-    """`is_heading` knows the usual column names, for files that may lack a header."""
+def read_table(file: File, header: Header = HEADED, alphabet: Alphabet | None = None) -> Table:
     members = unpack(file)
-    parallel = [member for member in members if base_name(member).removesuffix(".txt") in PARALLEL_FILES]
+    parallel = [member for member in members if toolkits.parallel_name(member) in toolkits.PARALLEL_FILES]
     if len(parallel) > 1:
-        table = _from_parallel_files(file.name, parallel)
-    elif JSON_START.match(text := decode(single(file, members))):
-        table = _from_json(file.name, text, is_heading or bool)
+        table = from_records(file.name, *toolkits.read_parallel(file.name, parallel))
+    elif binary.is_parquet(file := single(file, members)):
+        table = from_records(file.name, binary.read_parquet(file))
+    elif is_workbook(file):
+        table = _from_grid(file.name, binary.read_workbook(file), header)
     else:
-        table = _from_delimited(file.name, text, is_heading)
+        text, encoding = read_text(file, alphabet)
+        table = replace(_from_text(file.name, text, header), encoding=encoding)
     if not table.size:
         raise input_error(file.name, "has no rows", "Check that it was saved in full.")
     return table
 
 
-def _from_delimited(name: str, text: str, is_heading: Callable[[str], bool] | None) -> Table:
-    header, grid = read_grid(name, text, is_heading)
-
-    @cache
-    def cells(column: int) -> list[str]:
-        found = list(map(str.strip, grid.column(column)))
-        # pandas writes ids and class numbers this way once they have been floats.
-        return [cell[:-2] for cell in found] if all(map(WHOLE_NUMBER.fullmatch, found)) else found
-
-    names = header or [""] * grid.widths.max(initial=0)
-    return Table(name, names, len(grid.lines), cells, lambda row: f"line {grid.lines[row]}")
+def from_records(name: str, records: list[Any], place: Place = number_record) -> Table:
+    fields = split_fields(name, records, place)
+    nested = frozenset(at for at, (_, values) in enumerate(fields) if {dict, list} & set(map(type, values)))
+    return Table(name, [path for path, _ in fields], len(records), [v for _, v in fields], place, nested)
 
 
-def _from_parallel_files(name: str, members: Sequence[File]) -> Table:
-    """SNIPS and ATIS keep words, tags and intents in three files, line by line."""
-    names = [base_name(member).removesuffix(".txt") for member in members]
-    if len(set(names)) < len(names):
-        raise input_error(
-            name, "holds several sets of seq.in, seq.out and label", "Send the folder of one set."
-        )
-    columns = []
-    for member in members:
-        check_lines(member.name, text := decode(member))
-        columns.append([line.strip() for line in split_lines(text.rstrip())])
-    if len(set(map(len, columns))) > 1:
-        sizes = (f"{member} has {len(column):,}" for member, column in zip(names, columns, strict=True))
-        raise input_error(name, "has files of different lengths", "Give each item one line in each.", *sizes)
-    filled = [row for row, cells in enumerate(zip(*columns, strict=True)) if any(cells)]
-    columns = [[column[row] for row in filled] for column in columns]
-    return Table(name, names, len(filled), columns.__getitem__, lambda row: f"line {filled[row] + 1}")
+def _from_text(name: str, text: str, header: Header) -> Table:
+    if JSON_START.match(text):
+        is_heading: Callable[[str], bool] = header.is_heading or bool
+        return from_records(name, *read_json_records(name, text, is_heading))
+    if toolkits.RASA.search(text[:5000]):
+        return from_records(name, toolkits.read_rasa(name, text))
+    if toolkits.FASTTEXT.match(text):
+        return from_records(name, *toolkits.read_fasttext(name, text))
+    if conll.is_conll(text):
+        return from_records(name, *conll.read_conll(name, text))
+    return _from_grid(name, read_delimited(name, text), header)
 
 
-def _from_json(name: str, text: str, is_heading: Callable[[str], bool]) -> Table:
-    records, place = parse_records(name, text)
-    if len(records) == 1 and isinstance(records[0], dict):
-        records, place = _unwrap(records[0], is_heading), lambda row: f"record {row + 1}"
-    if len(records) > MAX_LINES:
-        raise input_error(name, f"has more than {MAX_LINES:,} records", "Give each item one record.")
-    odd = [row for row, record in enumerate(records) if type(record) is not dict]
-    if odd and len(odd) < len(records):
-        raise input_error(
-            name, "mixes JSON objects with other values", "Make each item an object.", place(odd[0])
-        )
-    names, values = [], []
-    for path, column in islice(_unnamed(records) if odd else _fields(records), MAX_COLUMNS):
-        names.append(path)
-        values.append(column)
-        check_cells(name, len(names) * len(records))
-    kinds = [set(map(type, column)) for column in values]
-    nested = frozenset(column for column, found in enumerate(kinds) if found & {dict, list})
-
-    @cache
-    def cells(column: int) -> list[str]:
-        if kinds[column] == {str}:
-            return list(map(str.strip, values[column]))
-        if kinds[column] <= {str, int}:
-            return list(map(str.strip, map(str, values[column])))
-        try:
-            return list(map(as_cell, values[column]))
-        except RecursionError as error:
-            raise input_error(name, "has JSON that is nested too deeply", "Flatten it.") from error
-
-    return Table(name, names, len(records), cells, place, nested)
-
-
-def _unwrap(whole: dict[str, Any], is_heading: Callable[[str], bool]) -> list[Any]:
-    """The records of {"predictions": [...]}, or of {id: prediction}; else the object is the only record."""
-    lists = [value for value in whole.values() if isinstance(value, list)]
-    if len(lists) == 1 and (len(whole) == 1 or any(isinstance(value, dict) for value in lists[0][:1])):
-        return lists[0]
-    if any(map(is_heading, islice(whole, 20))):
-        return _by_column(whole) or [whole]
-    return [{"id": key, **(v if isinstance(v, dict) else {"label": v})} for key, v in whole.items()]
-
-
-def _by_column(whole: dict[str, Any]) -> list[dict[str, Any]]:
-    """The records of {name: [value, ...]}, or of {name: {index: value}} as pandas writes it; else none."""
-    columns = list(whole.values())
-    if all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
-        return [dict(zip(whole, row, strict=True)) for row in zip(*columns, strict=True)]
-    indexed = all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns)
-    if indexed and all(map(str.isdecimal, columns[0])):
-        return [{"": index} | {name: whole[name][index] for name in whole} for index in columns[0]]
-    return []
-
-
-def _fields(records: list[dict[str, Any]], path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
-    """Each field's values by dotted path, the outer fields first."""
-    objects = {}
-    for key in dict.fromkeys(chain.from_iterable(records)):
-        values = list(map(dict.get, records, repeat(key)))
-        yield ".".join([*path, key]), values
-        if len(path) < MAX_PATH and dict in set(map(type, values)):
-            objects[key] = values
-    for key, values in objects.items():
-        yield from _fields([value if type(value) is dict else {} for value in values], (*path, key))
-
-
-def _unnamed(values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
-    """The columns of [[text, intent], ...], or the one column of any other list."""
-    if all(type(value) is list and len(value) == len(values[0]) for value in values):
-        return (("", list(column)) for column in zip(*values, strict=True))
-    return iter([("", values)])
-
-
-def as_cell(value: Any) -> str:
-    """A JSON value as a table holds it."""
-    if isinstance(value, str):
-        return value.strip()
-    if value is None:
-        return ""
-    if isinstance(value, list) and set(map(type, value)) <= {str}:
-        return " ".join(value).strip()
-    return msgspec.json.encode(
-        int(value) if isinstance(value, float) and value.is_integer() else value
-    ).decode()
+def _from_grid(name: str, grid: Grid, header: Header) -> Table:
+    names, start = split_header(name, grid, header)
+    columns = [column[start:] for column in grid.columns[: len(names)]]
+    return Table(name, names, len(grid.widths) - start, columns, lambda row: f"line {grid.line(start + row)}")

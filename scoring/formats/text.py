@@ -1,35 +1,51 @@
 """From bytes to text."""
 
+import re
 import unicodedata
+from collections.abc import Callable, Set
+from typing import Literal
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from scoring.files import File
 from scoring.findings import input_error
+from scoring.formats.limits import check_lines as check_lines
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-MAX_LINES = 2_000_000
+UNICODE = "Unicode"
+ENCODINGS = {"utf_8": UNICODE, "utf_16": UNICODE, "gb18030": "GBK", "cp1252": "Windows-1252"}
+MARK_RUN = re.compile(r"((?:[^\w\s\0-\x7f]|[\uff9e\uff9f]){64})")
+
+Alphabet = Callable[[], Set[str]]
+"""Gives the characters that a file is expected to have."""
 
 
-def decode(file: File) -> str:
-    """The file's text, which is not blank."""
-    # The high threshold keeps every encoding that fits. Bytes that fit Unicode almost never do so by chance,
-    # though on a short file the library may rank a legacy encoding above it.
-    matches = from_bytes(file.data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: not match.encoding.startswith("utf"), default=None)
+def read_text(file: File, alphabet: Alphabet | None = None) -> tuple[str, str]:
+    """The file's text, which is not blank, and the name of its encoding."""
+
+    def doubt(match: CharsetMatch) -> tuple[bool, bool]:
+        # Bytes that fit Unicode almost never do so by chance, though the library may rank it lower.
+        is_legacy = ENCODINGS[match.encoding] != UNICODE
+        return is_legacy, bool(is_legacy and alphabet and len(matches) > 1 and foreign(str(match), alphabet))
+
+    # The high threshold keeps every encoding that fits.
+    matches = from_bytes(file.data, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False)
+    match = min(matches, key=doubt, default=None)
     text = str(match).removeprefix("\ufeff")
     if match is None or "\0" in text:
         cause = "is not text in UTF-8, UTF-16, GBK or Windows-1252"
         raise input_error(file.name, cause, "Save it as plain text or CSV, in UTF-8.")
     if not text or text.isspace():
         raise input_error(file.name, "is empty", "Check that it was saved in full.")
-    return text
+    return text, ENCODINGS[match.encoding]
 
 
-def check_lines(name: str, text: str) -> None:
-    """Refuse a file that is read line by line and has too many."""
-    if len(text) > MAX_LINES and max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise input_error(name, f"has more than {MAX_LINES:,} lines", "Give each item one line.")
+def decode(file: File) -> str:
+    return read_text(file)[0]
+
+
+def foreign(text: str, alphabet: Alphabet) -> set[str]:
+    """The characters of a text that are neither ASCII nor expected."""
+    return set() if text.isascii() else {c for c in set(text) - alphabet() if not c.isascii()}
 
 
 def split_lines(text: str) -> list[str]:
@@ -37,11 +53,18 @@ def split_lines(text: str) -> list[str]:
     return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
 
 
+def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """In linear time. Sorting a run of accents is quadratic, so a run longer than any language's is cut."""
+    if len(text) < 128 or unicodedata.is_normalized(form, text):
+        return unicodedata.normalize(form, text)
+    return "".join(unicodedata.normalize(form, piece) for piece in MARK_RUN.split(text))
+
+
 def composed(text: str) -> str:
     """One spelling for text that looks the same: accents joined to their letters, and ordinary spaces."""
-    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    return normalize("NFC", text).replace("\xa0", " ")
 
 
 def squash(text: str) -> str:
     """Text with spaces, case and width set aside."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return "".join(normalize("NFKC", text).casefold().split())

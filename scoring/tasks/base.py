@@ -10,8 +10,9 @@ from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
 from scoring.formats import facts
+from scoring.formats.declaration import Declaration
 from scoring.formats.json import to_json
-from scoring.items import EMPTY, Column, Fact, Facts, Items, Label, Labels
+from scoring.items import EMPTY, Column, Fact, Facts, Indices, Items, Label, Labels
 from scoring.problems import Problem
 from scoring.tasks.options import Option, parse_options
 from scoring.tasks.presentation import Presentation
@@ -34,6 +35,10 @@ class Options:
     """Score missing items as wrong and ignore extra ones."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """The values of the task's `declared_options`, by name. `role` is short for the one of that name."""
+    declaration: Declaration | None = None
+    """The roles of the gold's fields, in place of a new proposal and of `gold_columns`."""
+    public_classes: bool = True
+    """Whether teams get the list of classes, so that a format check may use it."""
     format: int = 2
     """1 for gold that version 0.1.0 stored, which keeps the items and fingerprints that it had there."""
     accepted: bool = False
@@ -85,6 +90,10 @@ class Task(Presentation, ABC):
     """Defaults of the task's own options that differ on a live track."""
     sample_answer: ClassVar[Mapping[str, Any]] = {"facts": []}
     """A live answer, shown to teams as an example."""
+    declaration: Declaration | None = None
+    """How the gold was read, if it is a table."""
+    classes: Sequence[str] = ()
+    """The names that a prediction chooses from: the ontology's, else the gold's."""
     case_from_gold = False
     """Whether an entry's names take the gold's letter case, or lower case where the gold lacks them."""
 
@@ -118,6 +127,9 @@ class Task(Presentation, ABC):
 
     def adapt(self, gold: Labels) -> None:
         """Settle what depends on the gold as a whole, such as which metrics it allows."""
+
+    def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
+        """Raise InputError for a fault that only the gold of `rows` shows. No format check calls it."""
 
     def read_inputs(self, file: File) -> Items:
         """The items of a file like `inputs_file`'s, which are enough to check an entry."""
@@ -154,10 +166,13 @@ class Task(Presentation, ABC):
         if type(self).conflict is not Task.conflict:
             if len(label) > MAX_RIVAL_FACTS:
                 return f"an item has more than {MAX_RIVAL_FACTS} facts"
-            for a, b in combinations(sorted(label), 2):
-                if self.conflict(a, b):
-                    return f"{list(a)} rules out {list(b)}"
+            if rivals := self.find_conflict(sorted(label)):
+                return f"{list(rivals[0])} rules out {list(rivals[1])}"
         return None
+
+    def find_conflict(self, facts: Sequence[Fact]) -> Sequence[Fact]:
+        """Two of these sorted facts that `conflict`, or none. Override it to try fewer than all pairs."""
+        return next((pair for pair in combinations(facts, 2) if self.conflict(*pair)), ())
 
     def requires(self, fact: Fact) -> Fact | None:
         """The fact without which a vote drops this one: a slot stays only with its intent."""

@@ -1,46 +1,40 @@
 """Intent identification: one intent per utterance, as in sub-tasks 1 and 2 of NLPCC 2018."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
-from itertools import compress
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
-
-import numpy as np
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
-from scoring.files import File
-from scoring.findings import Cause, Findings, Place, Remark, input_error
-from scoring.formats import align
-from scoring.formats.columns import find_columns, is_heading
+from scoring.findings import Cause, Findings, Remark, quote
+from scoring.formats import slots
+from scoring.formats.cells import Cells
 from scoring.formats.intents import IntentOntology, read_intents
-from scoring.formats.rows import Columns, match_rows, table_items, write_table
-from scoring.formats.slots import BROKEN, UNREAD
+from scoring.formats.roles import LABEL_NAMES, Role
 from scoring.formats.spelling import AsWritten, Spelling, check_twins
-from scoring.formats.tables import Table, as_cell, read_table
 from scoring.formats.text import composed
-from scoring.items import EMPTY, Column, Fact, Items, Label, Labels
+from scoring.items import EMPTY, Column, Fact, Facts, Items, Label, Labels
 from scoring.metrics import by_name, f1, macro_f1, macro_precision, macro_recall, mean_f1, share
-from scoring.problems import Problem
 from scoring.tallies import Comparison, shares
-from scoring.tasks.base import Options, Task
+from scoring.tasks.base import Options
 from scoring.tasks.presentation import DIALOGUE_WORDS
+from scoring.tasks.table import LAYOUTS, TableTask
 
-Cells = Mapping[str, Sequence[str]]
-"""The cells of each label column, and of "text" where the test set has it, one per item."""
+INTENT = Role("intent", f"intents intent_name intent_label 意图 {LABEL_NAMES}", has_classes=True)
+SLOT_NAMES = (
+    "slot tags slot_tags slot_labels bio bio_tags seq_out ner_tags annot_utt annotation slot_annotation "
+    "tagged tagged_query tagged_text semantic_tagged entities 槽位"
+)
 
 UNKNOWN = Cause(
     "intents are not in the ontology", "They count as the outside intent, or as wrong without one."
 )
 BLANK = Cause("rows have no intent", "They count as the outside intent, or as wrong without one.")
-MAYBE_HEADER = Cause(
-    "the first row may be a header, but was read as an item", "If so, call the columns text and intent."
+JOINED = Cause(
+    "intents seem to join several others",
+    "Each counts as one intent, so their order matters. The task multilabel scores them one by one.",
 )
 
-LAYOUTS = (
-    "Tabs, commas, semicolons and JSON Lines all work, plain, gzipped or zipped. Rows are matched by id, "
-    "or by session and position in it. With neither, keep the order of the inputs."
-)
 METRICS = by_name(
     Metric(
         "f1_macro",
@@ -72,14 +66,19 @@ METRICS = by_name(
 )
 
 
-class Intent(Task):
+class Intent(TableTask):
     name = "intent"
     title = "Intent identification"
     entry_format = "The inputs file with an `intent` column added, as the sample entry shows. " + LAYOUTS
     metrics: Mapping[str, Metric] = METRICS
     breakdowns: Sequence[Breakdown] = (Breakdown.of_facts("intent", "By intent", "intents"),)
     fact_kinds: ClassVar[Mapping[str, int]] = {"intent": 1}
-    label_columns: ClassVar[Sequence[str]] = ("intent",)
+    label_type = Facts
+    roles: ClassVar[Sequence[Role]] = (
+        INTENT,
+        Role("slots", SLOT_NAMES, holds=slots.holds_slots, is_scored=False),
+    )
+    strict_causes: Sequence[Cause] = (UNKNOWN, BLANK)
     words = DIALOGUE_WORDS._replace(label="intent", labels="intents")
     class_kind = "intent"
     baseline = "scoring.baselines.understanding:predict_intents"
@@ -88,6 +87,7 @@ class Intent(Task):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self.ontology = read_intents(options.ontology) if options.ontology else IntentOntology()
+        self.classes = list(self.ontology.intents.values())
         self.case_from_gold = not self.ontology.intents
         self._spelling: Mapping[str, str] = AsWritten()
 
@@ -107,65 +107,24 @@ class Intent(Task):
             for slot in slots.get(intent) or [None]
         ]
 
-    def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
-        findings = Findings(file.name, strict=(UNKNOWN, BLANK, BROKEN, UNREAD))
-        table = read_table(file, partial(is_heading, named=self.options.gold_columns))
-        columns = find_columns(table, self.label_columns, self.options.gold_columns, "gold")
-        items = table_items(table, columns, findings)
-        cells = {role: table.cells(column) for role, column in columns.items()}
-        if not table.headed and table.size > 20 and cells["intent"].count(cells["intent"][0]) == 1:
-            findings.add(MAYBE_HEADER, table.place(0))
-        findings.note(f"Read {_described(table, columns, list(columns))}")
-        labels = self.gold_labels(cells, table.place, findings)
-        if all(map(intent_of, labels.values)):
-            self.ontology.doubt_outside(findings)
-        return items, labels, findings.finish()
+    def class_names(self, label: Label) -> Iterable[str]:
+        return filter(None, [intent_of(label)])
 
     def adapt(self, gold: Labels) -> None:
+        super().adapt(gold)
         self._spelling = Spelling(map(intent_of, gold.values))
 
-    def read_inputs(self, file: File) -> Items:
-        findings = Findings(file.name)
-        table = read_table(file, partial(is_heading, named={}))
-        items = table_items(table, find_columns(table, (), {}, "gold"), findings)
-        findings.finish()
-        return items
+    def labels(self, cells: Cells) -> Labels:
+        return self.intents(cells).map(intent_label)
 
-    def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
-        findings = Findings(file.name)
-        table = read_table(file, partial(is_heading, named=self.options.entry_columns))
-        columns = find_columns(table, self.label_columns, self.options.entry_columns, "entry", items)
-        rows, way = match_rows(table, columns, items, findings, self.options.partial)
-        findings.note(f"Read {_described(table, columns, self.label_columns)}, and matched rows by {way}")
-        found = rows[rows >= 0]
-        cells: dict[str, Sequence[str]] = {role: table.cells(columns[role]) for role in self.label_columns}
-        if not np.array_equal(rows, np.arange(table.size)):
-            cells = {role: list(map(column.__getitem__, found.tolist())) for role, column in cells.items()}
-        if items.texts:
-            whole = len(found) == len(items)
-            cells["text"] = items.texts if whole else list(compress(items.texts, (rows >= 0).tolist()))
-        labels = self.labels(cells, lambda at: table.place(found[at]), findings)
-        return align.spread(labels, rows), findings.finish()
-
-    def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
-        findings = Findings("the answer")
-        if "intent" not in answer or isinstance(answer["intent"], dict | list):
-            raise input_error(findings.file, 'has no text under "intent"', 'Answer {"intent": "name"}.')
-        for role in self.label_columns:
-            if role not in answer:
-                raise input_error(findings.file, f'has no "{role}"', "Give it always, even if it is empty.")
-        cells = {role: [as_cell(answer[role])] for role in self.label_columns}
-        cells["text"] = [items.texts[row] if items.texts else ""]
-        return self.labels(cells, lambda _: f"id {items.ids[row]}", findings)[0], findings.finish()
-
-    def gold_labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
-        labels = self.labels(cells, place, findings)
-        check_twins(labels.map(lambda label: frozenset([intent_of(label)])), place, findings)
-        return labels
-
-    def labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
-        intents = findings.read(Column.of(cells["intent"]), self.intent, place)
-        return intents.map(intent_label)
+    def intents(self, cells: Cells) -> Column[str]:
+        intents = cells.findings.read(cells["intent"], self.intent, cells.place)
+        if cells.is_gold:
+            check_twins(intents.map(lambda name: frozenset([name])), cells.place, cells.findings)
+            _check_joined(intents.values, cells.findings)
+            if all(intents.values):
+                self.ontology.doubt_outside(cells.findings)
+        return intents
 
     def intent(self, cell: str, remarks: list[Remark]) -> str:
         """As the ontology or else the gold spells it; empty for the outside intent and for none."""
@@ -185,13 +144,7 @@ class Intent(Task):
             {"intents": comparison.facts("intent"), "intent_right": shares(comparison.equal("intent"))}
         )
 
-    def inputs_file(self, items: Items) -> File:
-        return write_table("inputs", items, {}, {})
-
-    def sample_entry(self, items: Items) -> File:
-        return write_table("sample-entry", items, self.empty_cells(items), self.options.entry_columns)
-
-    def empty_cells(self, items: Items) -> Cells:
+    def empty_cells(self, items: Items) -> Mapping[str, Sequence[str]]:
         return {"intent": [self.ontology.outside or ""] * len(items)}
 
     def validate_label(self, label: Label) -> str | None:
@@ -206,6 +159,10 @@ class Intent(Task):
     def conflict(self, a: Fact, b: Fact) -> bool:
         return a[0] == b[0] == "intent" and a != b
 
+    def find_conflict(self, facts: Sequence[Fact]) -> Sequence[Fact]:
+        intents = [fact for fact in facts if fact[0] == "intent"]
+        return intents[:2] if len(intents) > 1 else ()
+
     def stratum(self, label: Label, attributes: Mapping[str, str]) -> str:
         return intent_of(label)
 
@@ -219,5 +176,8 @@ def intent_label(intent: str) -> Label:
     return frozenset([("intent", intent)]) if intent else EMPTY
 
 
-def _described(table: Table, columns: Columns, roles: Sequence[str]) -> str:
-    return ", ".join(f"{role} from {table.title(columns[role])}" for role in roles)
+def _check_joined(intents: Sequence[str], findings: Findings) -> None:
+    known = set(intents) - {""}
+    for name in intents:
+        if len(parts := re.split(r"\s*[#,;+|]\s*", name)) > 1 and known.intersection(parts):
+            findings.add(JOINED, quote(name))

@@ -1,25 +1,30 @@
 """Intents with slot filling and correction, as in sub-tasks 3 and 4 of NLPCC 2018, SNIPS and MASSIVE."""
 
-from collections.abc import Mapping
-from functools import partial
-from itertools import chain
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+
+import numpy as np
 
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
-from scoring.findings import Cause, Findings, Place, Remark, input_error
+from scoring.findings import Cause, Remark, input_error
 from scoring.formats import slots
-from scoring.formats.columns import find_columns, is_heading
+from scoring.formats.cells import Cells
+from scoring.formats.roles import Role
 from scoring.formats.slots import Mentions, Values
 from scoring.formats.spelling import AsWritten, Spelling, check_twins
-from scoring.formats.tables import read_table
 from scoring.items import Column, Fact, Items, Label, Labels
 from scoring.metrics import by_name, fact_metrics, share
 from scoring.tallies import Comparison, shares
 from scoring.tasks import intent
 from scoring.tasks.base import Options
-from scoring.tasks.intent import Cells, Intent
+from scoring.tasks.intent import Intent
+from scoring.tasks.table import LAYOUTS
 
+NO_INTENT = "-"
+"""The intent of every row, where the gold has slots alone."""
 DROPPED = Cause("slots do not belong to their row's intent", "They are dropped.")
 
 SPAN_METRICS = by_name(*fact_metrics("span_{}", "Span {}", "tagged spans", "spans"))
@@ -32,7 +37,7 @@ class IntentSlots(Intent):
     entry_format = (
         "The inputs file with `intent` and `slots` columns added, as the sample entry shows. Write slots as "
         "`play <song>heard||meant</song>` (the `||` part corrects a value, and is optional), as "
-        "`play [song : value]`, or as one BIO tag per word. " + intent.LAYOUTS
+        "`play [song : value]`, or as one BIO tag per word. " + LAYOUTS
     )
     metrics = by_name(
         Metric(
@@ -53,7 +58,10 @@ class IntentSlots(Intent):
     )
     fact_kinds = {"intent": 1, "slot": 3, "correction": 4, "span": 3}
     """Slot: (intent, slot, value). Correction: (intent, slot, heard, meant). Span: (slot, from, to)."""
-    label_columns = ("intent", "slots")
+    roles = (
+        replace(intent.INTENT, is_optional=True),
+        Role("slots", intent.SLOT_NAMES, holds=slots.holds_slots),
+    )
     slot_kind = "slot"
     counted_kinds = {"slot": "Slot values", "correction": "Corrected slot values"}
     baseline = "scoring.baselines.understanding:predict_slots"
@@ -63,14 +71,10 @@ class IntentSlots(Intent):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
+        dropped = [DROPPED] if options.format > 1 else []
+        self.strict_causes = (*Intent.strict_causes, slots.BROKEN, slots.UNREAD, *dropped)
         self.case_from_gold = not self.ontology.slots
         self._slot_spelling: Mapping[str, str] = AsWritten()
-
-    def gold_labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
-        self.has_spans = slots.is_bio(cells["slots"])
-        labels = super().gold_labels(cells, place, findings)
-        check_twins(labels.map(_slot_names), place, findings)
-        return labels
 
     def adapt(self, gold: Labels) -> None:
         super().adapt(gold)
@@ -80,33 +84,48 @@ class IntentSlots(Intent):
         if self.has_spans:
             self.metrics = {**self.metrics, **SPAN_METRICS}
             self.breakdowns = (*self.breakdowns, SPANS)
+        if list(self.classes) == [NO_INTENT]:
+            self.metrics = {name: m for name, m in self.metrics.items() if name not in intent.METRICS}
 
-    def labels(self, cells: Cells, place: Place, findings: Findings) -> Labels:
-        intents = findings.read(Column.of(cells["intent"]), self.intent, place)
-        is_bio = slots.is_bio(cells["slots"]) and cells["slots"] != cells.get("text")
+    def labels(self, cells: Cells) -> Labels:
+        written = list(cells["slots"])
+        if cells.is_gold:
+            self.has_spans = slots.is_bio(written)
+        if "intent" in cells.by_role:
+            intents = self.intents(cells)
+        else:
+            intents = Column(np.zeros(len(written), np.intp), [NO_INTENT])
+        labels = self._read_slots(intents, written, cells)
+        if cells.is_gold:
+            check_twins(labels.map(_slot_names), cells.place, cells.findings)
+        elif not self.options.accepted:
+            cells.findings.refuse_most([slots.BROKEN, slots.UNREAD], len(written))
+        return labels
+
+    def _read_slots(self, intents: Column[str], written: list[str], cells: Cells) -> Labels:
+        texts, place, findings = cells.texts, cells.place, cells.findings
+        is_bio = slots.is_bio(written) and written != texts
         if not is_bio and not self.has_spans:
-            values = slots.read_values(cells["slots"], place, findings)
+            values = slots.read_values(written, place, findings)
             if not any(values):
-                slots.check_plain(cells["slots"], cells.get("text"), place, findings)
+                slots.check_plain(written, texts, place, findings)
             return findings.read(Column.of(zip(intents, values, strict=True)), self._label, place)
-        if "text" not in cells:
-            raise input_error(
-                findings.file, "has BIO tags, but the test set has no text", "Add the words to the gold."
-            )
+        if not texts:
+            cause = "has BIO tags, but the test set has no text"
+            raise input_error(findings.file, cause, "Add the words to the gold.")
 
         def read(row: tuple[str, str, str], remarks: list[Remark]) -> Label:
             name, cell, text = row
             if is_bio:
                 mentions = slots.read_bio(cell, text, remarks)
             else:
-                mentions = slots.locate(slots.read_markup(cell, remarks), text)
+                mentions = slots.locate(slots.read_markup(cell, remarks, text), text)
             label = self._label((name, slots.without_places(mentions)), remarks)
             return label.union(self._spans(mentions)) if self.has_spans else label
 
-        rows = Column.of(zip(intents, cells["slots"], cells["text"], strict=True))
-        labels = findings.read(rows, read, place)
+        labels = findings.read(Column.of(zip(intents, written, texts, strict=True)), read, place)
         if not is_bio and not any(map(_slot_names, labels.values)):
-            slots.check_plain(cells["slots"], cells["text"], place, findings)
+            slots.check_plain(written, texts, place, findings)
         return labels
 
     def _label(self, row: tuple[str, Values], remarks: list[Remark]) -> Label:
@@ -147,7 +166,7 @@ class IntentSlots(Intent):
         }
         return Counts(tallies | ({"spans": comparison.facts("span")} if self.has_spans else {}))
 
-    def empty_cells(self, items: Items) -> Cells:
+    def empty_cells(self, items: Items) -> Mapping[str, Sequence[str]]:
         texts = items.texts or [""] * len(items)
         if self.has_spans:
             empty = [" ".join("O" * len(text.split())) for text in texts]
@@ -157,16 +176,15 @@ class IntentSlots(Intent):
 
     def validate_label(self, label: Label) -> str | None:
         for fact in sorted(label):
-            if fact[0] == "span" and not all(part.isdecimal() and len(part) < 9 for part in fact[2:]):
+            if fact[0] == "span" and not _is_range(fact[2:]):
                 return f"{list(fact)} does not give a range of words"
             if fact[0] == "slot" and len(fact) == 4 and not self.ontology.allows(fact[1], fact[2]):
                 return f"{list(fact)} is not a slot of its intent"
         return super().validate_label(label)
 
     def count_repeated(self, gold: File) -> dict[str, int]:
-        named = self.options.gold_columns
-        table = read_table(gold, partial(is_heading, named=named))
-        cells = table.cells(find_columns(table, self.label_columns, named, "gold")["slots"])
+        table, taken = self.read_gold_table(gold)
+        cells = table.cells(*taken["slots"])
         values = (value for cell in cells if "||" in cell for _, value, _, _ in slots.read_markup(cell, []))
         return {"correction": sum("||" in value for value in values)}
 
@@ -186,6 +204,16 @@ class IntentSlots(Intent):
             return a != b and int(a[2]) < int(b[3]) and int(b[2]) < int(a[3])
         return super().conflict(a, b)
 
+    def find_conflict(self, facts: Sequence[Fact]) -> Sequence[Fact]:
+        spans = sorted((fact for fact in facts if fact[0] == "span"), key=lambda span: int(span[2]))
+        overlap = next((pair for pair in pairwise(spans) if self.conflict(*pair)), ())
+        return overlap or super().find_conflict(facts)
+
 
 def _slot_names(label: Label) -> frozenset[str]:
     return frozenset(fact[2] for fact in label if fact[0] == "slot")
+
+
+def _is_range(ends: Sequence[str]) -> bool:
+    are_numbers = len(ends) == 2 and all(end.isdecimal() and len(end) < 9 for end in ends)
+    return are_numbers and int(ends[0]) < int(ends[1])

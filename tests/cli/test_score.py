@@ -72,7 +72,7 @@ def test_bad_usage_exits_with_2(arguments):
 def test_bad_input_exits_with_1_and_a_message():
     result = process(*SCORE, "short.csv", "--json")
     assert (result.returncode, result.stdout) == (1, "")
-    assert result.stderr.startswith("short.csv: has no column of intents")
+    assert result.stderr.startswith("short.csv: items are missing")
 
 
 def test_scoring_imports_nothing_slow_and_prints_to_any_terminal():

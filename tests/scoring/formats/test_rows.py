@@ -50,7 +50,7 @@ def test_every_layout_of_an_entry_gives_the_same_labels(entry):
     assert intents(load("intent", FLAT), entry) == [intent for *_, intent in PREDICTED]
 
 
-@pytest.mark.parametrize("head", ["id,label,prediction\n", "id,category,bert\n", ""])
+@pytest.mark.parametrize("head", ["id,category,bert\n", "id,prediction,pred_label\n", ""])
 def test_a_gold_label_beside_the_prediction_is_asked_about(head):
     entry = head + "a,fruit,fruit\nb,fruit,tree\nc,animal,animal\nd,tree,tree\n"
     assert "several columns that could hold the intent" in refused(scored, load("intent", FLAT), entry)
@@ -163,4 +163,4 @@ def test_a_partial_entry_must_show_which_rows_it_leaves_out():
     assert intents(test_set, "".join(rows[1:])) == [None, "stop", "go", "NONE", "NONE", "play"]
     assert "more than one item" in refused(scored, test_set, "".join(rows[2:]))
     assert "no ids" in refused(scored, test_set, "play\nstop\n")
-    assert "missing" in refused(scored, test_set, "id,intent\nx,play\n")
+    assert "not in the test set" in refused(scored, test_set, "id,intent\nx,play\n")

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import scoring
+from scoring.tasks.base import Options
+from scoring.testset import TestSet
 from tests.scoring.small import FLAT, INTENTS, SESSIONS, file, load, refused, scored
 
 GOLD = "id,intent,slots\na,PlaySong,[Song : x]\nb,PlaySong,[Song : y]\nc,Stop,\n"
@@ -28,7 +30,7 @@ def test_a_live_answer_is_respelled_too():
 def test_a_part_does_not_show_how_the_other_part_spells_its_names():
     def public(private_intent):
         test_set, rows = load("intent-slots", GOLD.replace("Stop", private_intent)), np.arange(2)
-        entry = file(ENTRY.replace("a,PlaySong", "a,STOP"))
+        entry = file(ENTRY.replace("Stop", "PlaySong").replace("a,PlaySong", "a,STOP"))
         counts, part = test_set.count(test_set.read(entry).labels).take(rows), test_set.take(rows)
         facts = file("".join(f'{{"id": "{name}", "facts": [["intent", "STOP"]]}}\n' for name in "abc"))
         return part.metrics(counts), part.breakdowns(counts), scoring.check(test_set, [entry, facts])
@@ -48,11 +50,17 @@ def test_gold_that_spells_a_name_in_two_ways_is_refused(gold, place):
     assert f"only in letter case ({place})" in refused(load, "intent-slots", gold)
 
 
-def test_an_entry_with_class_numbers_is_told_why_it_scores_nothing_but_not_by_a_check():
-    test_set, entry = load("intent", FLAT), "2\n2\n0\n1\n"
-    assert "none of the gold's intents (the gold has" in str(scored(test_set, entry).entry.warnings[0])
-    assert not scoring.check(test_set, file(entry))[0].warnings
-    assert not scored(test_set, "tree\ntree\ntree\nfruit\n").entry.warnings
+def test_an_entry_with_class_numbers_is_refused_by_a_check_only_where_the_classes_are_public():
+    entry = "2\n2\n0\n1\n"
+    [error] = scoring.check(load("intent", FLAT), file(entry))[0].errors
+    assert "most intents are not among" in error.cause
+    assert "'animal', 'fruit'" in error.hint
+    withheld = TestSet.load("intent", file(FLAT), Options(public_classes=False))
+    [check] = scoring.check(withheld, file(entry))
+    assert (check.errors, check.warnings) == ((), ())
+    assert "most intents are not among" in refused(scored, withheld, entry)
+    assert "fruit" not in refused(scored, withheld, entry)
+    assert not scored(withheld, "tree\ntree\ntree\nfruit\n").entry.warnings
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ BIO = "id,text,intent,tags\n1,fly to new york,book,O O B-city I-city\n2,to be or
 
 
 def table(rows):
-    tagged = ["q " + "".join(f"<{s}>{heard}{value}</{s}>" for s, heard, value in found) for _, found in rows]
+    tagged = ["".join(f"<{s}>{heard}{value}</{s}>" for s, heard, value in found) for _, found in rows]
     return "id,intent,slots\n" + "".join(f"r{at},{rows[at][0]},{text}\n" for at, text in enumerate(tagged))
 
 
@@ -62,6 +62,7 @@ def obvious(gold, predicted):
 @given(st.lists(st.tuples(rows, rows), min_size=1, max_size=8), st.sampled_from(["intent", "intent-slots"]))
 def test_metrics_equal_a_slow_obvious_version(pairs, task):
     gold, predicted = zip(*pairs, strict=True)
+    gold = [(intent, [slot for slot in found if slot[0] in INTENTS[intent]]) for intent, found in gold]
     ours = scored(load(task, table(gold), ontology=ONTOLOGY), table(predicted)).metrics
     assert ours == pytest.approx({name: obvious(gold, predicted)[name] for name in ours})
 
@@ -195,7 +196,7 @@ def test_span_f1_equals_seqevals(lines):
     def written(lines, intent):
         return [{"tokens": ["w"] * len(line), "intent": intent, "tags": line} for line in lines]
 
-    metrics = scored(load("intent-slots", written(gold, "a")), written(predicted, "b")).metrics
+    metrics = scored(load("intent-slots", written(gold, "a")), written(predicted, "")).metrics
     assert metrics["span_f1"] == pytest.approx(seqeval.metrics.f1_score(gold, predicted))
 
 

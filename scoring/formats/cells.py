@@ -1,0 +1,98 @@
+"""What a task's parser gets: the cells of each of its roles, a row per answered item."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from scoring.findings import Cause, Findings, Place, Remark, quote
+from scoring.formats import arrays, probabilities
+from scoring.formats.probabilities import Probabilities
+from scoring.formats.roles import Assignment, Role
+from scoring.formats.spelling import respeller
+from scoring.formats.tables import Table
+from scoring.formats.text import Alphabet, foreign
+from scoring.items import Column, Indices
+from scoring.problems import EXAMPLES, Objection
+
+
+@dataclass(frozen=True)
+class Cells:
+    place: Place
+    findings: Findings
+    is_gold: bool = False
+    texts: Sequence[str] | None = None
+    """The test set's text of each row."""
+    by_role: dict[str, Column[str]] = field(default_factory=dict)
+    by_name: dict[str, dict[str, Column[str]]] = field(default_factory=dict)
+    """In place of `by_role`, for a role that is spread over several columns: the cells under each heading."""
+    probabilities: dict[str, Probabilities] = field(default_factory=dict)
+    """For a role with classes, if they were given. `by_role` then has the likeliest class."""
+
+    def __getitem__(self, role: str) -> Column[str]:
+        return self.by_role[role]
+
+    def fill(
+        self, table: Table, roles: Sequence[Role], taken: Assignment, rows: Indices | None = None
+    ) -> None:
+        for role in (role for role in roles if role.name in taken):
+            columns = {table.field(at): _column(table, at, role, rows) for at in taken[role.name]}
+            if len(columns) > 1:
+                self.by_name[role.name] = columns
+            else:
+                [self.by_role[role.name]] = columns.values()
+
+    def read_classes(self, role: str, classes: Sequence[str]) -> None:
+        """Take the likeliest of probabilities, and undo what programs do to the names of classes."""
+        respell = respeller(classes)
+        given = None
+        if role in self.by_name:
+            given = probabilities.read_columns(self.by_name.pop(role), self.place, self.findings)
+        elif probabilities.are_written(self[role].values):
+            given = probabilities.read_cells(self[role], self.place, self.findings)
+        if given:
+            self.probabilities[role] = given._replace(names=list(map(respell, given.names)))
+        self.by_role[role] = (given.likeliest() if given else self[role]).map(respell)
+
+    def check_classes(self, role: str, classes: Sequence[str], are_public: bool) -> None:
+        """An entry that numbers or words its classes in its own way would score near 0."""
+        cells, known = self[role], set(classes)
+        filled = ~cells.where("")
+        unknown = np.flatnonzero(np.array([v not in known for v in cells.values])[cells.codes] & filled)
+        if len(unknown) * 2 <= np.count_nonzero(filled):
+            return
+        cause = f"most {role}s are not among the test set's classes"
+        if not are_public:
+            self.findings.defer(Objection(self.findings.file, cause, "Name them as the training data does."))
+            return
+        listed = ", ".join(map(quote, classes[:EXAMPLES]))
+        refusal = Cause(cause, f"Name them as the list of classes does, such as {listed}.", fatal=True)
+        self.findings.add_rows(
+            refusal, unknown.tolist(), lambda row: f"{self.place(row)}: {quote(cells[row])}"
+        )
+        self.findings.finish()
+
+    def check_characters(self, encoding: str, alphabet: Alphabet) -> None:
+        """Any bytes can be read in a legacy encoding, so only the characters show a wrong one."""
+        text = f"is not Unicode, and read as {encoding} has characters that the test set lacks"
+        cause = Cause(text, "Save it as UTF-8.", fatal=True)
+
+        def check(cell: str, remarks: list[Remark]) -> None:
+            remarks.extend([Remark(cause, cell)] if foreign(cell, alphabet) else [])
+
+        for column in self.by_role.values():
+            self.findings.read(column, check, self.place)
+        self.findings.finish()
+
+
+def _column(table: Table, column: int, role: Role, rows: Indices | None) -> Column[str]:
+    if role.is_list and column in table.nested:
+        array = arrays.from_texts(table.to_cells(table.sources[column], keep_lists=True))
+    else:
+        array = table.array(column)
+    if rows is None:
+        return arrays.to_column(array)
+    if len(rows) < table.size:
+        return arrays.to_column(arrays.take(array, rows))
+    whole = arrays.to_column(array)
+    return Column(whole.codes[rows], whole.values)

@@ -1,0 +1,82 @@
+"""CoNLL: a word to a line, a blank line between sentences, and fields such as "# intent = x" above each."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scoring.findings import Place
+from scoring.formats.limits import check_cells, check_columns, check_lines
+from scoring.formats.text import split_lines
+
+FIELD = re.compile(r"#\s*([\w.-]{1,100})\s*[=:](.*)")
+TAG = re.compile(r"O|[BIESLU](-\S+)?")
+SAMPLE = 20_000
+
+
+class Sentence(NamedTuple):
+    line: int
+    fields: dict[str, str]
+    words: list[list[str]]
+
+
+def is_conll(text: str) -> bool:
+    """Sessions are set apart by blank lines too, but have neither numbered words below fields, nor tags."""
+    head = text[:SAMPLE].rpartition("\n")[0] if len(text) > SAMPLE else text
+    sentences = list(_sentences(head))
+    words = [word for sentence in sentences for word in sentence.words]
+    if not words or any(len(word) < 2 for word in words):
+        return False
+    has_fields = bool(sentences[0].fields)
+    if has_fields and all(_is_numbered(sentence) for sentence in sentences):
+        return True
+    tags = {word[-1] for word in words}
+    is_tagged = all(map(TAG.fullmatch, tags)) and any(tag == "O" or "-" in tag for tag in tags)
+    return is_tagged and (has_fields or len(sentences) > 1)
+
+
+def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
+    """A record per sentence: its words as "text", its last column as "tags", and its fields."""
+    check_lines(name, text)
+    sentences = list(_sentences(text))
+    first = int(all(map(_is_numbered, sentences)))
+    width = max(len(word) for sentence in sentences for word in sentence.words)
+    check_columns(name, width)
+    check_cells(name, width * sum(len(sentence.words) for sentence in sentences))
+
+    def column(sentence: Sentence, at: int) -> list[str]:
+        return ["_".join(word[at].split()) if -len(word) <= at < len(word) else "" for word in sentence.words]
+
+    records = [sentence.fields | {"text": " ".join(column(sentence, first))} for sentence in sentences]
+    for at in range(first + 1, width):
+        is_last = at == width - 1
+        cells = [column(sentence, -1 if is_last else at) for sentence in sentences]
+        if not is_last and all(len(set(cell)) == 1 for cell in cells):
+            # One value for the whole sentence, which a field may give already.
+            cells = [cell[:1] for cell in cells]
+            pairs = zip(cells, records, strict=True)
+            if all(cell[0] in ("_", "", *record.values()) for cell, record in pairs):
+                continue
+        for record, cell in zip(records, cells, strict=True):
+            record["tags" if is_last else f"column {at + 1}"] = " ".join(cell)
+    return records, lambda row: f"line {sentences[row].line}"
+
+
+def _is_numbered(sentence: Sentence) -> bool:
+    numbers = [word[0] for word in sentence.words]
+    start = int(numbers[0] != "0")
+    return numbers == list(map(str, range(start, start + len(numbers))))
+
+
+def _sentences(text: str) -> Iterator[Sentence]:
+    sentence = Sentence(1, {}, [])
+    for number, line in enumerate([*split_lines(text), ""], 1):
+        if not (line := line.strip()) or line.startswith("-DOCSTART-"):
+            if sentence.words:
+                yield sentence
+            sentence = Sentence(number + 1, {}, [])
+        elif not sentence.words and (field := FIELD.match(line)) and "\t" not in line:
+            # xSID lists the spans again above the tags.
+            if field[1] != "slots":
+                sentence.fields[field[1]] = field[2].strip()
+        else:
+            sentence.words.append(line.split("\t") if "\t" in line else line.split())

@@ -1,0 +1,42 @@
+"""Faults of an entry that only the gold's labels show."""
+
+from itertools import repeat
+
+import numpy as np
+
+from scoring.findings import input_error
+from scoring.items import Indices, Label, Labels, per_items
+
+NEIGHBOURS = 6
+
+
+@per_items
+def _codes(gold: Labels) -> dict[Label, int]:
+    return {label: code for code, label in enumerate(gold.values)}
+
+
+def check_shift(name: str, gold: Labels, predicted: Labels, rows: Indices | None = None) -> None:
+    """Refuse an entry that fits the gold far better when moved by one row. Only the gold of `rows` counts."""
+    size = len(gold) if rows is None else len(rows)
+    if size < 10:
+        return
+    given = np.fromiter(map(_codes(gold).get, predicted.values, repeat(-1)), np.intp)[predicted.codes]
+
+    def agreement(shift: int) -> float:
+        same = (np.roll(given, -shift) if shift else given) == gold.codes
+        return np.count_nonzero(same if rows is None else same[rows]) / size
+
+    margin = 0.15 + 1.5 / size**0.5
+    if agreement(0) + margin > 1:
+        return
+    shift = max((1, -1), key=agreement)
+    # Labels that repeat in a cycle fit at several distances.
+    others = (agreement(other) for other in range(-NEIGHBOURS, NEIGHBOURS + 1) if other != shift)
+    if (
+        agreement(shift) > max(agreement(0), agreement(-shift)) + margin
+        and agreement(shift) > max(others) + margin
+    ):
+        cause = (
+            f"seems shifted by one row: most predictions fit the item {'before' if shift > 0 else 'after'}"
+        )
+        raise input_error(name, cause, "Look for a header or a first row that was added or lost.")

@@ -1,0 +1,86 @@
+"""Probabilities by name: {"a": 0.9}, [{"label": "a", "score": 0.9}], [["a", 0.9]], or a column per class."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.findings import Cause, Findings, Place, Remark
+from scoring.formats.json import parse_literal, parse_number
+from scoring.formats.limits import check_cells
+from scoring.items import Column
+
+UNREAD = Cause("probabilities are not numbers by name", 'Write them as {"yes": 0.9, "no": 0.1}.', True)
+PREFIX = re.compile(r"^(p|probs?|proba|probability|pred|score|logit)[_. :-]", re.IGNORECASE)
+
+
+class Probabilities(NamedTuple):
+    names: Sequence[str]
+    """Sorted, so that a tie never depends on the order in a file."""
+    values: NDArray[np.float64]
+    """A row per item and a column per name, as they were written; NaN where a row leaves a name out."""
+
+    def likeliest(self) -> Column[str]:
+        best = np.nan_to_num(self.values, nan=-np.inf).argmax(axis=1)
+        return Column(best, self.names).take(np.arange(len(best)))
+
+
+def _parse(cell: str) -> dict[str, float]:
+    """Empty if the cell holds anything else."""
+    try:
+        written = parse_literal(cell) if cell.startswith(("{", "[")) else []
+    except ValueError:
+        return {}
+    if isinstance(written, dict):
+        written = [written] if written.keys() & {"label", "score", "confidence"} else list(written.items())
+    found = {}
+    for part in written if isinstance(written, list) else ():
+        match part:
+            case {"label": name, "score": value} | {"name": name, "confidence": value} | [name, value] if (
+                type(value) in (int, float) and type(name) in (str, int) and abs(value) < 1e300
+            ):
+                found[str(name)] = float(value)
+            case _:
+                return {}
+    return found
+
+
+def are_written(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, cells[:10]))
+    return bool(filled) and all(map(_parse, filled))
+
+
+def read_cells(cells: Column[str], place: Place, findings: Findings) -> Probabilities:
+    def parse(cell: str, remarks: list[Remark]) -> tuple[tuple[str, float], ...]:
+        if not (found := _parse(cell)):
+            remarks.append(Remark(UNREAD, cell))
+        return tuple(found.items())
+
+    rows = findings.read(cells, parse, place)
+    findings.finish()
+    names = sorted({name for row in rows.values for name, _ in row})
+    check_cells(findings.file, len(names) * len(rows))
+    position = {name: at for at, name in enumerate(names)}
+    values = np.full((len(rows.values), len(names)), np.nan)
+    for code, row in enumerate(rows.values):
+        values[code, [position[name] for name, _ in row]] = [value for _, value in row]
+    return Probabilities(names, values[rows.codes])
+
+
+def read_columns(columns: Mapping[str, Column[str]], place: Place, findings: Findings) -> Probabilities:
+    def parse(cell: str, remarks: list[Remark]) -> float:
+        try:
+            return parse_number(cell)
+        except ValueError:
+            remarks.append(Remark(UNREAD, cell))
+            return 0
+
+    has_prefix = all(map(PREFIX.match, columns))
+    named = {PREFIX.sub("", name) if has_prefix else name: cells for name, cells in columns.items()}
+    numbers = [findings.read(named[name], parse, place) for name in sorted(named)]
+    findings.finish()
+    return Probabilities(
+        sorted(named), np.column_stack([np.array(n.values, float)[n.codes] for n in numbers])
+    )
