@@ -4,11 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from scoring.breakdowns import Row
 from scoring.entries import Entries, read_entries, try_entries
 from scoring.files import Source, as_file
-from scoring.findings import input_error, quote
+from scoring.findings import Findings, input_error, quote
 from scoring.formats.declaration import Declaration
+from scoring.formats.rows import match_rows
+from scoring.formats.tables import read_table
+from scoring.items import Column, Indices
 from scoring.problems import InputError, Problem
 from scoring.tasks.base import Options
 from scoring.testset import Entry, TestSet
@@ -85,16 +90,29 @@ class Scores(list[Score]):
         return pd.DataFrame([{"entry": s.entry.name, **row} for s in self for row in s.breakdowns[name]])
 
 
-def score(test_set: TestSet, entries: Entries) -> Scores:
-    """Raises InputError, with the errors of every entry, if any is refused."""
-    scores = Scores()
-    for entry in read_entries(test_set, entries):
+def score(test_set: TestSet, entries: Entries, rows: Indices | None = None) -> Scores:
+    """On all items, or on `rows`. Raises InputError, with the errors of every entry, if any is refused."""
+    scores, read = Scores(), read_entries(test_set, entries)
+    if rows is not None:
+        test_set, read = test_set.take(rows), (entry.take(rows) for entry in read)
+    for entry in read:
         counts = test_set.count(entry.labels)
         breakdowns = test_set.breakdowns(counts)
         if test_set.task.options.ontology is None:
             entry = replace(entry, warnings=(*entry.warnings, *foreign_names(entry.name, breakdowns)))
         scores.append(Score(entry, test_set.metrics(counts), breakdowns))
     return scores
+
+
+def part_rows(test_set: TestSet, split: Source, part: str) -> Indices:
+    """The items that a table with the columns id and part puts in one part."""
+    table = read_table(as_file(split))
+    rows, _ = match_rows(table, {"id": table.find("id")}, test_set.items, Findings(table.file), partial=False)
+    parts = Column.of(table["part"])
+    if part not in parts.values:
+        hint = f"Choose {' or '.join(map(quote, parts.values[:5]))}."
+        raise input_error(table.file, f"has no part {quote(part)}", hint)
+    return np.flatnonzero(parts.where(part)[rows])
 
 
 def foreign_names(entry: str, breakdowns: Mapping[str, Sequence[Row]]) -> Iterator[Problem]:

@@ -157,16 +157,8 @@ class TestSet:
         return {name: metric.score(counts) for name, metric in self.task.metrics.items()}
 
     def breakdowns(self, counts: Counts) -> dict[str, list[Row]]:
-        shown = self._shown if self.task.case_from_gold else str
-        return {b.name: b.rows(self.items, counts, shown) for b in self.task.breakdowns}
-
-    def _shown(self, name: str) -> str:
-        """A name's letter case must not tell that the gold has it in another part."""
-        return name if name in self._names else name.casefold()
-
-    @cached_property
-    def _names(self) -> set[str]:
-        return {part for label in self.gold.values for fact in label for part in fact}
+        known = set(self.task.classes if self.task.options.ontology else ())
+        return {b.name: b.rows(self.items, counts, known=known) for b in self.task.breakdowns}
 
     def block_name(self, name: str | None = None) -> str:
         """The block called `name`, or the task's default."""

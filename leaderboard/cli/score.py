@@ -1,5 +1,6 @@
 """`goldboard score` and `goldboard check`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,15 +22,21 @@ def score(
     breakdowns: Annotated[
         bool, typer.Option("--breakdowns", help="Also print scores per intent, slot or topic.")
     ] = False,
+    split: Annotated[Path | None, typer.Option(help="A table that gives each id its part.")] = None,
+    part: Annotated[str | None, typer.Option(help="The part of --split to score, such as private.")] = None,
     as_json: Json = False,
 ) -> None:
     """Score entries against the gold."""
     from scoring import scores
 
+    if (split is None) != (part is None):
+        raise typer.BadParameter("Give --split and --part together.", param_hint="--part")
     print_messages(test_set.warnings)
     if not as_json:
         print_messages((f"gold: {note}." for note in test_set.notes), "note")
-    results = scores.score(test_set, entries)
+    results = scores.score(
+        test_set, entries, scores.part_rows(test_set, split, part) if split and part else None
+    )
     if as_json:
         print_json([result.to_json() for result in results])
         return

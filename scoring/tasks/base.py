@@ -94,8 +94,6 @@ class Task(Presentation, ABC):
     """How the gold was read, if it is a table."""
     classes: Sequence[str] = ()
     """The names that a prediction chooses from: the ontology's, else the gold's."""
-    case_from_gold = False
-    """Whether an entry's names take the gold's letter case, or lower case where the gold lacks them."""
 
     def __init__(self, options: Options) -> None:
         self.options = options

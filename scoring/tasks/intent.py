@@ -88,7 +88,6 @@ class Intent(TableTask):
         super().__init__(options)
         self.ontology = read_intents(options.ontology) if options.ontology else IntentOntology()
         self.classes = list(self.ontology.intents.values())
-        self.case_from_gold = not self.ontology.intents
         self._spelling: Mapping[str, str] = AsWritten()
 
     @property

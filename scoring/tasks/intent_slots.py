@@ -73,7 +73,6 @@ class IntentSlots(Intent):
         super().__init__(options)
         dropped = [DROPPED] if options.format > 1 else []
         self.strict_causes = (*Intent.strict_causes, slots.BROKEN, slots.UNREAD, *dropped)
-        self.case_from_gold = not self.ontology.slots
         self._slot_spelling: Mapping[str, str] = AsWritten()
 
     def adapt(self, gold: Labels) -> None:

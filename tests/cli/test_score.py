@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -40,7 +41,7 @@ def test_score_prints_four_decimals_and_says_which_column_it_read():
 def test_json_is_all_that_standard_output_holds():
     [result] = json.loads(invoke(*SCORE, "run.csv", "--json").stdout)
     assert (result["entry"], result["metrics"]["accuracy"], len(result["warnings"])) == ("run.csv", 0.5, 1)
-    assert result["breakdowns"]["intent"][-1]["precision"] is None
+    assert result["breakdowns"]["intent"][-1]["intent"] == "(other)"
 
 
 def test_a_named_column_and_partial_entries_show_coverage():
@@ -75,7 +76,19 @@ def test_bad_input_exits_with_1_and_a_message():
     assert result.stderr.startswith("short.csv: items are missing")
 
 
+def test_a_part_of_a_split_is_scored_alone():
+    Path("split.csv").write_text("id,part\nc,private\na,private\nb,public\nd,public\n")
+    for part, accuracy in (("private", 1), ("public", 0)):
+        result = invoke(*SCORE, "run.csv", "--split", "split.csv", "--part", part, "--json")
+        assert json.loads(result.stdout)[0]["metrics"]["accuracy"] == accuracy
+    assert "no part 'secret'" in str(
+        invoke(*SCORE, "run.csv", "--split", "split.csv", "--part", "secret").exception
+    )
+    assert invoke(*SCORE, "run.csv", "--part", "private").exit_code == 2
+
+
 def test_scoring_imports_nothing_slow_and_prints_to_any_terminal():
+    Path("gold.csv").write_text(FLAT.replace("tree", "树"), encoding="utf-8")
     result = process(*SCORE, "run.csv", "--breakdowns", flags=["-X", "importtime"], PYTHONIOENCODING="ascii")
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert (result.returncode, "\\u6811" in result.stdout, "scipy.sparse._csr" in imported) == (0, True, True)

@@ -36,7 +36,7 @@ def test_a_part_does_not_show_how_the_other_part_spells_its_names():
         return part.metrics(counts), part.breakdowns(counts), scoring.check(test_set, [entry, facts])
 
     assert public("Stop") == public("Other")
-    assert [row["intent"] for row in public("Stop")[1]["intent"]] == ["PlaySong", "stop"]
+    assert [row["intent"] for row in public("Stop")[1]["intent"]] == ["PlaySong", "(other)"]
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,7 @@ def test_the_slot_breakdown_covers_only_rows_whose_intent_is_right():
     result = scored(load("intent-slots", gold), gold.replace("2,a", "2,b"))
     assert result.breakdowns["slot"] == [{"slot": "x", "support": 1, "precision": 1, "recall": 1, "f1": 1}]
     assert result.breakdowns["intent"][1] == {
-        "intent": "b",
+        "intent": "(other)",
         "support": 0,
         "precision": 0,
         "recall": None,
