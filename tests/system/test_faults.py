@@ -113,17 +113,13 @@ class Held:
     def __init__(self, team):
         self.data = fresh_entry()
         self.path = stored_path(team.site, self.data)
-        scorers = team.site.pids(SCORERS)
-        for pid in scorers:
-            os.kill(pid, signal.SIGSTOP)
-        self.id = team.upload(self.data)
-        self.path.unlink()
-        os.mkfifo(self.path)
-        # A team has one worker at a time, and its other entries must not wait for this one.
-        job = team.look_up(self.id, "job.id")
-        team.execute(f"UPDATE leaderboard_job SET team_id = NULL WHERE id = {job} RETURNING id")
-        for pid in scorers:
-            os.kill(pid, signal.SIGCONT)
+        with team.site.paused(SCORERS):
+            self.id = team.upload(self.data)
+            self.path.unlink()
+            os.mkfifo(self.path)
+            # A team has one worker at a time, and its other entries must not wait for this one.
+            job = team.look_up(self.id, "job.id")
+            team.execute(f"UPDATE leaderboard_job SET team_id = NULL WHERE id = {job} RETURNING id")
         eventually(lambda: team.look_up(self.id, "entry.status") == "scoring")
 
     def repair(self):
@@ -265,10 +261,16 @@ def test_a_restart_of_the_database_costs_no_attempt(team):
 @on("one_machine")
 def test_a_job_that_always_exhausts_its_time_or_memory_fails_and_is_refunded(setup, tmp_path):
     with started(setup, tmp_path, GOLDBOARD_JOB_SECONDS="2") as site:
-        team, data = Team(site), fresh_entry()
-        with stored_path(site, data).open("wb") as sparse:
-            sparse.truncate(2**32)
-        for entry, cause in {team.upload(data): "MemoryError", Held(team).id: "more than 2 seconds"}.items():
+        team = Team(site)
+        with site.paused(SCORERS):
+            huge = team.upload()
+            # Under a name that is no hash, so that the file is read and not just found damaged.
+            file = team.look_up(huge, "entry.file_id")
+            team.execute(f"UPDATE leaderboard_storedfile SET sha256 = 'huge' WHERE id = {file} RETURNING id")
+            (site.data / "files/hu").mkdir()
+            with (site.data / "files/hu/huge").open("wb") as sparse:
+                sparse.truncate(2**32)
+        for entry, cause in {huge: "MemoryError", Held(team).id: "more than 2 seconds"}.items():
             outcome = site.outcome(entry, team.token)
             assert outcome["status"] == "failed"
             assert "costs no quota" in outcome["errors"][0]
