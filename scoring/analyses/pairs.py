@@ -1,6 +1,7 @@
 """Entries set against each other: one pair closely, or all pairs at once."""
 
 import math
+from itertools import pairwise
 
 import pandas as pd
 
@@ -15,7 +16,6 @@ from scoring.analyses.groups import (
 from scoring.analyses.results import describe, only_the_best
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of, title_of
-from scoring.counts import Metric
 from scoring.exports import shown
 from scoring.findings import input_error, quote
 from scoring.progress import Progress
@@ -90,10 +90,27 @@ def null_distribution(
 ) -> pd.DataFrame:
     """The histogram of a − b over the shuffles. By default, the best entries of the two best teams."""
     first, second = _pair(study, a, b)
+    chosen, draws = study.metric(metric), study.draws(metric)
     test = _test(study, first, second, metric, histogram=True)
-    table = null_table(test, f"{first.name} − {second.name}", study.metric(metric), study.draws(metric))
-    table.attrs["note"] += f" It is a {study.test_name(metric)}."
-    return table
+    assert test.null is not None
+    rows = [
+        {"low": low, "high": high, "shuffles": count, "observed": test.difference}
+        for (low, high), count in zip(pairwise(test.null.edges), test.null.counts, strict=True)
+    ]
+    titles = {
+        "low": "From",
+        "high": "To",
+        "shuffles": title_of(draws),
+        "observed": f"{chosen.title}: difference",
+    }
+    difference, low, high = (
+        shown(v, chosen.decimals) for v in (test.difference, test.interval.low, test.interval.high)
+    )
+    note = (
+        f"{first.name} − {second.name} = {difference} (95% interval {low} to {high}), p = {test.p_value:.2g} "
+        f"in a {study.test_name(metric)} over {study.blocks}, with {test.shuffles:,} {draws}."
+    )
+    return table_of(rows, titles, note=note, metrics=dict.fromkeys(("low", "high", "observed"), chosen))
 
 
 def _test(study: Study, a: System, b: System, metric: str | None, histogram: bool = False) -> PairedTest:
@@ -103,31 +120,6 @@ def _test(study: Study, a: System, b: System, metric: str | None, histogram: boo
             raise input_error("", cause, "Choose another entry or metric.")
     sums = study.sums(a, metric), study.sums(b, metric)
     return compare_pair(*sums, shuffles=study.shuffles, seed=study.seed, histogram=histogram)
-
-
-def null_table(test: PairedTest, pair: str, metric: Metric, draws: str) -> pd.DataFrame:
-    """The same table, from a comparison that was made with `histogram=True`."""
-    if test.null is None:
-        raise ValueError("The comparison has no histogram.")
-    edges = test.null.edges
-    rows = [
-        {"low": low, "high": high, "shuffles": count, "observed": test.difference}
-        for low, high, count in zip(edges, edges[1:], test.null.counts, strict=False)
-    ]
-    titles = {
-        "low": "From",
-        "high": "To",
-        "shuffles": title_of(draws),
-        "observed": f"{metric.title}: difference",
-    }
-    difference, low, high = (
-        shown(value, metric.decimals) for value in (test.difference, test.interval.low, test.interval.high)
-    )
-    note = (
-        f"{pair} = {difference} (95% interval {low} to {high}), p = {test.p_value:.2g} over "
-        f"{test.shuffles:,} {draws} (block: {test.block}, {test.blocks:,} in all)."
-    )
-    return table_of(rows, titles, note=note, metrics=dict.fromkeys(("low", "high", "observed"), metric))
 
 
 def gains(
@@ -145,35 +137,26 @@ def gains(
     spec = breakdown_named(study, by or next(differing, specs[0].name))
     lacks_metric = not column and not matching_column(chosen, spec)
     column = default_column(study, spec, column, metric)
-    table = gains_table(
-        rows_of(study, first, spec), rows_of(study, second, spec), column, (first.name, second.name)
-    )
-    table.attrs["titles"]["difference"] = f"{column_title(study, column)}: difference"
-    note = f"{column_title(study, column)} of {first.name} − {second.name}, by {spec.name.replace('_', ' ')}."
-    table.attrs["note"] = note + f" {chosen.title} is not counted for these groups." * lacks_metric
-    if column in study.task.metrics:
-        table.attrs["scales"] = dict.fromkeys(("a", "b", "difference"), study.metric(column).scale.to_json())
-    return table
-
-
-def gains_table(a: pd.DataFrame, b: pd.DataFrame, column: str, entries: tuple[str, str]) -> pd.DataFrame:
-    """The same table, from two entries' rows of one breakdown, as `TestSet.breakdowns` gives them.
-
-    Where a row's support depends on the entry, it is the smaller of the two.
-    """
-    names = list(a.columns[: list(a.columns).index("support")])
-    sides = [side.loc[side["support"] > 0, [*names, "support", column]] for side in (a, b)]
+    tables = [rows_of(study, system, spec) for system in (first, second)]
+    names = list(tables[0].columns[: list(tables[0].columns).index("support")])
+    sides = [side.loc[side["support"] > 0, [*names, "support", column]] for side in tables]
     both = sides[0].merge(sides[1], on=names, suffixes=("_a", "_b"))
     both = both.assign(a=both[f"{column}_a"].astype(float), b=both[f"{column}_b"].astype(float))
+    # Where a row's support depends on the entry, it is the smaller of the two.
     both["support"] = both[["support_a", "support_b"]].min(axis=1)
     # A precision over no predictions gains nothing, like one of 0.
     both["difference"] = both["a"].fillna(0) - both["b"].fillna(0)
-    titles = {name: title_of(name) for name in (*names, "support")} | dict(zip("ab", entries, strict=True))
+    title = column_title(study, column)
+    titles = {name: title_of(name) for name in (*names, "support")} | {"a": first.name, "b": second.name}
+    note = f"{title}: {first.name} − {second.name}, by {spec.name.replace('_', ' ')}."
     return table_of(
         both.sort_values("difference", ascending=False, kind="stable"),
-        titles | {"difference": "Difference"},
-        note=f"{entries[0]} − {entries[1]}.",
-        link={"entry": list(entries)},
+        titles | {"difference": f"{title}: difference"},
+        note=note + f" {chosen.title} is not counted for these groups." * lacks_metric,
+        metrics={
+            name: study.metric(column) for name in ("a", "b", "difference") if column in study.task.metrics
+        },
+        link={"entry": [first.name, second.name]},
     )
 
 

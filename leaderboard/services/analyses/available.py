@@ -49,7 +49,7 @@ class AvailableAnalyses:
         return [each for each in every if each.visibility is ScoreVisibility.ALL and ranking.visible(each)]
 
     def _suiting(self, tracks: Sequence[BoardAccess], *, overview: bool) -> dict[str, AnalysisInfo]:
-        """None while the viewer sees no scores: even sample sizes say something about the gold."""
+        """Empty while the viewer sees no scores: even sample sizes say something about the gold."""
         golds = tuple((each.board.current, each.part, each.board.metric) for each in tracks)
         identity = tuple((gold.layout_id, gold.created) for gold, _, _ in golds)
         return _suiting(golds, overview, identity) if golds and self.entries.all else {}

@@ -56,7 +56,7 @@ class AnalysisRequest:
     def _track(self, entries: VisibleEntries) -> TrackSpec:
         readable = entries.all if self.info.overview else self.available.readable(self.analysis)
         found, selection = parameters.entries_to_read(self.analysis, entries, readable, self.chosen)
-        if not self.analysis.needs.dates:  # Organizers see exact times, and would share no output.
+        if not self.analysis.needs.dates:  # Times differ by viewer, who could then share no output.
             found = [replace(entry, received=None) for entry in found]
         return TrackSpec.of(entries.access, found, selection)
 

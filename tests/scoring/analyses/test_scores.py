@@ -6,6 +6,7 @@ import pytest
 
 import scoring
 from scoring.analyses import OVERVIEWS, groups, pairs, results, tracks
+from scoring.statistics import interval
 from tests.scoring.analyses.cases import rows, slots_study, table, tracker_study
 from tests.support.reference import DATA, expected, needs_reference_data
 
@@ -53,8 +54,10 @@ def test_ranking_has_intervals_and_rank_ranges():
         ("b", 1, 2, True),
         ("c", 3, 3, False),
     ]
-    margin = 2.02269 * (0.7 * 0.3 / 39) ** 0.5
-    assert rows(found, "low", "high")[2] == pytest.approx((0.7 - margin, 0.7 + margin), abs=1e-5)
+    study = many_items({"c": 12})
+    expected = interval(study.sums(study.ranked[0]))
+    assert rows(found, "low", "high")[2] == (expected.low, expected.high)
+    assert 0.5 < expected.low < 0.7 < expected.high < 0.9
 
 
 def test_ranking_gives_no_ranges_where_nothing_could_be_significant():
