@@ -24,6 +24,15 @@ class Term(NamedTuple):
     part: SummedPart | ItemPart
 
 
+class Resampled(NamedTuple):
+    """How far each term moves the score, shaped (terms, weightings)."""
+
+    drawn: Floats
+    """In each resample of the bootstrap."""
+    deleted: Floats
+    """Without each share of the blocks."""
+
+
 @dataclass(frozen=True, eq=False)
 class BlockSums:
     """The score is a weighted sum of terms: one for a plain metric, and one per group or track for a mean."""
@@ -35,8 +44,8 @@ class BlockSums:
     """What a block is, such as "session"."""
     block_names: Sequence[str]
     terms: Sequence[Term]
-    resampled: dict[tuple[int, int], Floats] = field(default_factory=dict, repr=False)
-    """The terms' bootstrap scores by (resamples, seed). They are the same against every other entry."""
+    resampled: dict[tuple[int, int], Resampled] = field(default_factory=dict, repr=False)
+    """By (resamples, seed). They are the same against every other entry."""
 
     @property
     def blocks(self) -> int:

@@ -55,7 +55,7 @@ def interval(entry: BlockSums) -> Interval:
     if not lowest - ROUNDING <= score <= highest + ROUNDING:  # A plug-in has not declared its bounds.
         lowest, highest = -math.inf, math.inf
     found = spread(entry)
-    found = found._replace(variance=found.variance + _unseen_variance(entry, math.isinf(highest - lowest)))
+    found = found._replace(variance=found.variance + _unseen_variance(entry, (lowest, highest) == (0, 1)))
     # NMI and matched accuracy flatter a small test set, so the interval reaches to where the bias points.
     centres = (score, min(highest, max(lowest, score - 2 * found.bias)))
     ends = [end for centre in centres for end in _ends(centre, found, lowest, highest, entry.blocks)]
@@ -95,22 +95,26 @@ def spread(a: BlockSums, b: BlockSums | None = None, resamples: int = RESAMPLES,
         own = np.array([len(change) * change.var() for change in changes])
         return Spread((a.blocks - 1) * float(whole.var()), _freedom(a, own))
     resample(sides, resamples, seed)
-    terms = np.subtract.reduce([_bootstrap_changes(side, resamples, seed) for side in sides])
-    terms = terms[:, np.isfinite(terms).all(axis=0)]
-    if terms.shape[1] < 2:
+    drawn, deleted = (
+        _without_undefined(np.subtract.reduce(changes))
+        for changes in zip(*(side.resampled[resamples, seed] for side in sides), strict=True)
+    )
+    if min(drawn.shape[1], deleted.shape[1]) < 2:
         return Spread(math.nan, 1)
-    whole, freedom = terms.sum(axis=0), _freedom(a, terms.var(axis=1))
-    return Spread(float(whole.var()) * (freedom + 1) / freedom, freedom, float(whole.mean()))
+    # Where most cells of a table of clusters hold an item or none, the bootstrap alone understates both.
+    freedom, others = _freedom(a, drawn.var(axis=1)), deleted.shape[1] - 1
+    variances = drawn.sum(axis=0).var() * (freedom + 1) / freedom, deleted.sum(axis=0).var() * others
+    biases = drawn.sum(axis=0).mean(), deleted.sum(axis=0).mean() * others
+    return Spread(float(max(variances)), freedom, float(max(biases, key=abs)))
+
+
+def _without_undefined(changes: Floats) -> Floats:
+    return changes[:, np.isfinite(changes).all(axis=0)]
 
 
 def _jackknife_changes(entry: BlockSums, term: int) -> Floats:
     weight, _, part = entry.terms[term]
     return weight * (cast(SummedPart, part).scores_without_each_block() - part.score)
-
-
-def _bootstrap_changes(entry: BlockSums, resamples: int, seed: int) -> Floats:
-    terms = zip(entry.terms, entry.resampled[resamples, seed], strict=True)
-    return np.array([term.weight * (scores - term.part.score) for term, scores in terms])
 
 
 def _freedom(entry: BlockSums, variances: Floats) -> float:
@@ -121,19 +125,22 @@ def _freedom(entry: BlockSums, variances: Floats) -> float:
     return min(entry.blocks - 1, 1 / float(((variances / variances.sum()) ** 2 / own).sum()))
 
 
-def _unseen_variance(entry: BlockSums, is_unbounded: bool) -> float:
+def _unseen_variance(entry: BlockSums, is_share: bool) -> float:
     """A sample may happen to hold no error in a rare class, or none of the largest errors.
 
-    So each class gets one more miss and one more false alarm, and an unbounded score one more of the block
-    that moves it most.
+    So each class gets one more miss and one more false alarm, and a score that is not a share of summed
+    counts gets a block that moves it twice as far as any other does.
     """
     variance = 0.0
     for number, (weight, _, part) in enumerate(entry.terms):
         if isinstance(part, SummedPart):
             variance += float(np.nansum((weight * (part.scores_with_one_more_error() - part.score)) ** 2))
-            if is_unbounded:
-                variance += float((_jackknife_changes(entry, number) ** 2).max())
-    return variance
+            if not is_share:
+                variance += float(((2 * _jackknife_changes(entry, number)) ** 2).max())
+    if entry.test == "bootstrap" and entry.blocks > 1:
+        deleted = entry.resampled[RESAMPLES, 0].deleted.sum(axis=0)
+        variance += np.nan_to_num((2 * deleted) ** 2).max() * len(deleted) / entry.blocks
+    return float(variance)
 
 
 def _ends(centre: float, found: Spread, lowest: float, highest: float, blocks: int) -> tuple[float, float]:

@@ -142,8 +142,8 @@ def _bootstrap(
         p_value = min(1.0, max(2 * float(stdtr(found.freedom, -t)), math.ldexp(2, -min(differing, 1000))))
     if not keep:
         return _Bootstrap(p_value, resamples, [])
-    moved = [term.weight for term in a.terms] @ (a.resampled[resamples, seed] - b.resampled[resamples, seed])
-    return _Bootstrap(p_value, resamples, [moved - difference])
+    moved = a.resampled[resamples, seed].drawn - b.resampled[resamples, seed].drawn
+    return _Bootstrap(p_value, resamples, [moved.sum(axis=0)])
 
 
 def _comparison(a: BlockSums, b: BlockSums, null: NullDistribution | _Bootstrap, seed: int) -> PairedTest:

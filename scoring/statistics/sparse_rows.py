@@ -5,9 +5,8 @@ from hashlib import shake_128
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
-from scoring.counts import Counts, Metric, Tally, membership
+from scoring.counts import Tally
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 """The step between the words of a SplitMix64 stream."""
@@ -40,11 +39,3 @@ def scrambled(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
         words ^= words >> np.uint64(shift)
         words *= np.uint64(factor)
     return words ^ (words >> np.uint64(31))
-
-
-def tally_for(metric: Metric, counts: Counts) -> Tally:
-    return metric.tally_of(counts)
-
-
-def summed(matrix: sparse.csr_array, groups: NDArray, size: int) -> sparse.csr_array:
-    return membership(groups, size).tocsr() @ matrix
