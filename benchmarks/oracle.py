@@ -16,12 +16,10 @@ SAMPLE = 20_000
 
 def loop_seconds(pool: Pool) -> float:
     """How long a loop over all subsets takes for the majority's `f1_s2` on merged masks, from a sample."""
-    ballots = pool.ballots()
-    counted = pool.test_set.items.attributes["ends_segment"].where("yes")[ballots.items]
-    masks, mask_of = np.unique(ballots.masks[counted, 0].astype(np.uint32), return_inverse=True)
-    weights = np.stack([np.bincount(mask_of, ballots.right[counted]), np.bincount(mask_of)]).astype(
-        np.float32
-    )
+    matrix = pool.vote_matrix()
+    counted = pool.test_set.items.attributes["ends_segment"].where("yes")[matrix.items]
+    masks, mask_of = np.unique(matrix.masks[counted, 0].astype(np.uint32), return_inverse=True)
+    weights = np.stack([np.bincount(mask_of, matrix.right[counted]), np.bincount(mask_of)]).astype(np.float32)
     gold = float(weights[0].sum())
     subsets = np.random.default_rng(0).integers(1, 2 ** len(pool), SAMPLE).tolist()
 

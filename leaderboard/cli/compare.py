@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leaderboard.cli.options import Entries, Json, with_test_set
-from leaderboard.cli.output import print_json, print_messages, print_table
+from leaderboard.cli.output import Number, print_json, print_messages, print_table
 
 if TYPE_CHECKING:
     from scoring.progress import Progress
+    from scoring.scales import Scale
     from scoring.statistics import Interval
     from scoring.statistics.compare import Comparisons, Standing
     from scoring.testset import Entry, TestSet
@@ -23,13 +24,14 @@ Metric = Annotated[str | None, typer.Option(help="By default, the one that ranks
 Block = Annotated[
     str | None,
     typer.Option(
-        help="What is swapped as a whole. By default, the task's.",
+        help="What is swapped or resampled as a whole. By default, the task's.",
         metavar="item|segment|session",
         rich_help_panel=PANEL,
     ),
 ]
 Shuffles = Annotated[
-    int | None, typer.Option(min=1, help="Random swaps per test: 10,000 by default.", rich_help_panel=PANEL)
+    int | None,
+    typer.Option(min=1, help="Swaps or resamples per test: 10,000 by default.", rich_help_panel=PANEL),
 ]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.", rich_help_panel=PANEL)]
 
@@ -95,8 +97,8 @@ def p_text(p_value: float) -> str:
     return f"{p_value:.4f}" if p_value >= 0.00005 else "<0.0001"
 
 
-def _span(interval: "Interval") -> str:
-    return f"{interval.low:.4f} to {interval.high:.4f}"
+def _span(interval: "Interval", scale: "Scale") -> str | None:
+    return f"{scale.format(interval.low)} to {scale.format(interval.high)}" if interval.is_finite else None
 
 
 def _ranks(standing: "Standing") -> str | None:
@@ -107,26 +109,40 @@ def _ranks(standing: "Standing") -> str | None:
 
 def _print_entries(result: "Comparisons") -> None:
     rows = [
-        {"entry": s.entry, result.metric: s.score, "95% interval": _span(s.interval), "rank": _ranks(s)}
+        {
+            "entry": s.entry,
+            result.metric: Number(result.scale.format(s.score)),
+            "95% interval": _span(s.interval, result.scale),
+            "rank": _ranks(s),
+        }
         for s in result.entries
     ]
     leader, *others = result.entries
+    with_score = " that has a score" if others[-1].score is None else ""
     if result.caveat:
         note = result.caveat
+    elif leader.score is None:
+        note = f"No entry has a score in {result.metric}."
     elif alike := [s.entry for s in others if s.ranks and s.ranks.like_leader]:
         note = f"No significant difference from {leader.entry}: {', '.join(alike)}."
     else:
-        note = f"{leader.entry} is significantly better than every other entry."
-    print_table(
-        rows, note=f"{note} Ranks are at 0.05, with Holm's correction." if not result.caveat else note
-    )
+        note = f"{leader.entry} is significantly better than every other entry{with_score}."
+    if not result.caveat:
+        note += " Ranks are at 0.05, with Holm's correction."
+    print_table(rows, note=f"Lower is better. {note}" if result.scale.lower_is_better else note)
 
 
 def _print_pairs(result: "Comparisons") -> None:
+    drawn = "resamples" if result.test == "bootstrap" else "shuffles"
     rows = [
-        {"a": a, "b": b, "a - b": test.difference, "95% interval": _span(test.interval)}
-        | {"p": p_text(test.p_value), "shuffles": "all" if test.exact else f"{test.shuffles:,}"}
+        {
+            "a": a,
+            "b": b,
+            "a - b": Number(result.scale.format(test.difference)),
+            "95% interval": _span(test.interval, result.scale),
+        }
+        | {"p": p_text(test.p_value), drawn: "all" if test.exact else f"{test.shuffles:,}"}
         for (a, b), test in result.pairs.items()
     ]
     note = f"Block: {result.block}, {result.blocks:,} in all. These p-values are two-sided and uncorrected."
-    print_table(rows, note=note)
+    print_table(rows, note=f"Paired {result.test} test. {note}")

@@ -1,6 +1,6 @@
 """`goldboard ensemble` and `goldboard oracle`."""
 
-from enum import StrEnum
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +8,7 @@ import typer
 
 from leaderboard.cli.compare import Block, Metric, Seed, Shuffles, p_text, progress_bar, read_with_warnings
 from leaderboard.cli.options import Entries, Json, with_test_set
-from leaderboard.cli.output import check_replaceable, print_json, print_table, save_entry
+from leaderboard.cli.output import Number, check_replaceable, print_json, print_table, save_entry
 
 if TYPE_CHECKING:
     from scoring.ensembles import Oracle, TopK
@@ -19,12 +19,9 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-class Rule(StrEnum):
-    union = "union"
-    intersection = "intersection"
-    majority = "majority"
-
-
+RULES = "union, intersection, majority, plurality, or one of the task's own, such as mean."
+Printer = Callable[[str, float | None], Number]
+"""Writes a score as its metric asks."""
 RankBy = Annotated[
     str | None,
     typer.Option(
@@ -38,10 +35,12 @@ RankBy = Annotated[
 def ensemble(
     test_set: "TestSet",
     entries: Entries,
-    rule: Annotated[Rule | None, typer.Option(help="Which facts are kept. By default, majority.")] = None,
+    rule: Annotated[
+        str | None, typer.Option(help=f"{RULES} By default, the task's first, else majority.", metavar="NAME")
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="Save the ensemble as an entry, in JSON Lines.")] = None,
     top_k: Annotated[
-        bool, typer.Option("--top-k", help="Try every rule on the best 3, 5, 10 and all entries.")
+        bool, typer.Option("--top-k", help="Combine the best 3, 5, 10 and all entries.")
     ] = False,
     rank_by: RankBy = None,
     block: Block = None,
@@ -49,29 +48,30 @@ def ensemble(
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Combine entries by vote, and score the result."""
+    """Combine entries, and score the result."""
     from scoring.ensembles import api
 
-    if top_k and (rule or out):
-        raise typer.BadParameter("It makes many ensembles: leave out --rule and --out.", param_hint="--top-k")
+    if top_k and out:
+        raise typer.BadParameter("It makes many ensembles: leave out --out.", param_hint="--top-k")
+    _check_rule(test_set, rule)
     read, settings = read_with_warnings(test_set, entries), _settings(rank_by, block, shuffles, seed)
     if out:
         check_replaceable(out, entries)
     if top_k:
         with progress_bar("Voting") as progress:
-            table = api.top_k(test_set, read, progress=progress, **settings)
+            table = api.top_k(test_set, read, rule, progress=progress, **settings)
         if as_json:
             print_json(table.to_json())
         else:
-            _print_top_k(table)
+            _print_top_k(table, _printer(test_set))
         return
-    result = api.ensemble(test_set, read, (rule or Rule.majority).value, **settings)
+    result = api.ensemble(test_set, read, rule, **settings)
     if out:
         save_entry(result.file().data, out)
     if as_json:
         print_json(result.to_json())
     else:
-        _print_ensemble(result)
+        _print_ensemble(result, _printer(test_set))
 
 
 @commands.command()
@@ -80,7 +80,9 @@ def oracle(
     test_set: "TestSet",
     entries: Entries,
     metric: Metric = None,
-    rule: Annotated[Rule | None, typer.Option(help="By default, each in turn.")] = None,
+    rule: Annotated[
+        str | None, typer.Option(help=f"{RULES} By default, each but plurality.", metavar="NAME")
+    ] = None,
     held_out: Annotated[bool, typer.Option(help="Also estimate the gain on unseen sessions.")] = True,
     rank_by: RankBy = None,
     block: Block = None,
@@ -91,15 +93,26 @@ def oracle(
     """Find the subset of the entries whose ensemble scores best."""
     from scoring.ensembles import api
 
+    _check_rule(test_set, rule)
     read, settings = read_with_warnings(test_set, entries), _settings(rank_by, block, shuffles, seed)
     with progress_bar("Searching") as progress:
-        oracles = api.oracle(
-            test_set, read, metric, rule and rule.value, held_out=held_out, progress=progress, **settings
-        )
+        oracles = api.oracle(test_set, read, metric, rule, held_out=held_out, progress=progress, **settings)
     if as_json:
         print_json(oracles.to_json())
     else:
-        _print_oracles(oracles)
+        _print_oracles(oracles, _printer(test_set))
+
+
+def _check_rule(test_set: "TestSet", rule: str | None) -> None:
+    from scoring.ensembles import rules_of
+
+    offered = rules_of(test_set.task)
+    if offered and rule is not None and rule not in offered:
+        raise typer.BadParameter(f"Choose one of: {', '.join(offered)}.", param_hint="--rule")
+
+
+def _printer(test_set: "TestSet") -> Printer:
+    return lambda metric, value: Number(test_set.task.metrics[metric].scale.format(value))
 
 
 def _settings(rank_by: str | None, block: str | None, shuffles: int | None, seed: int) -> dict[str, Any]:
@@ -108,31 +121,37 @@ def _settings(rank_by: str | None, block: str | None, shuffles: int | None, seed
     return {"rank_by": rank_by, "block": block, "shuffles": shuffles or SHUFFLES, "seed": seed}
 
 
-def _print_ensemble(result: "Ensemble") -> None:
+def _print_ensemble(result: "Ensemble", shown: Printer) -> None:
     rows = [
-        {"metric": name, "ensemble": result.metrics[name], "": versus.mark}
-        | {"best single": versus.comparison.score_b, "entry": versus.best.name}
+        {"metric": name, "ensemble": shown(name, result.metrics[name]), "": versus.mark}
+        | {"best single": shown(name, versus.comparison.score_b), "entry": versus.best.name}
         | {"p": p_text(versus.comparison.p_value)}
         for name, versus in result.versus.items()
     ]
-    title = f"{result.rule.capitalize()} of {', '.join(member.name for member in result.members)}"
+    title = f"{result.rule.replace('_', ' ').capitalize()} of {', '.join(member.name for member in result.members)}"
     print_table(rows, title, _marks(next(iter(result.versus.values())).comparison))
 
 
-def _print_top_k(table: "TopK") -> None:
-    rows = [{"rule": "best single", "k": 1} | {name: f"{v:.4f}" for name, v in table.best_single.items()}]
+def _print_top_k(table: "TopK", shown: Printer) -> None:
+    rows = [
+        {"rule": "best single", "k": 1} | {name: str(shown(name, v)) for name, v in table.best_single.items()}
+    ]
     rows += [
         {"rule": row.rule, "k": row.k}
-        | {name: f"{v:.4f}{row.versus[name].mark}" for name, v in row.metrics.items()}
+        | {name: f"{shown(name, v)}{row.versus[name].mark}" for name, v in row.metrics.items()}
         for row in table.rows
     ]
     print_table(rows, f"Ensembles of the best k entries by {table.rank_by}", table.caption)
 
 
-def _print_oracles(oracles: list["Oracle"]) -> None:
+def _print_oracles(oracles: list["Oracle"], shown: Printer) -> None:
     metric = oracles[0].metric
     rows = [
-        {"rule": row.rule, metric: row.value, "members": [member.name for member in row.members]}
+        {
+            "rule": row.rule,
+            metric: shown(metric, row.value),
+            "members": [member.name for member in row.members],
+        }
         for row in oracles
     ]
     search = "Every subset was tried." if oracles[0].exact else "Not exact: a beam search may miss the best."
@@ -140,11 +159,15 @@ def _print_oracles(oracles: list["Oracle"]) -> None:
         rows, "Oracle", f"{search} The members were chosen on the test set, so expect less on new data."
     )
     print_table(
-        [{"metric": name} | {row.rule: row.metrics[name] for row in oracles} for name in oracles[0].metrics]
+        [
+            {"metric": name} | {row.rule: shown(name, row.metrics[name]) for row in oracles}
+            for name in oracles[0].metrics
+        ]
     )
     if held := {row.rule: row.held_out for row in oracles if row.held_out}:
         rows = [
-            {"rule": rule, metric: estimate.value, "": estimate.mark, "best single": estimate.best_single}
+            {"rule": rule, metric: shown(metric, estimate.value), "": estimate.mark}
+            | {"best single": shown(metric, estimate.best_single)}
             | {"p": p_text(estimate.comparison.p_value)}
             for rule, estimate in held.items()
         ]
@@ -153,4 +176,4 @@ def _print_oracles(oracles: list["Oracle"]) -> None:
 
 
 def _marks(test: "PairedTest") -> str:
-    return f"+ and − mark p < 0.01, uncorrected (block: {test.block}, {test.blocks:,} in all)."
+    return f"+ is better and − worse at p < 0.01, uncorrected (block: {test.block}, {test.blocks:,} in all)."

@@ -12,6 +12,10 @@ from scoring.files import File
 from scoring.problems import InputError, Problem
 
 
+class Number(str):
+    """A number that is already written out. A table aligns it to the right."""
+
+
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=1, allow_nan=False))
 
@@ -24,7 +28,8 @@ def print_table(rows: Sequence[Mapping[str, Any]], title: str = "", note: str = 
     for name, first in rows[0].items() if rows else ():
         cells = [_cell(name), *(_cell(row.get(name)) for row in rows)]
         widths = list(map(cell_len, cells))
-        pad, widest = str.ljust if isinstance(first, str | list) else str.rjust, max(widths)
+        is_text = isinstance(first, str | list) and not isinstance(first, Number)
+        pad, widest = str.ljust if is_text else str.rjust, max(widths)
         padded = [pad(cell, len(cell) + widest - width) for cell, width in zip(cells, widths, strict=True)]
         columns.append([padded[0], "-" * widest, *padded[1:]])
     if title:
@@ -43,12 +48,16 @@ def print_messages(messages: Iterable[object], kind: str = "warning") -> None:
 
 def check_replaceable(out: Path, read: Iterable[Path] = ()) -> None:
     """Only a saved entry may be overwritten. A slip may name the gold, and `--out entries/*` a member."""
-    from scoring.formats.facts import holds_facts
+    from scoring.formats.facts import holds_facts, label_key
+    from scoring.items import Facts
 
     if (
         out.is_file()
         and out.stat().st_size
-        and (any(map(out.samefile, read)) or not holds_facts(File.read(out)))
+        and (
+            any(map(out.samefile, read))
+            or not any(holds_facts(File.read(out), key) for key in map(label_key, (Facts, object)))
+        )
     ):
         cause = "would be overwritten, but is an input, or no saved ensemble or baseline"
         raise InputError(Problem(str(out), cause, "Choose another name."))

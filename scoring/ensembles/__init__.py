@@ -2,10 +2,10 @@
 
 from scoring.ensembles.oracle.best_subset import Oracle, find_oracles
 from scoring.ensembles.oracle.held_out import Choice, HeldOut
-from scoring.ensembles.pool import Member, Pool
+from scoring.ensembles.pool import Pool, PoolEntry
+from scoring.ensembles.rules import RULES, default_rule, rules_of
 from scoring.ensembles.significance import MARK_ALPHA, BestEntryTest, against_best
 from scoring.ensembles.top_k import Curve, TopK, TopKRow, score_against_k, top_k_table
-from scoring.ensembles.vote import RULES
 
 __all__ = [
     "MARK_ALPHA",
@@ -14,13 +14,15 @@ __all__ = [
     "Choice",
     "Curve",
     "HeldOut",
-    "Member",
     "Oracle",
     "Pool",
+    "PoolEntry",
     "TopK",
     "TopKRow",
     "against_best",
+    "default_rule",
     "find_oracles",
+    "rules_of",
     "score_against_k",
     "top_k_table",
 ]

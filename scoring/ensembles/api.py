@@ -1,18 +1,20 @@
 """Combining files from Python, as `goldboard ensemble` and `goldboard oracle` do."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from scoring.ensembles.oracle.best_subset import Oracle, find_oracles
 from scoring.ensembles.oracle.held_out import HeldOut
-from scoring.ensembles.pool import Member, Pool
+from scoring.ensembles.pool import Pool, PoolEntry
+from scoring.ensembles.rules import default_rule
 from scoring.ensembles.significance import BestEntryTest, against_best
 from scoring.ensembles.top_k import TopK, top_k_table
-from scoring.ensembles.vote import RULES
 from scoring.entries import Entries, read_entries
 from scoring.files import File
 from scoring.items import Labels
 from scoring.progress import Progress
+from scoring.ranking import defined
 from scoring.statistics import SHUFFLES
 from scoring.testset import TestSet
 
@@ -23,15 +25,15 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Ensemble:
     rule: str
-    members: list[Member]
+    members: list[PoolEntry]
     """Best first."""
-    metrics: dict[str, float]
+    metrics: Mapping[str, float | None]
     versus: dict[str, BestEntryTest]
     test_set: TestSet = field(repr=False)
     labels: Labels = field(repr=False)
 
     def file(self, name: str = "ensemble.jsonl") -> File:
-        """The ensemble as an entry, in JSON Lines of facts."""
+        """The ensemble as an entry, in JSON Lines."""
         return self.test_set.write(self.labels, name)
 
     def table(self) -> "pd.DataFrame":
@@ -45,9 +47,9 @@ class Ensemble:
             {
                 "metric": name,
                 "ensemble": self.metrics[name],
-                "best_single": versus.comparison.score_b,
+                "best_single": defined(versus.comparison.score_b),
                 "entry": versus.best.name,
-                "difference": versus.comparison.difference,
+                "difference": defined(versus.comparison.difference),
                 "p_value": versus.comparison.p_value,
                 "mark": versus.mark,
             }
@@ -75,14 +77,15 @@ class Oracles(list[Oracle]):
 def ensemble(
     test_set: TestSet,
     entries: Entries,
-    rule: str = "majority",
+    rule: str | None = None,
     *,
     rank_by: str | None = None,
     block: str | None = None,
     shuffles: int = SHUFFLES,
     seed: int = 0,
 ) -> Ensemble:
-    """Let all the entries vote. Their scores in `rank_by` break ties."""
+    """Combine all the entries, by default by the task's first rule or by majority. `rank_by` breaks ties."""
+    rule = rule or default_rule(test_set.task)
     pool = _pool(test_set, entries, rank_by)
     labels = pool.vote(rule)
     counts = test_set.count(labels)
@@ -93,6 +96,7 @@ def ensemble(
 def top_k(
     test_set: TestSet,
     entries: Entries,
+    rule: str | None = None,
     *,
     rank_by: str | None = None,
     block: str | None = None,
@@ -100,9 +104,11 @@ def top_k(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> TopK:
-    """Ensembles of the best 3, 5, 10 and all entries by `rank_by`, under each rule."""
+    """Ensembles of the best 3, 5, 10 and all entries by `rank_by`, under one rule or under each."""
     pool = _pool(test_set, entries, rank_by)
-    return top_k_table(pool, block=block, shuffles=shuffles, seed=seed, progress=progress)
+    return top_k_table(
+        pool, rules=[rule] if rule else None, block=block, shuffles=shuffles, seed=seed, progress=progress
+    )
 
 
 def oracle(
@@ -119,7 +125,7 @@ def oracle(
     progress: Progress | None = None,
 ) -> Oracles:
     """The subset of the entries with the best `metric`, under one rule or under each."""
-    pool, rules = _pool(test_set, entries, rank_by), RULES if rule is None else [rule]
+    pool, rules = _pool(test_set, entries, rank_by), [rule] if rule else None
     return Oracles(
         find_oracles(
             pool,
@@ -138,7 +144,7 @@ def _pool(test_set: TestSet, entries: Entries, rank_by: str | None) -> Pool:
     return Pool(test_set, list(read_entries(test_set, entries)), rank_by)
 
 
-def _names(members: list[Member]) -> list[str]:
+def _names(members: list[PoolEntry]) -> list[str]:
     return [member.name for member in members]
 
 
@@ -147,9 +153,7 @@ def _flat(held_out: HeldOut) -> dict[str, Any]:
     return {
         "value": held_out.value,
         "best_single": held_out.best_single,
-        "difference": test.difference,
-        **asdict(test.interval),
-        "p_value": test.p_value,
+        **test.to_json(),
         "mark": held_out.mark,
         "block": test.block,
         "blocks": test.blocks,

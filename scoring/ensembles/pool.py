@@ -1,17 +1,17 @@
 """The entries that ensembles draw on, in an order that does not depend on how they were given."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
-import numpy as np
-
 from scoring.counts import Counts
-from scoring.ensembles.vote import decide, rule_named
+from scoring.ensembles.rules import FactRule, Rule, rules_named, rules_of
+from scoring.ensembles.vote import decide
 from scoring.ensembles.vote_matrix import VoteMatrix
 from scoring.items import Indices, Labels
 from scoring.problems import InputError, Problem
 from scoring.progress import Progress
-from scoring.ranking import TIE
+from scoring.ranking import ordered
 from scoring.statistics.choices import metric_named
 from scoring.testset import Entry, TestSet
 
@@ -20,7 +20,7 @@ KEPT_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Member:
+class PoolEntry:
     name: str
     position: int
     """Where the entry stood among those given to the pool. Names may repeat."""
@@ -40,7 +40,7 @@ class Pool:
         counts: Sequence[Counts] | None = None,
     ) -> None:
         task = test_set.task
-        if not task.has_facts:
+        if not rules_of(task):
             cause = f"The task {task.name!r} has no ensembles, because its output has no facts to vote on"
             raise InputError(Problem("", cause, "Its entries can still be scored and compared."))
         if not entries:
@@ -48,13 +48,13 @@ class Pool:
         self.test_set = test_set
         self.rank_by = metric_named(task, rank_by).name
         self._given = entries
-        self._ballots: VoteMatrix | None = None
+        self._votes: VoteMatrix | None = None
         self._counts = dict(enumerate(counts or ()))
         scores = [test_set.metrics(self._counts_at(position)) for position in range(len(entries))]
-        order = sorted(
-            range(len(entries)), key=lambda p: (-scores[p][self.rank_by], entries[p].sha256, entries[p].name)
-        )
-        self.members = [Member(entries[position].name, position) for position in order]
+        by_hash = sorted(range(len(entries)), key=lambda p: (entries[p].sha256, entries[p].name))
+        is_lower = task.metrics[self.rank_by].lower_is_better
+        order = ordered(by_hash, lambda p: scores[p][self.rank_by], lower_is_better=is_lower)
+        self.members = [PoolEntry(entries[position].name, position) for position in order]
         self.labels = [entries[position].labels for position in order]
         self.scores = [scores[position] for position in order]
 
@@ -65,23 +65,38 @@ class Pool:
         """The same entries on these rows alone, ranked anew."""
         return Pool(self.test_set.take(rows), [entry.take(rows) for entry in self._given], self.rank_by)
 
+    def sample(self, rows: Indices) -> "Pool":
+        """The same entries on these rows alone, with the ranks and scores that they have here."""
+        sample = copy(self)
+        sample.test_set, sample._votes, sample._counts = self.test_set.take(rows), None, {}
+        sample._given = [entry.take(rows) for entry in self._given]
+        sample.labels = [sample._given[member.position].labels for member in self.members]
+        return sample
+
     def counts(self, rank: int) -> Counts:
         return self._counts_at(self.members[rank].position)
 
     def best(self, metric: str) -> int:
         """The rank of the best single entry in this metric."""
-        values = np.array([scores[metric] for scores in self.scores])
-        return int(np.argmax(values >= values.max() - TIE))
+        is_lower = self.test_set.task.metrics[metric].lower_is_better
+        return ordered(range(len(self)), lambda rank: self.scores[rank][metric], lower_is_better=is_lower)[0]
 
     def vote(self, rule: str, ranks: Sequence[int] | None = None) -> Labels:
         """The labels of the ensemble of these entries, or of all. `TestSet.write` makes them an entry."""
-        subset = sum(1 << rank for rank in set(range(len(self)) if ranks is None else ranks))
-        return decide(self.test_set.task, self.ballots(), rule_named(rule), subset)
+        return self.combine(
+            rules_named(self.test_set.task, [rule])[rule], range(len(self)) if ranks is None else ranks
+        )
 
-    def ballots(self, progress: Progress | None = None) -> VoteMatrix:
-        """They are cast once, for every vote and search."""
-        self._ballots = self._ballots or VoteMatrix.cast(self.test_set.gold, self.labels, progress)
-        return self._ballots
+    def combine(self, rule: Rule, ranks: Sequence[int]) -> Labels:
+        members = sorted(set(ranks))
+        if isinstance(rule, FactRule):
+            return decide(self.test_set.task, self.vote_matrix(), rule, sum(1 << rank for rank in members))
+        return rule([self.labels[rank] for rank in members])
+
+    def vote_matrix(self, progress: Progress | None = None) -> VoteMatrix:
+        """It is built once, for every vote and search."""
+        self._votes = self._votes or VoteMatrix.of(self.test_set.gold, self.labels, progress)
+        return self._votes
 
     def _counts_at(self, position: int) -> Counts:
         if position in self._counts:

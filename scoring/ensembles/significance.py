@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from scoring.counts import Counts
-from scoring.ensembles.pool import Member, Pool
+from scoring.ensembles.pool import Pool, PoolEntry
 from scoring.statistics import SHUFFLES, PairedTest, block_sums, compare_pair
 
 MARK_ALPHA = 0.01
@@ -12,7 +12,7 @@ MARK_ALPHA = 0.01
 
 @dataclass(frozen=True)
 class BestEntryTest:
-    best: Member
+    best: PoolEntry
     """The best single entry in this metric."""
     comparison: PairedTest
     """The ensemble is a, and the best single entry b."""
@@ -23,7 +23,7 @@ def mark(comparison: PairedTest) -> str:
     """Whether a is better (+) or worse (−) at p < 0.01, uncorrected; empty for no significant difference."""
     if comparison.p_value >= MARK_ALPHA:
         return ""
-    return "+" if comparison.difference > 0 else "−"
+    return "+" if comparison.gain > 0 else "−"
 
 
 def against_best(

@@ -1,15 +1,16 @@
 """Ensembles of the k best entries: a table for a few k, and a curve for all."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, product
 from typing import TYPE_CHECKING, Any
 
-from scoring.ensembles.oracle.search import scorer_for
-from scoring.ensembles.pool import Member, Pool
+from scoring.ensembles.oracle.search import scorers_for
+from scoring.ensembles.pool import Pool, PoolEntry
+from scoring.ensembles.rules import rules_named
 from scoring.ensembles.significance import MARK_ALPHA, BestEntryTest, against_best
-from scoring.ensembles.vote import RULES
 from scoring.progress import Progress, share, stages
+from scoring.ranking import best_per_team, defined
 from scoring.statistics import SHUFFLES
 from scoring.statistics.choices import metric_named
 
@@ -23,15 +24,15 @@ SIZES = (3, 5, 10)
 class TopKRow:
     k: int
     rule: str
-    members: list[Member]
-    metrics: dict[str, float]
+    members: list[PoolEntry]
+    metrics: Mapping[str, float | None]
     versus: dict[str, BestEntryTest]
 
 
 @dataclass(frozen=True)
 class TopK:
     rank_by: str
-    best_single: dict[str, float]
+    best_single: Mapping[str, float | None]
     """The best score of any one entry, by metric."""
     rows: list[TopKRow]
     caption: str
@@ -70,9 +71,9 @@ class TopK:
 @dataclass(frozen=True)
 class Curve:
     metric: str
-    members: list[Member]
-    best_single: float
-    scores: dict[str, list[float]]
+    members: list[PoolEntry]
+    best_single: float | None
+    scores: dict[str, list[float | None]]
     """By rule, for k = 1, 2, … of `members`."""
 
 
@@ -80,6 +81,7 @@ def top_k_table(
     pool: Pool,
     *,
     teams: Sequence[Hashable] | None = None,
+    rules: Iterable[str] | None = None,
     block: str | None = None,
     shuffles: int = SHUFFLES,
     seed: int = 0,
@@ -90,14 +92,14 @@ def top_k_table(
     ranks = _candidates(pool, teams)
     sizes = [*(k for k in SIZES if k < len(ranks)), len(ranks)]
     rows = []
-    for (k, rule), report in stages(list(product(sizes, RULES)), progress):
+    for (k, rule), report in stages(list(product(sizes, rules_named(test_set.task, rules))), progress):
         counts = test_set.count(pool.vote(rule, ranks[:k]))
         versus = against_best(pool, counts, block=block, shuffles=shuffles, seed=seed)
         rows.append(TopKRow(k, rule, [pool.members[r] for r in ranks[:k]], test_set.metrics(counts), versus))
         report(1)
     blocks = len(test_set.blocks(block).values)
     caption = (
-        "+ and − mark a score above or below that of the best single entry in the metric, at "
+        "+ and − mark a score better or worse than that of the best single entry in the metric, at "
         f"p < {MARK_ALPHA} (block: {test_set.block_name(block)}, {blocks:,} in all). "
         "The marks are not corrected for multiple comparisons, and the members were chosen on the same data."
     )
@@ -110,23 +112,27 @@ def score_against_k(
     metric: str | None = None,
     *,
     teams: Sequence[Hashable] | None = None,
+    rules: Iterable[str] | None = None,
     progress: Progress | None = None,
 ) -> Curve:
     """One metric, by default the ranking one, for the best k entries under each rule."""
     chosen = metric_named(pool.test_set.task, metric or pool.rank_by)
     ranks = _candidates(pool, teams)
     subsets = list(accumulate(1 << rank for rank in ranks))
-    scorer = scorer_for(pool, chosen, share(progress, 0, 0.25))
+    named = rules_named(pool.test_set.task, rules)
+    scorers = scorers_for(pool, chosen, named, share(progress, 0, 0.25))
     scores = {
-        name: scorer.scores(RULES[name], subsets, report).tolist()
-        for name, report in stages(list(RULES), share(progress, 0.25, 1))
+        name: list(map(defined, chosen.scale.sign * scorers[name].scores(named[name], subsets, report)))
+        for name, report in stages(list(named), share(progress, 0.25, 1))
     }
     best_single = pool.scores[pool.best(chosen.name)][chosen.name]
     return Curve(chosen.name, [pool.members[rank] for rank in ranks], best_single, scores)
 
 
 def _candidates(pool: Pool, teams: Sequence[Hashable] | None) -> list[int]:
-    best: dict[Hashable, int] = {}
-    for rank, member in enumerate(pool.members):
-        best.setdefault(rank if teams is None else teams[member.position], rank)
-    return list(best.values())
+    return best_per_team(
+        range(len(pool)),
+        float,
+        lambda rank: rank if teams is None else teams[pool.members[rank].position],
+        lower_is_better=True,
+    )

@@ -1,38 +1,16 @@
-"""The voting rules, and the label that a vote gives each item."""
+"""The label that a vote gives each item."""
 
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from scoring.ensembles.oracle.subsets import Words, as_words
+from scoring.ensembles.rules import FactRule, Rule
 from scoring.ensembles.vote_matrix import VoteMatrix
-from scoring.findings import input_error
 from scoring.items import EMPTY, MISSING, Column, Fact, Indices, Label, Labels
 from scoring.tasks.base import Task
-
-
-class Rule(NamedTuple):
-    """A fact is kept if `yes` × the members that give it − `no` × those that do not reaches `needed`."""
-
-    yes: int
-    no: int
-    needed: int
-
-    def quorum(self, members: int) -> int:
-        """The fewest votes that keep a fact."""
-        return -(-(self.needed + self.no * members) // (self.yes + self.no))
-
-
-RULES = {"union": Rule(1, 0, 1), "intersection": Rule(0, 1, 0), "majority": Rule(1, 1, 1)}
-
-
-def rule_named(name: str) -> Rule:
-    if name not in RULES:
-        raise input_error("", f"There is no rule {name!r}", f"Choose one of: {', '.join(RULES)}.")
-    return RULES[name]
 
 
 def depth(task: Task, fact: Fact) -> int:
@@ -43,25 +21,27 @@ def depth(task: Task, fact: Fact) -> int:
 
 def vote(task: Task, members: Sequence[Labels], rule: Rule) -> Labels:
     """Members come best first: of conflicting facts with equal votes, the better member's stays."""
+    if not isinstance(rule, FactRule):
+        return rule(members)
     no_gold = Column(np.zeros(len(members[0]), np.intp), [EMPTY])
-    return decide(task, VoteMatrix.cast(no_gold, members), rule, 2 ** len(members) - 1)
+    return decide(task, VoteMatrix.of(no_gold, members), rule, 2 ** len(members) - 1)
 
 
-def decide(task: Task, ballots: VoteMatrix, rule: Rule, subset: int) -> Labels:
+def decide(task: Task, matrix: VoteMatrix, rule: FactRule, subset: int) -> Labels:
     """The vote of one subset of the members. An item that none of them answers stays unanswered."""
-    members = as_words([subset], ballots.masks.shape[1])
-    voters = ballots.masks & members
+    members = as_words([subset], matrix.masks.shape[1])
+    voters = matrix.masks & members
     votes = np.bitwise_count(voters).sum(axis=1, dtype=np.intp)
     passed = np.flatnonzero(votes >= rule.quorum(subset.bit_count()))
-    items, constrained = ballots.items[passed], is_constrained(task)
+    items, constrained = matrix.items[passed], is_constrained(task)
     if constrained:  # The sort is stable, so what is left of a tie goes to the fact that sorts first.
         passed = passed[np.lexsort((_best_voter(voters[passed]), -votes[passed], items))]
-    numbers = tuple(ballots.fact[passed].tolist())
-    ends = items.searchsorted(np.arange(len(ballots.starts))).tolist()
+    numbers = tuple(matrix.fact[passed].tolist())
+    ends = items.searchsorted(np.arange(len(matrix.starts))).tolist()
     depth_of = cache(lambda fact: depth(task, fact))
 
-    def elect(strongest_first: tuple[int, ...]) -> Label:
-        facts = map(ballots.facts.__getitem__, strongest_first)
+    def resolve(strongest_first: tuple[int, ...]) -> Label:
+        facts = map(matrix.facts.__getitem__, strongest_first)
         if not constrained:
             return frozenset(facts)
         kept: list[Fact] = []
@@ -72,8 +52,8 @@ def decide(task: Task, ballots: VoteMatrix, rule: Rule, subset: int) -> Labels:
         return frozenset(kept)
 
     # Items whose facts pass in the same order are decided once.
-    labels = Column.of(numbers[start:end] for start, end in pairwise(ends)).map(elect)
-    answered = (members & ~ballots.unanswered).any(axis=1)
+    labels = Column.of(numbers[start:end] for start, end in pairwise(ends)).map(resolve)
+    answered = (members & ~matrix.unanswered).any(axis=1)
     if answered.all():
         return labels
     codes = np.where(answered, labels.codes, len(labels.values))

@@ -15,11 +15,11 @@ from scoring.progress import Progress, share
 
 @dataclass(frozen=True, eq=False)
 class VoteMatrix:
-    """One ballot per item and fact that the gold or an entry gives it, sorted by item and then by fact."""
+    """One row per item and fact that the gold or an entry gives it, sorted by item and then by fact."""
 
     facts: list[Fact]
     starts: Indices
-    """Item i has the ballots from `starts[i]` up to `starts[i + 1]`."""
+    """Item i has the rows from `starts[i]` up to `starts[i + 1]`."""
     fact: Indices
     masks: Words
     right: NDArray[np.bool_]
@@ -28,7 +28,7 @@ class VoteMatrix:
     """Per item, the mask of the partial entries that leave it out."""
 
     @classmethod
-    def cast(cls, gold: Labels, members: Sequence[Labels], progress: Progress | None = None) -> "VoteMatrix":
+    def of(cls, gold: Labels, members: Sequence[Labels], progress: Progress | None = None) -> "VoteMatrix":
         report = share(progress, 0, 1)
         facts = sorted(set().union(*chain(gold.values, *(member.values for member in members))))
         numbers = {fact: number for number, fact in enumerate(facts)}
@@ -54,7 +54,7 @@ class VoteMatrix:
 
     @property
     def items(self) -> Indices:
-        """Each ballot's item."""
+        """Each row's item."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
     def given_by(self, rank: int) -> NDArray[np.bool_]:

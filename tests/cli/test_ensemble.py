@@ -3,16 +3,16 @@ import json
 import pytest
 
 import scoring
-from leaderboard.cli.ensemble import Rule
 from scoring.ensembles import RULES
 from tests.cli.three_entries import entries_fixture, run_fixture  # noqa: F401
 
 
-def test_the_command_offers_every_rule():
-    assert list(Rule) == list(RULES)
+def test_top_k_takes_one_rule(run, entries):
+    printed = json.loads(run("ensemble", "--top-k", "--rule", "plurality", "--json", *entries).out)
+    assert [row["rule"] for row in printed["rows"]] == ["plurality"]
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", [*RULES, "plurality"])
 def test_a_saved_ensemble_scores_the_same_whatever_the_order(run, entries, tmp_path, rule):
     out = tmp_path / "vote.jsonl"
     printed = json.loads(run("ensemble", "--rule", rule, "--out", out, "--json", *entries).out)
@@ -72,8 +72,6 @@ def test_python_gives_data_frames(run, entries, tmp_path):
     )
 
 
-@pytest.mark.parametrize(
-    "words", [["ensemble", "--rule", "most"], ["ensemble", "--top-k", "--rule", "union"]]
-)
+@pytest.mark.parametrize("words", [["ensemble", "--rule", "most"], ["oracle", "--rule", "mean"]])
 def test_bad_usage(run, entries, words):
     assert "--rule" in run(*words, *entries, status=2).err

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import softmax
 
-from scoring import item_metrics, values
+from scoring import ensemble_rules, item_metrics, values
 from scoring.counts import Counts, Metric
 from scoring.item_metrics import ItemMetric
 from scoring.items import Column, Items
@@ -23,6 +23,7 @@ def array(labels):
 class Numbers(Task):
     name, title, entry_format = "numbers", "Numbers", ""
     label_type, has_facts = float, False
+    ensemble_rules = {"mean": ensemble_rules.mean, "median": ensemble_rules.median}
     metrics = by_name(
         Metric("pearson", "Pearson", "", "moments", values.pearson, bounds=(-1, 1)),
         ItemMetric("spearman", "Spearman", "", "pairs", item_metrics.spearman, bounds=(-1, 1)),
@@ -43,6 +44,7 @@ class Numbers(Task):
 
 
 class Probabilities(Numbers):
+    ensemble_rules = {"mean": ensemble_rules.mean}
     metrics = by_name(
         ItemMetric("auc", "AUC", "", "scores", item_metrics.auc, undefined="the gold has one class"),
         Metric("log_loss", "Log loss", "", "losses", share, **ERROR),
@@ -56,6 +58,7 @@ class Probabilities(Numbers):
 
 
 class Clusters(Numbers):
+    ensemble_rules = {}
     metrics = by_name(
         ItemMetric("accuracy", "Accuracy", "", "pairs", item_metrics.matched_accuracy),
         ItemMetric("nmi", "NMI", "", "pairs", item_metrics.nmi),

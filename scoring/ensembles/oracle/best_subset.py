@@ -1,14 +1,14 @@
 """The oracle: the best of all non-empty subsets of the entries, chosen on the test set itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from scoring.counts import Metric
 from scoring.ensembles.oracle.held_out import HeldOut, estimate
-from scoring.ensembles.oracle.search import best_subset, is_exact, scorer_for
+from scoring.ensembles.oracle.search import best_subset, is_exact, scorers_for
 from scoring.ensembles.oracle.subsets import ranks_in
-from scoring.ensembles.pool import Member, Pool
-from scoring.ensembles.vote import RULES, rule_named
+from scoring.ensembles.pool import Pool, PoolEntry
+from scoring.ensembles.rules import Rule, rules_named
 from scoring.progress import Progress, share, stages, watched
 from scoring.statistics import SHUFFLES
 from scoring.statistics.choices import metric_named
@@ -19,19 +19,19 @@ from scoring.statistics.randomization import check_shuffles
 class Oracle:
     rule: str
     metric: str
-    value: float
-    """An upper bound on what to expect from an ensemble, so it is not tested against any entry."""
-    members: list[Member]
+    value: float | None
+    """The best case for what to expect from an ensemble, so it is not tested against any entry."""
+    members: list[PoolEntry]
     exact: bool
     """False if a beam search found it: some subset may score higher."""
-    metrics: dict[str, float]
+    metrics: Mapping[str, float | None]
     held_out: HeldOut | None = None
 
 
 def find_oracles(
     pool: Pool,
     metric: str | None = None,
-    rules: Iterable[str] = tuple(RULES),
+    rules: Iterable[str] | None = None,
     *,
     held_out: bool = True,
     block: str | None = None,
@@ -44,30 +44,29 @@ def find_oracles(
     `block`, `shuffles` and `seed` are for the held-out estimate, which needs two sessions or blocks.
     """
     chosen = metric_named(pool.test_set.task, metric or pool.rank_by)
-    names = list(dict.fromkeys(rules))
     # Refuse bad settings now, not after the search.
-    for name in names:
-        rule_named(name)
+    named = rules_named(pool.test_set.task, rules)
     check_shuffles(shuffles, seed)
     block = pool.test_set.block_name(block)
 
     def work(report: Progress) -> list[Oracle]:
         if not held_out:
-            return _search(pool, chosen, names, report)
-        oracles = _search(pool, chosen, names, share(report, 0, 0.45))
+            return _search(pool, chosen, named, report)
+        oracles = _search(pool, chosen, named, share(report, 0, 0.45))
         estimates = estimate(
-            pool, chosen, names, block=block, shuffles=shuffles, seed=seed, progress=share(report, 0.45, 1)
+            pool, chosen, named, block=block, shuffles=shuffles, seed=seed, progress=share(report, 0.45, 1)
         )
         return [replace(oracle, held_out=estimates.get(oracle.rule)) for oracle in oracles]
 
     return watched(work, progress)
 
 
-def _search(pool: Pool, metric: Metric, rules: list[str], progress: Progress) -> list[Oracle]:
-    scorer = scorer_for(pool, metric, share(progress, 0, 0.15))
+def _search(pool: Pool, metric: Metric, rules: Mapping[str, Rule], progress: Progress) -> list[Oracle]:
+    scorers = scorers_for(pool, metric, rules, share(progress, 0, 0.15))
     oracles = []
-    for rule, report in stages(rules, share(progress, 0.15, 1)):
-        ranks = ranks_in(best_subset(scorer, RULES[rule], report).subset)
+    for rule, report in stages(list(rules), share(progress, 0.15, 1)):
+        scorer = scorers[rule]
+        ranks = ranks_in(best_subset(scorer, rules[rule], report).subset)
         metrics = pool.test_set.metrics(pool.test_set.count(pool.vote(rule, ranks)))
         members = [pool.members[rank] for rank in ranks]
         oracles.append(Oracle(rule, metric.name, metrics[metric.name], members, is_exact(scorer), metrics))

@@ -1,4 +1,4 @@
-"""Kernels that hold one item's vote for many subsets at once.
+"""Kernels that decide one item's vote for many subsets at once.
 
 They decide as `vote.vote` does. Every inner loop runs over subsets and has no branch, so that it vectorises.
 """

@@ -1,17 +1,20 @@
 """What choosing the best subset is worth on items that played no part in the choice."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from scoring.counts import Metric
-from scoring.ensembles.oracle.search import best_subset, is_exact, scorer_for
+from scoring.ensembles.oracle.search import best_subset, is_exact, scorers_for
 from scoring.ensembles.oracle.subsets import ranks_in
-from scoring.ensembles.pool import Member, Pool
+from scoring.ensembles.pool import Pool, PoolEntry
+from scoring.ensembles.rules import Rule
 from scoring.ensembles.significance import mark
-from scoring.ensembles.vote import RULES, vote
+from scoring.ensembles.vote import vote
 from scoring.items import Column, Indices, Labels
 from scoring.progress import Progress, share, stages
+from scoring.ranking import defined
 from scoring.statistics import PairedTest, block_sums, compare_pair
 from scoring.testset import TestSet
 
@@ -20,15 +23,15 @@ from scoring.testset import TestSet
 class Choice:
     """What one half chose, to be scored on the other."""
 
-    members: list[Member]
-    best_single: Member
+    members: list[PoolEntry]
+    best_single: PoolEntry
     exact: bool
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    value: float
-    best_single: float
+    value: float | None
+    best_single: float | None
     """The score of choosing one entry in the same way."""
     comparison: PairedTest
     mark: str
@@ -50,7 +53,7 @@ def halves(test_set: TestSet, seed: int) -> list[Indices] | None:
 def estimate(
     pool: Pool,
     metric: Metric,
-    rules: list[str],
+    rules: Mapping[str, Rule],
     *,
     block: str | None,
     shuffles: int,
@@ -72,21 +75,22 @@ def estimate(
         for picks in ([choice.members for choice in choices], [[choice.best_single] for choice in choices]):
             # Members keep the order that their half gave them, because that order breaks ties in a vote.
             voted = [
-                vote(test_set.task, [given[member.position].take(rows) for member in members], RULES[rule])
+                vote(test_set.task, [given[member.position].take(rows) for member in members], rules[rule])
                 for members, rows in zip(picks, reversed(parts), strict=True)
             ]
             sides.append(block_sums(test_set.count(_joined(voted, parts[::-1])), metric, blocks, block))
         test = compare_pair(*sides, shuffles=shuffles, seed=seed)
-        results[rule] = HeldOut(test.score_a, test.score_b, test, mark(test), choices)
+        results[rule] = HeldOut(defined(test.score_a), defined(test.score_b), test, mark(test), choices)
     return results
 
 
-def _choose(half: Pool, metric: Metric, rules: list[str], progress: Progress) -> dict[str, Choice]:
-    scorer = scorer_for(half, metric, share(progress, 0, 0.15))
+def _choose(half: Pool, metric: Metric, rules: Mapping[str, Rule], progress: Progress) -> dict[str, Choice]:
+    scorers = scorers_for(half, metric, rules, share(progress, 0, 0.15))
     best_single = half.members[half.best(metric.name)]
     choices = {}
-    for rule, report in stages(rules, share(progress, 0.15, 1)):
-        ranks = ranks_in(best_subset(scorer, RULES[rule], report).subset)
+    for rule, report in stages(list(rules), share(progress, 0.15, 1)):
+        scorer = scorers[rule]
+        ranks = ranks_in(best_subset(scorer, rules[rule], report).subset)
         choices[rule] = Choice([half.members[rank] for rank in ranks], best_single, is_exact(scorer))
     return choices
 

@@ -15,8 +15,16 @@ from numpy.typing import NDArray
 from scoring.counts import Floats, Metric
 from scoring.ensembles.oracle import linear_kernels
 from scoring.ensembles.oracle.linear_fit import Linear
-from scoring.ensembles.oracle.subsets import Scored, Words, as_integers, as_words, best_in_run, best_of
-from scoring.ensembles.vote import Rule
+from scoring.ensembles.oracle.subsets import (
+    Scored,
+    Words,
+    as_integers,
+    as_words,
+    best_in_run,
+    best_of,
+    merits,
+)
+from scoring.ensembles.rules import FactRule
 from scoring.ensembles.vote_matrix import VoteMatrix
 from scoring.items import Indices
 from scoring.progress import Progress, in_threads
@@ -38,21 +46,22 @@ class Terms:
 
 class LinearScorer:
     exact_up_to = 26
+    beam = 32
 
-    def __init__(self, entries: int, ballots: VoteMatrix, linear: Linear, metric: Metric) -> None:
-        self.entries, self.words = entries, ballots.masks.shape[1]
+    def __init__(self, entries: int, matrix: VoteMatrix, linear: Linear, metric: Metric) -> None:
+        self.entries, self.words = entries, matrix.masks.shape[1]
         self.base, self.metric = linear.base, metric
-        counted = linear.counted[ballots.items]
+        counted = linear.counted[matrix.items]
         features = (
-            lambda: _fact_terms(ballots.masks[counted & ballots.right]),
-            lambda: _fact_terms(ballots.masks[counted & ~ballots.right]),
-            lambda: _label_terms(ballots, linear.counted),
+            lambda: _fact_terms(matrix.masks[counted & matrix.right]),
+            lambda: _fact_terms(matrix.masks[counted & ~matrix.right]),
+            lambda: _label_terms(matrix, linear.counted),
         )
         self.features = [
             (gain, make()) for gain, make in zip(linear.gains, features, strict=True) if gain.any()
         ]
 
-    def scores(self, rule: Rule, subsets: Sequence[int], progress: Progress) -> Floats:
+    def scores(self, rule: FactRule, subsets: Sequence[int], progress: Progress) -> Floats:
         def score(start: int) -> Floats:
             words = as_words(subsets[start : start + LISTED], self.words).T.copy()
             totals = [
@@ -63,7 +72,7 @@ class LinearScorer:
 
         return np.concatenate(in_threads(score, range(0, len(subsets), LISTED), progress))
 
-    def best_of_all(self, rule: Rule, progress: Progress) -> Scored:
+    def best_of_all(self, rule: FactRule, progress: Progress) -> Scored:
         masks = np.concatenate([np.zeros((0, 1), np.uint64), *(terms.masks for _, terms in self.features)])
         table = linear_kernels.passing_sets(
             np.unique(masks % np.uint64(linear_kernels.SUBSETS)), rule.yes, rule.no
@@ -78,10 +87,8 @@ class LinearScorer:
                 )
                 for _, t in self.features
             ]
-            values = self._values(totals, size)
-            if first == 0:
-                values[0] = -np.inf  # The empty subset is no ensemble.
-            return best_in_run(first, values)
+            start = max(first, 1)  # The empty subset is no ensemble.
+            return best_in_run(start, self._values(totals, size)[start - first :])
 
         return best_of(in_threads(search, range(0, end, RUN), progress))
 
@@ -93,7 +100,7 @@ class LinearScorer:
         for (gains, _), total in zip(self.features, totals, strict=True):
             for column in np.flatnonzero(gains):
                 sums[column] += gains[column] * total
-        return self.metric(sums.T[:, None, :])
+        return merits(self.metric, self.metric(sums.T[:, None, :]))
 
 
 def _fact_terms(masks: Words) -> Terms:
@@ -101,10 +108,10 @@ def _fact_terms(masks: Words) -> Terms:
     return _terms({((mask,), ()): weight for mask, weight in merged.items() if mask}, masks.shape[1])
 
 
-def _label_terms(ballots: VoteMatrix, counted: NDArray[np.bool_]) -> Terms:
-    masks, right = as_integers(ballots.masks), ballots.right.tolist()
+def _label_terms(matrix: VoteMatrix, counted: NDArray[np.bool_]) -> Terms:
+    masks, right = as_integers(matrix.masks), matrix.right.tolist()
     merged: Counter[tuple[tuple[int, ...], tuple[int, ...]]] = Counter()
-    for item, (start, end) in enumerate(pairwise(ballots.starts.tolist())):
+    for item, (start, end) in enumerate(pairwise(matrix.starts.tolist())):
         if not counted[item]:
             continue
         needed = {masks[b] for b in range(start, end) if right[b]}
@@ -115,7 +122,7 @@ def _label_terms(ballots: VoteMatrix, counted: NDArray[np.bool_]) -> Terms:
         least = [m for m in needed if not any(other != m and other & m == other for other in needed)]
         most = [m for m in barred if not any(other != m and other & m == m for other in barred)]
         merged[tuple(sorted(least)), tuple(sorted(most, reverse=True))] += 1
-    return _terms(merged, ballots.masks.shape[1])
+    return _terms(merged, matrix.masks.shape[1])
 
 
 def _terms(merged: dict[tuple[tuple[int, ...], tuple[int, ...]], int], words: int) -> Terms:

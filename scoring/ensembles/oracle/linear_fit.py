@@ -33,10 +33,10 @@ class Linear:
     counted: NDArray[np.bool_]
 
 
-def fit_linear(pool: Pool, ballots: VoteMatrix, metric: Metric, progress: Progress) -> Linear | None:
+def fit_linear(pool: Pool, matrix: VoteMatrix, metric: Metric, progress: Progress) -> Linear | None:
     if metric.per_key or is_constrained(pool.test_set.task):
         return None
-    observed = _observations(pool, ballots, metric)
+    observed = _observations(pool, matrix, metric)
     empty_features, empty_counts = next(observed)
     changes = ((features - empty_features, counts - empty_counts) for features, counts in observed)
     first = list(islice(changes, FITTED))
@@ -52,22 +52,22 @@ def fit_linear(pool: Pool, ballots: VoteMatrix, metric: Metric, progress: Progre
     return Linear(empty_counts.sum(axis=0) - empty_features[counted].sum(axis=0) @ gains, gains, counted)
 
 
-def _observations(pool: Pool, ballots: VoteMatrix, metric: Metric) -> Iterator[tuple[Floats, Floats]]:
+def _observations(pool: Pool, matrix: VoteMatrix, metric: Metric) -> Iterator[tuple[Floats, Floats]]:
     """Each item's features and counts: for no facts, the gold's, all facts, and then each entry's."""
-    test_set, items, size = pool.test_set, ballots.items, len(pool.test_set.items)
-    in_gold = np.bincount(items[ballots.right], minlength=size)
+    test_set, items, size = pool.test_set, matrix.items, len(pool.test_set.items)
+    in_gold = np.bincount(items[matrix.right], minlength=size)
 
     def observe(given: NDArray[np.bool_], counts: Counts) -> tuple[Floats, Floats]:
-        right = np.bincount(items[given & ballots.right], minlength=size)
+        right = np.bincount(items[given & matrix.right], minlength=size)
         wrong = np.bincount(items[given], minlength=size) - right
         features = np.stack([right, wrong, (right == in_gold) & (wrong == 0)], axis=1, dtype=np.float64)
         return features, metric.tally_of(counts).matrix.toarray()
 
     nothing = np.zeros(len(items), bool)
     yield observe(nothing, test_set.count(Column(np.zeros(size, np.intp), [frozenset()])))
-    yield observe(ballots.right, test_set.count(test_set.gold))
-    facts = [ballots.facts[number] for number in ballots.fact.tolist()]
-    everything = Column.of(frozenset(facts[start:end]) for start, end in pairwise(ballots.starts.tolist()))
+    yield observe(matrix.right, test_set.count(test_set.gold))
+    facts = [matrix.facts[number] for number in matrix.fact.tolist()]
+    everything = Column.of(frozenset(facts[start:end]) for start, end in pairwise(matrix.starts.tolist()))
     yield observe(~nothing, test_set.count(everything))
     for rank in range(len(pool)):
-        yield observe(ballots.given_by(rank), pool.counts(rank))
+        yield observe(matrix.given_by(rank), pool.counts(rank))

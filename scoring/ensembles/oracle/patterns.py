@@ -23,20 +23,20 @@ class VotePattern:
     conflicts: NDArray[np.bool_]
     unanswered: NDArray[np.uint64]
     rows: dict[tuple[Fact, ...], list[int]] = field(default_factory=dict)
-    """The items that hold this election, by the facts that they vote on."""
+    """The items that have this pattern, by the facts that they vote on."""
 
     def among(self, items: Mask) -> "VotePattern":
         rows = {facts: [row for row in own if items[row]] for facts, own in self.rows.items()}
         return replace(self, rows={facts: own for facts, own in rows.items() if own})
 
 
-def elections_of(task: Task, ballots: VoteMatrix, progress: Progress) -> list[VotePattern]:
+def patterns_of(task: Task, matrix: VoteMatrix, progress: Progress) -> list[VotePattern]:
     depth_of = cache(lambda fact: depth(task, fact))
 
     @lru_cache(maxsize=4096)
     def constraints(numbers: tuple[int, ...]) -> tuple[tuple[Fact, ...], Indices, Indices, Indices, NDArray]:
         """The facts that can be kept, by rising depth; their places in `numbers`; and how they relate."""
-        offered = [ballots.facts[number] for number in numbers]
+        offered = [matrix.facts[number] for number in numbers]
         index: dict[Fact | None, int] = {None: -1}
         places: list[int] = []
         for place in sorted(range(len(offered)), key=lambda place: depth_of(offered[place])):
@@ -52,18 +52,18 @@ def elections_of(task: Task, ballots: VoteMatrix, progress: Progress) -> list[Vo
         requires = np.array([index[task.requires(fact)] for fact in facts], np.intp)
         return facts, np.array(places, np.intp), depths, requires, conflicts
 
-    given = ballots.masks.any(axis=1)
-    starts = np.concatenate([[0], np.cumsum(given)])[ballots.starts].tolist()
-    numbers, all_masks = ballots.fact[given], ballots.masks[given]
-    elections: dict[bytes, VotePattern] = {}
+    given = matrix.masks.any(axis=1)
+    starts = np.concatenate([[0], np.cumsum(given)])[matrix.starts].tolist()
+    numbers, all_masks = matrix.fact[given], matrix.masks[given]
+    patterns: dict[bytes, VotePattern] = {}
     for row, (start, end) in enumerate(pairwise(starts)):
         facts, places, depths, requires, conflicts = constraints(tuple(numbers[start:end].tolist()))
         masks = all_masks[start + places]
-        unanswered = ballots.unanswered[row]
+        unanswered = matrix.unanswered[row]
         key = b"".join(part.tobytes() for part in (masks, requires, np.packbits(conflicts), unanswered))
-        if key not in elections:
-            elections[key] = VotePattern(masks, depths, requires, conflicts, unanswered)
-        elections[key].rows.setdefault(facts, []).append(row)
+        if key not in patterns:
+            patterns[key] = VotePattern(masks, depths, requires, conflicts, unanswered)
+        patterns[key].rows.setdefault(facts, []).append(row)
         if row % 1000 == 0:
             progress(row / len(starts))
-    return list(elections.values())
+    return list(patterns.values())

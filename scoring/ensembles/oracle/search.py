@@ -1,16 +1,18 @@
 """The best subset of a pool: by trying all of them where that is quick, else by a beam search."""
 
-from collections.abc import Sequence
-from typing import Protocol
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 from scoring.counts import Floats, Metric
 from scoring.ensembles.oracle.linear_fit import fit_linear
+from scoring.ensembles.oracle.recounting import RecountingScorer
 from scoring.ensembles.oracle.subsets import Scored, best_of
 from scoring.ensembles.pool import Pool
-from scoring.ensembles.vote import Rule
+from scoring.ensembles.rules import FactRule, Rule
+from scoring.group_means import GroupMean
 from scoring.progress import Progress, share
 
-BEAM = 32
 PATIENCE = 6
 """The beam search stops when this many further members have brought no gain."""
 EVIDENCE = 50
@@ -18,29 +20,43 @@ EVIDENCE = 50
 
 
 class Scorer(Protocol):
-    """Scores the ensembles of a pool in one metric, without building them."""
+    """Gives the merits of a pool's ensembles in one metric, under the rules that it was chosen for."""
 
     entries: int
     exact_up_to: int
+    beam: int
+    """How many subsets of each size a beam search grows."""
 
-    def scores(self, rule: Rule, subsets: Sequence[int], progress: Progress) -> Floats: ...
+    def scores(self, rule: Any, subsets: Sequence[int], progress: Progress) -> Floats: ...
 
-    def best_of_all(self, rule: Rule, progress: Progress) -> Scored: ...
+    def best_of_all(self, rule: Any, progress: Progress) -> Scored: ...
 
     def sampled(self) -> "Scorer":
         """One that is quick enough to guide a beam search: itself, or the same on a sample of the items."""
 
 
+def scorers_for(
+    pool: Pool, metric: Metric, rules: Mapping[str, Rule], progress: Progress
+) -> dict[str, Scorer]:
+    """The quickest scorer for each rule."""
+    scorers: dict[str, Scorer] = dict.fromkeys(rules, RecountingScorer(pool, metric))
+    on_facts = [name for name, rule in rules.items() if isinstance(rule, FactRule)]
+    if on_facts and metric.test == "randomization" and not isinstance(metric, GroupMean):
+        scorers |= dict.fromkeys(on_facts, scorer_for(pool, metric, progress))
+    return scorers
+
+
 def scorer_for(pool: Pool, metric: Metric, progress: Progress) -> Scorer:
+    """For votes on facts, and a metric of summed counts."""
     # Both import numba, which a vote or a test does not need.
     from scoring.ensembles.oracle.general import GeneralScorer
     from scoring.ensembles.oracle.linear import LinearScorer
 
-    ballots = pool.ballots(share(progress, 0, 0.3))
-    linear = fit_linear(pool, ballots, metric, share(progress, 0.3, 0.6))
+    matrix = pool.vote_matrix(share(progress, 0, 0.3))
+    linear = fit_linear(pool, matrix, metric, share(progress, 0.3, 0.6))
     if linear and (linear.counted.sum() >= EVIDENCE or len(pool) > GeneralScorer.exact_up_to):
-        return LinearScorer(len(pool), ballots, linear, metric)
-    return GeneralScorer(pool, ballots, metric, share(progress, 0.6, 1))
+        return LinearScorer(len(pool), matrix, linear, metric)
+    return GeneralScorer(pool, matrix, metric, share(progress, 0.6, 1))
 
 
 def is_exact(scorer: Scorer) -> bool:
@@ -65,7 +81,7 @@ def _grow(scorer: Scorer, rule: Rule, progress: Progress) -> tuple[Scored, list[
     singles = [1 << rank for rank in range(scorer.entries)]
     top_k = [2 * single - 1 for single in singles]
     subsets = singles + top_k[1:]
-    best, promising = Scored(1, -1.0), set(subsets)
+    best, promising = Scored(1, -math.inf), set(subsets)
     gained = 0
     for size in range(1, scorer.entries + 1):
         # How many sizes it takes is not known, so each gets a tenth of what is left.
@@ -73,7 +89,9 @@ def _grow(scorer: Scorer, rule: Rule, progress: Progress) -> tuple[Scored, list[
         scored = list(map(Scored, subsets, values.tolist()))
         previous, best = best, best_of([best, *scored])
         gained = size if best != previous else gained
-        beam = sorted((s for s in scored if s.subset.bit_count() == size), key=lambda s: -s.value)[:BEAM]
+        beam = sorted((s for s in scored if s.subset.bit_count() == size), key=lambda s: -s.value)[
+            : scorer.beam
+        ]
         promising.update(s.subset for s in (best, *beam))
         if size - gained >= PATIENCE:
             break

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.counts import Floats
-from scoring.ranking import TIE
+from scoring.counts import Floats, Metric
+from scoring.ranking import TIE, ranks
 
 Words = NDArray[np.uint64]
 """Masks shaped (masks, words), lowest word first, for pools of any size."""
@@ -16,6 +16,14 @@ Words = NDArray[np.uint64]
 class Scored(NamedTuple):
     subset: int
     value: float
+    """Its merit."""
+
+
+def merits(metric: Metric, scores: Floats) -> Floats:
+    """Scores as a search compares them: more is better, and an undefined one is below all others."""
+    return (
+        np.where(np.isnan(scores), -np.inf, metric.scale.sign * scores) if metric.can_be_undefined else scores
+    )
 
 
 def ranks_in(subset: int) -> list[int]:
@@ -37,14 +45,15 @@ def as_integers(masks: Words) -> list[int]:
 def best_of(candidates: Iterable[Scored]) -> Scored:
     """The highest value; ties go to the fewest members, then to the better ranked."""
     candidates = list(candidates)
-    floor = max(candidate.value for candidate in candidates) - TIE
-    tied = (candidate for candidate in candidates if candidate.value >= floor)
+    found = ranks([candidate.value for candidate in candidates], lower_is_better=False)
+    tied = [candidate for candidate, rank in zip(candidates, found, strict=True) if rank == 1] or candidates
     return min(tied, key=lambda candidate: (candidate.subset.bit_count(), ranks_in(candidate.subset)))
 
 
 def best_in_run(first: int, values: Floats) -> Scored:
     """The best of the subsets `first`, `first` + 1, …, whose values these are."""
-    tied = first + np.flatnonzero(values >= values.max() - TIE)
+    best = values.max()
+    tied = first + np.flatnonzero(values >= best - TIE * abs(best))
     sizes = np.bitwise_count(tied)
     smallest = tied[sizes == sizes.min()].tolist()
     return best_of(Scored(subset, float(values[subset - first])) for subset in smallest)

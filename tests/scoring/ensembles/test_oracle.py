@@ -95,7 +95,7 @@ def test_a_beam_search_that_a_sample_guides_is_judged_on_all_items(monkeypatch):
     pool = Pool(*simulate(Spans, 9, 300, 8, noise=0.35))
     whole = scorer(pool, "f1")
     monkeypatch.setattr("scoring.ensembles.oracle.general.SAMPLE", 60)
-    assert 30 < len(whole.sampled().elections) < 100
+    assert 30 < len(whole.sampled().patterns) < 100
     found = beam_search(whole, RULES["majority"], quiet)
     assert found.value == pytest.approx(score(pool, "majority", ranks_in(found.subset))["f1"])
     assert found.value >= max(score(pool, "majority", range(k))["f1"] for k in range(1, 9))

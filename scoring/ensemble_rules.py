@@ -1,0 +1,99 @@
+"""Ways to combine entries' whole labels, for a task's `ensemble_rules`.
+
+A rule takes each member's labels, best member first. A member that leaves an item out has no say in it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.counts import Floats
+from scoring.items import MISSING, Column, Indices, Label, Labels, Mask, per_items
+from scoring.ranking import ordered
+
+LabelRule = Callable[[Sequence[Labels]], Labels]
+FUSION_OFFSET = 60
+"""The k of reciprocal rank fusion, at its usual value."""
+
+
+def per_item(combine: Callable[[list[Label]], Label]) -> LabelRule:
+    """A rule, from a function of the labels that one item was given. Items given the same are done once."""
+
+    def rule(members: Sequence[Labels]) -> Labels:
+        def label(codes: tuple[int, ...]) -> Label:
+            given = (member.values[code] for member, code in zip(members, codes, strict=True))
+            answers = [answer for answer in given if answer is not MISSING]
+            return combine(answers) if answers else MISSING
+
+        return Column.of(zip(*(member.codes.tolist() for member in members), strict=True)).map(label)
+
+    return rule
+
+
+def plurality(members: Sequence[Labels]) -> Labels:
+    """The label that most members give, even if under half. A tie goes to the best member's."""
+    labels = Column.of([MISSING, *(label for member in members for label in member.values)])
+    starts = np.cumsum([1, *(len(member.values) for member in members[:-1])])
+    given = np.array([labels.codes[at + member.codes] for at, member in zip(starts, members, strict=True)])
+    votes = np.array([(given == own).sum(axis=0) for own in given]) * (given != 0)
+    return _used(given[votes.argmax(axis=0), np.arange(given.shape[1])], labels.values)
+
+
+def _used(codes: Indices, values: Sequence[Label]) -> Labels:
+    used, codes = np.unique(codes, return_inverse=True)
+    return Column(codes, [values[code] for code in used.tolist()])
+
+
+def mean(members: Sequence[Labels]) -> Labels:
+    """Of numbers, or place by place of tuples of numbers, such as probabilities in a fixed order."""
+    return _averaged(members, np.nanmean)
+
+
+def median(members: Sequence[Labels]) -> Labels:
+    """Of the same labels as `mean`."""
+    return _averaged(members, np.nanmedian)
+
+
+@per_items
+def _numbers(labels: Labels) -> tuple[Mask, Floats]:
+    """Which items have a label, and those labels. An oracle asks for them again and again."""
+    is_given = np.array([label is not MISSING for label in labels.values], bool)
+    numbers = np.array([label for label in labels.values if label is not MISSING], np.float64)
+    where = is_given[labels.codes]
+    return where, numbers[is_given.cumsum()[labels.codes[where]] - 1]
+
+
+def _averaged(members: Sequence[Labels], average: Callable[..., NDArray]) -> Labels:
+    given = list(map(_numbers, members))
+    shape = max(numbers.shape[1:] for _, numbers in given)
+    table = np.full((len(members), len(members[0]), *shape), np.nan)
+    for row, (where, numbers) in zip(table, given, strict=True):
+        row[where] = numbers.reshape(len(numbers), *shape)
+    is_answered = np.any([where for where, _ in given], axis=0)
+    averages = average(table[:, is_answered], axis=0).tolist()
+    labels = Column.of(map(tuple, averages) if shape else averages)
+    codes = np.full(len(is_answered), len(labels.values))
+    codes[is_answered] = labels.codes
+    return Column(codes, labels.values if is_answered.all() else [*labels.values, MISSING])
+
+
+@per_item
+def mean_probability(labels: list[Label]) -> tuple[tuple[str, float], ...]:
+    """Each label is (class, probability) pairs, or a class alone, which is certain. The result is by name."""
+    sums: dict[str, float] = defaultdict(float)
+    for label in labels:
+        for name, probability in [(label, 1.0)] if isinstance(label, str) else label:
+            sums[name] += probability
+    return tuple((name, sums[name] / len(labels)) for name in sorted(sums))
+
+
+@per_item
+def reciprocal_rank_fusion(rankings: list[Label]) -> tuple[Hashable, ...]:
+    """Each label is a tuple, best first. Rank r earns 1 / (60 + r); a tie goes by the best member's order."""
+    earned: dict[Hashable, float] = defaultdict(float)
+    for ranking in rankings:
+        for rank, candidate in enumerate(ranking, 1):
+            earned[candidate] += 1 / (FUSION_OFFSET + rank)
+    return tuple(ordered(earned, earned.__getitem__, lower_is_better=False))
