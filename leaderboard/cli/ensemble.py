@@ -128,7 +128,8 @@ def _print_ensemble(result: "Ensemble", shown: Printer) -> None:
         | {"p": p_text(versus.comparison.p_value)}
         for name, versus in result.versus.items()
     ]
-    title = f"{result.rule.replace('_', ' ').capitalize()} of {', '.join(member.name for member in result.members)}"
+    rule = result.rule.replace("_", " ").capitalize()
+    title = f"{rule} of {', '.join(member.name for member in result.members)}"
     print_table(rows, title, _marks(next(iter(result.versus.values())).comparison))
 
 

@@ -69,7 +69,12 @@ class Oracles(list[Oracle]):
 
     def to_json(self) -> list[dict[str, Any]]:
         return [
-            asdict(row) | {"members": _names(row.members), "held_out": row.held_out and _flat(row.held_out)}
+            asdict(row)
+            | {
+                "value": defined(row.value),
+                "members": _names(row.members),
+                "held_out": row.held_out and _flat(row.held_out),
+            }
             for row in self
         ]
 

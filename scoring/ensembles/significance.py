@@ -1,5 +1,6 @@
 """An ensemble against the best single entry, metric by metric."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -27,15 +28,21 @@ def mark(comparison: PairedTest) -> str:
 
 
 def against_best(
-    pool: Pool, counts: Counts, *, block: str | None = None, shuffles: int = SHUFFLES, seed: int = 0
+    pool: Pool,
+    counts: Counts,
+    *,
+    metrics: Iterable[str] | None = None,
+    block: str | None = None,
+    shuffles: int = SHUFFLES,
+    seed: int = 0,
 ) -> dict[str, BestEntryTest]:
-    """Test an ensemble's counts in every metric of the task."""
+    """Test an ensemble's counts in these metrics, by default all of the task's."""
     test_set = pool.test_set
     blocks, block = test_set.blocks(block), test_set.block_name(block)
     counts_of = cache(pool.counts)
     results = {}
-    for name, metric in test_set.task.metrics.items():
-        best = pool.best(name)
+    for name in test_set.task.metrics if metrics is None else metrics:
+        metric, best = test_set.task.metrics[name], pool.best(name)
         a, b = (block_sums(side, metric, blocks, block) for side in (counts, counts_of(best)))
         comparison = compare_pair(a, b, shuffles=shuffles, seed=seed)
         results[name] = BestEntryTest(pool.members[best], comparison, mark(comparison))

@@ -82,19 +82,23 @@ def top_k_table(
     *,
     teams: Sequence[Hashable] | None = None,
     rules: Iterable[str] | None = None,
+    metrics: Sequence[str] | None = None,
     block: str | None = None,
     shuffles: int = SHUFFLES,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> TopK:
-    """The best 3, 5, 10 and all entries under each rule. With `teams`, only each team's best counts."""
+    """The best 3, 5, 10 and all entries under each rule. With `teams`, only each team's best counts.
+
+    `metrics` limits those that are tested.
+    """
     test_set = pool.test_set
     ranks = _candidates(pool, teams)
     sizes = [*(k for k in SIZES if k < len(ranks)), len(ranks)]
     rows = []
     for (k, rule), report in stages(list(product(sizes, rules_named(test_set.task, rules))), progress):
         counts = test_set.count(pool.vote(rule, ranks[:k]))
-        versus = against_best(pool, counts, block=block, shuffles=shuffles, seed=seed)
+        versus = against_best(pool, counts, metrics=metrics, block=block, shuffles=shuffles, seed=seed)
         rows.append(TopKRow(k, rule, [pool.members[r] for r in ranks[:k]], test_set.metrics(counts), versus))
         report(1)
     blocks = len(test_set.blocks(block).values)

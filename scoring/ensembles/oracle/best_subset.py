@@ -1,5 +1,6 @@
 """The oracle: the best of all non-empty subsets of the entries, chosen on the test set itself."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -19,8 +20,8 @@ from scoring.statistics.randomization import check_shuffles
 class Oracle:
     rule: str
     metric: str
-    value: float | None
-    """The best case for what to expect from an ensemble, so it is not tested against any entry."""
+    value: float
+    """The best case for what to expect from an ensemble, so it is not tested. NaN if it is undefined."""
     members: list[PoolEntry]
     exact: bool
     """False if a beam search found it: some subset may score higher."""
@@ -69,5 +70,6 @@ def _search(pool: Pool, metric: Metric, rules: Mapping[str, Rule], progress: Pro
         ranks = ranks_in(best_subset(scorer, rules[rule], report).subset)
         metrics = pool.test_set.metrics(pool.test_set.count(pool.vote(rule, ranks)))
         members = [pool.members[rank] for rank in ranks]
-        oracles.append(Oracle(rule, metric.name, metrics[metric.name], members, is_exact(scorer), metrics))
+        value = math.nan if metrics[metric.name] is None else metrics[metric.name]
+        oracles.append(Oracle(rule, metric.name, value, members, is_exact(scorer), metrics))
     return oracles

@@ -49,7 +49,7 @@ def test_the_oracle_over_24_trackers(metric):
         (
             "dst-turns",
             "dstc10/labels.json.gz",
-            {"ontology": DATA / "dstc10/ontology.json"},
+            {"ontology": DATA / "dstc10/ontology.json", "options": {"values": "all"}},
             "dstc10/entries/teamA0[2458]-entry0*",
         ),
     ],
