@@ -8,7 +8,7 @@ import msgspec
 from scoring.files import File
 from scoring.findings import input_error, quote
 from scoring.formats.archives import base_name, single, unpack
-from scoring.formats.headings import meaning
+from scoring.formats.headings import CONFIDENCE, meaning
 from scoring.formats.json import parse_json, read_json
 from scoring.formats.text import decode
 
@@ -96,7 +96,7 @@ def read_frames(raw: bytes | msgspec.Raw) -> list[tuple[str, Record]]:
 def refuse_predictions(name: str, fields: Iterable[str]) -> None:
     """Beside a field that calls itself a prediction, the usual ones may be a copy of the gold."""
     for field in sorted(fields):
-        if meaning(field).side == "entry":
+        if meaning(field).side == "entry" and meaning(field).plain not in CONFIDENCE:
             hint = 'Put the prediction in each frame\'s "state", and remove this field.'
             raise input_error(name, f"has the field {quote(field)}, which could hold the state", hint)
 

@@ -1,25 +1,29 @@
-"""Signs that an entry of states is not what its team meant. None of them looks at the gold's states."""
+"""Signs that an entry of states is not what its team meant. None compares its values with the gold's."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 
 from scoring.findings import input_error, quote, suggestion
 from scoring.items import Column, Labels
-from scoring.problems import EXAMPLES
+from scoring.problems import EXAMPLES, Objection, Problem
 
 FEWEST_DIALOGUES = 10
 """With fewer, states could run on from one dialogue to the next by chance."""
 
 
-def check_slots(file: str, given: Counter[str], known: Collection[str], public: Sequence[str]) -> None:
-    """`given` counts each slot's values. Only `public` slots are named in the message."""
+def check_slots(file: str, given: Counter[str], known: Collection[str], is_public: bool) -> list[Problem]:
+    """`given` counts each slot's values. If only the gold lists the slots, a format check stays silent."""
     unknown = [slot for slot, _ in given.most_common() if slot not in known]
-    if known and 2 * sum(given[slot] for slot in unknown) > given.total():
-        examples = (quote(slot) + suggestion(slot, public) for slot in unknown[:EXAMPLES])
-        hint = "Name them as the task's data does, and check that the right field was read."
-        raise input_error(file, "gives most of its values to slots that the test set lacks", hint, *examples)
+    if not known or 2 * sum(given[slot] for slot in unknown) <= given.total():
+        return []
+    cause = "gives most of its values to slots that the test set lacks"
+    hint = "Name them as the task's data does, and check that the right field was read."
+    examples = [quote(slot) + suggestion(slot, known if is_public else ()) for slot in unknown[:EXAMPLES]]
+    if is_public:
+        raise input_error(file, cause, hint, *examples)
+    return [Objection(file, cause, hint, examples=tuple(examples))]
 
 
 def check_shift(file: str, labels: Labels, sessions: Column[str]) -> None:

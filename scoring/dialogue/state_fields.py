@@ -24,8 +24,8 @@ def find_state_fields(record: Record, side: str) -> list[str]:
 
 
 def is_state_name(name: str) -> bool:
-    _, side, plain = meaning(name)
-    return set(plain.split("_")) <= STATE_WORDS if plain else bool(side)
+    said = meaning(name)
+    return said.is_side_only or set(said.plain.split("_")) <= STATE_WORDS
 
 
 def find_rivals(name: str, records: Sequence[Record], inputs: Sequence[str]) -> list[str]:

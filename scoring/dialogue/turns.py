@@ -10,27 +10,21 @@ import msgspec
 from scoring.dialogue.schema_guided import Record
 from scoring.dialogue.state_fields import find_rivals, find_state_fields
 from scoring.dialogue.states import BAD_STATE
+from scoring.dialogue.turn_layouts import KEY_NAMES, SHAPE, first_record, read_record, read_rows
 from scoring.files import File
 from scoring.findings import Place, input_error, quote
 from scoring.formats.archives import single
-from scoring.formats.headings import USUAL_NAMES, meaning
-from scoring.formats.json import excerpt, parse_json, parse_records
+from scoring.formats.headings import meaning
+from scoring.formats.json import excerpt, parse_json
 from scoring.formats.text import decode
-
-SHAPE = 'Give a JSON list of states, or one record per turn with "dialogue_id", "turn_id" and "state".'
+from scoring.problems import EXAMPLES, AmbiguousColumn, Candidate, InputError
 
 SAMPLE = 50
-KEY_NAMES = {
-    "id": ["id", "guid"],
-    "session": USUAL_NAMES["session"].split(),
-    "turn": USUAL_NAMES["turn"].split(),
-}
 PUBLIC_NAMES = (
     *("speaker", "system", "system_utterance", "system_transcript"),
     *("user", "user_utterance", "utterance", "transcript", "text"),
 )
 """The fields of a record that a tracker may see, if they are text."""
-TURN_LISTS = ("turns", "dialogue")
 
 _KEY = msgspec.json.Decoder(str | int, strict=False)
 _RECORD = msgspec.json.Decoder(Record)
@@ -57,13 +51,13 @@ class Turns:
                 names[0], self.records[:SAMPLE], [*PUBLIC_NAMES, *chain(*KEY_NAMES.values())]
             )
         found = {name: [_field(record, name) for record in self.records] for name in names}
-        hint = f'Keep one field called "state", or set the {side} column for state.'
+        hint = f'Keep one field called "state", or choose one as the {side} column for state.'
         if not found or found[names[0]][0] is None:
-            fields = map(quote, list(self.records[0])[:3])
-            raise input_error(self.file, "has records without a state that is a JSON object", hint, *fields)
+            objects = [name for name, raw in self.records[0].items() if bytes(raw).startswith(b"{")]
+            raise self._ask("has records without a state that is a JSON object", hint, objects)
         if any(states != found[names[0]] for states in found.values()):
             cause = f"has several fields that could hold the state: {', '.join(map(quote, names[:8]))}"
-            raise input_error(self.file, cause, hint)
+            raise self._ask(cause, hint, names)
         if not (found[names[0]][0] or b"").startswith((b"{", b"[]", b"null")):
             cause = f"has a state in {quote(names[0])} that is not a JSON object"
             raise input_error(self.file, cause, BAD_STATE.hint, self.place(0))
@@ -73,6 +67,13 @@ class Turns:
                 self.file, f"has a record without {quote(names[0])}", "Give {} for no slots.", place
             )
         return [state or b"" for state in found[names[0]]], names[0]
+
+    def _ask(self, cause: str, hint: str, names: Sequence[str]) -> InputError:
+        candidates = tuple(
+            Candidate(name, tuple(excerpt(_field(r, name) or b"")[:80] for r in self.records[:EXAMPLES]))
+            for name in names[:SAMPLE]
+        )
+        return InputError(AmbiguousColumn(self.file, cause, hint, role="state", candidates=candidates))
 
     def plain_fields(self) -> dict[str, list[str]]:
         """The fields that hold text or a number, as they are written."""
@@ -100,10 +101,10 @@ def read_turns(file: File, named: Mapping[str, str]) -> Turns:
             raise input_error(
                 "", f"There is no column {quote(role)}", "Name one of id, session, turn, text, state."
             )
-    rows, place, keys = _rows(file.name, decode(single(file)))
+    rows, place, keys = read_rows(file.name, decode(single(file)))
     if not rows:
         raise input_error(file.name, "has no turns", SHAPE)
-    first = _first(file.name, rows, place)
+    first = first_record(file.name, rows, place)
     usual = {meaning(n).plain: n for n in first if not _is_nested(first[n]) and not meaning(n).side}
     fields = {
         role: named.get(role) or next((usual[name] for name in names if name in usual), "")
@@ -112,76 +113,11 @@ def read_turns(file: File, named: Mapping[str, str]) -> Turns:
     has_text = any(_is_text(_field(first, name)) for name in PUBLIC_NAMES)
     if not (any(fields.values()) or has_text or "state" in named or find_state_fields(first, "entry")):
         return Turns(file.name, len(rows), place, keys, bare=list(map(bytes, rows)))
-    records = [_record(file.name, raw, place, row) for row, raw in enumerate(rows)]
+    records = [read_record(file.name, raw, place, row) for row, raw in enumerate(rows)]
     for role, path in fields.items():
         if path:
             keys[role] = [_key(file.name, record, path, place, row) for row, record in enumerate(records)]
     return Turns(file.name, len(rows), place, keys, records)
-
-
-def _rows(name: str, text: str) -> tuple[list[msgspec.Raw], Place, dict[str, list[str]]]:
-    """The JSON of each turn, where it stands, and the keys that its position gives it."""
-    if text.lstrip().startswith("["):
-        rows = parse_json(name, text, list[msgspec.Raw], SHAPE)
-        if not set(_first(name, rows, _element)).intersection(TURN_LISTS):
-            return rows, _element, {}
-    values, place = parse_records(name, text)
-    whole = _by_dialogue_id(values) or (values[0] if len(values) == 1 else None)
-    if not (dialogues := _dialogues(whole)):
-        return list(map(_raw, values)), place, {}
-    sessions = [session for session, turns in dialogues.items() for _ in turns]
-    turns = [str(turn) for turns in dialogues.values() for turn in turns]
-    rows = [_raw(value) for turns in dialogues.values() for value in turns.values()]
-    keys = {"session": sessions}
-    if whole and all(isinstance(turns, dict) for turns in whole.values()):
-        keys["turn"] = turns
-    return rows, lambda row: f"dialogue {quote(sessions[row])}, turn {turns[row][:20]}", keys
-
-
-def _element(row: int) -> str:
-    return f"element {row + 1}"
-
-
-def _first(name: str, rows: Sequence[msgspec.Raw], place: Place) -> Record:
-    return _record(name, rows[0], place) if rows and bytes(rows[0]).startswith(b"{") else {}
-
-
-def _by_dialogue_id(values: Sequence[Any]) -> dict[str, Any]:
-    """The turns of [{"dialogue_id": "d1", "turns": [...]}, ...] by dialogue; none of any other values."""
-    dialogues: dict[str, Any] = {}
-    for value in values:
-        fields = value if isinstance(value, dict) else {}
-        session = next((fields[name] for name in (*KEY_NAMES["session"], "id") if name in fields), None)
-        turns = next((fields[name] for name in TURN_LISTS if name in fields), None)
-        if not isinstance(session, str | int) or not isinstance(turns, list):
-            return {}
-        dialogues.setdefault(str(session), []).extend(turns)
-    return dialogues
-
-
-def _dialogues(value: Any) -> dict[str, dict[Any, Any]]:
-    """The turns of {"dialogue": [state, ...]} or {"dialogue": {"0": state, ...}}; none of any other value."""
-    dialogues = {}
-    for session, turns in value.items() if isinstance(value, dict) else ():
-        if isinstance(turns, list) and all(isinstance(turn, dict) for turn in turns):
-            dialogues[session] = dict(enumerate(turns))
-        elif isinstance(turns, dict) and turns and all(map(str.isdecimal, turns)):
-            dialogues[session] = turns
-        else:
-            return {}
-    return dialogues
-
-
-def _raw(value: Any) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode(value))
-
-
-def _record(name: str, raw: msgspec.Raw, place: Place, row: int = 0) -> Record:
-    try:
-        return _RECORD.decode(raw)
-    except (ValueError, RecursionError) as error:
-        example = f"{place(row)}: {quote(excerpt(bytes(raw)))}"
-        raise input_error(name, "has a turn that is not a JSON object", SHAPE, example) from error
 
 
 def _field(record: Record, path: str) -> bytes | None:

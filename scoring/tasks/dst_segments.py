@@ -7,9 +7,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from scoring.breakdowns import Breakdown
-from scoring.counts import Counts, Metric
-from scoring.dialogue import dstc, dstc_entries
+from scoring.counts import Counts
+from scoring.dialogue import dstc, dstc_entries, schedules
 from scoring.dialogue.sample_dialogue import SENTENCES, sample_log
 from scoring.dialogue.tagsets import Tagsets, read_tagsets
 from scoring.files import File
@@ -18,44 +17,16 @@ from scoring.formats import align
 from scoring.formats.json import excerpt
 from scoring.formats.text import composed
 from scoring.items import EMPTY, Column, Indices, Items, Label, Labels
-from scoring.metrics import GOLD, TOTAL, Formula, by_name, f1, fact_metrics, precision, recall, share
 from scoring.problems import Problem
 from scoring.tallies import Comparison, shares
 from scoring.tasks.base import Options, Task
 from scoring.tasks.presentation import DIALOGUE_WORDS
-
-SCHEDULES = {"s2": "at each segment's last turn", "s1": "at every turn of a segment"}
 
 BAD_FRAME = Cause("a frame_label has another shape", 'Write it as {"SLOT": ["value", ...]}.', fatal=True)
 UNKNOWN_SLOT = Cause("slots are not in the ontology for their topic", "They are scored as they are.")
 UNKNOWN_VALUE = Cause("values are not in the ontology for their slot", "They are scored as they are.")
 
 _FRAME = msgspec.json.Decoder(dict[str, list[str] | str | None] | None)
-
-
-def _metrics(schedule: str) -> list[Metric]:
-    when, title = SCHEDULES[schedule], f"{{}}, schedule {schedule[1]}"
-    description = f"The share of frames that are wholly right, {when}."
-    return [
-        *fact_metrics(f"{{}}_{schedule}", title, f"slot-value pairs {when}", f"pairs_{schedule}"),
-        Metric(f"accuracy_{schedule}", title.format("Accuracy"), description, f"frames_{schedule}", share),
-    ]
-
-
-def _columns(accuracy: str) -> dict[str, tuple[str, Formula]]:
-    measures = {"precision": precision, "recall": recall, "f1": f1}
-    columns: dict[str, tuple[str, Formula]] = {}
-    for schedule in sorted(SCHEDULES):
-        columns[f"accuracy_{schedule}"] = (f"{accuracy}_{schedule}", share)
-        columns |= {
-            f"{name}_{schedule}": (f"pairs_{schedule}", formula) for name, formula in measures.items()
-        }
-    return columns
-
-
-_SLOT_NOTE = (
-    "A slot's accuracy is over the turns where either side fills it. Support counts the gold's pairs."
-)
 
 
 class DstSegments(Task):
@@ -67,28 +38,8 @@ class DstSegments(Task):
         '      {"utter_index": 6, "frame_label": {"INFO": ["Fee"], "PLACE": ["Fern Gardens"]}}]}]}\n\n'
         "List every utterance whose `target_bio` is `B` or `I`. The others are ignored and may be left out."
     )
-    metrics = by_name(*_metrics("s2"), *_metrics("s1"))
-    breakdowns = (
-        Breakdown(
-            "topic",
-            "By topic",
-            ("frames_s1", TOTAL),
-            _columns("frames"),
-            None,
-            "topic",
-            "Support counts turns.",
-        ),
-        Breakdown("slot", "By slot", ("pairs_s1", GOLD), _columns("slots"), "slot", None, _SLOT_NOTE),
-        Breakdown(
-            "topic_and_slot",
-            "By topic and slot",
-            ("pairs_s1", GOLD),
-            _columns("slots"),
-            "slot",
-            "topic",
-            _SLOT_NOTE,
-        ),
-    )
+    metrics = schedules.METRICS
+    breakdowns = schedules.BREAKDOWNS
     fact_kinds = {"pair": 2}
     blocks = ("segment",)
     needs_sessions = True
@@ -102,6 +53,7 @@ class DstSegments(Task):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self.tagsets: Tagsets = read_tagsets(options.ontology) if options.ontology else {}
+        self.classes = sorted({slot for slots in self.tagsets.values() for slot in slots})
         self._known = {
             topic: frozenset(("pair", slot, value) for slot, values in slots.items() for value in values)
             for topic, slots in self.tagsets.items()

@@ -116,6 +116,7 @@ class DstTurns(Task):
 
     def adapt(self, gold: Labels) -> None:
         self._slots = SlotNames(self.ontology.slots or {fact[1] for label in gold.values for fact in label})
+        self.classes = sorted(self._slots.names)
         if not self._values and any(map(has_several_values, gold.values)):
             hint = (
                 'Set the option "values" to "all" if an entry must give every one, as in DSTC10, '
@@ -145,7 +146,7 @@ class DstTurns(Task):
         problems = findings.finish()
         labels = align.spread(labels, rows)
         if not self.options.accepted and not self._ignores_unlisted:
-            check_slots(file.name, reader.slots, self._slots.names, self.ontology.slots)
+            problems += check_slots(file.name, reader.slots, self._slots.names, bool(self.ontology.slots))
         if not self.options.accepted and (sessions := items.attributes.get("session")):
             check_shift(file.name, labels, sessions)
         return labels, problems

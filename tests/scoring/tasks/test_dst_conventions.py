@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import scoring
 from scoring.files import File
 from scoring.problems import InputError
 from scoring.tasks.base import Options
@@ -110,8 +111,20 @@ def test_gold_slots_that_the_ontology_lacks_are_an_error_unless_they_are_to_be_i
 
 @pytest.mark.parametrize("ontology", [None, {"slots": ["hotel-area", "hotel-bookday", "taxi-to"]}])
 def test_an_entry_whose_slots_are_mostly_unknown_is_refused(ontology):
+    entry = as_file([{"best": state} for state in GOLD])
     with pytest.raises(InputError, match=r"slots that the test set lacks .*'best/hotel-area'"):
-        load(ontology=ontology).read(as_file([{"best": state} for state in GOLD]))
+        scoring.score(load(ontology=ontology), entry)
+    assert bool(scoring.check(load(ontology=ontology), entry)[0].errors) == bool(ontology)
+    assert len(load(ontology=ontology).read(entry, accepted=True).labels) == len(GOLD)
+
+
+def test_a_team_can_choose_among_the_fields_that_could_hold_the_state():
+    entry = as_file(records(state=GOLD, t5=GOLD[::-1]))
+    with pytest.raises(InputError) as refusal:
+        load().read(entry)
+    [question] = refusal.value.questions
+    assert [candidate.column for candidate in question.candidates] == ["state", "t5"]
+    assert list(load().read(entry, columns={question.role: "t5"}).labels) == list(load().gold)[::-1]
 
 
 def test_an_entry_that_is_shifted_by_a_turn_is_refused_but_a_slow_or_stubborn_tracker_is_not():
