@@ -8,7 +8,7 @@ import numpy as np
 
 from scoring.items import Column
 from tests.scoring import small
-from tests.support import dialogues, value_tasks
+from tests.support import dialogues, schema_guided, value_tasks
 
 RARE_INTENTS = "id,text,intent\n" + "".join(
     f"{intent}{n},text {intent} {n},{intent}\n"
@@ -41,11 +41,17 @@ def pilot(task, *, trained=False):
     return confusing(lambda: dialogues.load(task, *dialogues.simulated(), **options))
 
 
+def frames():
+    gold = dialogues.as_file([schema_guided.dialogue(*schema_guided.STATES)])
+    return small.load("dst-frames", gold, ontology=dialogues.as_file(schema_guided.SCHEMA, "schema.json"))
+
+
 SIMULATORS = {
     "intent": confusing(lambda: small.load("intent", RARE_INTENTS)),
     "intent-slots": confusing(lambda: small.load("intent-slots", small.SESSIONS, ontology=small.ONTOLOGY)),
     "dst-segments": confusing(small.tracking),
     "dst-turns": confusing(lambda: small.load("dst-turns", dialogues.as_file(STATES))),
+    "dst-frames": confusing(frames),
     "slu": pilot("slu"),
     "sap": pilot("sap"),
     "slg": pilot("slg", trained=True),
