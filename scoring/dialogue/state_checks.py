@@ -5,16 +5,18 @@ from collections.abc import Collection
 
 import numpy as np
 
-from scoring.findings import input_error, quote, suggestion
+from scoring.findings import Cause, input_error, quote, suggestion
 from scoring.items import Column, Labels
 from scoring.problems import EXAMPLES, Objection, Problem
+
+UNKNOWN_SLOT = Cause("slots are not in the test set", "They count as wrong. Check their names.")
 
 FEWEST_DIALOGUES = 10
 """With fewer, states could run on from one dialogue to the next by chance."""
 
 
 def check_slots(file: str, given: Counter[str], known: Collection[str], is_public: bool) -> list[Problem]:
-    """`given` counts each slot's values. If only the gold lists the slots, a format check stays silent."""
+    """`given` counts each slot's values. If teams do not get the slots, a format check stays silent."""
     unknown = [slot for slot, _ in given.most_common() if slot not in known]
     if not known or 2 * sum(given[slot] for slot in unknown) <= given.total():
         return []

@@ -12,12 +12,12 @@ from scoring.dialogue.frame_turns import read_frame_turns
 from scoring.dialogue.schema_guided import is_schema_guided
 from scoring.dialogue.slot_accuracy import count_slots, slot_accuracy
 from scoring.dialogue.slot_names import SlotNames, domain_of
-from scoring.dialogue.state_checks import check_shift, check_slots
+from scoring.dialogue.state_checks import UNKNOWN_SLOT, check_shift, check_slots
 from scoring.dialogue.states import UNCOUNTED, StateOntology, StateReader, read_state_ontology
 from scoring.dialogue.turn_keys import keys_of, match_turns, turn_items
 from scoring.dialogue.turns import Turns, read_turns
 from scoring.files import File
-from scoring.findings import Findings, input_error, quote
+from scoring.findings import Findings, input_error, quote, suggestion
 from scoring.formats import align
 from scoring.formats.facts import write_records
 from scoring.formats.json import to_json
@@ -89,6 +89,7 @@ class DstTurns(Task):
         self._values = self.option_values["values"] or ("all" if self._is_literal else None)
         self._ignores_unlisted = self.option_values["unlisted"] == "ignore" or self._is_literal
         self._slots = SlotNames(self.ontology.slots)
+        self._is_public = options.public_classes or bool(self.ontology.slots)
         if listed := len(self.ontology.counted):
             formula = partial(slot_accuracy, listed=listed)
             accuracy = replace(self.metrics["slot_accuracy"], formula=formula, per_key=False)
@@ -146,7 +147,7 @@ class DstTurns(Task):
         problems = findings.finish()
         labels = align.spread(labels, rows)
         if not self.options.accepted and not self._ignores_unlisted:
-            problems += check_slots(file.name, reader.slots, self._slots.names, bool(self.ontology.slots))
+            problems += check_slots(file.name, reader.slots, self._slots.names, self._is_public)
         if not self.options.accepted and (sessions := items.attributes.get("session")):
             check_shift(file.name, labels, sessions)
         return labels, problems
@@ -162,6 +163,9 @@ class DstTurns(Task):
             )
         state = Column.of([to_json(answer["state"]).encode(errors="replace")])
         labels = findings.read(state, self._reader().read, lambda _: f"id {items.ids[row]}")
+        # One answer cannot show that most slots are misnamed, and refusing it would stop the run.
+        for slot in sorted({fact[1] for fact in labels[0]} - self._slots.names) if self._is_public else ():
+            findings.add(UNKNOWN_SLOT, quote(slot) + suggestion(slot, self._slots.names))
         return labels[0], findings.finish()
 
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:

@@ -114,8 +114,19 @@ def test_an_entry_whose_slots_are_mostly_unknown_is_refused(ontology):
     entry = as_file([{"best": state} for state in GOLD])
     with pytest.raises(InputError, match=r"slots that the test set lacks .*'best/hotel-area'"):
         scoring.score(load(ontology=ontology), entry)
-    assert bool(scoring.check(load(ontology=ontology), entry)[0].errors) == bool(ontology)
+    [warning] = load(ontology=ontology).read_answer(0, {"state": {"best": GOLD[0]}})[1]
+    assert "nearest to 'hotel-area'" in str(warning)
     assert len(load(ontology=ontology).read(entry, accepted=True).labels) == len(GOLD)
+
+
+def test_withheld_slots_show_in_no_check_and_no_live_answer():
+    test_set = TestSet.load("dst-turns", as_file(GOLD), Options(public_classes=False))
+    entry = as_file([{"best": state} for state in GOLD])
+    assert not scoring.check(test_set, entry)[0].errors
+    assert test_set.read_answer(0, {"state": {"best": GOLD[0]}})[1] == []
+    with pytest.raises(InputError, match="slots that the test set lacks") as refusal:
+        scoring.score(test_set, entry)
+    assert "nearest" not in str(refusal.value)
 
 
 def test_a_team_can_choose_among_the_fields_that_could_hold_the_state():
