@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -41,6 +42,10 @@ class Tally:
 
     def total(self) -> Floats:
         """The sums over all items, shaped (keys, width)."""
+        return self._total.copy()
+
+    @cached_property
+    def _total(self) -> Floats:
         sums = np.bincount(self.matrix.indices, self.matrix.data, self.matrix.shape[1])
         return sums.astype(np.float64).reshape(len(self.keys), self.width)
 

@@ -147,10 +147,13 @@ def matched_accuracy(values: Floats) -> Weighted:
 def _match_dense(table: _Contingency, weightings: Floats) -> Iterator[float]:
     from scipy.optimize import linear_sum_assignment  # It is slow to import, and few tasks need it.
 
-    sizes = np.zeros(table.shape)
-    for cells in weightings:
-        sizes[table.places] = cells
-        yield sizes[linear_sum_assignment(sizes, maximize=True)].sum()
+    step = DENSE_CELLS // (table.shape[0] * table.shape[1])
+    for start in range(0, len(weightings), step):
+        run = weightings[start : start + step]
+        costs = np.zeros((len(run), *table.shape))
+        costs[:, *table.places] = -run
+        rows, columns = np.array(list(map(linear_sum_assignment, costs))).transpose(1, 0, 2)
+        yield from -costs[np.arange(len(run))[:, None], rows, columns].sum(axis=1)
 
 
 def _match_sparse(table: _Contingency, weightings: Floats) -> Iterator[float]:
