@@ -161,7 +161,8 @@ class _Writer:
             self.file("other-gold-versions", gold.file)
         for part in Part.values if test_set.private_share else [Part.PUBLIC.value]:
             table = board_table.BoardTable(
-                BoardAccess(Viewer(board.challenge, organizer=True), board, part), board_table.Query(True)
+                BoardAccess(Viewer(board.challenge, organizer=True), board, part, preview=False),
+                board_table.Query(True),
             )
             scores = board_export.board(table, "csv")
             self.archive.writestr(f"scores/{part}/{scores.name}", scores.data)

@@ -78,7 +78,17 @@ def find_overlaps(board: Board) -> list[tuple[StoredFile, str, Board]]:
     tests = list(golds.select_related(*(f"board__{name}" for name in boards.RELATED))) if files else []
     kinds = overlaps.get_overlaps(files, tests)
     found = [(file, kinds[file.sha256, gold.pk], gold.board) for file in files for gold in tests]
-    return [each for each in found if each[1] != Overlap.Kind.NONE]
+    # These are labelled by their purpose, even if the labels are coded in a way that was not recognized.
+    labelled = {file.sha256 for file in (board.current.train, board.track.dev) if file}
+    return [
+        (
+            file,
+            Overlap.Kind.LABELS if kind == Overlap.Kind.INPUTS and file.sha256 in labelled else kind,
+            other,
+        )
+        for file, kind, other in found
+        if kind != Overlap.Kind.NONE
+    ]
 
 
 def secret_hashes(board: Board) -> set[str]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, pairwise
+from operator import eq
 from pathlib import PurePosixPath
 
 from leaderboard.models import Gold, StoredFile
@@ -18,7 +19,7 @@ from scoring.problems import InputError
 from scoring.testset import TestSet
 
 LONG_WORDS = 6
-RUN = 4
+RUN = 6
 # The shares that unrelated sets have in common at most: of all texts, of long ones, and of runs of texts.
 CHANCE_OF_ANY, CHANCE_OF_LONG, CHANCE_OF_RUNS = 0.5, 0.1, 0.01
 # A test set that repeats itself also has more in common with its training set, which is often larger.
@@ -29,6 +30,7 @@ LABEL_DISTANCE = 40
 ANSWER_KEY = 0.99
 """A file of answers with this share right is no system's output."""
 FEWEST_ANSWERS = 20
+SYSTEM_OUTPUT = 0.97
 
 
 def get_overlaps(files: Sequence[StoredFile], golds: Sequence[Gold]) -> dict[tuple[str, int], str]:
@@ -82,6 +84,8 @@ def _measure(download: _Download, gold: Gold) -> str:
         labels[text].add(label)
     hits = list(text_search.find_texts(download.words, labels))
     has_texts = _is_beyond_chance([text for _, text in hits], texts)
+    if has_texts and _is_system_output(download, test_set):
+        return Overlap.Kind.INPUTS
     others = list(_read_as_gold(download, test_set))
     labelled = [
         text for other in others for text, label in _pair_texts(other) if label in labels.get(text, ())
@@ -92,6 +96,17 @@ def _measure(download: _Download, gold: Gold) -> str:
     if _is_beyond_chance(labelled, texts) or any(_is_answer_key(each, test_set) for each in answers):
         return Overlap.Kind.LABELS
     return Overlap.Kind.INPUTS if has_texts else Overlap.Kind.NONE
+
+
+def _is_system_output(download: _Download, test_set: TestSet) -> bool:
+    """A whole entry with errors, such as a baseline's, which organizers hand out as an example."""
+    try:
+        labels = test_set.read(download.members[0]).labels if len(download.members) == 1 else None
+    except InputError:
+        return False
+    if labels is None or test_set.task.options.partial:
+        return False
+    return sum(map(eq, labels, test_set.gold)) < SYSTEM_OUTPUT * len(labels)
 
 
 def _pair_texts(test_set: TestSet) -> list[tuple[Words, Label]]:

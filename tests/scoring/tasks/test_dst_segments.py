@@ -55,6 +55,9 @@ def test_metrics_and_breakdowns_equal_a_slow_obvious_version(gold, predicted):
         for name, value in obvious(gold, predicted, rows).items():
             assert result.metrics[f"{name}_{schedule}"] == pytest.approx(value or 0)
         for row in (row for table in result.breakdowns.values() for row in table):
+            if row.get("slot") == "(other)":
+                assert (row["support"], row["precision_s1"]) == (0, 0)
+                continue
             within = [at for at in rows if row.get("topic") in (None, TURNS[SCORED[at][0]][SCORED[at][1]][1])]
             for name, value in obvious(gold, predicted, within, row.get("slot")).items():
                 assert row[f"{name}_{schedule}"] == pytest.approx(value)
@@ -91,7 +94,7 @@ def test_what_the_ontology_lacks_is_wrong_and_warned_of_with_the_nearest():
 def test_invented_slots_do_not_swell_the_breakdowns():
     invented = {f"A{number}": ["x"] for number in range(1000)}
     result = scored(tracking(), tracker([invented, *FRAMES[1:]]))
-    assert len(result.breakdowns["slot"]) == 200 + 3
+    assert len(result.breakdowns["slot"]) == 3 + 1
     assert result.breakdowns["topic"][0]["precision_s1"] == 2 / 1002
 
 

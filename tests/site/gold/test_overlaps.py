@@ -8,8 +8,11 @@ import tarfile
 
 import pytest
 
+from leaderboard.services import boards
+from leaderboard.services.access.visibility import BoardAccess, Viewer
+from leaderboard.services.bundles import load, source
 from leaderboard.services.challenges import checklist
-from leaderboard.services.demo import assistant, tour
+from leaderboard.services.demo import assistant, challenges, tour
 from leaderboard.services.gold import downloads
 from leaderboard.services.results import publishing
 from scoring.files import File
@@ -85,6 +88,22 @@ def test_a_few_short_utterances_in_common_are_fine():
     made = challenge(lines("{},{}", TRAIN, "text,intent\n"))
     assert is_given(factories.player(made))
     assert not checklist.alerts(made)
+
+
+def test_the_demos_example_entry_and_training_data_are_given():
+    for files in (challenges.open_challenge(), challenges.finished_challenge()):
+        made = load.load(source.in_memory(files))
+        viewer = Viewer(made, factories.player(made).team)
+        viewer.team.accepted_rules = made.rules
+        for board in boards.for_challenge(made):
+            keys = {file.key for file in downloads.list_files(BoardAccess(viewer, board))}
+            assert keys >= {"train", *(["extra1"] if board.track.downloads.exists() else [])}
+
+
+def test_training_data_with_coded_labels_is_withheld_too():
+    coded = lines("{}\t{}", [(text, len(label) % 2) for text, label in MIXED])
+    player = factories.player(challenge(coded, train="given"))
+    assert not is_given(player)
 
 
 def test_an_archive_that_cannot_be_opened_is_withheld():
