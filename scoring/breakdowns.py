@@ -1,7 +1,7 @@
 """Tables of scores per key of a tally (intent, slot), per attribute of the items (topic), or per both."""
 
 import math
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -39,9 +39,7 @@ class Breakdown:
         columns = {"precision": (tally, precision), "recall": (tally, recall), "f1": (tally, f1)}
         return cls(name, title, (tally, GOLD), columns, key=name, note=note)
 
-    def rows(
-        self, items: Items, counts: Counts, shown: Callable[[str], str] = str, known: Container[str] = ()
-    ) -> list[Row]:
+    def rows(self, items: Items, counts: Counts, known: Container[str] = ()) -> list[Row]:
         """Sorted by name. A ratio of 0 to 0 is None. `known` are the keys that the ontology lists."""
         if self.attribute and self.attribute not in items.attributes:
             return []
@@ -57,7 +55,7 @@ class Breakdown:
         for name, (tally, formula) in self.columns.items():
             values[name] = [None if math.isnan(value) else value for value in formula(sums[tally]).tolist()]
         rows = [
-            self._names(groups.values[group] if groups else "", shown(keys[key]))
+            self._names(groups.values[group] if groups else "", keys[key])
             | dict(zip(values, row, strict=True))
             for group, key, *row in zip(*cells, *values.values(), strict=True)
         ]

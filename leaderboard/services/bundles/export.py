@@ -59,8 +59,6 @@ def _discard_older(job: Job) -> None:
         if archive := older.output:
             Job.objects.filter(pk=older.pk).update(output=None)
             archive.delete()
-            if not StoredFile.objects.filter(sha256=archive.sha256).exists():
-                default_storage.delete(archive.key)
 
 
 def download(challenge: Challenge, archive: StoredFile, by: User | None) -> IO[bytes]:

@@ -13,6 +13,7 @@ from scoring import testset
 from scoring.counts import Counts
 from scoring.counts_io import load_counts
 from scoring.files import File
+from scoring.formats.declaration import read_notes
 from scoring.items import Indices
 from scoring.tasks.base import Options
 
@@ -79,9 +80,13 @@ class OpenGold:
         # A bundle's entry has its number before it is read, but only an export's was accepted earlier.
         is_known = entry.result_id is not None or self.whole.task.options.format == 1
         accepted = entry.number is not None and is_known
+        answered = self.original if entry.follows_gold else self.lenient if accepted else self.whole
+        read = _read_again(answered, entry) if accepted else answered.read(entry.file.read())
         if entry.follows_gold:
-            return self.original.read(entry.file.read(), accepted=accepted).take(self.order)
-        return (self.lenient if accepted else self.whole).read(entry.file.read(), accepted=accepted)
+            read = read.take(self.order)
+        if not accepted:
+            self.whole.verify(read, self.parts[Part.PUBLIC].rows)
+        return read
 
     @cached_property
     def lenient(self) -> testset.TestSet:
@@ -100,11 +105,14 @@ class OpenGold:
         if not entry.follows_gold:
             rows = np.argsort(old.order)[rows]
         answered = old.original if entry.follows_gold else old.lenient
-        return (
-            replace(answered, task=self.whole.task)
-            .read(entry.file.read(), accepted=True)
-            .take(rows[self.order])
-        )
+        return _read_again(replace(answered, task=self.whole.task), entry).take(rows[self.order])
+
+
+def _read_again(test_set: testset.TestSet, entry: Entry) -> testset.Entry:
+    """An accepted entry, from the same columns as before, unless the track now names others."""
+    assert entry.file is not None
+    columns = read_notes(entry.result.remarks) if entry.result else {}
+    return test_set.read(entry.file.read(), {**columns, **test_set.task.options.entry_columns}, accepted=True)
 
 
 @lru_cache(maxsize=4)

@@ -2,9 +2,8 @@ import io
 import zipfile
 
 import pytest
-from django.core.files.storage import default_storage
 
-from leaderboard.models import Entry, Job
+from leaderboard.models import Entry, Job, StoredFile
 from leaderboard.services.access import quotas
 from leaderboard.services.bundles import load, source
 from leaderboard.services.jobs import worker
@@ -117,8 +116,8 @@ def test_only_the_latest_export_takes_up_storage(desk):
     for _ in range(2):
         desk.press("export")
         factories.work()
-        keys.append(Job.objects.filter(kind="export").last().output.key)
-    assert list(map(default_storage.exists, keys)) == [False, True]
+        keys.append(Job.objects.filter(kind="export").last().output_id)
+    assert [StoredFile.objects.filter(pk=key).exists() for key in keys] == [False, True]
 
 
 def test_identical_entries_are_flagged_and_a_team_is_disqualified_with_a_reason(desk, client):

@@ -12,6 +12,7 @@ from leaderboard.services.challenges import tracks
 from leaderboard.services.errors import Conflict
 from leaderboard.services.gold import loading
 from leaderboard.services.results import publishing
+from scoring import scores
 from scoring.files import File
 from scoring.testset import TestSet
 from tests.support import dialogues, factories
@@ -123,11 +124,10 @@ def test_released_files_give_the_official_score_of_a_split_test_set(has_sessions
     publishing.release(made.test_sets.get(), None, labels="teams", entries="nobody")
 
     gold = TestSet.load("intent", File("gold", download(player, "gold")))
-    counts = gold.count(gold.read(File("entry", data)).labels)
-    parts = {row["id"]: row["part"] for row in read_csv(download(player, "split"))}
+    split = File("split.csv", download(player, "split"))
     for part in ("public", "private"):
-        rows = [row for row, name in enumerate(gold.items.ids) if parts[name] == part]
-        assert gold.metrics(counts.take(rows)) == pytest.approx(on_site[part])
+        offline = scores.score(gold, [File("entry", data)], scores.part_rows(gold, split, part))
+        assert offline[0].metrics == pytest.approx(on_site[part])
 
 
 def test_names_that_an_entry_invents_share_one_row():
