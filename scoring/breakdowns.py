@@ -81,7 +81,8 @@ class Breakdown:
         )
         shape = (len(groups.values) if groups else 1, len(keys), tally.width)
         cell_of_column = (places[:, None] * tally.width + np.arange(tally.width)).ravel()
-        cells = cell_of_column[tally.matrix.indices]
+        cells, counts = cell_of_column, tally.total().ravel()
         if groups:
-            cells += np.repeat(groups.codes * (shape[1] * shape[2]), np.diff(tally.matrix.indptr))
-        return np.bincount(cells, tally.matrix.data, math.prod(shape)).astype(np.float64).reshape(shape)
+            firsts = np.repeat(groups.codes * (shape[1] * shape[2]), np.diff(tally.matrix.indptr))
+            cells, counts = cell_of_column[tally.matrix.indices] + firsts, tally.matrix.data
+        return np.bincount(cells, counts, math.prod(shape)).astype(np.float64).reshape(shape)
