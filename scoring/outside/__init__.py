@@ -1,0 +1,1 @@
+"""Scores that come from outside: from an organizer's own program, or from human raters."""
