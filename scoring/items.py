@@ -62,7 +62,8 @@ class Column(Generic[T]):
     def recode(self, values: Iterable[U]) -> "Column[U]":
         """The same rows, with a new value in place of each distinct one."""
         merged = Column.of(values)
-        return Column(merged.codes[self.codes], merged.values)
+        is_one_to_one = len(merged.values) == len(self.values)
+        return Column(self.codes if is_one_to_one else merged.codes[self.codes], merged.values)
 
     def where(self, value: T) -> Mask:
         found = np.fromiter(map(eq, repeat(value), self.values), dtype=bool, count=len(self.values))

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
 
-from scoring.items import Column, Indices
+from scoring.items import Column, Indices, Mask
 
 Array: TypeAlias = pa.Array
 
@@ -44,8 +44,8 @@ def trim(array: Array) -> Array:
     return pc.utf8_trim_whitespace(array)
 
 
-def lengths(array: Array) -> Indices:
-    return np.from_dlpack(pc.binary_length(array)).astype(np.intp)
+def filled(array: Array) -> Mask:
+    return np.from_dlpack(pc.binary_length(array)) != 0
 
 
 def positions(array: Array, among: Array) -> Indices:

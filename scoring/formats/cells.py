@@ -57,6 +57,8 @@ class Cells:
     def check_classes(self, role: str, classes: Sequence[str], are_public: bool) -> None:
         """An entry that numbers or words its classes in its own way would score near 0."""
         cells, known = self[role], set(classes)
+        if known.issuperset(cells.values):
+            return
         filled = ~cells.where("")
         unknown = np.flatnonzero(np.array([v not in known for v in cells.values])[cells.codes] & filled)
         if len(unknown) * 2 <= np.count_nonzero(filled):

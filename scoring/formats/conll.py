@@ -10,6 +10,7 @@ from scoring.formats.text import split_lines
 
 FIELD = re.compile(r"#\s*([\w.-]{1,100})\s*[=:](.*)")
 TAG = re.compile(r"O|[BIESLU](-\S+)?")
+TAGGED_LINE = re.compile(r"[ \t](O|[BIESLU]-\S{1,200})[ \t]*[\r\n]")
 SAMPLE = 20_000
 
 
@@ -22,6 +23,8 @@ class Sentence(NamedTuple):
 def is_conll(text: str) -> bool:
     """Sessions are set apart by blank lines too, but have neither numbered words below fields, nor tags."""
     head = text[:SAMPLE].rpartition("\n")[0] if len(text) > SAMPLE else text
+    if not head.lstrip().startswith("#") and not TAGGED_LINE.search(head):
+        return False
     sentences = list(_sentences(head))
     words = [word for sentence in sentences for word in sentence.words]
     if not words or any(len(word) < 2 for word in words):

@@ -17,6 +17,7 @@ from scoring.formats.grids import SAMPLE, Grid, Line
 from scoring.formats.limits import MAX_CELLS, MAX_COLUMNS, check_cells, check_line_length, check_lines
 from scoring.formats.text import split_lines
 
+SPACES = " \t\v\f\x1c\x1d\x1e\x1f"
 QUOTED_CELL = re.compile(r'"(?<![^\t\r\n]")((?:[^"\t]|"")*+)"(?![^\t\r\n])')
 OPENING_QUOTE = re.compile(r'"(?<![^\t\r\n]")')
 
@@ -55,8 +56,12 @@ def _read_regular(text: str, delimiter: str, quoted: bool, width: int) -> list[a
         return []
     if quoted and any(arrays.has_match(part, "[\r\n]") for column in table.columns for part in column.chunks):
         return []
-    columns = [arrays.trim(pa.concat_arrays(column.chunks)) for column in table.columns]
-    return columns if table.num_rows and np.all(sum(map(arrays.lengths, columns))) else []
+    if not table.num_rows:
+        return []
+    columns = [c.chunk(0) if c.num_chunks == 1 else pa.concat_arrays(c.chunks) for c in table.columns]
+    if not text.isascii() or any(space in text for space in SPACES if space != delimiter):
+        columns = list(map(arrays.trim, columns))
+    return columns if np.logical_or.reduce([arrays.filled(column) for column in columns]).all() else []
 
 
 def _split(name: str, text: str, delimiter: str, quoted: bool) -> Iterator[Line]:

@@ -78,7 +78,7 @@ def split_header(name: str, grid: Grid, header: Header) -> tuple[list[str], int]
     start += headed
 
     width = len(names) if headed or grid.may_leave_off else usual
-    spilled = np.flatnonzero(sum(arrays.lengths(column)[start:] for column in grid.columns[width:]))
+    spilled = np.flatnonzero(sum(arrays.filled(column)[start:] for column in grid.columns[width:]))
     findings = Findings(name)
     findings.add_rows(RAGGED, spilled.tolist(), lambda row: f"line {grid.line(start + row)}")
     findings.finish()

@@ -20,7 +20,7 @@ def check_shift(name: str, gold: Labels, predicted: Labels, rows: Indices | None
     size = len(gold) if rows is None else len(rows)
     if size < 10:
         return
-    given = np.fromiter(map(_codes(gold).get, predicted.values, repeat(-1)), np.intp)[predicted.codes]
+    given = np.fromiter(map(_codes(gold).get, predicted.values, repeat(-1)), np.int32)[predicted.codes]
 
     def agreement(shift: int) -> float:
         same = (np.roll(given, -shift) if shift else given) == gold.codes

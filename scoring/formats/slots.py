@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice, repeat
+from itertools import groupby, islice, repeat
+from operator import itemgetter
 
 import msgspec
 import numpy as np
 
 from scoring.findings import Cause, Findings, Place, Remark, quote
-from scoring.formats.json import parse_literal
+from scoring.formats.json import parse_literal, to_json
 from scoring.formats.text import composed, squash
 from scoring.items import Column
 
@@ -177,6 +178,32 @@ def _read_json(cell: str, remarks: list[Remark], text: str) -> Mentions:
     if not all(slot for slot, *_ in mentions):
         remarks.append(Remark(BAD_JSON, cell))
     return mentions
+
+
+def from_labelled_words(cells: list[str], texts: Sequence[str]) -> list[str]:
+    """MASSIVE's output pairs every word with its slot, or with "Other". Such a column as JSON of slots."""
+
+    def pairs(cell: str) -> list[tuple[str, str]]:
+        try:
+            return msgspec.convert(parse_literal(cell), list[tuple[str, str]]) if cell[:1] == "[" else []
+        except ValueError:
+            return []
+
+    def rewrite(cell: str, text: str) -> str:
+        words = pairs(cell)
+        space = "" if "".join(word for word, _ in words) == text else " "
+        runs = groupby(words, key=itemgetter(1))
+        found = [
+            (slot, space.join(word for word, _ in run)) for slot, run in runs if slot not in ("Other", "O")
+        ]
+        return to_json(found) if words else cell
+
+    sample = list(zip(cells[:50], texts, strict=False))
+    spelt = sum(
+        bool(words := pairs(cell)) and squash("".join(w for w, _ in words)) == squash(text)
+        for cell, text in sample
+    )
+    return list(map(rewrite, cells, texts)) if spelt * 2 > len(sample) else cells
 
 
 def check_plain(cells: Sequence[str], texts: Sequence[str] | None, place: Place, findings: Findings) -> None:

@@ -23,7 +23,7 @@ def table_items(
     """Only the text and the `inputs` are public. Other columns of plain values become attributes."""
     cells = {role: table.cells(column) for role, column in columns.items() if role in (*KEYS, *GROUPINGS)}
     for role in sorted({"id", "session", "group", "block"} & set(cells)):
-        empty = np.flatnonzero(arrays.lengths(table.array(columns[role])) == 0).tolist()
+        empty = np.flatnonzero(~arrays.filled(table.array(columns[role]))).tolist()
         findings.add_rows(
             Cause(f"rows have an empty {role}", "Fill it in on every row.", True), empty, table.place
         )

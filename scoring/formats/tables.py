@@ -66,7 +66,7 @@ class Table:
             raise input_error(self.file, "has JSON that is nested too deeply", "Flatten it.") from error
 
     def is_filled(self, column: int) -> bool:
-        return any(self.head(column)) or bool(arrays.lengths(self.array(column)).any())
+        return any(self.head(column)) or bool(arrays.filled(self.array(column)).any())
 
     def field(self, column: int) -> str:
         """What `find` knows a column by: its name if that is its own, else its number."""

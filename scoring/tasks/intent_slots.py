@@ -87,7 +87,7 @@ class IntentSlots(Intent):
             self.metrics = {name: m for name, m in self.metrics.items() if name not in intent.METRICS}
 
     def labels(self, cells: Cells) -> Labels:
-        written = list(cells["slots"])
+        written = slots.from_labelled_words(list(cells["slots"]), cells.texts or ())
         if cells.is_gold:
             self.has_spans = slots.is_bio(written)
         if "intent" in cells.by_role:

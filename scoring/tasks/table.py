@@ -30,6 +30,10 @@ LAYOUTS = (
     "or by session and position in it. With neither, keep the order of the inputs."
 )
 
+MAYBE_HEADER = Cause(
+    "the first row may be a header, but was read as an item", "If so, call the columns text and label."
+)
+
 
 class TableTask(Task):
     """A subclass gives its `roles`, `metrics` and `count`, and either `parse` or `labels`."""
@@ -93,6 +97,10 @@ class TableTask(Task):
             findings.add(cause, "; ".join(repr(line[:80]) for line in lines[:3]))
         cells = Cells(table.place, findings, is_gold=True, texts=items.texts)
         cells.fill(table, self.roles, taken)
+        if not table.headed and table.size > 20 and self.roles[0].has_classes:
+            first = cells.by_role.get(self.roles[0].name)
+            if first and first.where(first[0]).sum() == 1:
+                findings.add(MAYBE_HEADER, table.place(0))
         return items, self.labels(cells), findings.finish()
 
     def read_inputs(self, file: File) -> Items:

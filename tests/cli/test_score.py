@@ -33,7 +33,7 @@ def process(*arguments, flags=(), **environment):
 
 def test_score_prints_four_decimals_and_says_which_column_it_read():
     result = invoke(*SCORE, "run.csv", "gold.csv", "--breakdowns")
-    assert all(text in result.stdout for text in ("0.5000", "1.0000", "[bold]树"))
+    assert all(text in result.stdout for text in ("0.5000", "1.0000", "(other)"))
     assert "run.csv: Read intent from column 'intent'" in result.stderr
     assert "rows have no intent (line 5)" in result.stderr
 

@@ -227,14 +227,14 @@ def test_a_mistyped_order_or_filter_is_refused_and_not_ignored(query, message):
 
 
 @pytest.mark.parametrize(("scores", "told"), [("public", True), ("hidden", False)])
-def test_a_team_that_sees_its_score_is_told_that_it_names_intents_in_its_own_way(scores, told):
-    gold = b"text,label\nwake me,alarm\nplay jazz,music\n"
+def test_a_team_that_sees_its_score_is_told_that_it_names_slots_in_its_own_way(scores, told):
+    gold = b"text,label,slots\nwake me,alarm,wake [who : me]\nplay jazz,music,play [style : jazz]\n"
     challenge = factories.challenge(
-        files={"gold.txt": gold}, tracks=[{"slug": "main", "task": "intent"}], phase={"scores": scores}
+        files={"gold.txt": gold}, tracks=[{"slug": "main", "task": "intent-slots"}], phase={"scores": scores}
     )
     player = factories.player(challenge)
-    url = f"/api/v1/entries/{player.submit(gold.replace(b'alarm', b'A').replace(b'music', b'M')).public_id}"
-    assert ("none of the gold's intents" in str(player.api.get(url).json()["warnings"])) is told
+    url = f"/api/v1/entries/{player.submit(gold.replace(b'who', b'A').replace(b'style', b'M')).public_id}"
+    assert ("none of the gold's slots" in str(player.api.get(url).json()["warnings"])) is told
     assert "none of the gold" not in Client().get(url).text
 
 

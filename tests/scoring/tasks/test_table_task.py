@@ -1,0 +1,41 @@
+"""The manual's task with real-valued labels."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from scoring import testset
+from tests.scoring.small import file, load, refused, scored
+
+MANUAL = (Path(__file__).parents[3] / "docs" / "own-task.md").read_text()
+GOLD = "ReviewID,review,stars\nr1,good food,4.5\nr2,cold soup,1\n"
+
+
+@pytest.fixture(autouse=True)
+def ratings(monkeypatch):
+    [code] = [
+        block for block in re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL) if "TableTask" in block
+    ]
+    exec(code, names := {})
+    monkeypatch.setattr(testset, "task_class", lambda name: names["Ratings"])
+
+
+def test_numbers_are_scored_with_the_tasks_option():
+    entry = "ReviewID;stars;Pred_Score;confidence\nr2;1;4;0,9\nr1;4,5;3,5;0,1\n"
+    assert scored(load("ratings", GOLD), entry).metrics == {"error": 2}
+    assert scored(load("ratings", GOLD, options={"cap": "2"}), entry).metrics == {"error": 1.5}
+    assert "line 2: 'nan'" in refused(scored, load("ratings", GOLD), "1\nnan\n")
+    assert "Set it to a number" in refused(load, "ratings", GOLD, options={"cap": "big"})
+    assert "Its options are cap" in refused(load, "ratings", GOLD, options={"cab": 1})
+
+
+def test_labels_pass_through_live_answers_stored_runs_and_released_gold():
+    test_set = load("ratings", GOLD)
+    assert test_set.read_answer(0, {"label": 2.5}) == (2.5, [])
+    assert 'has no "label"' in refused(test_set.read_answer, 0, {"stars": 2.5})
+    assert list(test_set.read(test_set.write(test_set.gold, "run")).labels) == [4.5, 1]
+    assert list(load("ratings", test_set.gold_file()).gold) == [4.5, 1]
+    run = test_set.read_run(file(test_set.record("r1", 4.5)))
+    assert test_set.metrics(test_set.count(run.labels)) == {"error": 2}
+    assert scored(test_set, test_set.sample_entry()).metrics == {"error": 2.75}
