@@ -216,11 +216,6 @@ class TestSet:
             marks = [f"\0{name}\0{kind if is_numbered else ''}" for name in self.items.ids]
         return [hashlib.blake2b(mark.encode(), digest_size=8).hexdigest() for mark in marks]
 
-    @property
-    def needs_shuffled_ids(self) -> bool:
-        """Whether the order and ids of the gold, which often follow its labels, can be withheld."""
-        return "session" not in self.items.attributes and any(self.items.inputs)
-
     def turns(self) -> Iterator[Turn]:
         """Every turn of every session in order, those that are only context too."""
         items = self.items

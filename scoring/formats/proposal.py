@@ -130,7 +130,7 @@ def _assign_unusual(table: Table, roles: Sequence[Role], taken: Assignment, form
         inputs = sentences if len(sentences) == 1 else []
     if inputs and "text" not in taken:
         # The text identifies an item, which a sentence does better than an aspect or a speaker.
-        taken["text"] = [max(inputs, key=lambda at: (_holds_sentences(table, at, roles), -at))]
+        taken["text"] = [max(inputs, key=lambda at: all(" " in cell for cell in table.head(at)))]
     if inputs := [at for at in inputs if at not in taken["text"]]:
         taken["input"] = inputs
 

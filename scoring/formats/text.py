@@ -9,7 +9,6 @@ from charset_normalizer import CharsetMatch, from_bytes
 
 from scoring.files import File
 from scoring.findings import input_error
-from scoring.formats.limits import check_lines as check_lines
 
 UNICODE = "Unicode"
 ENCODINGS = {"utf_8": UNICODE, "utf_16": UNICODE, "gb18030": "GBK", "cp1252": "Windows-1252"}

@@ -7,7 +7,8 @@ from scoring.dialogue import dstc
 from scoring.files import File
 from scoring.findings import Findings, input_error
 from scoring.formats.archives import base_name, single, unpack
-from scoring.formats.text import check_lines, decode
+from scoring.formats.limits import check_lines
+from scoring.formats.text import decode
 from scoring.generation.words import split_words
 
 FORMAT = "Give plain text with one utterance per line, or a folder of sessions, each with a log.json."

@@ -125,11 +125,6 @@ def test_fingerprints_follow_items_through_files_tasks_and_disguise():
     assert load("intent", SESSIONS).fingerprints == load("intent-slots", SESSIONS).fingerprints
 
 
-def test_only_text_without_sessions_needs_disguise():
-    golds = (FLAT, SESSIONS, "id,intent\n1,a\n")
-    assert [load("intent", gold).needs_shuffled_ids for gold in golds] == [True, False, False]
-
-
 def test_blocks_default_to_the_tasks_and_must_exist():
     assert [t.block_name() for t in (tracking(), load("intent", SESSIONS), load("intent", FLAT))] == [
         "segment",

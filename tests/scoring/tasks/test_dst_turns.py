@@ -172,7 +172,6 @@ def test_labels_show_neither_in_the_inputs_nor_in_another_parts_scores():
 
 def test_a_disguised_test_set_is_answered_by_its_fresh_ids():
     gold = load([{"text": f"turn {row}", "state": state} for row, state in enumerate(STATES)])
-    assert gold.needs_shuffled_ids
     test_set = gold.take(np.array([2, 0, 3, 1])).renamed(list("wxyz"))
     entry = [{"id": name, "state": state} for name, state in zip("xzwy", STATES, strict=True)]
     assert scores(test_set, as_file(entry))["joint_goal_accuracy"] == 1

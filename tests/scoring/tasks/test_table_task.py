@@ -22,7 +22,7 @@ def ratings(monkeypatch):
 
 
 def test_numbers_are_scored_with_the_tasks_option():
-    entry = "ReviewID;stars;Pred_Score;confidence\nr2;1;4;0,9\nr1;4,5;3,5;0,1\n"
+    entry = "ReviewID;stars;Pred_Stars;confidence\nr2;1;4;0,9\nr1;4,5;3,5;0,1\n"
     assert scored(load("ratings", GOLD), entry).metrics == {"error": 2}
     assert scored(load("ratings", GOLD, options={"cap": "2"}), entry).metrics == {"error": 1.5}
     assert "line 2: 'nan'" in refused(scored, load("ratings", GOLD), "1\nnan\n")
@@ -38,4 +38,4 @@ def test_labels_pass_through_live_answers_stored_runs_and_released_gold():
     assert list(load("ratings", test_set.gold_file()).gold) == [4.5, 1]
     run = test_set.read_run(file(test_set.record("r1", 4.5)))
     assert test_set.metrics(test_set.count(run.labels)) == {"error": 2}
-    assert scored(test_set, test_set.sample_entry()).metrics == {"error": 2.75}
+    assert scored(test_set, test_set.sample_entry()).metrics == {"error": 2.5}
