@@ -9,7 +9,7 @@ from scoring.analyses import browser, combinations, corpus, errors, groups, offs
 from scoring.analyses import parameters as p
 from scoring.analyses.analysis import Analysis, Needs, Reads
 from scoring.analyses.study import Study
-from scoring.ensembles import MARK_ALPHA
+from scoring.ensembles import MARK_ALPHA, rules_of
 from scoring.findings import input_error, quote
 from scoring.tasks.base import Task
 
@@ -35,7 +35,9 @@ _differences = partial(
     Analysis[Study], group="Differences", reveals="scores", needs=Needs(entries=2), printed=False
 )
 _errors = partial(Analysis[Study], group="Errors", leads_to="items", reads=_TEAMS)
-_ensembles = partial(Analysis[Study], group="Ensembles", suits=_has_facts, needs=Needs(entries=2))
+_ensembles = partial(
+    Analysis[Study], group="Ensembles", suits=lambda study: rules_of(study.task), needs=Needs(entries=2)
+)
 
 _ANALYSES: list[Analysis[Study]] = [
     _data("ontology", "Ontology", "", corpus.ontology, suits=corpus.has_ontology),
@@ -190,7 +192,7 @@ _ANALYSES: list[Analysis[Study]] = [
         "An ensemble of chosen entries",
         f"+ and − mark a score better or worse than that of the best single entry, at p < {MARK_ALPHA}.",
         combinations.ensemble,
-        parameters=p.taking(p.voters, p.RULE),
+        parameters=p.taking(p.voters, p.rule),
         reads=Reads(record_holders=True),
         in_report=None,
         as_entry=combinations.ensemble_file,
@@ -201,6 +203,7 @@ _ANALYSES: list[Analysis[Study]] = [
         "Of the facts that either entry gets wrong, the share that both do. A vote helps where it is low.",
         errors.error_overlap,
         figures.error_overlap,
+        suits=_has_facts,
         parameters=p.taking(p.entries),
         leads_to="pair",
         printed=False,

@@ -8,15 +8,17 @@ import pandas as pd
 from scoring import ensembles
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of
-from scoring.ensembles import MARK_ALPHA
+from scoring.ensembles import MARK_ALPHA, PoolEntry
 from scoring.ensembles.vote import vote
 from scoring.files import File
 from scoring.progress import Progress, stages
+from scoring.ranking import ordered
 
-RULES = {
+RULE_TITLES = {
     "majority": "Majority: facts that more than half give",
     "union": "Union: facts that any gives",
     "intersection": "Intersection: facts that all give",
+    "plurality": "Plurality: the answer with the most votes",
 }
 VOTERS = 3
 ORACLE_METRICS = 4
@@ -24,9 +26,9 @@ MANY = 25
 """With more entries than this a search is slow, so by default only the ranking metric gets one."""
 
 
-def ensemble(study: Study, entry: Sequence[str] = (), rule: str = "majority") -> pd.DataFrame:
+def ensemble(study: Study, entry: Sequence[str] = (), rule: str = "") -> pd.DataFrame:
     """A row per metric: the vote of these entries, against the best single entry of the study."""
-    voters = _voters(study, entry)
+    voters, rule = _voters(study, entry), rule or ensembles.default_rule(study.task)
     counts = study.test_set.count(study.pool.vote(rule, list(voters)))
     versus = ensembles.against_best(study.pool, counts, block=study.block, shuffles=study.shuffles)
     rows = [
@@ -52,9 +54,10 @@ def ensemble(study: Study, entry: Sequence[str] = (), rule: str = "majority") ->
     )
 
 
-def ensemble_file(study: Study, entry: Sequence[str] = (), rule: str = "majority") -> File:
+def ensemble_file(study: Study, entry: Sequence[str] = (), rule: str = "") -> File:
     test_set, labels = study.unsplit(list(_voters(study, entry).values()))
-    return test_set.write(vote(study.task, labels, ensembles.RULES[rule]), "ensemble.jsonl")
+    chosen = ensembles.rules_of(study.task)[rule or ensembles.default_rule(study.task)]
+    return test_set.write(vote(study.task, labels, chosen), "ensemble.jsonl")
 
 
 def _voters(study: Study, names: Sequence[str]) -> dict[int, System]:
@@ -65,10 +68,12 @@ def _voters(study: Study, names: Sequence[str]) -> dict[int, System]:
 
 
 def top_k(study: Study, per_team: bool = False, progress: Progress | None = None) -> pd.DataFrame:
-    """The best single entry, then the best 3, 5, 10 and all entries under each rule."""
+    """The best single entry, then the best 3, 5, 10 and all under each rule. The printed metrics are tested."""
+    main = [metric.name for metric in study.main_metrics]
     found = ensembles.top_k_table(
         study.pool,
         teams=_teams(study, per_team),
+        metrics=main,
         block=study.block,
         shuffles=study.shuffles,
         seed=study.seed,
@@ -85,8 +90,8 @@ def top_k(study: Study, per_team: bool = False, progress: Progress | None = None
         )
     titles = {"ensemble": "Ensemble", "k": "k", "rule": "Rule"}
     for name, metric in study.task.metrics.items():
-        titles |= {name: metric.title, f"{name}_mark": "Mark", f"{name}_p_value": "p"}
-    main = [metric.name for metric in study.main_metrics]
+        titles[name] = metric.title
+        titles |= {f"{name}_mark": "Mark", f"{name}_p_value": "p"} if name in main else {}
     return table_of(
         rows,
         titles | {"members": "Members"},
@@ -124,9 +129,8 @@ def oracle(study: Study, metric: Sequence[str] = (), progress: Progress | None =
         oracles = ensembles.find_oracles(
             study.pool, target, block=study.block, shuffles=study.shuffles, seed=study.seed, progress=report
         )
-        for found in sorted(
-            oracles, key=lambda found: found.value, reverse=not study.metric(target).lower_is_better
-        ):
+        lower = study.metric(target).lower_is_better
+        for found in ordered(oracles, lambda found: found.value, lower_is_better=lower):
             row = {"metric": target, "best_in": study.metric(target).title, "rule": found.rule}
             row |= {"members": _names(study, found.members)}
             estimate = found.held_out and {
@@ -142,7 +146,7 @@ def oracle(study: Study, metric: Sequence[str] = (), progress: Progress | None =
     titles |= {"value": "Value", "exact": "Exact"} | {n: one.title for n, one in study.task.metrics.items()}
     titles |= {"held_out": "Held out: ensemble", "held_out_single": "Held out: best entry"}
     titles |= {"held_out_mark": "Mark", "held_out_p_value": "p"}
-    note = f"+ and − mark a held-out score above or below the best entry's, at p < {MARK_ALPHA}."
+    note = f"+ and − mark a held-out score better or worse than the best entry's, at p < {MARK_ALPHA}."
     if not all(row["exact"] for row in rows):
         note += " With so many entries the search is not exhaustive, and some subset may score higher."
     scores = list(dict.fromkeys([*targets, *main[:ORACLE_METRICS]]))
@@ -162,5 +166,5 @@ def _teams(study: Study, per_team: bool) -> list[str] | None:
     return [system.team for system in study.systems] if per_team else None
 
 
-def _names(study: Study, members: Sequence[Any]) -> str:
+def _names(study: Study, members: Sequence[PoolEntry]) -> str:
     return " + ".join(study.systems[member.position].name for member in members)

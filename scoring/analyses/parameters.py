@@ -10,11 +10,11 @@ from scoring.analyses.results import measure_titles
 from scoring.analyses.study import Study
 from scoring.analyses.tables import title_of
 from scoring.analyses.tracks import tasks_with_roles
+from scoring.ensembles import default_rule, rules_of
 
 MAX_SUGGESTIONS = 200
 MIN_SUPPORT = Parameter("min_support", "Smallest sample", "number")
 PER_TEAM = Parameter("per_team", "Only each team's best entry", "flag", filters=True)
-RULE = Parameter("rule", "Rule", "choice", combinations.RULES, default="majority")
 
 
 def taking(*parameters: Parameter | Callable[[Study], Parameter]) -> Callable[[Study], list[Parameter]]:
@@ -27,6 +27,11 @@ def entries(study: Study) -> Parameter:
 
 def voters(study: Study) -> Parameter:
     return replace(entries(study), low=2, leaders=combinations.VOTERS, filters=False)
+
+
+def rule(study: Study) -> Parameter:
+    titles = {name: combinations.RULE_TITLES.get(name, title_of(name)) for name in rules_of(study.task)}
+    return Parameter("rule", "Rule", "choice", titles, default=default_rule(study.task))
 
 
 def entry(name: str, title: str, leaders: int = 0) -> Callable[[Study], Parameter]:

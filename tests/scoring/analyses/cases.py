@@ -17,7 +17,7 @@ GOLD = [
     ("s2", "hmm well", "OTHERS", "hmm well"),
     ("s2", "play helter and girl", "play", "play <song>helter</song> and <song>girl</song>"),
 ]
-OUTSIDE = ("OTHERS", "nothing")
+OUTSIDE = ("OTHERS", "")
 CHANGES = {
     "a1": {1: OUTSIDE},
     "b1": {
@@ -25,7 +25,7 @@ CHANGES = {
         2: ("play", "<song>yellow</song> <singer>kold</singer>"),
         5: ("play", "<song>helter</song>"),
     },
-    "c1": {0: ("play", "nothing"), 1: OUTSIDE, 3: ("play", "nothing"), 4: ("play", "<song>hmm</song>")},
+    "c1": {0: ("play", ""), 1: OUTSIDE, 3: ("play", ""), 4: ("play", "<song>hmm</song>")},
     "a2": dict.fromkeys(range(6), OUTSIDE),
 }
 """By entry, where it departs from the gold. They get 5, 3, 2 and 1 of the 6 utterances right."""
