@@ -68,7 +68,7 @@ def _voters(study: Study, names: Sequence[str]) -> dict[int, System]:
 
 
 def top_k(study: Study, per_team: bool = False, progress: Progress | None = None) -> pd.DataFrame:
-    """The best single entry, then the best 3, 5, 10 and all under each rule. The printed metrics are tested."""
+    """The best single entry, then the best 3, 5, 10 and all by each rule. It tests what it prints."""
     main = [metric.name for metric in study.main_metrics]
     found = ensembles.top_k_table(
         study.pool,

@@ -134,7 +134,7 @@ def _heat_map(
         "colorbar": bar,
         **colouring,
     }
-    if size <= MAX_WRITTEN:
+    if size <= MAX_WRITTEN and any(cell.text for cell in cells.values()):
         trace |= {"text": [[text or "" for text in row] for row in grid("text")], "texttemplate": "%{text}"}
         trace["textfont"] = {"color": INK}
     pitch = max(16 if size <= MAX_WRITTEN else 12, min(32, 480 // size))
