@@ -21,6 +21,7 @@ from scoring.formats.archives import unpack
 from scoring.formats.declaration import Declaration
 from scoring.formats.json import parse_json
 from scoring.items import MISSING, Column, Indices, Items, Label, Labels, answered, occurrences
+from scoring.outside.metrics import make_metrics
 from scoring.problems import InputError, Note, Objection, Problem
 from scoring.tasks import task_class
 from scoring.tasks.base import Options, Task, Turn
@@ -79,6 +80,7 @@ class TestSet:
         if not len(items):
             raise input_error(gold.name, "has no items to score", "Check that it is the gold of this task.")
         task.adapt(labels)
+        task.metrics = {**task.metrics, **make_metrics(options.outside_metrics, task.metrics)}
         return cls(task, items, labels, *_sort_out(problems))
 
     @classmethod

@@ -33,15 +33,24 @@ CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 def unpack(file: File) -> list[File]:
     """The files inside, named by their paths in the archive, without a README or what Finder adds."""
+    members = _collect(file, _Unpacker(file.name).files(file, depth=0))
+    return [member for member in members if not is_readme(member)] or members
+
+
+def unpack_once(file: File) -> list[File]:
+    """For another program to read. Only a file that is named as an archive is opened, and none inside it."""
+    return _collect(file, _Unpacker(file.name).outer_files(file))
+
+
+def _collect(file: File, members: Iterator[File]) -> list[File]:
     check_size(file.name, len(file.data))
     try:
-        members = list(_Unpacker(file.name).files(file, depth=0))
+        return list(members)
     except DAMAGE as error:
         cause = "is an archive that is damaged, cut short or locked with a password"
         raise input_error(
             file.name, cause, "Pack it again as a plain zip, or send the file itself."
         ) from error
-    return [member for member in members if not is_readme(member)] or members
 
 
 def single(file: File, members: Sequence[File] | None = None) -> File:
@@ -101,6 +110,18 @@ class _Unpacker:
         unpacker = self._untar if is_tar else self._gunzip if file.data.startswith(GZIP) else self._unzip
         for member in unpacker(file):
             yield from self.files(member, depth + 1)
+
+    def outer_files(self, file: File) -> Iterator[File]:
+        name = file.name.lower()
+        if name.endswith((".gz", ".tgz")):
+            [file] = self._gunzip(file)
+        if name.endswith(".zip"):
+            self._count(file.data.count(b"PK\x01\x02"))
+            yield from self._unzip(file)
+        elif name.endswith((".tar", ".tar.gz", ".tgz")):
+            yield from self._untar(file)
+        else:
+            yield file
 
     def _untar(self, file: File) -> Iterator[File]:
         with tarfile.open(fileobj=io.BytesIO(file.data), mode="r:") as archive:

@@ -39,6 +39,10 @@ class Options:
     """The roles of the gold's fields, in place of a new proposal and of `gold_columns`."""
     public_classes: bool = True
     """Whether teams get the list of classes, so that a format check may use it."""
+    outside_metrics: Sequence[Mapping[str, Any]] = ()
+    """Metrics to add to the task's, whose values come from the organizer's scorer or from raters."""
+    items: File | None = None
+    """For the task `custom`: the items that such values have been given for."""
     format: int = 2
     """1 for gold that version 0.1.0 stored, which keeps the items and fingerprints that it had there."""
     accepted: bool = False
