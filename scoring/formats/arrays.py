@@ -65,7 +65,7 @@ def has_match(array: Array, pattern: str) -> bool:
 
 def without_decimal_zeros(array: Array) -> Array:
     """pandas writes ids and class numbers as 7.0 once they have been floats."""
-    whole = r"^(\d+\.0)?$"
+    whole = r"^\d+\.0$"
     if all(pc.all(pc.match_substring_regex(part, whole)).as_py() for part in (array[:50], array)):
         return pc.replace_substring(array, ".0", "")
     return array

@@ -36,8 +36,9 @@ class Header:
     is_heading: Callable[[str], bool] | None = None
     is_certain: bool = False
     """Whether there is one, whatever its cells are."""
-    may_be_unusual: bool = False
-    """Whether one of unknown names is taken for a header, where the rows below it look different."""
+    is_absent: bool = False
+    format: int = 2
+    """Format 1 takes any text that is not JSON for delimited, and knows a header only by its usual names."""
     rows: int | None = None
     """How many items should follow it."""
 
@@ -114,8 +115,14 @@ def _first_row(rows: Sequence[Sequence[str]], usual: int, header: Header, size: 
     cells = filled[start]
     numbers = list(filter(NUMBER.fullmatch, cells))
     # Classes may be numbered, with a column each.
-    is_named = any(map(is_known, cells)) and (not numbers or (len(set(numbers)) > 1 and is_known(cells[0])))
-    is_unusual = header.may_be_unusual and has_room(start) and _stands_out(rows[start], rows[start + 1 :])
+    names_classes = header.format > 1 and len(set(numbers)) > 1 and is_known(cells[0])
+    is_named = names_classes or (any(map(is_known, cells)) and not numbers)
+    is_unusual = (
+        header.format > 1
+        and not header.is_absent
+        and has_room(start)
+        and _stands_out(rows[start], rows[start + 1 :])
+    )
     return start, header.is_certain or is_named or (is_unusual and all(seen[cell] == 1 for cell in cells))
 
 

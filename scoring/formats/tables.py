@@ -124,6 +124,8 @@ def _from_text(name: str, text: str, header: Header) -> Table:
     if JSON_START.match(text):
         is_heading: Callable[[str], bool] = header.is_heading or bool
         return from_records(name, *read_json_records(name, text, is_heading))
+    if header.format == 1:
+        return _from_grid(name, read_delimited(name, text), header)
     if toolkits.RASA.search(text[:5000]):
         return from_records(name, toolkits.read_rasa(name, text))
     if toolkits.FASTTEXT.match(text):

@@ -73,13 +73,12 @@ class TableTask(Task):
             self.declaration = replace(self.declaration, classes=list(self.classes))
 
     def read_gold_table(self, file: File) -> tuple[Table, Assignment]:
-        declared, named = self.options.declaration, self.options.gold_columns
+        declared, named, format = self.options.declaration, self.options.gold_columns, self.options.format
         if declared is None:
-            table = read_table(file, self._header(named.values(), may_be_unusual=self.options.format > 1))
-            return table, proposal.propose(table, self.roles, named, format=self.options.format)
-        table = read_table(
-            file, self._header(declared.fields, is_certain=True) if declared.header else Header()
-        )
+            table = read_table(file, self._header(named.values(), format=format))
+            return table, proposal.propose(table, self.roles, named, format=format)
+        header = self._header(declared.fields, is_certain=True, format=format)
+        table = read_table(file, header if declared.header else Header(is_absent=True, format=format))
         return table, proposal.apply(table, self.roles, declared)
 
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
@@ -105,7 +104,7 @@ class TableTask(Task):
 
     def read_inputs(self, file: File) -> Items:
         findings = Findings(file.name)
-        table = read_table(file, self._header((), may_be_unusual=True))
+        table = read_table(file, self._header(()))
         items = self._items(table, proposal.propose(table, self.roles, {}, labelled=False), findings)
         findings.finish()
         return items
@@ -124,7 +123,7 @@ class TableTask(Task):
         def alphabet() -> set[str]:
             return set("".join([*public, *(str(v) for inputs in items.inputs for v in inputs.values())]))
 
-        header = self._header([*named.values(), *gold.fields], public, may_be_unusual=True, rows=len(items))
+        header = self._header([*named.values(), *gold.fields], public, rows=len(items))
         table = read_table(file, header, alphabet)
         taken = find_columns(table, self.roles, named, gold, items)
         scored = [role.name for role in self.roles if role.name in taken]

@@ -47,12 +47,12 @@ def test_a_declaration_can_be_stored_changed_and_passed_back():
 
 
 def test_a_declaration_says_whether_there_is_a_header():
-    gold = "word,kind\napple,fruit\npear,fruit\n"
+    gold = "word,kind\n" + "a red apple,fruit\n" * 4
     sizes = [
         len(load("intent", gold, declaration=Declaration({"1": "text", "2": "intent"}, header)).items)
         for header in (True, False)
     ]
-    assert sizes == [2, 3]
+    assert sizes == [4, 5]
 
 
 def test_ids_need_only_be_unique_within_a_group():
@@ -90,6 +90,12 @@ def test_gold_of_format_1_keeps_its_items(gold, ids, inputs):
     items = TestSet.load("intent", file(gold), Options(format=1)).items
     assert (items.ids, items.inputs[0]) == (ids, inputs)
     assert load("intent", gold).items.ids != ids
+
+
+def test_gold_of_format_1_is_never_taken_for_another_kind_of_file():
+    gold = file("to O\nyork B-city\n\nhi O\n")
+    assert len(TestSet.load("intent", gold, Options(format=1)).items) == 3
+    assert "no column of intents" in refused(load, "intent", gold)
 
 
 def test_an_accepted_entry_is_read_again_as_its_note_says():
