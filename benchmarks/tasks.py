@@ -129,8 +129,8 @@ def baselines() -> Iterator[Measurement]:
     nlpcc, tour = DATA / "nlpcc2018", DATA / "tour"
     learned = {"train": nlpcc / "corpus.train.txt", "dictionaries": nlpcc / "slot-dictionaries"}
     for task, gold, options, metrics in [
-        ("intent", nlpcc / "corpus.test.txt", learned, ["f1_macro", "accuracy"]),
-        ("intent-slots", nlpcc / "corpus.test.txt", learned, ["utterance_accuracy", "f1_macro", "slot_f1"]),
+        ("intent", nlpcc / "corpus.test.txt", learned, ["f1_nlpcc", "accuracy"]),
+        ("intent-slots", nlpcc / "corpus.test.txt", learned, ["utterance_accuracy", "f1_nlpcc", "slot_f1"]),
         ("dst-segments", tour / "gold", {}, ["f1_s2", "accuracy_s2", "f1_s1", "accuracy_s1"]),
     ]:
         test_set = scoring.load(task, gold, ontology=gold.parent / "ontology.json", **options)

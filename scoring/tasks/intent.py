@@ -37,15 +37,17 @@ JOINED = Cause(
 
 METRICS = by_name(
     Metric(
-        "f1_macro",
-        "Macro F1",
+        "f1_macro", "Macro F1", "The mean of the F1 of each intent in the gold.", "intents", mean_f1, True
+    ),
+    Metric(
+        "f1_nlpcc",
+        "NLPCC F1",
         "The harmonic mean of macro precision and macro recall.",
         "intents",
         macro_f1,
         True,
     ),
     Metric("f1_micro", "Micro F1", "F1 over all intents but the outside one, pooled.", "intents", f1),
-    Metric("f1_mean", "Mean F1", "The mean of the F1 of each intent in the gold.", "intents", mean_f1, True),
     Metric(
         "precision_macro",
         "Macro precision",

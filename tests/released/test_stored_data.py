@@ -11,7 +11,8 @@ import pytest
 from tests.support.sites import Site
 
 RELEASED = Path(__file__).parent
-BOARDS = json.loads((RELEASED / "boards.json").read_text())
+DESCRIBED = (RELEASED / "boards.json").read_text()
+BOARDS = json.loads(DESCRIBED.replace('"f1_macro"', '"f1_nlpcc"').replace('"f1_mean"', '"f1_macro"'))
 OPENERS = {
     "data folder": lambda site: shutil.unpack_archive(RELEASED / "data-folder.zip", site.data),
     "backup": lambda site: site.run("restore", RELEASED / "backup.zip"),

@@ -37,6 +37,10 @@ def reference(folder, task):
     return scoring.load(task, DATA / folder / GOLD[folder], ontology=DATA / folder / "ontology.json")
 
 
+def by_our_names(official):
+    return {name.replace("f1_macro", "f1_nlpcc"): value for name, value in official.items()}
+
+
 def assert_close(ours, official):
     official = {name: value for name, value in official.items() if value is not None}
     assert {name: ours[name] for name in official} == pytest.approx(official, abs=1e-6)
@@ -46,7 +50,7 @@ def assert_close(ours, official):
 def test_nlpcc_entries_score_as_the_official_script_does(name):
     test_set = reference("nlpcc2018", "intent" if name.startswith("intent") else "intent-slots")
     [result] = scoring.score(test_set, DATA / "nlpcc2018" / "entries" / name)
-    assert_close(result.metrics, expected("nlpcc2018")["entries"][name]["metrics"])
+    assert_close(result.metrics, by_our_names(expected("nlpcc2018")["entries"][name]["metrics"]))
 
 
 @pytest.mark.parametrize(("folder", "name"), TRACKERS)
@@ -64,7 +68,7 @@ def test_trackers_score_as_the_official_script_does(folder, name):
 )
 def test_an_entry_scores_the_same_however_it_was_saved(path):
     [result] = scoring.score(reference("messy", "intent-slots"), path)
-    assert_close(result.metrics, expected("messy")["entries"]["clean.txt"]["metrics"])
+    assert_close(result.metrics, by_our_names(expected("messy")["entries"]["clean.txt"]["metrics"]))
     assert not result.entry.warnings
 
 
@@ -107,7 +111,7 @@ def test_intents_agree_with_scikit_learn(name):
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(
         gold, predicted, average="macro", zero_division=0
     )
-    theirs = {"precision_macro": precision, "recall_macro": recall, "f1_mean": f1}
+    theirs = {"precision_macro": precision, "recall_macro": recall, "f1_macro": f1}
     theirs |= {
         "accuracy": metrics.accuracy_score(gold, predicted),
         "f1_micro": metrics.f1_score(gold, predicted, average="micro"),

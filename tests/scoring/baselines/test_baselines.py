@@ -126,4 +126,4 @@ def test_the_baseline_is_respectable_on_nlpcc():
         "intent-slots", folder / "corpus.test.txt", ontology=folder / "ontology.json", **options
     )
     result = scores(test_set, scoring.baseline(test_set))
-    assert min(result["utterance_accuracy"], result["f1_macro"]) > 0.85
+    assert min(result["utterance_accuracy"], result["f1_nlpcc"]) > 0.85

@@ -48,9 +48,9 @@ def obvious(gold, predicted):
     return {
         "utterance_accuracy": len(right - {fact[0] for fact in values[0] ^ values[1]}) / len(gold),
         "accuracy": len(right) / len(gold),
-        "f1_macro": divide(2 * p * r, p + r),
+        "f1_nlpcc": divide(2 * p * r, p + r),
         "f1_micro": pooled("", *intents)["_f1"],
-        "f1_mean": f,
+        "f1_macro": f,
         "precision_macro": p,
         "recall_macro": r,
         **pooled("slot", *values),
