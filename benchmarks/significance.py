@@ -15,7 +15,7 @@ from scoring.statistics import SHUFFLES, block_sums, compare_pair, p_values
 from scoring.testset import Entry, TestSet
 from tests.support.reference import DATA
 
-METRIC = "f1_macro"
+METRIC = "f1_nlpcc"
 
 
 def nlpcc(size: int) -> tuple[TestSet, list[Entry]]:

@@ -68,7 +68,9 @@ def apply(table: Table, roles: Sequence[Role], declaration: Declaration) -> Assi
             raise input_error(table.file, f"has no use for the role {quote(name)}", "Choose another.")
         if name in taken and name not in several:
             raise input_error(table.file, f"has several fields with the role {name}", "Give it to one.")
-        if name != PRIVATE:
+        # Where the gold is a file per group, each file may have classes of its own.
+        is_elsewhere = name in several[1:] and table.headed and field not in table.names
+        if name != PRIVATE and not is_elsewhere:
             taken.setdefault(name, []).append(table.find(field))
     for role in scored:
         if role.name not in taken and not role.is_optional:

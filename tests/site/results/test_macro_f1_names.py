@@ -6,7 +6,7 @@ from pathlib import Path
 from django.apps import apps
 
 from leaderboard import migrations
-from leaderboard.models import Board, Gold, Job
+from leaderboard.models import Board, Gold, Job, Track
 from tests.support import analyses, factories
 
 
@@ -14,6 +14,7 @@ def test_statistics_published_boards_and_jobs_follow_their_metric():
     challenge, _, _ = analyses.contest(["Alpha"])
     board = factories.board(challenge)
     Gold.objects.update(metrics=[["f1_macro", "Macro F1"], ["f1_mean", "Mean F1"]])
+    Track.objects.update(rank_by="f1_macro")
     Board.objects.update(official_metric="f1_mean")
     board.statistics.all().delete()
     for name in ("f1_mean", "f1_macro"):
