@@ -23,8 +23,8 @@ RESERVED = ("rank", "team", "entry", "date")
 
 
 class Declared(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    name: Annotated[str, Meta(pattern=r"\A[^\s:,\0]([^:,\0-\x1f]*[^\s:,\0])?\Z", max_length=45)]
-    title: Annotated[str, Meta(pattern=r"\A[^\0-\x1f]*\Z", max_length=100)] = ""
+    name: Annotated[str, Meta(pattern=r"\A[^\s:,|\0]([^:,|\0-\x1f]*[^\s:,|\0])?\Z", max_length=45)]
+    title: Annotated[str, Meta(pattern=r"\A[^|\0-\x1f]*\Z", max_length=100)] = ""
     lower_is_better: bool = False
     decimals: Annotated[int, Meta(ge=0, le=10)] = 4
     minimum: float = -math.inf
@@ -37,7 +37,7 @@ def parse_declared(stored: Sequence[Mapping[str, Any]]) -> list[Declared]:
     try:
         declared = msgspec.convert(list(stored), Annotated[list[Declared], Meta(max_length=MAX_METRICS)])
     except msgspec.ValidationError as error:
-        hint = f"Write each like {EXAMPLE}. A name has up to 45 characters, and no colon or comma."
+        hint = f"Write each like {EXAMPLE}. A name has up to 45 characters, and no : , or |."
         raise input_error("", f"The track's metrics are wrong: {error}", hint) from error
     names = [each.name for each in declared]
     for each in declared:
@@ -46,6 +46,13 @@ def parse_declared(stored: Sequence[Mapping[str, Any]]) -> list[Declared]:
         if not each.minimum < each.maximum:
             raise input_error("", f"The bounds of {quote(each.name)} leave no room", "Raise its maximum.")
     return declared
+
+
+def normalize(given: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """As they are stored: checked, and without the settings that have their defaults."""
+    defaults = msgspec.structs.asdict(Declared(""))
+    settings = map(msgspec.structs.asdict, parse_declared(given))
+    return [{key: value for key, value in each.items() if value != defaults[key]} for each in settings]
 
 
 def from_source(stored: Sequence[Mapping[str, Any]], source: str) -> list[Declared]:

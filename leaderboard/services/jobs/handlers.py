@@ -18,7 +18,7 @@ S = TypeVar("S", bound=JobSpec)
 @dataclass(frozen=True)
 class Handler:
     spec_type: type[JobSpec]
-    run: Callable[["Claim", Any], None]
+    run: Callable[["Claim", Any], None] | None
     on_failure: Callable[[Any], None] | None
 
 
@@ -35,6 +35,11 @@ def handles(
         return run
 
     return register
+
+
+def register_failure(spec_type: type[S], on_failure: Callable[[S], None]) -> None:
+    """For jobs that are run on another machine."""
+    HANDLERS[spec_type.kind] = Handler(spec_type, None, on_failure)
 
 
 def get_spec(job: Job) -> JobSpec:

@@ -27,7 +27,7 @@ class JobSpec(msgspec.Struct, frozen=True):
     """Work to be done. `kind` and the names of the fields are stored, so a change needs a migration."""
 
     kind: ClassVar[str]
-    queue: ClassVar[Queue]
+    queue: ClassVar[str]
     title: ClassVar[str]
     # Within a queue, the lowest goes first.
     priority: ClassVar[int] = 0
@@ -56,6 +56,15 @@ class CheckFile(JobSpec, frozen=True):
 
 class RescoreEntry(JobSpec, frozen=True):
     kind, queue, title = "rescore", Queue.ANALYSIS, "Score against new gold"
+    entry_id: int
+    gold_id: int
+
+
+class RunScorer(JobSpec, frozen=True):
+    """The organizer's scorer takes these through the API, so their queue has no workers."""
+
+    kind, queue, title = "scorer", "scorer", "Your scorer"
+    retry_seconds = (0, 1, 3)
     entry_id: int
     gold_id: int
 
@@ -106,3 +115,8 @@ class SendMail(JobSpec, frozen=True):
     address: str
     subject: str
     text: str
+
+
+class CheckDownloads(JobSpec, frozen=True):
+    kind, queue, title = "downloads", Queue.ANALYSIS, "Check of the downloads"
+    challenge_id: int

@@ -17,8 +17,9 @@ from leaderboard.services.jobs.kinds import JobSpec, Queue
 ORDER = ("priority", "turn", "pk")
 
 
-def wake_worker(queue: Queue) -> None:
-    celery.wake_worker(queue.value)
+def wake_worker(queue: str) -> None:
+    if queue in list(Queue):
+        celery.wake_worker(str(queue))
 
 
 def due_jobs(queue: str) -> QuerySet[Job]:
@@ -89,7 +90,7 @@ def enqueue_all(specs: Mapping[str, JobSpec], challenge: Challenge | None) -> No
         for turn, job in enumerate(jobs, next_turn(jobs[0])):
             job.turn = turn
         Job.objects.bulk_create(jobs)
-        transaction.on_commit(partial(wake_worker, Queue(jobs[0].queue)))
+        transaction.on_commit(partial(wake_worker, jobs[0].queue))
 
 
 def latest(spec_type: type[JobSpec], key: object) -> Job | None:

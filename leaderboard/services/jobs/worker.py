@@ -11,7 +11,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import Error, connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -112,6 +112,10 @@ class Claim:
                 raise Stale
             yield
 
+    def renew(self) -> bool:
+        """Returns whether the job is still ours."""
+        return bool(self.row.update(lease=Now() + LEASE, progress=self._progress))
+
     @contextmanager
     def renewed(self) -> Iterator[None]:
         over = threading.Event()
@@ -123,7 +127,7 @@ class Claim:
                     self._lost = True
                     break
                 try:
-                    self._lost = not self.row.update(lease=Now() + LEASE, progress=self._progress)
+                    self._lost = not self.renew()
                 except Error:
                     connection.close()
             connection.close()
@@ -143,12 +147,16 @@ class _ExpiredClaim(Claim):
         return super().row.filter(lease__lt=Now())
 
 
-def claim_next(queue: Queue) -> Claim | None:
+def list_free(queue: str) -> QuerySet[Job]:
     """A team has one worker at a time, so that its slow files leave the others free."""
     busy = Exists(Job.objects.filter(state=Job.State.RUNNING, queue=queue, team=OuterRef("team")))
-    while jobs := list(due_jobs(queue).filter(~busy).select_related("challenge").order_by(*ORDER)[:4]):
+    return due_jobs(queue).filter(~busy)
+
+
+def claim_next(queue: str, *conditions: Q) -> Claim | None:
+    while jobs := list(list_free(queue).filter(*conditions).select_related("challenge").order_by(*ORDER)[:4]):
         for job in jobs:
-            unclaimed = Job.objects.filter(~busy, pk=job.pk, state=Job.State.WAITING, attempt=job.attempt)
+            unclaimed = list_free(queue).filter(pk=job.pk, attempt=job.attempt)
             job.attempt += 1
             if unclaimed.update(state=Job.State.RUNNING, attempt=job.attempt, lease=Now() + LEASE):
                 job.refresh_from_db(fields=["arguments"])  # They can change for as long as a job waits.
@@ -159,12 +167,14 @@ def claim_next(queue: Queue) -> Claim | None:
 def run(claim: Claim, *, timed: bool = False) -> bool:
     """Returns whether this process is fit for another job."""
     job, start = claim.job, time.monotonic()
+    handle = HANDLERS[job.kind].run
+    assert handle is not None
     try:
         with (
             claim.renewed(),
             resource_limits.time_limit(Queue(job.queue).seconds) if timed else nullcontext(),
         ):
-            HANDLERS[job.kind].run(claim, get_spec(job))
+            handle(claim, get_spec(job))
     except Stale:
         log.info("Job %s (%s) was cancelled or taken over", job.public_id, job.kind)
     except (Exception, resource_limits.OutOfTime) as error:
