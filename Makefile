@@ -27,6 +27,7 @@ lint: .venv/installed-for-tests
 	$(BIN)/lint-imports
 
 bench: .venv/installed-for-tests
+	$(BIN)/pip install --quiet --constraint requirements.txt --constraint tests/requirements.txt --editable ".[bench]"
 	$(BIN)/python -m benchmarks
 
 # Installs the wheel in a new environment outside the checkout, and runs the demo from it.
