@@ -79,6 +79,16 @@ class Board(models.Model):
     def metric(self) -> str:
         return self.official_metric or self.track.rank_by
 
+    @property
+    def shown_metrics(self) -> dict[str, str]:
+        """The title of each metric that has a column on the board's page."""
+        chosen = self.track.shown_metrics
+        return {
+            name: title
+            for name, title in self.current.metrics
+            if not chosen or name in chosen or name == self.metric
+        }
+
 
 class Gold(ScoringOptions):
     """One version of a board's gold. It never changes."""
@@ -88,11 +98,14 @@ class Gold(ScoringOptions):
     task = models.CharField(max_length=50)
     file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     layout = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    # The role of each field of a table. Where it is empty, the library's rules of that `format` decide.
+    declaration = models.JSONField(default=dict, blank=True)
     # Whether teams get the items in the layout's secret order. Stored counts follow that order.
     shuffled = models.BooleanField(default=False)
     # What teams get: the unlabelled inputs, and the empty prediction.
     inputs = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     sample = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    classes = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
     # What they get once it is released: the gold, in the order and under the ids of those inputs.
     labels = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     # By part: {"items": 5350, "block": "session", "blocks": 1177}
@@ -113,6 +126,22 @@ class Gold(ScoringOptions):
         return f"version {self.number}"
 
 
+class GoldDraft(models.Model):
+    """An upload that could not be read as gold. It waits for its organizer to say how it is meant."""
+
+    track = models.ForeignKey(Track, models.CASCADE, related_name="gold_drafts")
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="gold_drafts")
+    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    note = models.CharField(max_length=300, blank=True)
+    inputs = models.CharField(max_length=10, choices=Track.Inputs, default=Track.Inputs.SITE)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("track", "phase", name="one_draft_per_track_and_phase")]
+
+    def __str__(self) -> str:
+        return self.file.name
+
+
 class Overlap(models.Model):
     """How much of a gold version a download holds. It is kept because finding out takes a while."""
 
@@ -121,6 +150,7 @@ class Overlap(models.Model):
         INPUTS = "inputs"
         LABELS = "labels"
         UNREADABLE = "unreadable"
+        UNCHECKED = "unchecked"  # No row has it: it stands for one that is yet to be made.
 
     gold = models.ForeignKey(Gold, models.CASCADE, related_name="overlaps")
     sha256 = models.CharField(max_length=64)

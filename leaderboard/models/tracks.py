@@ -13,17 +13,22 @@ class ScoringOptions(models.Model):
     ontology = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
     train = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
     dictionaries = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
-    role = models.CharField(max_length=10, blank=True, choices={"guide": "Guide", "tourist": "Tourist"})
     gold_columns = models.JSONField(default=dict, blank=True)
     entry_columns = models.JSONField(default=dict, blank=True)
     partial = models.BooleanField(default=False)
     # The task's own settings, by name.
     options = models.JSONField(default=dict, blank=True)
+    # Whether teams get the list of the gold's classes, so that a format check may quote it.
+    public_classes = models.BooleanField(default=True)
     # The rules by which the library reads the gold. Stored gold keeps those that it was first read by.
     format = models.PositiveSmallIntegerField(default=FORMAT)
 
     class Meta:
         abstract = True
+
+    @property
+    def role(self) -> str:
+        return self.options.get("role", "")
 
 
 class Track(ScoringOptions):
@@ -37,6 +42,8 @@ class Track(ScoringOptions):
     description = models.TextField(blank=True)
     task = models.CharField(max_length=50)
     rank_by = models.CharField(max_length=50)
+    # The names of the metrics that its boards show beside the ranking one. Empty for all.
+    shown_metrics = models.JSONField(default=list, blank=True)
     block = models.CharField(max_length=50, blank=True)
     dev = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
     inputs = models.CharField(max_length=10, choices=Inputs, default=Inputs.SITE)

@@ -51,8 +51,8 @@ def _check_inputs(one: Board, other: Board) -> None:
             f"“{other}” is evaluated live, but “{one}” hands out the same items as a download. "
             "Evaluate both live, or give them different gold."
         )
-    shown = task_class(one.track.task).shown_fields(one.current.role or None)
-    scored = task_class(other.track.task).scored_fields(other.current.role or None)
+    shown = task_class(one.track.task).shown_fields(one.current.options.get("role"))
+    scored = task_class(other.track.task).scored_fields(other.current.options.get("role"))
     if not shown & scored or one.track.reveals_accepted:
         return
     extensions = phase.grants.filter(Q(track=None) | Q(track=other.track), closes__gt=one.phase.opens)

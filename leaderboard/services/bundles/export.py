@@ -14,6 +14,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from leaderboard.models import Board, Challenge, Entry, Grant, Job, Part, Phase, StoredFile, Track, User
+from leaderboard.models.gold import GoldDraft
 from leaderboard.models.tracks import FORMAT, ScoringOptions
 from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
@@ -108,6 +109,8 @@ class _Writer:
         entries = Entry.objects.filter(board__in=every_board, file__isnull=False)
         entries = entries.select_related("team", "file", "result").defer("result__breakdowns")
         grants = Grant.objects.filter(team__challenge=challenge).select_related("team", "phase", "track")
+        for draft in GoldDraft.objects.filter(track__challenge=challenge).select_related("file"):
+            self.file("unread-gold", draft.file)
         kept = []
         for entry in entries.prefetch_related("board__track", "board__phase"):
             if entry.status == Entry.Status.FAILED:
@@ -154,7 +157,7 @@ class _Writer:
         )
 
     def board(self, board: Board) -> schema.Board:
-        test_set = board.test_set
+        test_set, declaration = board.test_set, board.current.declaration
         for gold in board.golds.exclude(pk=board.current.pk):
             self.file("other-gold-versions", gold.file)
         for part in Part.values if test_set.private_share else [Part.PUBLIC.value]:
@@ -170,6 +173,8 @@ class _Writer:
             track=board.track.slug,
             phase=board.phase.slug,
             layout=self.file("gold", test_set.layout),
+            fields=[schema.Field(name=name, role=role) for name, role in declaration.get("fields", ())],
+            header=declaration.get("header", True),
             shuffled=board.current.shuffled,
             official_metric=board.official_metric,
             **self.options(board.current),

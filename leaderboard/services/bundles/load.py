@@ -37,6 +37,7 @@ from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold.splits import Layout, can_shuffle
 from leaderboard.services.results import evaluation, publishing, rescoring
 from leaderboard.services.teams import membership
+from scoring.formats.declaration import Declaration
 from scoring.tasks import task_class
 from scoring.testset import TestSet
 
@@ -143,16 +144,20 @@ def _save_challenge(challenge: Challenge, bundle: schema.Bundle, by: User | None
         challenge.announcements.create(**_fields(announcement))
 
 
-def _options(section: schema.Options, bundle: schema.Bundle, store: Store) -> dict[str, Any]:
+def _options(section: schema.Options, task: str, bundle: schema.Bundle, store: Store) -> dict[str, Any]:
     options = {name: getattr(section, name) for name in schema.Options.__struct_fields__}
     # As text, which is how the panel's form sends them back.
     options["options"] = {name: str(value) for name, value in section.options.items()}
     options["format"] = section.format or bundle.format or FORMAT
+    if section.public_classes is None:  # Organizers of format 1 were never asked.
+        options["public_classes"] = options["format"] > 1
+    if "role" not in (option.name for option in task_class(task).declared_options):
+        options["options"].pop("role", None)  # A bundle may give it to any task.
     return options | {name: store(options[name]) if options[name] else None for name in schema.OPTION_FILES}
 
 
 def _track(challenge: Challenge, spec: schema.Track, bundle: schema.Bundle, store: Store) -> Track:
-    fields = _fields(spec, "downloads") | _options(spec, bundle, store)
+    fields = _fields(spec, "downloads") | _options(spec, spec.task, bundle, store)
     fields["dev"] = store(spec.dev) if spec.dev else None
     fields["title"] = spec.title or spec.slug
     default_metric = next(iter(task_class(spec.task).metrics))
@@ -179,7 +184,8 @@ def _phase(challenge: Challenge, spec: schema.Phase) -> Phase:
     fields["published"] = spec.published if isinstance(spec.published, datetime) else None
     fields["first_published"] = spec.first_published or fields["published"]
     offset = (spec.closes or spec.opens).utcoffset()
-    return Phase(challenge=challenge, utc_offset=int(offset.total_seconds()) // 60 if offset else 0, **fields)
+    fields["utc_offset"] = int(offset.total_seconds()) // 60 if offset else 0
+    return Phase(challenge=challenge, **fields)
 
 
 def _board(
@@ -195,11 +201,15 @@ def _board(
     exported = next((b for b in bundle.boards if (b.track, b.phase) == (track.slug, phase.slug)), None)
     if exported:
         as_scored, as_split = copy(track), copy(phase)
-        for name, value in _options(exported, bundle, store).items():
+        for name, value in _options(exported, track.task, bundle, store).items():
             setattr(as_scored, name, value)
         as_split.private_share = exported.private_share
         layout, is_shuffled = Layout.parse(source.read(exported.layout)), partial(_was_shuffled, exported)
-        board = plan.add(as_scored, as_split, gold, layout=layout, is_shuffled=is_shuffled).board
+        roles = {field.name: field.role for field in exported.fields}
+        declaration = Declaration(roles, exported.header) if roles else None
+        board = plan.add(
+            as_scored, as_split, gold, declaration=declaration, layout=layout, is_shuffled=is_shuffled
+        ).board
         board.track, board.phase, board.official_metric = track, phase, exported.official_metric
     else:
         board = plan.add(track, phase, gold).board

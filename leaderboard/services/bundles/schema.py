@@ -26,7 +26,6 @@ Released = Literal["nobody", "teams", "public"]
 WORDS = {
     "task",
     "rank_by",
-    "role",
     "block",
     "inputs",
     "scores",
@@ -61,11 +60,11 @@ class Options(Section, kw_only=True):
     ontology: str | None = None
     train: str | None = None
     dictionaries: str | None = None
-    role: Literal["", "guide", "tourist"] = ""
     gold_columns: dict[str, str] = {}
     entry_columns: dict[str, str] = {}
     partial: bool = False
     options: dict[str, str | int | float | bool] = {}
+    public_classes: bool | None = None
     format: Literal[1, 2] | None = None
     """The bundle's own, unless an export gives it."""
 
@@ -76,6 +75,7 @@ class Track(Options, kw_only=True):
     description: str = ""
     task: str
     rank_by: Annotated[str, Meta(max_length=50)] = ""
+    shown_metrics: list[str] = []
     block: Annotated[str, Meta(max_length=50)] = ""
     dev: str | None = None
     downloads: list[str] = []
@@ -105,12 +105,19 @@ class Phase(Section, kw_only=True):
     gold: dict[str, str] = {}
 
 
+class Field(Section, kw_only=True):
+    name: str
+    role: str
+
+
 class Board(Options, kw_only=True):
     """Written by an export: what a track's gold in one phase was scored with, and its secrets."""
 
     track: str
     phase: str
     layout: str
+    fields: list[Field] = []
+    header: bool = True
     shuffled: bool | None = None
     private_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     official_metric: Annotated[str, Meta(max_length=50)] = ""
@@ -216,6 +223,8 @@ def _fields(kind: type) -> dict[str, Any]:
 def _section(table: dict[str, Any], kind: type, place: str) -> Any:
     fields = _fields(kind)
     values = {}
+    if issubclass(kind, Options):
+        table = _with_role_as_option(table)
     for written, value in table.items():
         key = written.lower()
         if key not in fields:
@@ -241,6 +250,18 @@ def _section(table: dict[str, Any], kind: type, place: str) -> Any:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
         raise UserError(f"{place}: {_explained(str(error), fields)}") from error
+
+
+def _with_role_as_option(table: dict[str, Any]) -> dict[str, Any]:
+    """The key `role` is short for the task's option of that name."""
+    by_folded = {key.lower(): key for key in table}
+    options = table.get(by_folded.get("options", ""), {})
+    if "role" not in by_folded or not isinstance(options, dict):
+        return table
+    table = dict(table)
+    if role := table.pop(by_folded["role"]):
+        table[by_folded.get("options", "options")] = {"role": str(role).strip().lower(), **options}
+    return table
 
 
 def _holds_nul(value: object) -> bool:

@@ -1,5 +1,6 @@
 """New gold for a challenge's boards: worked out first, and then saved in one short transaction."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -10,12 +11,14 @@ from leaderboard.models import Board, Challenge, Entry, Gold, Phase, StoredFile,
 from leaderboard.models.tracks import ScoringOptions
 from leaderboard.services import audit, boards
 from leaderboard.services.errors import Conflict, UserError
-from leaderboard.services.gold import loading, test_sets
+from leaderboard.services.gold import declarations, loading, test_sets
 from leaderboard.services.gold.splits import Layout, can_shuffle
 from leaderboard.services.gold.test_sets import OpenTestSet
 from leaderboard.services.results import rescoring
 from scoring import testset
 from scoring.files import File
+from scoring.formats.declaration import Declaration
+from scoring.formats.roles import PRIVATE
 from scoring.problems import InputError
 from scoring.tasks import task_class
 
@@ -88,16 +91,24 @@ class GoldPlan:
         file: File,
         *,
         note: str = "",
+        declaration: Declaration | None = None,
         layout: Layout | None = None,
         is_shuffled: Callable[[testset.TestSet], bool] | None = None,
     ) -> Gold:
-        """Check a gold file under the track's options. The last two restore an exported board."""
+        """Check a gold file under the track's options. The last two restore an exported board.
+
+        Without a `declaration`, the roles are those of the board's gold if they fit, and else are proposed.
+        """
+        old_set, board = self._find_board(track, phase)
         gold = Gold(task=track.task, note=note, **{name: getattr(track, name) for name in OPTIONS})
         if track.live and track.format > 1:
             gold.options = {**task_class(track.task).live_options, **track.options}
+        if declaration is None and board.pk:
+            declaration = _keep_declaration(board.next_gold or board.current, gold, file)
+        gold.declaration = declarations.to_stored(declaration)
         loaded = testset.TestSet.load(track.task, file, loading.options(gold))
+        gold.declaration = declarations.to_stored(loaded.declaration)
         fingerprints = test_sets.get_fingerprints(file, loaded)
-        old_set, board = self._find_board(track, phase)
         before = loading.open_gold(board.current).original if board.pk else None
         bound_to = old_set if board.pk in self._entered else None
         test_set = test_sets.find_or_add(
@@ -203,6 +214,18 @@ class GoldPlan:
             audit.record(self.challenge, by, added)
 
 
+def _keep_declaration(earlier: Gold, gold: Gold, file: File) -> Declaration | None:
+    kept = declarations.from_stored(earlier.declaration)
+    if kept is None or (earlier.task, earlier.gold_columns) != (gold.task, gold.gold_columns):
+        return None
+    if file.sha256 == earlier.file.sha256:
+        return kept
+    found = declarations.outline(gold.task, file, loading.options(gold))
+    if found is None or not declarations.has_fields(found, kept):
+        return None
+    return Declaration({name: kept.fields.get(name, PRIVATE) for name in found.fields}, kept.header)
+
+
 def _describe(gold: Gold, track: Track, file: File, opened: loading.OpenGold) -> None:
     """Store the gold and what teams get of it."""
     whole, original = _check_fit(track, opened).whole, opened.original
@@ -210,6 +233,9 @@ def _describe(gold: Gold, track: Track, file: File, opened: loading.OpenGold) ->
     gold.file = StoredFile.write(file)
     gold.inputs = StoredFile.write(whole.inputs_file())
     gold.sample = StoredFile.write(whole.sample_entry())
+    if gold.public_classes and whole.task.classes and not gold.ontology:
+        listed = json.dumps(sorted(whole.task.classes), ensure_ascii=False, indent=0)
+        gold.classes = StoredFile.write(File("classes.json", listed.encode()))
     gold.labels = StoredFile.write(whole.gold_file()) if gold.shuffled else gold.file
     gold.metrics = [[metric.name, metric.title] for metric in whole.task.metrics.values()]
     gold.warnings = [str(warning) for warning in original.warnings]

@@ -119,8 +119,10 @@ def _apply(track: Track, values: Values, files: Files) -> Changes:
     values = dict(values)
     if task.name != track.task and values.get("rank_by") not in task.metrics:
         values["rank_by"] = next(iter(task.metrics))
-    if not task.needs_role:
-        values["role"] = ""
+    if task.name != track.task:
+        declared = {option.name for option in task.declared_options}
+        kept = {name: value for name, value in track.options.items() if name in declared}
+        values = {"options": kept, **values, "shown_metrics": []}
     for name, file in files.data.items():
         before = getattr(track, name)
         if not (file and before and file.sha256 == before.sha256):

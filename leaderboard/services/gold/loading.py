@@ -7,7 +7,7 @@ import numpy as np
 
 from leaderboard.models import Entry, Gold, Part, Result, StoredFile
 from leaderboard.models.tracks import ScoringOptions
-from leaderboard.services.gold import item_matching
+from leaderboard.services.gold import declarations, item_matching
 from leaderboard.services.gold.splits import Layout
 from scoring import testset
 from scoring.counts import Counts
@@ -27,11 +27,12 @@ def options(source: ScoringOptions) -> Options:
         ontology=_read(source.ontology),
         train=_read(source.train),
         dictionaries=_read(source.dictionaries),
-        role=source.role or None,
         gold_columns=source.gold_columns,
         entry_columns=source.entry_columns,
         partial=source.partial,
         options=source.options,
+        declaration=declarations.from_stored(source.declaration) if isinstance(source, Gold) else None,
+        public_classes=source.public_classes or source.ontology is not None,
         format=source.format,
     )
 

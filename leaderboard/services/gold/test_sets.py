@@ -1,5 +1,6 @@
 """Which boards score the same items, and so share one layout. It works in memory, and saves nothing."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -25,19 +26,15 @@ class OpenTestSet:
 
 
 def get_fingerprints(file: File, loaded: testset.TestSet) -> set[str]:
-    """A task that scores one role stands for whole sessions, since its gold holds both roles' labels."""
+    """Where tasks share a corpus, the gold stands for all that another choice of options would score."""
     task, found = loaded.task, set(loaded.fingerprints)
     choices = {option.name: option.choices for option in task.declared_options if option.choices}
-    if task.needs_role:
-        choices["role"] = ("guide", "tourist")
+    if choices and task.scored_fields(task.options.role):
         for values in product(*choices.values()):
-            chosen = dict(zip(choices, values, strict=True))
-            role = chosen.pop("role")
-            options = replace(task.options, role=role, options=chosen)
-            try:
-                found.update(testset.TestSet.load(task.name, file, options).fingerprints)
-            except InputError:
-                continue  # The gold lacks this role, and so cannot give its labels away.
+            chosen = {**task.options.options, **dict(zip(choices, values, strict=True))}
+            with suppress(InputError):  # The gold lacks those labels, and so cannot give them away.
+                other = testset.TestSet.load(task.name, file, replace(task.options, options=chosen))
+                found.update(other.fingerprints)
     return found
 
 

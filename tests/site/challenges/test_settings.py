@@ -146,7 +146,12 @@ def test_inputs_that_give_away_another_tracks_gold_need_acceptance_on_record(dra
     draft.fill("new-phase")
     for task in ("slu", "slg"):
         draft.fill(
-            "new-track", title=task, task=task, role="guide", ontology=upload(ontology, "o.json"), train=[]
+            "new-track",
+            title=task,
+            task=task,
+            option_role="guide",
+            ontology=upload(ontology, "o.json"),
+            train=[],
         )
     draft.fill("track", "slg", rank_by="bleu")
     draft.fill("gold", "slu", "test", file=upload(gold, "gold.zip"))

@@ -175,4 +175,4 @@ def test_a_track_whose_later_turns_answer_it_is_live_unless_that_is_accepted(tas
     desk.fill("track", "main", live=False, reveals_accepted=True)
     assert download(player, "inputs")
     assert "may give away its own answers" in desk.log()
-    assert "It is evaluated live" in desk.fill("new-track", title="Other", task=task, role="guide")
+    assert "It is evaluated live" in desk.fill("new-track", title="Other", task=task, option_role="guide")

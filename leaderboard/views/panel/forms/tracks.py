@@ -7,10 +7,12 @@ from django import forms
 from leaderboard.models import Phase, Track
 from leaderboard.services import boards
 from leaderboard.services.challenges import tracks
+from leaderboard.views.panel.forms import task_options
 from leaderboard.views.panel.forms.base import Form
 from leaderboard.views.panel.forms.fields import ColumnsField, DataField, FilesField, SlugField, TextField
 from scoring.tasks import task_class, task_names
 
+OTHER_OPTIONS = "Options that only some tasks have"
 DATA = ("train", "dev", "ontology", "dictionaries")
 COLUMNS = "Only where the usual names are not found. A dotted path reaches a nested field."
 
@@ -19,7 +21,7 @@ def _tasks() -> list[tuple[str, str]]:
     return [(name, f"{task_class(name).title} ({name})") for name in task_names()]
 
 
-def _inputs_field() -> forms.ChoiceField:
+def inputs_field() -> forms.ChoiceField:
     return forms.ChoiceField(
         label="Where do teams get the test inputs?",
         help_text="Unless the gold holds dialogues, the site's file has a secret order and new ids. "
@@ -29,10 +31,24 @@ def _inputs_field() -> forms.ChoiceField:
     )
 
 
+def public_classes_field() -> forms.BooleanField:
+    return forms.BooleanField(
+        label="Give teams the list of the gold's classes",
+        help_text="It says which classes or slots there are, and not how often each occurs.",
+        required=False,
+    )
+
+
 class TrackForm(Form):
     title = forms.CharField(max_length=200, help_text="Such as “Intents” or “Intents, closed”.")
     task = forms.ChoiceField(choices=_tasks, help_text="What is predicted, and how it is scored.")
     rank_by = forms.ChoiceField(help_text="Published boards keep the metric that they were published with.")
+    shown_metrics = forms.MultipleChoiceField(
+        label="Metrics on the board",
+        help_text="With none ticked, it shows all. Downloads and an entry's own page always have all.",
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
 
     train = DataField(
         label="Training data", help_text="Labelled, like the gold. Baselines learn from it.", required=False
@@ -47,7 +63,8 @@ class TrackForm(Form):
         required=False,
     )
     downloads = FilesField(label="Other downloads", required=False)
-    inputs = _inputs_field()
+    inputs = inputs_field()
+    public_classes = public_classes_field()
     remove = forms.MultipleChoiceField(
         label="Remove files", widget=forms.CheckboxSelectMultiple, required=False
     )
@@ -61,12 +78,6 @@ class TrackForm(Form):
     partial = forms.BooleanField(
         label="Allow partial entries",
         help_text="Missing items count as wrong and extra ones are ignored. Otherwise both are errors.",
-        required=False,
-    )
-    options = ColumnsField("values = any", rows=2, label="The task's own options", help_text="One per line.")
-    role = forms.ChoiceField(
-        choices=[("", "None"), ("guide", "Guide"), ("tourist", "Tourist")],
-        help_text="Whose utterances are scored. Only for slu, sap, slg and ees, which need it.",
         required=False,
     )
     block = forms.CharField(
@@ -96,17 +107,18 @@ class TrackForm(Form):
         "gold_columns": "Columns and scoring options",
         "slug": "More settings",
     }
-    folded = ("Columns and scoring options", "More settings", "New gold")
+    folded = ("Columns and scoring options", "More settings", "New gold", OTHER_OPTIONS)
 
     def __init__(self, track: Track, **sent: Any) -> None:
         super().__init__(track, **sent)
         self.phases: dict[str, Phase] = {}
+        self._offer_options(track)
         if not track.pk:
-            self.drop("rank_by", "remove", "retired", "inputs")
+            self.drop("rank_by", "shown_metrics", "remove", "retired", "inputs")
             return
-        self.fields["rank_by"].choices = list(tracks.metrics(track).items())  # type: ignore[attr-defined]
-        declared = task_class(track.task).declared_options
-        self.fields["options"].help_text += "".join(f" {each.name}: {each.help}" for each in declared)
+        offered = list(tracks.metrics(track).items())
+        for name in ("rank_by", "shown_metrics"):
+            self.fields[name].choices = offered  # type: ignore[attr-defined]
         self._offer_removal(track)
         self._offer_gold(track)
         self.lock_slug(track.challenge)
@@ -114,6 +126,19 @@ class TrackForm(Form):
             self.lock("task", "This track has entries, so its task stays.")
             self.lock("live", "This track has entries, so this stays.")
             self.lock("inputs", "This track has entries, so this stays.")
+
+    def _offer_options(self, track: Track) -> None:
+        """Those of other tasks too while the task may change, since a page works without JavaScript."""
+        is_fixed = track.pk and tracks.has_entries(track)
+        fields = task_options.make_fields([track.task] if is_fixed else task_names())
+        own = task_options.make_fields([track.task] if track.task else [])
+        for title, names in (
+            ("The task's options", [*own]),
+            (OTHER_OPTIONS, [n for n in fields if n not in own]),
+        ):
+            self.fields |= {name: fields[name] for name in names}
+            self.starts = {**self.starts, **dict.fromkeys(names[:1], title)}
+        self.initial |= task_options.get_initial(track.options, fields)
 
     def _offer_removal(self, track: Track) -> None:
         files = {name: file for name in DATA if (file := getattr(track, name))}
@@ -139,6 +164,7 @@ class TrackForm(Form):
 
     def split(self) -> tuple[dict[str, Any], tracks.Files]:
         values = dict(self.cleaned_data)
+        values["options"] = task_options.pop_values(values["task"], values)
         removed = values.pop("remove", [])
         data = {name: file for name in DATA if (file := values.pop(name)) or name in removed}
         golds = {phase: file for name, phase in self.phases.items() if (file := values.pop(name))}
@@ -155,7 +181,7 @@ class GoldForm(Form):
         "choose all its files or a zip.",
     )
     note = forms.CharField(label="What was corrected (optional)", max_length=300, required=False)
-    inputs = _inputs_field()
+    inputs = inputs_field()
 
     def __init__(self, track: Track, **sent: Any) -> None:
         super().__init__(track, **sent)

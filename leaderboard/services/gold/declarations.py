@@ -1,0 +1,58 @@
+"""The roles of a gold's fields, as they are stored, proposed, and kept through corrections."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from scoring.files import File
+from scoring.formats import proposal
+from scoring.formats.declaration import Declaration
+from scoring.formats.grids import Header
+from scoring.formats.roles import PRIVATE, is_heading
+from scoring.formats.tables import read_table
+from scoring.problems import InputError
+from scoring.tasks import task_class
+from scoring.tasks.base import Options
+from scoring.tasks.table import TableTask
+
+
+def to_stored(declaration: Declaration | None) -> dict[str, Any]:
+    """The fields are pairs, since PostgreSQL does not keep the order of an object's keys."""
+    if declaration is None:
+        return {}
+    return {"fields": list(map(list, declaration.fields.items())), "header": declaration.header}
+
+
+def from_stored(stored: dict[str, Any]) -> Declaration | None:
+    return Declaration(dict(stored["fields"]), stored["header"]) if stored else None
+
+
+def outline(task_name: str, file: File, options: Options) -> Declaration | None:
+    """A table's fields with the roles that can be told, also of gold that is refused. None if it is no table.
+
+    A role that is in doubt goes to no field, so that a person has to choose.
+    """
+    kind, answers = task_class(task_name), dict[str, str]()
+    if not issubclass(kind, TableTask):
+        return None
+    for _ in range(len(kind.roles) + 1):
+        task = kind(replace(options, declaration=None, gold_columns={**options.gold_columns, **answers}))
+        try:
+            table, taken = task.read_gold_table(file)
+        except InputError as error:
+            answers |= {each.role: each.candidates[0].column for each in error.questions if each.candidates}
+        else:
+            return proposal.declare(table, {role: taken[role] for role in taken if role not in answers})
+    with suppress(InputError):
+        header = Header(lambda cell: is_heading(cell, kind.roles, ()), may_be_unusual=True)
+        return proposal.declare(read_table(file, header), {})
+    return None
+
+
+def has_fields(found: Declaration | None, earlier: Declaration) -> bool:
+    """Whether a corrected file still has the fields to which the earlier one gave roles."""
+    if found is None or found.header != earlier.header:
+        return False
+    used = {name for name, role in earlier.fields.items() if role != PRIVATE}
+    is_numbered = any(map(str.isdecimal, used))
+    return list(found.fields) == list(earlier.fields) if is_numbered else used <= found.fields.keys()

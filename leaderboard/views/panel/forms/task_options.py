@@ -1,0 +1,49 @@
+"""Form fields for the options that tasks declare."""
+
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
+from typing import Any
+
+from django import forms
+
+from scoring.tasks import task_class
+from scoring.tasks.options import Option
+
+PREFIX = "option_"
+
+
+def make_fields(tasks: Sequence[str]) -> dict[str, forms.Field]:
+    """Tasks that have an option of the same name share its field."""
+    declared: dict[str, dict[str, Option]] = defaultdict(dict)
+    for task in tasks:
+        for option in task_class(task).declared_options:
+            declared[option.name][task] = option
+    return {PREFIX + name: _make_field(name, by_task, len(tasks) > 1) for name, by_task in declared.items()}
+
+
+def _make_field(name: str, by_task: Mapping[str, Option], names_tasks: bool) -> forms.Field:
+    helps = defaultdict(list)
+    for task, option in by_task.items():
+        helps[option.help].append(task)
+    said = (f"For {', '.join(tasks)}: {text}" if names_tasks else text for text, tasks in helps.items())
+    shared: dict[str, Any] = {
+        "label": name.replace("_", " ").capitalize(),
+        "help_text": " ".join(said),
+        "required": False,
+    }
+    choices = [("true", "false") if option.type is bool else option.choices for option in by_task.values()]
+    if not all(choices):
+        return forms.CharField(max_length=200, **shared)
+    listed = {choice: choice for each in choices for choice in each}
+    return forms.ChoiceField(choices={"": "Not set", **listed}, **shared)
+
+
+def get_initial(options: Mapping[str, str], fields: Container[str]) -> dict[str, str]:
+    return {PREFIX + name: value for name, value in options.items() if PREFIX + name in fields}
+
+
+def pop_values(task: str, values: dict[str, Any]) -> dict[str, str]:
+    """Take all options out of a form's values, and return those that are set and that the task has."""
+    given = {name.removeprefix(PREFIX): values.pop(name) for name in list(values) if name.startswith(PREFIX)}
+    names = [option.name for option in task_class(task).declared_options]
+    return {name: given[name] for name in names if given.get(name)}
