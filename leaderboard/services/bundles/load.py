@@ -29,7 +29,7 @@ from leaderboard.models.tracks import FORMAT
 from leaderboard.server import storage_lock
 from leaderboard.services import audit
 from leaderboard.services.access import leak_checks
-from leaderboard.services.bundles import schema
+from leaderboard.services.bundles import format_1, schema
 from leaderboard.services.bundles.source import Source
 from leaderboard.services.challenges.gold_plan import GoldPlan, save_with_files
 from leaderboard.services.challenges.tracks import needs_live, record_acceptance
@@ -55,6 +55,7 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
             if times > 1:
                 raise UserError(f"challenge.toml: {times} of the {section} have the slug “{repeated}”.")
     _check_folders(bundle, source)
+    format_1.rename_metrics(bundle, source)
     # All that takes time comes before the transaction, during which uploads to a one-machine site wait.
     challenge = Challenge(
         slug=slug or bundle.slug, draft=draft, **_fields(bundle, "format", "slug", *SECTIONS)
