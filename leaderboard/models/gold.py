@@ -7,6 +7,7 @@ from leaderboard.models.files import StoredFile
 from leaderboard.models.names import random_id
 from leaderboard.models.phases import Phase
 from leaderboard.models.tracks import ScoringOptions, Track
+from scoring.outside import CUSTOM
 
 
 class Part(models.TextChoices):
@@ -115,6 +116,12 @@ class Gold(ScoringOptions):
     warnings = models.JSONField(default=list)
     # How the file was understood, such as which column was read.
     remarks = models.JSONField(default=list)
+    # A hash of the organizer's program that scores this version. The first scorer to call sets it.
+    program = models.CharField(max_length=64, blank=True)
+    # By source, the id of an earlier version whose outside values hold for this one too.
+    sources = models.JSONField(default=dict)
+    # For the task `custom`: the items that values have been given for so far.
+    items = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
     note = models.CharField(max_length=300, blank=True)
     created = models.DateTimeField(default=timezone.now)
 
@@ -124,6 +131,11 @@ class Gold(ScoringOptions):
 
     def __str__(self) -> str:
         return f"version {self.number}"
+
+    @property
+    def is_custom(self) -> bool:
+        """Whether the site leaves it to the organizer's program to read the gold and the entries."""
+        return self.task == CUSTOM
 
 
 class GoldDraft(models.Model):

@@ -20,6 +20,8 @@ class ScoringOptions(models.Model):
     options = models.JSONField(default=dict, blank=True)
     # Whether teams get the list of the gold's classes, so that a format check may quote it.
     public_classes = models.BooleanField(default=True)
+    # More metrics, whose values come from the organizer's scorer or from raters: `scoring.outside.metrics`.
+    outside_metrics = models.JSONField(default=list, blank=True)
     # The rules by which the library reads the gold. Stored gold keeps those that it was first read by.
     format = models.PositiveSmallIntegerField(default=FORMAT)
 

@@ -44,7 +44,7 @@ def outline(task_name: str, file: File, options: Options) -> Declaration | None:
         else:
             return proposal.declare(table, {role: taken[role] for role in taken if role not in answers})
     with suppress(InputError):
-        header = Header(lambda cell: is_heading(cell, kind.roles, ()), may_be_unusual=True)
+        header = Header(lambda cell: is_heading(cell, kind.roles, ()))
         return proposal.declare(read_table(file, header), {})
     return None
 

@@ -15,6 +15,8 @@ from scoring.counts_io import load_counts
 from scoring.files import File
 from scoring.formats.declaration import read_notes
 from scoring.items import Indices
+from scoring.outside import CUSTOM
+from scoring.outside.values import pad_counts
 from scoring.tasks.base import Options
 
 
@@ -33,6 +35,8 @@ def options(source: ScoringOptions) -> Options:
         options=source.options,
         declaration=declarations.from_stored(source.declaration) if isinstance(source, Gold) else None,
         public_classes=source.public_classes or source.ontology is not None,
+        outside_metrics=source.outside_metrics,
+        items=_read(source.items) if isinstance(source, Gold) else None,
         format=source.format,
     )
 
@@ -50,7 +54,8 @@ class OpenPart:
 
     def counts(self, result: Result) -> Counts:
         assert result.counts is not None
-        return load_counts(result.counts.read().data).take(self.rows)
+        counts, whole = load_counts(result.counts.read().data), self.gold.whole
+        return (pad_counts(counts, whole) if whole.task.name == CUSTOM else counts).take(self.rows)
 
 
 class OpenGold:
@@ -70,6 +75,20 @@ class OpenGold:
             return dict.fromkeys(Part.values, OpenPart(self, np.arange(len(private)), self.whole))
         rows = {Part.PUBLIC.value: np.flatnonzero(~private), Part.PRIVATE.value: np.flatnonzero(private)}
         return {part: OpenPart(self, kept, self.whole.take(kept)) for part, kept in rows.items()}
+
+    def get_sizes(self, block: str) -> dict[str, dict[str, int | str]]:
+        """By `Part`, for a track's `block` setting."""
+        task = self.whole.task
+        if task.name == CUSTOM and task.options.items is None:
+            return {name: {"items": 0, "block": "item", "blocks": 0} for name in self.parts}
+        return {
+            name: {
+                "items": len(part.rows),
+                "block": part.test_set.block_name(block or None),
+                "blocks": len(part.test_set.blocks(block or None).values),
+            }
+            for name, part in self.parts.items()
+        }
 
     def read(self, entry: Entry) -> testset.Entry:
         assert entry.file is not None

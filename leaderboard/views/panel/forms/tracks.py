@@ -138,7 +138,7 @@ class TrackForm(Form):
         ):
             self.fields |= {name: fields[name] for name in names}
             self.starts = {**self.starts, **dict.fromkeys(names[:1], title)}
-        self.initial |= task_options.get_initial(track.options, fields)
+        self.initial.update(task_options.get_initial(track.options, fields))
 
     def _offer_removal(self, track: Track) -> None:
         files = {name: file for name in DATA if (file := getattr(track, name))}
