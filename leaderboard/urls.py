@@ -9,9 +9,13 @@ from leaderboard.views import (
     challenges,
     entries,
     get_started,
+    mail_settings,
     monitoring,
+    papers,
+    questions,
     site,
     teams,
+    timeline,
     uploads,
 )
 
@@ -19,6 +23,10 @@ from leaderboard.views import (
 challenge_routes = [
     path("pages/<slug>/", challenges.text_page, name="page"),
     path("rules/", challenges.rules, name="rules"),
+    path("dates/", timeline.dates, name="timeline"),
+    path("dates.ics", timeline.calendar, name="calendar"),
+    path("questions/", questions.question_list, name="questions"),
+    path("team/paper/", papers.links, name="paper"),
     path("join/<invitation>/", teams.join, name="join"),
     path("team/", teams.team, name="team"),
     path("team/accept/", teams.accept_rules, name="accept-rules"),
@@ -62,6 +70,8 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("accounts/link/<int:user_id>/<token>/", site.login_link, name="login-link"),
     path("accounts/email/", accounts.address),
+    path("accounts/mail/", mail_settings.own, name="mail-settings"),
+    path("accounts/mail/<token>/", mail_settings.by_link, name="mail-link"),
     path("accounts/password/reset/", accounts.reset_password),
     path("accounts/", include("allauth.urls")),
     path("panel/", include("leaderboard.views.panel.urls")),

@@ -2,10 +2,12 @@ from leaderboard.models.accounts import User
 from leaderboard.models.challenges import Announcement, AuditRecord, Challenge, Page
 from leaderboard.models.entries import Entry, Result
 from leaderboard.models.files import StoredFile
-from leaderboard.models.gold import Board, Gold, Part, Release, TestSet
+from leaderboard.models.gold import Board, Gold, GoldDraft, Part, Release, TestSet
 from leaderboard.models.invitations import OrganizerInvitation
 from leaderboard.models.jobs import Job
+from leaderboard.models.milestones import Milestone
 from leaderboard.models.phases import Phase
+from leaderboard.models.questions import Question
 from leaderboard.models.runs import Run, RunAnswer, RunEvent
 from leaderboard.models.sent_forms import SentForm
 from leaderboard.models.statistics import BoardStatistics
@@ -21,13 +23,16 @@ __all__ = [
     "Download",
     "Entry",
     "Gold",
+    "GoldDraft",
     "Grant",
     "Job",
     "Member",
+    "Milestone",
     "OrganizerInvitation",
     "Page",
     "Part",
     "Phase",
+    "Question",
     "Release",
     "Result",
     "Run",

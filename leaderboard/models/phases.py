@@ -1,10 +1,18 @@
-from datetime import datetime
+from datetime import datetime, timedelta
+from datetime import timezone as fixed_zone
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.utils import timezone
 
 from leaderboard.models.challenges import Challenge
 from leaderboard.models.names import slug_field
+from leaderboard.models.time_zones import get_zone, name_offset, time_zone_field
+
+if TYPE_CHECKING:
+    from leaderboard.models.teams import Team
+
+    Teams = models.ManyToManyField[Team, Any]
 
 DEFAULT_DAILY = 5
 
@@ -26,8 +34,8 @@ class Phase(models.Model):
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.TEST)
     opens = models.DateTimeField()
     closes = models.DateTimeField(null=True, blank=True)
-    # The zone in which the organizer stated the dates, in minutes east of UTC. Anywhere on Earth is -720.
-    utc_offset = models.SmallIntegerField(default=0)
+    # The zone in which the organizer stated the dates.
+    time_zone = time_zone_field()
     max_entries = models.PositiveIntegerField(null=True, blank=True)
     max_daily = models.PositiveIntegerField(null=True, blank=True, default=DEFAULT_DAILY)
     shared_quota = models.BooleanField(default=False)
@@ -42,6 +50,9 @@ class Phase(models.Model):
     first_published = models.DateTimeField(null=True, blank=True)
     # When its results were last retracted. It stays closed from then on, until an organizer reopens it.
     retracted = models.DateTimeField(null=True, blank=True)
+    # Those that had no system paper when publishing was asked for, if the organizer left such teams unranked.
+    unranked_teams: "Teams" = models.ManyToManyField("Team", related_name="unranked_in", blank=True)
+    reminded_teams: "Teams" = models.ManyToManyField("Team", related_name="reminded_of", blank=True)
 
     class Meta:
         ordering = ["opens", "pk"]
@@ -49,6 +60,15 @@ class Phase(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def utc_offset(self) -> int:
+        stated = (self.closes or self.opens).astimezone(get_zone(self.time_zone))
+        return (stated.utcoffset() or timedelta()) // timedelta(minutes=1)
+
+    @utc_offset.setter
+    def utc_offset(self, minutes: int) -> None:
+        self.time_zone = name_offset(datetime.now(fixed_zone(timedelta(minutes=minutes))))
 
     @property
     def final(self) -> bool:

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
@@ -7,6 +9,15 @@ from leaderboard.models.challenges import Challenge
 from leaderboard.models.names import random_id_field
 from leaderboard.models.phases import Phase
 from leaderboard.models.tracks import Track
+
+MAX_LINK = 500
+
+
+class TeamQuerySet(models.QuerySet["Team"]):
+    def without_baselines(self) -> Self:
+        """A row that has no members and holds nothing but baselines is no team to those who count them."""
+        holders = Team.objects.filter(members=None, entries__baseline=True).exclude(entries__baseline=False)
+        return self.exclude(pk__in=holders)
 
 
 class Team(models.Model):
@@ -28,7 +39,11 @@ class Team(models.Model):
     # The text of the rules as a member last accepted them.
     accepted_rules = models.TextField(blank=True)
     invitation = random_id_field()
+    paper_url = models.URLField(max_length=MAX_LINK, blank=True)
+    code_url = models.URLField(max_length=MAX_LINK, blank=True)
     created = models.DateTimeField(default=timezone.now)
+
+    objects = TeamQuerySet.as_manager()
 
     class Meta:
         ordering = [Lower("name")]
@@ -68,6 +83,9 @@ class Token(models.Model):
     user = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
     name = models.CharField(max_length=80)
     sha256 = models.CharField(max_length=64, unique=True, editable=False)
+    # Its first characters, by which its owner can tell it from the others.
+    prefix = models.CharField(max_length=10, blank=True, editable=False)
+    last_used = models.DateTimeField(null=True, blank=True, editable=False)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 from django.utils.text import slugify
@@ -16,7 +16,22 @@ Values = Mapping[str, Any]
 Changes = dict[str, tuple[Any, Any]]
 """By field: the value before, and after."""
 
+Row = TypeVar("Row", bound=Model)
+
 QUOTED_LENGTH = 200
+
+
+def reload(row: Row, values: Values) -> Row:
+    """The row as it is now, for a caller that holds the lock and is about to set these values.
+
+    A form is checked against the row as its request read it, so this refuses to undo what was saved since.
+    """
+    fresh = type(row)._default_manager.filter(pk=row.pk).first()
+    if fresh is None:
+        raise Conflict("Nothing was saved, because someone has just deleted this.")
+    if any(getattr(fresh, name) not in (getattr(row, name), value) for name, value in values.items()):
+        raise Conflict("Nothing was saved, because someone has just changed this. Save again to see how.")
+    return fresh
 
 
 def apply(row: Model, values: Values) -> Changes:
@@ -50,8 +65,15 @@ def _shown(value: Any) -> str:
         return f"{value.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
     if value in (None, "", [], {}):
         return "none"
-    text = str(value)
-    return f"“{text}”" if len(text) <= QUOTED_LENGTH else f"a text of {len(text):,} characters"
+    quoted = _quoted(value)
+    return quoted if len(quoted) <= QUOTED_LENGTH else f"a text of {len(str(value)):,} characters"
+
+
+def _quoted(value: Any) -> str:
+    """Lists and tables read as the lines that their form field holds."""
+    if isinstance(value, dict):
+        value = [f"{k} = {' | '.join(v) if isinstance(v, list) else v}" for k, v in value.items()]
+    return ", ".join(f"“{each}”" for each in (value if isinstance(value, list) else [value]))
 
 
 def free_slug(others: QuerySet[Any], values: Values) -> str:

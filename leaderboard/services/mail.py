@@ -6,9 +6,12 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.core import signing
 from django.core.mail import EmailMessage
+from django.db.models import QuerySet
+from django.urls import reverse
 
-from leaderboard.models import Challenge, Member, Team
+from leaderboard.models import Challenge, Team, User
 from leaderboard.models.names import random_id
 from leaderboard.server.smtp import Unconfirmed
 from leaderboard.services.jobs import queue
@@ -16,20 +19,58 @@ from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import SendMail
 from leaderboard.services.jobs.worker import Claim
 
+SALT = "optional mail"
+
 log = logging.getLogger(__name__)
 
 
-def to_teams(challenge: Challenge, teams: Iterable[Team], subject: str, text: str, path: str = "") -> int:
-    """Write to each member separately, ending with a link to `path`. Returns how many will get it."""
+def to_teams(
+    challenge: Challenge,
+    teams: Iterable[Team],
+    subject: str,
+    text: str,
+    path: str = "",
+    *,
+    optional: bool = False,
+) -> int:
+    members = User.objects.filter(memberships__team__in=teams)
+    return to_people(challenge, members, subject, text, path, optional=optional)
+
+
+def to_people(
+    challenge: Challenge,
+    people: QuerySet[User],
+    subject: str,
+    text: str,
+    path: str = "",
+    *,
+    optional: bool = False,
+) -> int:
+    """Write to each separately, ending with a link to `path`. Returns how many will get it."""
     if not settings.SENDS_MAIL:
         return 0
-    addresses = Member.objects.filter(team__in=teams, user__is_active=True).values_list(
-        "user__email", flat=True
-    )
+    readers = people.filter(is_active=True, **({"gets_optional_mail": True} if optional else {}))
     subject = " ".join(f"[{challenge.title}] {subject}".split())
     text = f"{text}\n\n{settings.PUBLIC_URL}{path or challenge.get_absolute_url()}\n"
-    send(list(addresses), subject, text, challenge)
-    return len(addresses)
+    letters = {
+        random_id(): SendMail(address, subject, text + (_write_footer(pk) if optional else ""))
+        for pk, address in readers.values_list("pk", "email")
+    }
+    queue.enqueue_all(letters, challenge)
+    return len(letters)
+
+
+def _write_footer(user_id: int) -> str:
+    path = reverse("mail-link", args=[signing.Signer(salt=SALT).sign(str(user_id))])
+    return f"\nTo turn off optional mail like this: {settings.PUBLIC_URL}{path}\n"
+
+
+def find_reader(token: str) -> User | None:
+    """Whose footer has this token. It allows nothing but turning their optional mail off and on."""
+    try:
+        return User.objects.filter(pk=signing.Signer(salt=SALT).unsign(token)).first()
+    except signing.BadSignature:
+        return None
 
 
 def send(addresses: Sequence[str], subject: str, text: str, challenge: Challenge | None = None) -> None:

@@ -1,5 +1,6 @@
 """Filters that every template has."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
@@ -8,13 +9,18 @@ from typing import Any
 
 import nh3
 from django import template
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
-from leaderboard.models import Board
+from leaderboard.models import Board, Challenge, Entry, Phase, time_zones
+from leaderboard.services.access.visibility import Viewer
+from leaderboard.services.challenges import phases
+from leaderboard.services.community import questions
 from leaderboard.services.results.board_table import BoardRow
 from leaderboard.services.results.metrics import MetricInfo, describe_metrics
 from scoring.scales import Scale
@@ -22,7 +28,6 @@ from scoring.scales import Scale
 register = template.Library()
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
-ANYWHERE_ON_EARTH = -12 * 60
 DEFAULT_SCALE = Scale()
 
 
@@ -53,17 +58,18 @@ def ranking_metric(board: Board) -> MetricInfo:
 
 
 @register.filter
-def instant(when: datetime | None, utc_offset: int = 0) -> str:
+def instant(when: datetime | None, time_zone: str | int = "UTC") -> str:
     """In the zone that it was stated in. The page's script adds the reader's own time."""
     if when is None:
         return ""
-    zone = timezone(timedelta(minutes=utc_offset), *(["AoE"] if utc_offset == ANYWHERE_ON_EARTH else []))
-    stated = when.astimezone(zone)
+    if isinstance(time_zone, int):
+        time_zone = time_zones.name_offset(when.astimezone(timezone(timedelta(minutes=time_zone))))
+    offset = when.astimezone(time_zones.get_zone(time_zone)).utcoffset() or timedelta()
     return format_html(
         '<time datetime="{}" data-offset="{}">{}</time>',
         when.astimezone(UTC).isoformat(timespec="seconds"),
-        utc_offset,
-        f"{stated.day} {stated:%b %Y, %H:%M %Z}",
+        offset // timedelta(minutes=1),
+        time_zones.describe(when, time_zone),
     )
 
 
@@ -97,6 +103,33 @@ def return_path(request: HttpRequest | str) -> str:
     if isinstance(request, str):  # The page for server errors has no request.
         return "/"
     return request.GET.get("next", "/") if request.path.startswith("/accounts/") else request.get_full_path()
+
+
+@register.filter
+def previous_page(request: HttpRequest | str) -> str:
+    """The page of this site that the request came from."""
+    if isinstance(request, str):
+        return ""
+    origin = request.headers.get("Referer", "")
+    return origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else ""
+
+
+@register.filter
+def panel_home(request: HttpRequest | str) -> str:
+    """For an address in a challenge's panel, the panel's front page."""
+    found = None if isinstance(request, str) else re.match(r"/panel/(\w[\w-]*)/.", request.path)
+    return reverse("panel-home", args=[found[1]]) if found else ""
+
+
+@register.filter
+def new_answers(viewer: Viewer) -> int:
+    return questions.unread(viewer.team).count() if viewer.team else 0
+
+
+@register.filter
+def phase_to_report(challenge: Challenge) -> Phase | None:
+    scored = Entry.objects.filter(board__phase=OuterRef("pk")).scored()
+    return phases.pick_main(challenge.phases.filter(Exists(scored)))
 
 
 @register.simple_tag(takes_context=True)

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility
+from leaderboard.services.community import timeline
 from leaderboard.services.results import board_table
 from leaderboard.views.base import find_viewer, page
 
@@ -22,7 +23,8 @@ def overview(request: HttpRequest, challenge: str) -> HttpResponse:
             summaries.append(
                 {"board": board, "current": current, "table": table, "top": top, "public": public}
             )
-    return page(request, "challenges/overview.html", viewer, summaries=summaries)
+    coming = [each for each in timeline.list_milestones(viewer.challenge) if not each.is_past]
+    return page(request, "challenges/overview.html", viewer, summaries=summaries, milestones=coming[:3])
 
 
 def text_page(request: HttpRequest, challenge: str, slug: str) -> HttpResponse:

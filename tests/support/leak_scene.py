@@ -16,6 +16,7 @@ from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.analyses import reports
 from leaderboard.services.bundles import export
 from leaderboard.services.challenges import organizers
+from leaderboard.services.community import papers, questions
 from leaderboard.services.entries import submission
 from leaderboard.services.gold.splits import Layout
 from leaderboard.services.live import runs
@@ -71,11 +72,24 @@ class Scene:
         )
         self.grant = Grant.objects.create(team=self.owner.team, phase=challenge.phases.get(slug="test"))
         organizers.invite(challenge, "A colleague", self.boss)
+        self._ask()
+        papers.save(self.owner.team, "https://example.org/Namemark.pdf", "https://example.org/Namemark.git")
+        self.milestone = challenge.milestones.create(title="Papers due", at=factories.FUTURE)
         self._enter(mode)
         export.start(challenge, self.boss)
         reports.start(Viewer.of(challenge, self.boss), "test", ["names", "private", "skip_oracle"])
         factories.work()
         self.jobs = [challenge.jobs.get(kind=kind).public_id for kind in ("check", "export", "report")]
+
+    def _ask(self):
+        """One question stays private, and one is published in other words. Neither may name the team."""
+        team = self.owner.team
+        self.question = questions.ask(team, "Is questionmark allowed?", in_public=False)
+        questions.answer(self.question, {"answer": "Yes, questionmark is."}, self.boss)
+        reworded = questions.ask(team, "May Namemark use questionmark?", in_public=False)
+        questions.answer(reworded, {"answer": "Yes.", "public": True, "public_text": "May we?"}, self.boss)
+        if self.challenge.anonymous:
+            questions.ask(team, "When is the workshop?", in_public=True)
 
     def _enter(self, mode):
         phase = self.challenge.phases.filter(slug="test")
@@ -101,6 +115,7 @@ class Scene:
             "name": "Namemark",
             "contact": f"{self.owner.user.email}|{self.owner.team.invitation}",
             "file": "filemark",
+            "question": "questionmark",
             "label": "labelmark",
             "inputs": "inputmark",
             "title": "Titlemark",
@@ -129,6 +144,8 @@ class Scene:
             "grants number": [self.grant.pk],
             "announcements number": [self.challenge.announcements.get().pk],
             "slug": ["about"],
+            "question": [self.question.public_id],
+            "milestone": [self.milestone.public_id],
             "version": [1],
             "key": ["gold", "inputs", "sample-entry", "ontology", "labels"],
             "name": [*CATALOGUE, *OVERVIEWS, "comparison", "ensemble"],

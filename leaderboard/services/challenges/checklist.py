@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from leaderboard.models import Board, Challenge, Entry, Phase, Release, Team
+from leaderboard.models import Board, Challenge, Entry, GoldDraft, Phase, Release, Team
 from leaderboard.models.gold import Overlap
 from leaderboard.services import boards
 from leaderboard.services.challenges import job_list
 from leaderboard.services.challenges.tracks import needs_live
+from leaderboard.services.community import questions
 from leaderboard.services.entries import moderation
 from leaderboard.services.gold import downloads
 from leaderboard.services.results import publish_preview
@@ -92,10 +93,15 @@ def steps(challenge: Challenge) -> list[Step]:
             "Release labels and entry files",
             "To teams or to everyone, so that they can study errors and build ensembles.",
             results,
-            any(board.test_set.labels_released != Release.NOBODY for board in every_board),
+            any(_has_released_labels(board) for board in every_board),
             optional=True,
         ),
     ]
+
+
+def _has_released_labels(board: Board) -> bool:
+    """A retraction keeps the setting, but takes the labels away."""
+    return board.test_set.labels_released != Release.NOBODY and not boards.is_embargoed(board)
 
 
 def next_step(listed: list[Step]) -> Step | None:
@@ -108,11 +114,19 @@ def alerts(challenge: Challenge) -> dict[str, str]:
     if count := challenge.teams.filter(status=Team.Status.PENDING).count():
         waiting = f"{count:,} team{pluralize(count, ' is,s are')} waiting for approval"
         found[waiting] = _link("teams", challenge) + "?status=pending"
+    if count := questions.unanswered(challenge).count():
+        asked = f"{count:,} question{pluralize(count, ' is,s are')} waiting for an answer"
+        found[asked] = _link("questions", challenge)
     if count := job_list.failed(challenge).count():
         found[f"{count:,} job{pluralize(count)} failed"] = _link("queue", challenge) + "?show=failed"
     if count := moderation.unreviewed(challenge):
         flagged = f"{count:,} entr{pluralize(count, 'y is,ies are')} identical to the gold or another team's"
         found[flagged] = _link("entries", challenge) + "?state=flagged"
+    for draft in GoldDraft.objects.filter(track__challenge=challenge).select_related(
+        "file", "track", "phase"
+    ):
+        unread = f"{draft} is not yet the gold of “{draft.track}”, since it could not be read"
+        found[unread] = _link("gold", challenge, draft.track.slug, draft.phase.slug)
     for board in publish_preview.with_unused_gold(boards.for_challenge(challenge)):
         unused = f"“{board}” has a newer version of its gold than the one in use"
         found[unused] = _link("version", challenge, board.track.slug, board.phase.slug, board.golds.count())
@@ -126,10 +140,12 @@ def _describe_leaks(board: Board) -> Iterator[str]:
     track = board.track
     for file, kind, other in downloads.find_overlaps(board):
         withheld = f"Teams do not get {file} of “{track}”"
-        if kind == Overlap.Kind.UNREADABLE:
+        if kind == Overlap.Kind.UNCHECKED:
+            yield f"{withheld} until it has been checked for test labels, which is under way"
+        elif kind == Overlap.Kind.UNREADABLE:
             yield f"{withheld}, since it cannot be checked for test labels. Give it as text, plain or zipped"
         elif kind == Overlap.Kind.LABELS:
-            if other.test_set.labels_released == Release.NOBODY:
+            if not _has_released_labels(other):
                 yield f"{withheld}, since it holds items of “{other}” with their labels"
         elif other.track.live:
             yield f"{withheld}, since it holds the inputs of “{other}”, which is evaluated live"

@@ -21,7 +21,7 @@ def create(values: Values, by: User) -> Challenge:
 @transaction.atomic
 def update(challenge: Challenge, values: Values, by: User | None) -> None:
     challenge.lock()
-    challenge.refresh_from_db()
+    challenge = editing.reload(challenge, values)
     changes = editing.apply(challenge, editing.with_slug(challenge, Challenge.objects.all(), values))
     challenge.save()
     for board in boards.for_challenge(challenge):
@@ -30,8 +30,10 @@ def update(challenge: Challenge, values: Values, by: User | None) -> None:
 
 
 def can_delete(challenge: Challenge) -> bool:
-    """Entries that an organizer made, such as baselines or those of a bundle, can be made again."""
-    from_teams = Q(uses_quota=True) | Q(withdrawn__isnull=False)
+    """Entries that an organizer made, or that came in a bundle and are older than it, can be made again."""
+    from_teams = (Q(uses_quota=True) | Q(withdrawn__isnull=False, baseline=False)) & Q(
+        received__gt=challenge.created
+    )
     return challenge.draft and not Entry.objects.filter(from_teams, team__challenge=challenge).exists()
 
 
@@ -50,6 +52,7 @@ def save_page(page: Page, values: Values, by: User | None) -> None:
     challenge = page.challenge
     challenge.lock()
     if page.pk:
+        page = editing.reload(page, values)
         editing.record(challenge, by, f"the page “{page}”", editing.apply(page, values))
     else:
         editing.apply(page, {**values, "slug": editing.free_slug(challenge.pages.all(), values)})
@@ -61,6 +64,8 @@ def save_page(page: Page, values: Values, by: User | None) -> None:
 def save_announcement(announcement: Announcement, values: Values, by: User | None) -> int:
     """A new one is mailed to the teams, unless they cannot see the challenge. Returns how many get it."""
     challenge, new = announcement.challenge, announcement.pk is None
+    challenge.lock()
+    announcement = announcement if new else editing.reload(announcement, values)
     changes = editing.apply(announcement, values)
     announcement.save()
     if not new:
@@ -70,7 +75,7 @@ def save_announcement(announcement: Announcement, values: Values, by: User | Non
     if challenge.draft:
         return 0
     readers = challenge.teams.filter(status__in=[Team.Status.APPROVED, Team.Status.PENDING])
-    return mail.to_teams(challenge, readers, announcement.title, announcement.text)
+    return mail.to_teams(challenge, readers, announcement.title, announcement.text, optional=True)
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 """A phase's settings. Secrecy belongs to the test set, so some change together with those of other phases."""
 
 import math
+from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import Max
@@ -24,6 +25,18 @@ def private_share(phase: Phase) -> float:
     return phase.boards.aggregate(share=Max("test_set__private_share"))["share"] or phase.private_share
 
 
+def pick_main(phases: Iterable[Phase]) -> Phase | None:
+    """The one that an organizer most likely means: of those begun, the latest test phase, if there is one."""
+    listed, kinds = list(phases), [Phase.Kind.POST, Phase.Kind.DEVELOPMENT, Phase.Kind.TEST]
+    begun = [phase for phase in listed if phase.state != "upcoming"]
+    # A post-challenge phase may have a date that has passed, and still wait for the results.
+    if all(phase.kind == Phase.Kind.POST for phase in begun):
+        return next(
+            (phase for phase in listed if phase.kind != Phase.Kind.POST), listed[-1] if listed else None
+        )
+    return max(begun, key=lambda phase: (kinds.index(Phase.Kind(phase.kind)), phase.opens))
+
+
 @transaction.atomic
 def create(challenge: Challenge, values: Values, by: User | None) -> Phase:
     challenge.lock()
@@ -40,7 +53,7 @@ def update(phase: Phase, values: Values, by: User | None) -> list[Phase]:
     """Returns the other phases that changed with it."""
     challenge = phase.challenge
     challenge.lock()
-    phase = challenge.phases.get(pk=phase.pk)
+    phase = editing.reload(phase, values)
     values = editing.with_slug(phase, challenge.phases.all(), _opening(values))
     if math.isclose(values.get("private_share", 0), private_share(phase)):
         values.pop("private_share", None)

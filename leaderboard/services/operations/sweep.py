@@ -10,6 +10,7 @@ from django.db.models import Q
 from leaderboard.models import Challenge
 from leaderboard.server import logs
 from leaderboard.services import boards
+from leaderboard.services.community import reminders
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import worker
 from leaderboard.services.live import runs
@@ -48,6 +49,8 @@ def _keep_cleaning() -> None:
             close_old_connections()
             SessionStore.clear_expired()
             cleanup.clean()
+        with logs.survived("Sending reminders"):
+            reminders.send_due()
         time.sleep(CLEAN_UP_SECONDS)
 
 

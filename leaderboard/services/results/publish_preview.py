@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import F, Max, QuerySet
 from django.utils import timezone
 
-from leaderboard.models import Board, Challenge, Entry, Grant, Phase, TestSet
+from leaderboard.models import Board, Challenge, Entry, Grant, Phase, Team, TestSet
 from leaderboard.services import boards
 from leaderboard.services.results import publishing
 
@@ -24,6 +24,7 @@ class PublishPreview:
     failed: int
     switching: list[Board]
     unused_gold: list[Board]
+    without_paper: list[Team]
 
 
 def with_unused_gold(found: QuerySet[Board]) -> QuerySet[Board]:
@@ -47,6 +48,7 @@ def get_preview(phase: Phase) -> PublishPreview:
         failed=entries.filter(status=Entry.Status.FAILED, withdrawn=None).count(),
         switching=list(tied_boards.filter(next_gold__isnull=False)),
         unused_gold=list(with_unused_gold(tied_boards)),
+        without_paper=list(publishing.without_paper(tied)),
     )
 
 

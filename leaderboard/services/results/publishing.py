@@ -1,11 +1,13 @@
 """The official result: publishing it, retracting it, and releasing labels and files."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from leaderboard.models import Board, Challenge, Entry, Phase, Release, TestSet, User
-from leaderboard.services import audit, boards
+from leaderboard.models import Board, Challenge, Entry, Phase, Release, Team, TestSet, User
+from leaderboard.services import audit, boards, editing
 from leaderboard.services.errors import Conflict
 from leaderboard.services.results import final_entries
 
@@ -24,14 +26,32 @@ def linked_phases(phase: Phase) -> QuerySet[Phase]:
 
 
 @transaction.atomic
-def publish(phase: Phase, by: User | None) -> None:
+def publish(phase: Phase, by: User | None, *, needs_paper: bool = False) -> None:
     """Take no more entries, and publish as soon as all those received have their results."""
     phase.challenge.lock()
     for each in linked_phases(phase).filter(published=None):
         each.publishing = True
         each.save(update_fields=["publishing"])
         audit.record(phase.challenge, by, f"Closed “{each}” and asked to publish its results")
+        if needs_paper:
+            _leave_unranked(each, by)
     publish_if_ready(phase.challenge)
+
+
+def without_paper(phases: Iterable[Phase]) -> QuerySet[Team]:
+    """The teams that have entered these phases, and have no system paper."""
+    statuses = [*Entry.WAITING, Entry.Status.SCORED]
+    entries = Entry.objects.filter(board__phase__in=phases, status__in=statuses, baseline=False).eligible()
+    return Team.objects.filter(paper_url="", pk__in=entries.values("team"))
+
+
+def _leave_unranked(phase: Phase, by: User | None) -> None:
+    """They are fixed now, so a link that is added or removed later moves no published rank."""
+    if teams := list(without_paper([phase])):
+        phase.unranked_teams.set(teams)
+        boards.invalidate_and_refresh(boards.with_related().filter(phase=phase))
+        names = ", ".join(f"“{team}”" for team in teams)
+        audit.record(phase.challenge, by, f"Left unranked in “{phase}”, for having no system paper: {names}")
 
 
 def publish_if_ready(challenge: Challenge) -> None:
@@ -72,6 +92,7 @@ def retract(phase: Phase, by: User | None) -> None:
             audit.record(challenge, by, f"Cancelled publishing the results of “{each}”")
         each.publishing, each.published = False, None
         each.save()
+        each.unranked_teams.clear()
         each.boards.update(official_metric="")
     boards.invalidate_and_refresh(boards.for_challenge(challenge))
 
@@ -79,6 +100,7 @@ def retract(phase: Phase, by: User | None) -> None:
 @transaction.atomic
 def release(test_set: TestSet, by: User | None, *, labels: str, entries: str) -> None:
     test_set.challenge.lock()
+    editing.reload(test_set, {"labels_released": labels, "entries_released": entries})
     sharing = list(boards.with_related().filter(test_set=test_set))
     if {labels, entries} != {Release.NOBODY} and boards.is_embargoed(sharing[0]):
         hiding = next(b for b in sharing if not b.phase.published and b.phase.kind != Phase.Kind.POST)

@@ -19,6 +19,7 @@ PROGRESS = {
     "some": "Has a scored entry",
     "unchosen": "Has chosen no final entry",
     "undescribed": "Has an entry without a description",
+    "no-paper": "Has a scored entry, but no system paper",
 }
 
 
@@ -32,7 +33,7 @@ class Filter:
 
 
 def matching(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Team]:
-    teams = challenge.teams.order_by(Lower("name"), "pk")
+    teams = challenge.teams.without_baselines().order_by(Lower("name"), "pk")
     if wanted.search:
         members = Member.objects.filter(team=OuterRef("pk"), user__email__icontains=wanted.search)
         teams = teams.filter(Q(name__icontains=wanted.search) | Exists(members))
@@ -46,6 +47,7 @@ def matching(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Team]:
         "some": Exists(scored),
         "unchosen": Exists(scored) & ~Exists(scored.filter(chosen=True)),
         "undescribed": Exists(scored.filter(description="")),
+        "no-paper": Exists(scored.filter(baseline=False)) & Q(paper_url=""),
     }
     progress = wanted.progress or ("some" if wanted.board else "")
     return teams.filter(conditions[progress]) if progress else teams
@@ -113,6 +115,7 @@ def csv(challenge: Challenge, wanted: Filter = Filter()) -> File:
     columns = ["team", "number", "status", "reason", "members", "registered", "has_data_access"]
     columns += ["scored", "refused", "chosen", "latest_entry"]
     columns += [*(f"scored:{board.track.slug}/{board.phase.slug}" for board in every_board), *questions]
+    columns += ["paper_url", "code_url"]
 
     def cells(row: Progress) -> list[object]:
         team = row.team
@@ -128,6 +131,7 @@ def csv(challenge: Challenge, wanted: Filter = Filter()) -> File:
             row.latest and row.latest.isoformat(timespec="seconds"),
             *(row.scored[board.pk] for board in every_board),
             *map(team.answers.get, questions),
+            *(team.paper_url, team.code_url),
         ]
 
     text = exports.csv_text(pd.DataFrame(list(map(cells, rows)), columns=columns))

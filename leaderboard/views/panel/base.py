@@ -14,10 +14,12 @@ from django.urls import reverse
 
 from leaderboard.models import Challenge
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.views.base import action, page, user_of
+from leaderboard.services.errors import UserError
+from leaderboard.views.base import VIEW_AS, action, page, user_of
 from leaderboard.views.forms import errors_shown
 from leaderboard.views.panel.double_clicks import View, once
 from leaderboard.views.panel.forms.base import Form
+from scoring.problems import InputError
 
 F = TypeVar("F", bound=Form)
 
@@ -27,8 +29,9 @@ MENU = {
     "setup": "Tracks and phases",
     "teams": "Teams",
     "entries": "Entries",
+    "questions": "Questions",
     "results": "Results",
-    "pages": "Pages",
+    "pages": "Pages and dates",
     "settings": "Settings",
     "organizers": "Organizers",
     "queue": "Queue",
@@ -45,9 +48,23 @@ def panel(view: View) -> View:
         viewer = Viewer.of(get_object_or_404(Challenge, slug=challenge), user_of(request))
         if not viewer.organizer:
             raise Http404
-        return view(request, viewer=viewer, **names)
+        try:
+            response = view(request, viewer=viewer, **names)
+        except Http404:
+            return _refused(request, viewer, "This does not exist. It may have been deleted.", 404)
+        except (UserError, InputError) as error:
+            return _refused(request, viewer, str(error), getattr(error, "status", 400))
+        if response.status_code == 405:
+            return _refused(
+                request, viewer, "Nothing was done: this address works only from its button.", 405
+            )
+        return response
 
     return respond
+
+
+def _refused(request: HttpRequest, viewer: Viewer, message: str, status: int) -> HttpResponse:
+    return show(request, "refused", viewer, status=status, message=message)
 
 
 def button(view: Callable[..., str]) -> View:
@@ -64,7 +81,9 @@ def show(request: HttpRequest, template: str, viewer: Viewer, **context: Any) ->
     menu += [
         (url := link(viewer, route), title, request.path.startswith(url)) for route, title in MENU.items()
     ]
-    return page(request, f"panel/{template}.html", viewer, panel_menu=menu, **context)
+    team = request.session.get(VIEW_AS, {}).get(viewer.challenge.slug)
+    viewed_as = team is not None and (viewer.challenge.teams.filter(public_id=team).first() or "the public")
+    return page(request, f"panel/{template}.html", viewer, panel_menu=menu, viewed_as=viewed_as, **context)
 
 
 def paged(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any]) -> Page:

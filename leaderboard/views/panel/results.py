@@ -41,7 +41,7 @@ def results(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @button
 def publish(request: HttpRequest, viewer: Viewer, phase: str) -> str:
     found = get_object_or_404(viewer.challenge.phases, slug=phase)
-    publishing.publish(found, viewer.user)
+    publishing.publish(found, viewer.user, needs_paper="needs_paper" in request.POST)
     found.refresh_from_db()
     if found.published:
         return "The results are published."

@@ -1,6 +1,18 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from leaderboard.views.panel import challenge, entries, gold, jobs, pages, results, setup, site, teams
+from leaderboard.views.panel import (
+    challenge,
+    entries,
+    gold,
+    jobs,
+    milestones,
+    pages,
+    questions,
+    results,
+    setup,
+    site,
+    teams,
+)
 from leaderboard.views.panel.double_clicks import once
 
 setup_routes = [
@@ -61,6 +73,9 @@ text_routes = [
     path("announcements/new/", pages.announcement, name="panel-announce"),
     path("announcements/<int:number>/", pages.announcement, name="panel-announcement"),
     path("announcements/<int:number>/delete/", pages.delete_announcement, name="panel-delete-announcement"),
+    path("dates/new/", milestones.milestone, name="panel-new-milestone"),
+    path("dates/<milestone>/", milestones.milestone, name="panel-milestone"),
+    path("dates/<milestone>/delete/", milestones.delete, name="panel-delete-milestone"),
 ]
 
 challenge_routes: list[URLPattern | URLResolver] = [
@@ -70,6 +85,9 @@ challenge_routes: list[URLPattern | URLResolver] = [
     path("entries/", include(entry_routes)),
     path("results/", include(result_routes)),
     path("pages/", include(text_routes)),
+    path("questions/", questions.question_list, name="panel-questions"),
+    path("questions/<question>/", questions.question, name="panel-question"),
+    path("questions/<question>/remove/", questions.remove, name="panel-remove-question"),
     path("settings/", challenge.settings, name="panel-settings"),
     path("settings/visibility/", challenge.visibility, name="panel-visibility"),
     path("settings/delete/", challenge.delete, name="panel-delete"),

@@ -17,8 +17,8 @@ FOR_NONE_OF_THEM = {"metrics", "panel/-/people/", "api/v1/"}
 
 BOARD = {"public score", "name"}
 DATA = {"inputs"}
-OWN = {"name", "contact", "file"}
-EVERYTHING = {"public score", "private score", "name", "contact", "file", "label", "inputs", "title"}
+OWN = {"name", "contact", "file", "question"}
+EVERYTHING = OWN | {"public score", "private score", "label", "inputs", "title"}
 # What a visitor, another team and the owning team find. All but a draft also show the challenge's title.
 MODES = {
     "draft": (set(), set(), set()),

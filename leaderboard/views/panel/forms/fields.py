@@ -1,7 +1,5 @@
-"""Fields for instants, files, and lists typed a line at a time."""
+"""Fields for short names, files, and lists typed a line at a time."""
 
-import re
-from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from django import forms
@@ -10,59 +8,8 @@ from django.core.files.uploadedfile import UploadedFile
 
 from leaderboard.http import uploaded
 from leaderboard.models.names import SLUG
-from leaderboard.templatetags.goldboard import ANYWHERE_ON_EARTH
 from scoring.files import File, check_size
 from scoring.problems import InputError
-
-# In minutes east of UTC: the whole hours, and the other offsets that are in use somewhere.
-OFFSETS = sorted([*range(-660, 841, 60), -570, -210, -150, 210, 270, 330, 345, 390, 525, 570, 630, 765, 825])
-
-
-def _zone(offset: int) -> timezone:
-    return timezone(timedelta(minutes=offset))
-
-
-class ZoneField(forms.TypedChoiceField):
-    def __init__(self, **options: Any) -> None:
-        choices = [(ANYWHERE_ON_EARTH, "Anywhere on Earth (UTC-12:00)")]
-        choices += [(offset, str(_zone(offset))) for offset in OFFSETS]
-        super().__init__(label="Time zone", choices=choices, coerce=int, initial=ANYWHERE_ON_EARTH, **options)
-
-    def offer(self, offset: int) -> None:
-        """A bundle may state any offset, and the form must not swap it for another."""
-        if not self.valid_value(offset):
-            self.choices = [*self.choices, (offset, str(_zone(offset)))]  # type: ignore[misc]
-
-
-class ClockField(forms.CharField):
-    """A date with a time of day, in the zone that another field gives."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(widget=forms.TextInput({"type": "datetime-local"}), required=False, **options)
-
-    def clean(self, value: Any) -> datetime | None:
-        if not (text := super().clean(value)):
-            return None
-        if re.fullmatch(r"(19|2\d)\d\d-\d\d-\d\d[T ]\d\d:\d\d(:\d\d)?", text):
-            try:
-                return datetime.fromisoformat(text)
-            except ValueError:
-                pass
-        raise ValidationError("Give a date and a time of day, such as 2027-03-14 23:59.")
-
-
-def clock(instant: datetime | None, offset: int) -> str:
-    return f"{instant.astimezone(_zone(offset)):%Y-%m-%dT%H:%M}" if instant else ""
-
-
-def instant(typed: datetime | None, offset: int, before: datetime | None = None) -> datetime | None:
-    """The form shows no seconds, so those of `before` are kept. 23:59 means the end of the day."""
-    if typed is None:
-        return None
-    stated = typed.replace(tzinfo=_zone(offset))
-    if before and stated == before.replace(second=0, microsecond=0):
-        return before
-    return stated.replace(second=59) if (stated.hour, stated.minute, stated.second) == (23, 59, 0) else stated
 
 
 class SlugField(forms.RegexField):

@@ -5,8 +5,9 @@ from typing import Any
 from django import forms
 
 from leaderboard.models import Phase, Release, TestSet
+from leaderboard.models.time_zones import ANYWHERE_ON_EARTH
 from leaderboard.services.challenges import phases
-from leaderboard.views.panel.forms import fields
+from leaderboard.views.panel.forms import dates, fields
 from leaderboard.views.panel.forms.base import Form
 
 DEFAULT_PRIVATE_SHARE = 0.5
@@ -32,13 +33,13 @@ class PhaseForm(Form):
     )
     scores = forms.ChoiceField(choices=Phase.Scores.choices, help_text="Format errors are always shown.")
 
-    opens = fields.ClockField(
+    opens = dates.ClockField(
         help_text="Teams get the test inputs from then on. Leave it empty to open at once."
     )
-    closes = fields.ClockField(
+    closes = dates.ClockField(
         help_text="23:59 includes its whole minute. Leave it empty to close when you publish."
     )
-    utc_offset = fields.ZoneField(help_text="Of both times. Readers see their own time too.")
+    time_zone = dates.ZoneField(help_text="Of both times. A city's zone follows its summer time.")
 
     max_entries = _limit("Entries in all", "Per team and track. Empty for no limit.")
     max_daily = _limit("Entries a day", "Per team and track, from midnight UTC. Empty for no limit.")
@@ -72,13 +73,13 @@ class PhaseForm(Form):
         super().__init__(phase, **sent)
         self.phase = phase
         if not phase.pk:
-            self.initial.update(utc_offset=fields.ANYWHERE_ON_EARTH, private_share=None)
+            self.initial.update(time_zone=ANYWHERE_ON_EARTH, private_share=None)
             return
-        offset = phase.utc_offset
-        self.fields["utc_offset"].offer(offset)  # type: ignore[attr-defined]
+        zone = phase.time_zone
+        self.fields["time_zone"].offer(zone)  # type: ignore[attr-defined]
         self.initial.update(
-            opens=fields.clock(phase.opens, offset),
-            closes=fields.clock(phase.closes, offset),
+            opens=dates.clock(phase.opens, zone),
+            closes=dates.clock(phase.closes, zone),
             private_share=f"{100 * phases.private_share(phase):.12g}",
         )
         self.lock_slug(phase.challenge)
@@ -100,7 +101,7 @@ class PhaseForm(Form):
     def values(self) -> dict[str, Any]:
         values = dict(self.cleaned_data)
         for name in ("opens", "closes"):
-            values[name] = fields.instant(values[name], values["utc_offset"], getattr(self.phase, name))
+            values[name] = dates.instant(values[name], values["time_zone"], getattr(self.phase, name))
         return values
 
 

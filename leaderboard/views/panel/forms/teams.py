@@ -7,9 +7,10 @@ from django.http import Http404
 
 from leaderboard.models import Challenge, Grant, Team
 from leaderboard.services import boards
+from leaderboard.services.challenges import phases
 from leaderboard.services.entries import moderation
 from leaderboard.services.teams import listing, membership
-from leaderboard.views.panel.forms import fields
+from leaderboard.views.panel.forms import dates, fields
 from leaderboard.views.panel.forms.base import Form
 
 
@@ -65,21 +66,22 @@ class GrantForm(Form):
         max_value=1000,
         required=False,
     )
-    closes = fields.ClockField(label="Later deadline")
-    utc_offset = fields.ZoneField()
+    closes = dates.ClockField(label="Later deadline")
+    time_zone = dates.ZoneField()
 
     def __init__(self, team: Team, **sent: Any) -> None:
         super().__init__(**sent)
         self.team = team
-        phases = team.challenge.phases.filter(published=None)
-        self.fields["phase"].queryset = phases  # type: ignore[attr-defined]
+        unpublished = team.challenge.phases.filter(published=None)
+        self.fields["phase"].queryset = unpublished  # type: ignore[attr-defined]
         self.fields["track"].queryset = team.challenge.tracks.all()  # type: ignore[attr-defined]
-        if latest := next((phase for phase in reversed(phases) if phase.state != "upcoming"), None):
-            self.initial = {"phase": latest, "utc_offset": latest.utc_offset}
+        if likely := phases.pick_main(unpublished):
+            self.fields["time_zone"].offer(likely.time_zone)  # type: ignore[attr-defined]
+            self.initial = {"phase": likely, "time_zone": likely.time_zone}
 
     def grant(self) -> Grant:
         data = self.cleaned_data
-        closes = fields.instant(data["closes"], data["utc_offset"])
+        closes = dates.instant(data["closes"], data["time_zone"])
         return Grant(
             team=self.team,
             phase=data["phase"],
@@ -108,4 +110,5 @@ class EntryForm(Form):
     def __init__(self, challenge: Challenge, **sent: Any) -> None:
         super().__init__(**sent)
         self.fields["board"].queryset = boards.for_challenge(challenge).filter(phase__published=None)  # type: ignore[attr-defined]
-        self.fields["team"].queryset = challenge.teams.filter(status=Team.Status.APPROVED)  # type: ignore[attr-defined]
+        approved = challenge.teams.without_baselines().filter(status=Team.Status.APPROVED)
+        self.fields["team"].queryset = approved  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""What surrounds the scoring: questions, dates, reminders and system papers."""
