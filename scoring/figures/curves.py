@@ -25,14 +25,14 @@ LAST_OFFSET = 15
 
 
 def score_against_k(table: pd.DataFrame) -> Figure:
-    traces = _lines(table, "rule", "k", "score", number_format(table, "score"))
+    traces = lines(table, "rule", "k", "score", number_format(table, "score"))
     best, last = float(table["best_single"].iloc[0]), int(table["k"].max())
     traces.append(
         {"type": "scatter", "mode": "lines", "name": "best single entry", "x": [1, last], "y": [best, best]}
         | {"line": {"color": RULE, "dash": "dash"}, "hoverinfo": "skip"}
     )
     step = next((step for step in (1, 2, 5) if last <= 12 * step), 10 * math.ceil(last / 120))
-    return _figure(traces, titled(title(table, "k"), dtick=step), titled(title(table, "score")))
+    return line_figure(traces, titled(title(table, "k"), dtick=step), titled(title(table, "score")))
 
 
 def turn_offsets(table: pd.DataFrame) -> Figure:
@@ -42,8 +42,8 @@ def turn_offsets(table: pd.DataFrame) -> Figure:
     ticks = list(range(0, LAST_OFFSET + 1, 3 if pooled["offset"].max() > 9 else 1))
     names = [f"{tick}+" if late and tick == LAST_OFFSET else str(tick) for tick in ticks]
     x = titled(title(table, "offset"), tickvals=ticks, ticktext=names)
-    return _figure(
-        _lines(pooled, "entry", "offset", "pairs", ","), x, titled(title(table, "pairs"), rangemode="tozero")
+    return line_figure(
+        lines(pooled, "entry", "offset", "pairs", ","), x, titled(title(table, "pairs"), rangemode="tozero")
     )
 
 
@@ -52,8 +52,8 @@ def by_position(table: pd.DataFrame) -> Figure:
         value=[f"{v} (n = {n:,})" for v, n in zip(table["value"], table["support"], strict=True)]
     )
     x = titled(title(table, "value"), type="category", tickangle=-45)
-    return _figure(
-        _lines(named, "entry", "value", "score", number_format(table, "score")),
+    return line_figure(
+        lines(named, "entry", "value", "score", number_format(table, "score")),
         x,
         titled(title(table, "score")),
         HEIGHT + 60,
@@ -73,17 +73,17 @@ def null_distribution(table: pd.DataFrame) -> Figure:
         "marker": {"color": PALETTE[0], "line": {"width": 0}},
         "hovertemplate": f"%{{y:,}} near {near}",
     }
-    lines = [
+    marks = [
         {"type": "scatter", "mode": "lines", "name": name, "x": [at, at], "y": [0, top]}
         | {"line": {"color": PALETTE[5], "dash": dash}, "hovertemplate": near}
         for name, at, dash in (("Observed", observed, "solid"), ("Mirrored", -observed, "dot"))
     ]
     reach = 1.08 * max(abs(observed), -table["low"].min(), table["high"].max())
     x = titled(title(table, "observed"), range=[-reach, reach], exponentformat="none")
-    return _figure([bars, *lines], x, titled(title(table, "shuffles"), range=[0, top]))
+    return line_figure([bars, *marks], x, titled(title(table, "shuffles"), range=[0, top]))
 
 
-def _lines(table: pd.DataFrame, by: str, x: str, y: str, number: str) -> list[Spec]:
+def lines(table: pd.DataFrame, by: str, x: str, y: str, number: str) -> list[Spec]:
     return [
         {
             "type": "scatter",
@@ -99,5 +99,5 @@ def _lines(table: pd.DataFrame, by: str, x: str, y: str, number: str) -> list[Sp
     ]
 
 
-def _figure(traces: list[Spec], x: Spec, y: Spec, height: int = HEIGHT) -> Figure:
+def line_figure(traces: list[Spec], x: Spec, y: Spec, height: int = HEIGHT) -> Figure:
     return themed(traces, with_legend(height, [trace["name"] for trace in traces]) | {"xaxis": x, "yaxis": y})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scoring.counts import Floats
+from scoring.counts import Floats, Metric
 from scoring.metrics import ratio
 
 ORDER = 4
@@ -16,9 +16,11 @@ def score_sentences(
     outputs: Sequence[str], references: Sequence[Sequence[str]], tokenize: str
 ) -> tuple[Floats, Floats]:
     """For each output with its references: a row of counts, and its smoothed sentence BLEU."""
-    from sacrebleu import BLEU
+    import sacrebleu
 
-    scores = list(map(BLEU(tokenize=tokenize, effective_order=True).sentence_score, outputs, references))
+    scores = list(
+        map(sacrebleu.BLEU(tokenize=tokenize, effective_order=True).sentence_score, outputs, references)
+    )
     counts = np.array([[*score.counts, *score.totals, score.ref_len] for score in scores], np.float64)
     return counts.reshape(-1, 2 * ORDER + 1), np.array([min(score.score / 100, 1) for score in scores])
 
@@ -35,3 +37,6 @@ def corpus_bleu(sums: Floats) -> Floats:
     brevity = np.minimum(1 - totals[..., REFERENCE_LENGTH] / ngrams[..., 0], 0)
     score = np.exp(brevity + np.log(ratio(smoothed, ngrams)).mean(axis=-1))
     return np.where((matches[..., 0] > 0) & (totals[..., NGRAMS][..., -1] > 0), score, 0)
+
+
+BLEU = Metric("bleu", "BLEU", "Corpus BLEU-4, as sacrebleu computes it.", "ngrams", corpus_bleu)

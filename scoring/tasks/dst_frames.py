@@ -21,6 +21,7 @@ from scoring.items import Column, Fact, Items, Label, Labels
 from scoring.metrics import TOTAL, by_name, share
 from scoring.problems import Problem
 from scoring.tasks.base import Options, Task
+from scoring.tasks.fit import CERTAIN, GoldSample
 from scoring.tasks.presentation import DIALOGUE_WORDS
 
 EMPTY_STATE = {"active_intent": "NONE", "requested_slots": [], "slot_values": {}}
@@ -94,6 +95,10 @@ class DstFrames(Task):
     words = DIALOGUE_WORDS
     unscored_kinds = ("spelling",)
     counted_kinds = {"value": "Slot values", "request": "Requested slots"}
+
+    @classmethod
+    def fit(cls, gold: GoldSample) -> float:
+        return CERTAIN * (gold.has(r'"frames"\s*:') and gold.has('"slot_values"'))
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)

@@ -20,6 +20,7 @@ from scoring.items import EMPTY, Column, Indices, Items, Label, Labels
 from scoring.problems import Problem
 from scoring.tallies import Comparison, shares
 from scoring.tasks.base import Options, Task
+from scoring.tasks.fit import CERTAIN, GoldSample
 from scoring.tasks.presentation import DIALOGUE_WORDS
 
 BAD_FRAME = Cause("a frame_label has another shape", 'Write it as {"SLOT": ["value", ...]}.', fatal=True)
@@ -49,6 +50,10 @@ class DstSegments(Task):
     slot_kind = "pair"
     counted_kinds = {"pair": "Slot-value pairs"}
     metric_suffixes = ("_s1", "_s2")
+
+    @classmethod
+    def fit(cls, gold: GoldSample) -> float:
+        return CERTAIN * ("label.json" in gold.names and gold.has('"frame_label"'))
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)

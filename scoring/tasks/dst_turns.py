@@ -26,6 +26,7 @@ from scoring.metrics import GOLD, by_name, f1, fact_metrics, precision, recall, 
 from scoring.problems import Problem
 from scoring.tallies import Comparison, shares
 from scoring.tasks.base import Options, Task
+from scoring.tasks.fit import LIKELY, GoldSample
 from scoring.tasks.options import Option
 from scoring.tasks.presentation import DIALOGUE_WORDS
 
@@ -81,6 +82,12 @@ class DstTurns(Task):
     words = DIALOGUE_WORDS
     slot_kind = "pair"
     counted_kinds = {"pair": "Slot-value pairs"}
+
+    @classmethod
+    def fit(cls, gold: GoldSample) -> float:
+        return LIKELY * gold.has(
+            r'(?i)"\w*(state|belief)\w*"\s*:\s*\{|"(hotel|restaurant|attraction)"\s*:\s*\{'
+        )
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)

@@ -19,6 +19,7 @@ from scoring.formats.json import to_json
 from scoring.items import Column, Items, Label, Labels
 from scoring.problems import Problem
 from scoring.tasks.base import Options, Task
+from scoring.tasks.fit import USUAL, GoldSample
 from scoring.tasks.options import Option
 from scoring.tasks.presentation import DIALOGUE_WORDS
 
@@ -52,6 +53,10 @@ class PilotTask(Task):
     answer_keys: ClassVar[tuple[str, ...]]
     is_reply: ClassVar[bool] = False
     """Whether a system predicts its reply to the other role's last turn."""
+
+    @classmethod
+    def fit(cls, gold: GoldSample) -> float:
+        return USUAL * ("log.json" in gold.names and gold.has('"speech_act"'))
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 
 import msgspec
 import numpy as np
-from scipy import sparse
 
+from scoring import values
 from scoring.breakdowns import Breakdown
-from scoring.counts import Counts, Floats, Metric, Tally
+from scoring.counts import Counts, Metric
 from scoring.dialogue import dstc
 from scoring.dialogue.sample_dialogue import SENTENCES
 from scoring.findings import Cause, Findings, Place, Remark, input_error
@@ -40,7 +40,7 @@ WORDLESS = Cause(
 UNTRAINED = "AM, FM and AM-FM are left out: they are fitted on training text, and none was given"
 
 BLEU_METRICS = (
-    Metric("bleu", "BLEU", "Corpus BLEU-4, as sacrebleu computes it.", "ngrams", bleu.corpus_bleu),
+    bleu.BLEU,
     Metric("bleu_sentence", "Sentence BLEU", "The mean of smoothed sentence BLEU.", "bleu_sentence", share),
 )
 FITTED_METRICS = (
@@ -154,13 +154,13 @@ class Slg(PilotTask):
             am = np.where(equal, 1, am)
             scores |= {"am": am, "fm": fm, "amfm": AM_WEIGHT * am + (1 - AM_WEIGHT) * fm}
 
-        def tally(table: Floats) -> Tally:
-            return Tally(("all",), table.shape[1], sparse.csr_array(table[pairs.codes]))
-
         counted = references.lengths > 0
         credited = counted & (outputs.lengths > 0)
-        means = {name: tally(np.column_stack([score * credited, counted])) for name, score in scores.items()}
-        return Counts({"ngrams": tally(ngrams), **means})
+        means = {
+            name: values.ratios((score * credited)[pairs.codes], counted[pairs.codes])
+            for name, score in scores.items()
+        }
+        return Counts({bleu.BLEU.tally: values.columns(*ngrams[pairs.codes].T), **means})
 
 
 def _read_text(answers: tuple[bytes, ...], remarks: list[Remark]) -> Label:

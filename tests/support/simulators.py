@@ -8,7 +8,7 @@ import numpy as np
 
 from scoring.items import Column
 from tests.scoring import small
-from tests.support import dialogues, schema_guided, value_tasks
+from tests.support import dialogues, outputs, schema_guided, value_tasks
 
 RARE_INTENTS = "id,text,intent\n" + "".join(
     f"{intent}{n},text {intent} {n},{intent}\n"
@@ -46,6 +46,15 @@ def frames():
     return small.load("dst-frames", gold, ontology=dialogues.as_file(schema_guided.SCHEMA, "schema.json"))
 
 
+def from_files(task):
+    def simulate(rng, slips):
+        gold, entries = outputs.files(task, rng, slips)
+        test_set = small.load(task, gold)
+        return test_set, [test_set.read(entry).labels for entry in entries]
+
+    return simulate
+
+
 SIMULATORS = {
     "intent": confusing(lambda: small.load("intent", RARE_INTENTS)),
     "intent-slots": confusing(lambda: small.load("intent-slots", small.SESSIONS, ontology=small.ONTOLOGY)),
@@ -56,7 +65,6 @@ SIMULATORS = {
     "sap": pilot("sap"),
     "slg": pilot("slg", trained=True),
     "ees": pilot("ees"),
-    "numbers": value_tasks.numbers,
+    **{task: from_files(task) for task in outputs.LABELS},
     "probabilities": value_tasks.probabilities,
-    "clusters": value_tasks.clusters,
 }

@@ -9,7 +9,7 @@ from django.test import Client
 
 from leaderboard.services.demo import tour
 from scoring.tasks import BUILT_IN, task_class
-from tests.support import analyses, dialogues, factories, schema_guided
+from tests.support import analyses, dialogues, factories, outputs, schema_guided
 
 TEAMS = range(3)
 
@@ -65,11 +65,16 @@ def pilot():
     return {"role": "guide", "train": "train"}, files, entries
 
 
+def tables(task):
+    gold, entries = outputs.small(task)
+    return {}, {"gold": gold.data}, [entry.data for entry in entries]
+
+
 @pytest.mark.parametrize("task", BUILT_IN)
 def test_every_analysis_runs(task):
     plain = {"dst-segments": tracking, "dst-turns": states, "dst-frames": frames}.get(task, assistant)
     make = pilot if task_class(task).needs_role else plain
-    options, files, predictions = make()
+    options, files, predictions = tables(task) if task in outputs.LABELS else make()
     entries = [
         {"team": f"Team{n}", "track": "main", "phase": "test", "file": f"entry{n}"}
         | {"received": factories.PAST.replace(day=n + 1)}
@@ -85,7 +90,7 @@ def test_every_analysis_runs(task):
     analyses.release(challenge)
     names = analyses.offered(Client())
     assert {"comparison", "all_pairs", "results", "over_time", "dialogues"} <= set(names)
-    assert ("oracle" in names) == task_class(task).has_facts
+    assert ("oracle" in names) == bool(task_class(task).has_facts or task_class(task).ensemble_rules)
     pages = [analyses.text(Client(), page) for page in ("compare/", "ensembles/", "analyses/")]
     for name in names:
         assert analyses.answer(Client(), name)["columns"]

@@ -1,0 +1,86 @@
+"""Clustering: an entry groups the items under names of its own, as in intent induction."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from scoring import item_metrics
+from scoring.counts import Counts
+from scoring.findings import Cause
+from scoring.formats.cells import Cells
+from scoring.formats.roles import LABEL_NAMES, Role
+from scoring.formats.text import composed
+from scoring.item_metrics import ItemMetric
+from scoring.items import Items, Labels
+from scoring.metrics import by_name
+from scoring.tasks.fit import LIKELY, POSSIBLE, GoldSample
+from scoring.tasks.presentation import Words
+from scoring.tasks.table import LAYOUTS, TableTask
+
+NAMES = "cluster clusters cluster_id cluster_label"
+BLANK = Cause("rows have no cluster", "Put each item in one, which may be its own.", fatal=True)
+
+
+class Clustering(TableTask):
+    name = "clustering"
+    title = "Clustering"
+    entry_format = (
+        "The inputs file with a `label` column that names each item's cluster, as the sample entry shows. "
+        "Any names or numbers will do. " + LAYOUTS
+    )
+    roles = (Role("label", f"{NAMES} intent topic {LABEL_NAMES}"),)
+    has_facts = False
+    metrics = by_name(
+        ItemMetric(
+            "accuracy",
+            "Accuracy",
+            "The share of items that are right when clusters are matched one to one in the best way.",
+            "clusters",
+            item_metrics.matched_accuracy,
+        ),
+        ItemMetric(
+            "nmi",
+            "NMI",
+            "The mutual information of the two clusterings, divided by the mean of their entropies.",
+            "clusters",
+            item_metrics.nmi,
+        ),
+        ItemMetric(
+            "ari",
+            "ARI",
+            "The adjusted Rand index: how far both clusterings agree on pairs of items, beyond chance.",
+            "clusters",
+            item_metrics.ari,
+            bounds=(-0.5, 1),
+        ),
+    )
+    words = Words(label="cluster", labels="clusters")
+    empty_cell = "0"
+    sample_answer = {"label": "7"}
+    baseline = "scoring.baselines.vectors:predict_clusters"
+
+    @classmethod
+    def fit(cls, gold: GoldSample) -> float:
+        for name, cells in gold.labels(cls.roles).items():
+            return (
+                LIKELY
+                if Role("cluster", NAMES).is_called(name)
+                else POSSIBLE * (len(set(cells)) < len(cells))
+            )
+        return 0
+
+    def labels(self, cells: Cells) -> Labels:
+        blank = cells["label"].where("").nonzero()[0].tolist()
+        cells.findings.add_rows(BLANK, blank, cells.place)
+        return cells["label"].map(composed)
+
+    def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
+        """Items without an answer form one cluster, so leaving them out gains nothing."""
+        return Counts({"clusters": item_metrics.pairs(gold.codes, predicted.codes)})
+
+    def stratum(self, label: str, attributes: Any) -> str:
+        return label
+
+    def own_analyses(self) -> Sequence[Any]:
+        from scoring.analyses.predictions import CLUSTERS
+
+        return [CLUSTERS]

@@ -1,0 +1,198 @@
+"""Generation: a text per item, such as a translation, a summary or a reply, set against references."""
+
+import math
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from scoring import values
+from scoring.counts import Counts, Metric
+from scoring.files import File
+from scoring.findings import Cause, Remark
+from scoring.formats.cells import Cells
+from scoring.formats.json import parse_literal
+from scoring.formats.roles import Assignment, Role, is_heading
+from scoring.formats.tables import Table
+from scoring.formats.text import composed
+from scoring.generation import bleu, lines
+from scoring.generation.overlap import Overlap, chrf
+from scoring.generation.scripts import Script
+from scoring.items import Column, Items, Label, Labels
+from scoring.metrics import by_name, share
+from scoring.problems import InputError, Problem
+from scoring.tasks.fit import LIKELY, GoldSample
+from scoring.tasks.options import Option
+from scoring.tasks.presentation import Words
+from scoring.tasks.table import LAYOUTS, TableTask
+
+MAX_CHARACTERS = 20_000
+MAX_REFERENCES = 50
+NAMES = "references refs targets tgt translation summary response reply answer answers caption generated"
+NUMBERED = re.compile(
+    r"(ref|reference|target|translation|summary|response|answer|caption)[ _-]?(\d+|[a-z])", re.I
+)
+
+TOO_LONG = Cause(f"texts have more than {MAX_CHARACTERS:,} characters", "Shorten them.", fatal=True)
+TOO_MANY = Cause(f"items have more than {MAX_REFERENCES} references", "Keep fewer.", fatal=True)
+SEVERAL = Cause("items have several texts, and any could be meant", "Give one per item.", fatal=True)
+NO_REFERENCE = Cause("items have no reference", "Give each a text, or remove it.", fatal=True)
+
+METRICS = by_name(
+    bleu.BLEU,
+    Metric("chrf", "chrF", "The F2 of character n-grams, as sacrebleu computes it.", "characters", chrf),
+    *(
+        Metric(f"rouge_{n}", f"ROUGE-{n.upper()}", f"The mean F1 of {what}, unstemmed.", f"rouge_{n}", share)
+        for n, what in {"1": "words", "2": "pairs of words", "l": "the longest common subsequence"}.items()
+    ),
+    Metric(
+        "wer",
+        "WER",
+        "The words that must be changed, added or removed, divided by those of the references.",
+        "edits",
+        share,
+        lower_is_better=True,
+        bounds=(0, math.inf),
+    ),
+    Metric("exact_match", "Exact match", "The share of texts that equal a reference.", "exact", share),
+)
+
+
+class _Texts(Role):
+    def is_called(self, name: str) -> bool:
+        return super().is_called(name) or name.casefold() == "prediction" or bool(NUMBERED.fullmatch(name))
+
+
+class Generation(TableTask):
+    name = "generation"
+    title = "Text generation"
+    entry_format = (
+        "The inputs file with a `label` column of texts, as the sample entry shows, or a plain file with "
+        "one text per line. " + LAYOUTS
+    )
+    roles = (_Texts("label", f"labels {NAMES}", is_list=True, may_spread=True),)
+    label_type, has_facts = str | tuple[str, ...], False
+    metrics = METRICS
+    declared_options = [
+        Option(
+            "tokenize",
+            "How BLEU splits texts, by sacrebleu's name. By default it suits the script of the references.",
+            choices=("13a", "intl", "zh", "char", "none"),
+        )
+    ]
+    words = Words(label="text", labels="texts", examples="texts")
+    sample_answer = {"label": "The pool opens at nine."}
+    baseline = "scoring.baselines.vectors:predict_texts"
+    script = Script()
+
+    @classmethod
+    def fit(cls, gold: GoldSample) -> float:
+        if (
+            gold.table
+            and len(gold.table.names) > 1
+            and sum(map(bool, map(NUMBERED.fullmatch, gold.table.names))) > 1
+        ):
+            return LIKELY
+        for cells in gold.labels(cls.roles).values():
+            sentences = {cell for cell in cells if cell.count(" ") > 1 or not Script.of([cell]).has_spaces}
+            return (LIKELY - 0.05) * (len(sentences) * 2 > len(cells))
+        return 0
+
+    def read_gold_table(self, file: File) -> tuple[Table, Assignment]:
+        """Columns such as reference1 and reference2 are all references."""
+        file = lines.as_table(file, self._is_heading)
+        try:
+            return super().read_gold_table(file)
+        except InputError as error:
+            names = [one.column for question in error.questions for one in question.candidates]
+            if self.options.declaration or len(names) < 2 or not all(map(NUMBERED.fullmatch, names[1:])):
+                raise
+        named = {**self.options.gold_columns, "label": ",".join(names)}
+        return TableTask.read_gold_table(type(self)(replace(self.options, gold_columns=named)), file)
+
+    def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
+        return super().read_entry(lines.as_table(file, self._is_heading, len(items)), items)
+
+    def _is_heading(self, cell: str) -> bool:
+        named = [*self.options.gold_columns.values(), *self.options.entry_columns.values()]
+        named += self.declaration.fields if self.declaration else []
+        return is_heading(cell, self.roles, {name.casefold() for name in named})
+
+    def labels(self, cells: Cells) -> Labels:
+        written = cells.by_name["label"].values() if "label" in cells.by_name else [cells["label"]]
+        columns = list(map(_unlisted, written))
+        texts = columns[0] if len(columns) == 1 else Column.of(map(tuple, map(chain, *columns)))
+
+        def check(given: tuple[str, ...], remarks: list[Remark]) -> Label:
+            given = tuple(filter(None, given))
+            if cause := _fault(given) or (SEVERAL if len(given) > 1 and not cells.is_gold else None):
+                remarks.append(Remark(cause, given[0]))
+            elif cells.is_gold and not given:
+                remarks.append(Remark(NO_REFERENCE, ""))
+            return given if len(given) > 1 else "".join(given)
+
+        return cells.findings.read(texts, check, cells.place)
+
+    def validate_label(self, label: Label) -> str | None:
+        cause = _fault(texts_of(label))
+        return cause.text if cause else None
+
+    def adapt(self, gold: Labels) -> None:
+        super().adapt(gold)
+        script = Script.of([text for label in gold.values for text in texts_of(label)])
+        self.script = replace(script, tokenizer=self.option_values["tokenize"] or script.tokenizer)
+        described = f"{bleu.BLEU.description} Its tokenizer is {self.script.tokenizer}."
+        self.metrics = METRICS | by_name(replace(bleu.BLEU, description=described))
+
+    def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
+        pairs = Column.of(zip(predicted.codes.tolist(), gold.codes.tolist(), strict=True))
+        outputs = [texts_of(predicted.values[output])[0] for output, _ in pairs.values]
+        references = [texts_of(gold.values[reference]) for _, reference in pairs.values]
+        overlap = Overlap(outputs, references, self.script)
+        is_exact = [composed(a) in map(composed, b) for a, b in zip(outputs, references, strict=True)]
+        sums = {
+            bleu.BLEU.tally: bleu.score_sentences(outputs, references, self.script.tokenizer)[0],
+            "characters": overlap.chrf_counts(),
+            "edits": overlap.word_errors(),
+        }
+        means = {**overlap.rouge(), "exact": np.array(is_exact)}
+        return Counts(
+            {name: values.columns(*rows[pairs.codes].T) for name, rows in sums.items()}
+            | {name: values.means(scores[pairs.codes]) for name, scores in means.items()}
+        )
+
+    def write_label(self, label: Label) -> str:
+        return " | ".join(texts_of(label))
+
+    def own_analyses(self) -> Sequence[Any]:
+        from scoring.analyses.predictions import LENGTHS
+
+        return [LENGTHS]
+
+
+def texts_of(label: Label) -> tuple[str, ...]:
+    """At least one, which is empty for an item without an answer."""
+    return (label,) if isinstance(label, str) else label or ("",)
+
+
+def _fault(texts: Sequence[str]) -> Cause | None:
+    if len(texts) > MAX_REFERENCES:
+        return TOO_MANY
+    return TOO_LONG if max(map(len, texts), default=0) > MAX_CHARACTERS else None
+
+
+def _unlisted(cells: Column[str]) -> Column[tuple[str, ...]]:
+    """Each cell as its texts: those of a JSON list, or else itself."""
+
+    def parse(cell: str) -> tuple[str, ...]:
+        if cell.startswith("["):
+            with suppress(ValueError, msgspec.ValidationError):
+                return tuple(map(str.strip, msgspec.convert(parse_literal(cell), list[str])))
+        return (cell,)
+
+    return cells.map(parse)

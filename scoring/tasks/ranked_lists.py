@@ -1,0 +1,119 @@
+"""The labels of ranking: for an entry its documents, best first, and for gold the relevant ones."""
+
+from itertools import pairwise
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from scoring.counts import Floats
+from scoring.findings import Cause, Findings, Remark, quote
+from scoring.formats import arrays
+from scoring.formats.cells import Cells
+from scoring.formats.json import parse_literal
+from scoring.items import Column, Indices, Label, Labels
+from scoring.tasks.numbers import read_numbers
+from scoring.tasks.trec import Pairs
+
+Ranking = tuple[str | tuple[str, int], ...]
+"""In gold, a document whose grade is above 1 stands with that grade."""
+MAX_GRADE = 1_000
+Grade = Annotated[int, msgspec.Meta(le=MAX_GRADE)]
+
+REPEATED = Cause("documents are given twice for a query", "Keep one of each.", fatal=True)
+UNNAMED = Cause("rows lack a query or a document", "Fill in both on every row.", fatal=True)
+NO_LIST = Cause(
+    "cells are no lists of documents", 'Write each like ["d7", "d2"], or {"d7": 2, "d2": 1}.', fatal=True
+)
+NO_GRADE = Cause(
+    f"grades of relevance are not whole numbers up to {MAX_GRADE:,}", "Use 0, 1, 2 and so on.", fatal=True
+)
+OTHER_ORDER = Cause(
+    "queries have ranks that disagree with their scores",
+    "As in trec_eval, the highest score comes first, and the ranks are ignored.",
+)
+
+
+def grades_of(label: Label) -> dict[str, int]:
+    return dict((one, 1) if isinstance(one, str) else one for one in label)
+
+
+def judged(grades: dict[str, int]) -> Ranking:
+    """The relevant documents, in the order of a perfect entry."""
+    best = sorted(grades.items(), key=lambda pair: (-pair[1], pair[0]))
+    return tuple(name if grade == 1 else (name, grade) for name, grade in best if grade > 0)
+
+
+def read_rows(pairs: Pairs, findings: Findings, is_gold: bool) -> tuple[Column[str], list[Ranking]]:
+    """The query of each row, and the label of each distinct query."""
+    table, columns = pairs.table, pairs.columns
+    queries, names = (arrays.to_column(table.array(columns[role])) for role in ("id", "document"))
+    findings.add_rows(UNNAMED, np.flatnonzero(queries.where("") | names.where("")).tolist(), table.place)
+    keys = queries.codes * len(names.values) + names.codes
+    if (np.diff(np.sort(keys)) == 0).any():
+        again = np.setdiff1d(np.arange(table.size), np.unique(keys, return_index=True)[1]).tolist()
+        findings.add_rows(REPEATED, again, lambda row: f"{table.place(row)}: {quote(names[row])}")
+    numbers: dict[str, Floats] = {
+        role: read_numbers(arrays.to_column(table.array(columns[role])), table.place, findings)
+        for role in ("score", "rank")
+        if role in columns
+    }
+    order = np.argsort(queries.codes, kind="stable") if is_gold else _order(queries, names, numbers, findings)
+    ends = list(pairwise([0, *np.bincount(queries.codes).cumsum().tolist()]))
+    listed = tuple(np.array(names.values, object)[names.codes[order]].tolist())
+    if not is_gold:
+        return queries, [listed[start:end] for start, end in ends]
+    grades = numbers.get("score", np.ones(table.size))
+    findings.add_rows(
+        NO_GRADE, np.flatnonzero((grades % 1 != 0) | (grades > MAX_GRADE)).tolist(), table.place
+    )
+    graded = list(zip(listed, map(int, grades[order].tolist()), strict=True))
+    return queries, [judged(dict(graded[start:end])) for start, end in ends]
+
+
+def _order(
+    queries: Column[str], names: Column[str], numbers: dict[str, Floats], findings: Findings
+) -> Indices:
+    """The rows by query, then best first. Of equal scores the later name comes first, as in trec_eval."""
+    if "score" not in numbers:
+        return np.lexsort([numbers.get("rank", np.arange(len(queries))), queries.codes])
+    scores = numbers["score"]
+    steps = np.diff(queries.codes)
+    order = np.arange(len(queries))
+    if not ((steps > 0) | ((steps == 0) & (np.diff(scores) < 0))).all():
+        places = np.argsort(sorted(range(len(names.values)), key=names.values.__getitem__))
+        order = np.lexsort([-places[names.codes], -scores, queries.codes])
+    if "rank" in numbers:
+        own = queries.codes[order]
+        other = np.unique(own[1:][(np.diff(own) == 0) & (np.diff(numbers["rank"][order]) < 0)])
+        findings.add_rows(OTHER_ORDER, other.tolist(), lambda query: f"query {quote(queries.values[query])}")
+    return order
+
+
+def read_cells(cells: Cells) -> Labels:
+    """A list per cell: in JSON, or with the one separator that the column uses, or else with spaces."""
+    plain = "".join(cell for cell in cells["label"].values if not cell.startswith(("[", "{")))
+    separator = next((mark for mark in "|;," if mark in plain), None)
+
+    def parse(cell: str, remarks: list[Remark]) -> Ranking:
+        try:
+            given = parse_literal(cell) if cell.startswith(("[", "{")) else cell.split(separator)
+            if isinstance(given, dict):
+                return _from_numbers(given, cells.is_gold)
+            names = [str(one).strip() for one in msgspec.convert(given, list[str | int])]
+        except (ValueError, msgspec.ValidationError):
+            remarks.append(Remark(NO_LIST, cell))
+            return ()
+        names = list(filter(None, names))
+        if len(set(names)) < len(names):
+            remarks.append(Remark(REPEATED, cell))
+        return judged(dict.fromkeys(names, 1)) if cells.is_gold else tuple(names)
+
+    return cells.findings.read(cells["label"], parse, cells.place)
+
+
+def _from_numbers(given: dict[str, Any], is_gold: bool) -> Ranking:
+    if is_gold:
+        return judged(msgspec.convert(given, dict[str, Grade], strict=False))
+    scores = msgspec.convert(given, dict[str, float])
+    return tuple(sorted(scores, key=lambda name: (scores[name], name), reverse=True))

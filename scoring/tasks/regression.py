@@ -1,0 +1,114 @@
+"""Regression: a number per item, such as a rating or the similarity of two sentences."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from scoring import ensemble_rules, item_metrics, values
+from scoring.counts import Counts, Metric
+from scoring.formats.cells import Cells
+from scoring.formats.plausibility import check_shift
+from scoring.formats.roles import Role, is_fractional, is_numeric
+from scoring.item_metrics import ItemMetric
+from scoring.items import Column, Indices, Items, Label, Labels, per_items
+from scoring.metrics import by_name, share
+from scoring.tasks.fit import LIKELY, POSSIBLE, GoldSample
+from scoring.tasks.numbers import LIMIT, NO_NUMBER, read_numbers, to_array
+from scoring.tasks.presentation import Words
+from scoring.tasks.table import LAYOUTS, TableTask
+
+NAMES = "labels score scores value rating similarity similarity_score relatedness relatedness_score intensity"
+CORRELATION: dict[str, Any] = {
+    "bounds": (-1, 1),
+    "undefined": "all predictions, or all gold values, are equal",
+}
+ERROR: dict[str, Any] = {"bounds": (0, math.inf), "lower_is_better": True}
+MANY_VALUES = 200
+
+_array = per_items(to_array)
+
+
+class Regression(TableTask):
+    name = "regression"
+    title = "Regression"
+    entry_format = "The inputs file with a `label` column of numbers, as the sample entry shows. " + LAYOUTS
+    roles = (Role("label", NAMES, is_number=True),)
+    label_type, has_facts = float, False
+    metrics = by_name(
+        Metric(
+            "pearson",
+            "Pearson",
+            "The linear correlation of the predictions with the gold.",
+            "moments",
+            values.pearson,
+            **CORRELATION,
+        ),
+        ItemMetric(
+            "spearman",
+            "Spearman",
+            "The correlation of the ranks of the predictions with those of the gold.",
+            "pairs",
+            item_metrics.spearman,
+            **CORRELATION,
+        ),
+        Metric("rmse", "RMSE", "The root of the mean squared error.", "squares", values.root_mean, **ERROR),
+        Metric("mae", "MAE", "The mean absolute error.", "errors", share, **ERROR),
+    )
+    ensemble_rules = {"mean": ensemble_rules.mean, "median": ensemble_rules.median}
+    words = Words(label="value", labels="values")
+    empty_cell = "0"
+    sample_answer = {"label": 0.5}
+    baseline = "scoring.baselines.vectors:predict_numbers"
+    _range = (0.0, 0.0)
+
+    @classmethod
+    def fit(cls, gold: GoldSample) -> float:
+        for name, cells in gold.labels(cls.roles).items():
+            if is_numeric(cells):
+                is_named = Role("score", NAMES.removeprefix("labels")).is_called(name)
+                is_measure = is_named or is_fractional(cells) or len(set(cells)) > MANY_VALUES
+                return LIKELY if is_measure else POSSIBLE
+        return 0
+
+    def labels(self, cells: Cells) -> Labels:
+        distinct, codes = np.unique(
+            read_numbers(cells["label"], cells.place, cells.findings), return_inverse=True
+        )
+        return Column(codes, distinct.tolist())
+
+    def validate_label(self, label: Label) -> str | None:
+        return None if abs(label) < LIMIT else NO_NUMBER.text
+
+    def adapt(self, gold: Labels) -> None:
+        super().adapt(gold)
+        self._range = (min(gold.values), max(gold.values))
+
+    def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
+        """An item without an answer gets the end of the gold's range that is farther from its value."""
+        wanted, given = _array(gold), _array(predicted)
+        low, high = self._range
+        given = np.where(np.isnan(given), np.where(2 * wanted > low + high, low, high), given)
+        return Counts(
+            {
+                "moments": values.moments(wanted, given),
+                "pairs": item_metrics.pairs(wanted, given),
+                "squares": values.means((wanted - given) ** 2),
+                "errors": values.means(np.abs(wanted - given)),
+            }
+        )
+
+    def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
+        """Numbers are seldom equal, so it compares on which side of their mean they lie."""
+        shown = slice(None) if rows is None else rows
+        wanted, given = (
+            Column((side > np.nanmean(np.r_[side[shown], 0])).astype(np.intp), [False, True])
+            for side in (_array(gold), _array(predicted))
+        )
+        check_shift(name, wanted, given, rows)
+
+    def own_analyses(self) -> Sequence[Any]:
+        from scoring.analyses.predictions import SCATTER
+
+        return [SCATTER]

@@ -1,0 +1,116 @@
+"""Files with a row per query and document: TREC's qrels and runs, and tables and JSON that say the same."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc  # type: ignore[import-untyped]
+
+from scoring.files import File
+from scoring.findings import input_error, quote
+from scoring.formats import arrays
+from scoring.formats.archives import unpack
+from scoring.formats.grids import Header
+from scoring.formats.headings import meaning
+from scoring.formats.json import parse_json
+from scoring.formats.limits import check_cells, check_lines, check_rows
+from scoring.formats.tables import Table, from_records, read_table
+from scoring.formats.text import decode
+
+QRELS = ("query_id", "iteration", "doc_id", "relevance")
+RUN = ("query_id", "iteration", "doc_id", "rank", "score", "tag")
+FIRST_LINE = re.compile(
+    rb"[^\s,;]+[ \t]+(?:[Qq]0|\d+)[ \t]+\S+[ \t]+-?\d+(?:([ \t]+\S+[ \t]+\S+)|\.0)?[ \t]*(?:[\r\n]|$)"
+)
+NESTED = re.compile(rb'\{\s*"[^"]*"\s*:\s*\{\s*"[^"]*"\s*:\s*-?\d')
+USUAL_NAMES = {
+    "id": "query_id qid q_id question_id topic_id topic id",
+    "text": "query question query_text",
+    "document": "doc_id docid docno document_id corpus_id pid passage_id candidate_id document doc",
+    "rank": "rank position",
+    "score": "score relevance rel grade similarity label",
+}
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """A table with a row per query and document, and the column of each key of `USUAL_NAMES` that it has."""
+
+    table: Table
+    columns: dict[str, int]
+
+
+def read_pairs(file: File, named: Mapping[str, str]) -> Pairs | None:
+    """None for any other file, such as a table with a list per query."""
+    members = unpack(file)
+    data = members[0].data if len(members) == 1 else b""
+    start = data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if line := FIRST_LINE.match(start):
+        table = _read_trec(File(file.name, data), RUN if line[1] else QRELS)
+    elif NESTED.match(start) and not _is_heading(start.split(b'"')[1].decode(errors="replace")):
+        table = _read_nested(File(file.name, data))
+    else:
+        table = read_table(file, Header(_is_heading))
+    return _find_columns(table, named)
+
+
+def _is_heading(cell: str) -> bool:
+    return any(meaning(cell).plain in names.split() for names in USUAL_NAMES.values())
+
+
+def _read_trec(file: File, names: tuple[str, ...]) -> Table:
+    text = decode(file)
+    check_lines(file.name, text)
+    check_cells(file.name, text.count(" ") + text.count("\t"))
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    every = pc.ascii_trim_whitespace(pc.split_pattern(arrays.from_texts([text]), "\n").values)
+    lines = np.flatnonzero(arrays.filled(every))
+    fields = pc.ascii_split_whitespace(arrays.take(every, lines))
+    words, widths = fields.values, np.diff(np.from_dlpack(fields.offsets))
+    if len(odd := np.flatnonzero(widths != len(names))):
+        cause = f"has lines without the {len(names)} fields of a TREC file"
+        hint = f"Give each line: {', '.join(names)}. No field may hold a space."
+        raise input_error(file.name, cause, hint, *(f"line {lines[row] + 1}" for row in odd[:3]))
+    columns = [arrays.take(words, np.arange(at, len(words), len(names))) for at in range(len(names))]
+    return Table(file.name, names, len(lines), columns, lambda row: f"line {lines[row] + 1}")
+
+
+def _read_nested(file: File) -> Table:
+    """{query: {document: number}}, as pytrec_eval and ranx have it."""
+    hint = 'Write {"query": {"document": 0.9}}.'
+    queries = parse_json(file.name, decode(file), dict[str, dict[str, float]], hint)
+    check_rows(file.name, sum(map(len, queries.values())))
+    records = [
+        {"query_id": query, "doc_id": document, "score": score}
+        for query, scores in queries.items()
+        for document, score in scores.items()
+    ]
+    return from_records(file.name, records, lambda row: f"query {quote(records[row]['query_id'])}")
+
+
+def _find_columns(table: Table, named: Mapping[str, str]) -> Pairs | None:
+    columns = {role: table.find(name) for role, name in named.items() if role in USUAL_NAMES}
+    rivals: list[int] = []
+    for role, names in USUAL_NAMES.items():
+        found = [
+            at
+            for name in names.split()
+            for at, own in enumerate(table.names)
+            if meaning(own).plain == name or (name == "score" and meaning(own).is_side_only)
+            if at not in table.nested and at not in columns.values()
+        ]
+        if role not in columns and found:
+            columns[role] = found[0]
+            rivals = found[1:] if role == "score" else rivals
+    if "id" not in columns and "text" in columns:
+        columns["id"] = columns.pop("text")
+    if not {"id", "document"} <= set(columns):
+        return None
+    if not columns.keys() & {"rank", "score"} and len(table.array(columns["id"]).unique()) == table.size:
+        return None
+    if rivals:
+        titles = ", ".join(map(table.title, [columns["score"], *rivals]))
+        hint = "Keep only the one that is meant, or choose it as the column for score."
+        raise input_error(table.file, f"has several columns that could hold the score: {titles}", hint)
+    return Pairs(table, columns)
