@@ -4,7 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError
 
-from leaderboard.api import analyses, challenges, entries, runs, teams
+from leaderboard.api import analyses, challenges, entries, runs, scorers, teams
 from leaderboard.api.auth import anyone
 from leaderboard.middleware import refused
 from leaderboard.services.errors import UserError
@@ -22,6 +22,7 @@ api.add_router("", teams.router)
 api.add_router("", entries.router)
 api.add_router("", runs.router)
 api.add_router("", analyses.router)
+api.add_router("/scorer", scorers.router)
 for kind in (UserError, InputError):
     api.add_exception_handler(kind, refused)  # type: ignore[arg-type]
 
@@ -29,6 +30,8 @@ for kind in (UserError, InputError):
 @api.exception_handler(AuthenticationError)
 def unauthorized(request: HttpRequest, error: Exception) -> HttpResponse:
     detail = "This needs a valid token, sent as “Authorization: Bearer TOKEN”. Make one on your team's page."
+    if request.path.startswith("/api/v1/scorer/"):
+        detail = "This needs a scorer's token that is not revoked. Make one in the panel, under Scorers."
     return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
 
 

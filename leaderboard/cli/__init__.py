@@ -14,6 +14,7 @@ from leaderboard.cli import (
     production,
     report,
     score,
+    scorer,
     serve,
     submit,
 )
@@ -26,7 +27,20 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (serve, manage, backup, production, submit, live, score, compare, ensemble, baseline, report):
+for module in (
+    serve,
+    manage,
+    backup,
+    production,
+    scorer,
+    submit,
+    live,
+    score,
+    compare,
+    ensemble,
+    baseline,
+    report,
+):
     app.add_typer(module.commands)
 
 

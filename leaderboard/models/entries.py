@@ -102,6 +102,8 @@ class Result(models.Model):
     # Both are keyed by part.
     metrics = models.JSONField(default=dict)
     breakdowns = models.JSONField(default=dict)
+    # By part, metric and group. A group that the entry leaves out is absent.
+    groups = models.JSONField(default=dict)
     counts = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
     # A hash of the predictions, the same however the file was saved.
     predictions = models.CharField(max_length=64, blank=True, db_index=True)
@@ -113,3 +115,21 @@ class Result(models.Model):
 
     def __str__(self) -> str:
         return f"{self.entry} against {self.gold}"
+
+
+class OutsideValues(models.Model):
+    """What the organizer's scorer, or raters, gave one entry. They become part of its results."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="outside_values")
+    # The version that they were given for. Later ones may use them too: see `Gold.sources`.
+    gold = models.ForeignKey(Gold, models.CASCADE, related_name="outside_values")
+    source = models.CharField(max_length=10)
+    # A `scoring.outside.values.Values`, under the ids of the gold file.
+    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+
+    class Meta:
+        verbose_name_plural = "outside values"
+        constraints = [models.UniqueConstraint("entry", "gold", "source", name="one_set_of_values")]
+
+    def __str__(self) -> str:
+        return f"{self.entry}, from the {self.source}"

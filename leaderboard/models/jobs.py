@@ -4,6 +4,7 @@ from django.utils import timezone
 from leaderboard.models.challenges import Challenge
 from leaderboard.models.files import StoredFile
 from leaderboard.models.names import random_id_field
+from leaderboard.models.tracks import Track
 
 
 class Job(models.Model):
@@ -54,3 +55,36 @@ class Job(models.Model):
     @property
     def pending(self) -> bool:
         return self.state in (Job.State.WAITING, Job.State.RUNNING)
+
+
+class ScorerToken(models.Model):
+    """The key of an organizer's scorer, to one challenge's entries and gold. Only its hash is stored."""
+
+    public_id = random_id_field()
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="scorer_tokens")
+    name = models.CharField(max_length=80)
+    sha256 = models.CharField(max_length=64, unique=True, editable=False)
+    created = models.DateTimeField(default=timezone.now)
+    revoked = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ScorerCall(models.Model):
+    """When a token last asked for a track's work, and from where."""
+
+    token = models.ForeignKey(ScorerToken, models.CASCADE, related_name="calls")
+    track = models.ForeignKey(Track, models.CASCADE, related_name="scorer_calls")
+    address = models.CharField(max_length=50)
+    last = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-last"]
+        constraints = [models.UniqueConstraint("token", "track", name="one_call_per_token_and_track")]
+
+    def __str__(self) -> str:
+        return f"{self.token} for {self.track}"

@@ -33,6 +33,9 @@ def is_too_fast(request: HttpRequest) -> bool:
     # A live run answers as fast as it can, and each of its turns takes only one answer.
     if request.path.startswith("/api/v1/runs/") and request.path.endswith("/answers"):
         return False
+    # An organizer's scorer works as fast as it can too. Without its token, nothing there is changed.
+    if request.path.startswith("/api/v1/scorer/"):
+        return False
     address = ip_address(request.META["REMOTE_ADDR"])
     # One IPv6 connection commonly has a /64 to choose from.
     network = ip_network((address, min(64, address.max_prefixlen)), strict=False)

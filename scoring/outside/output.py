@@ -46,6 +46,13 @@ def read_output(written: Iterable[File], declared: Sequence[Declared]) -> Values
     return values
 
 
+def list_names(written: Iterable[File]) -> list[str]:
+    """Of all the metrics that a program wrote."""
+    files = {file.name: file for file in written}
+    seen = _read_items(files["items.csv"], ())[1] if "items.csv" in files else ()
+    return list(dict.fromkeys([*sorted(seen), *_read_totals(files)]))
+
+
 def _check_scores(scores: Mapping[str, float], declared: Sequence[Declared]) -> None:
     for each in declared:
         score = _number(scores.get(each.name), each.name, "Σ value ÷ Σ weight")

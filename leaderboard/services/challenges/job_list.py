@@ -12,7 +12,8 @@ from leaderboard.services.entries import submission
 from leaderboard.services.errors import Conflict
 from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.handlers import HANDLERS
-from leaderboard.services.jobs.kinds import CheckFile, Queue, ScoreEntry
+from leaderboard.services.jobs.kinds import CheckFile, Queue, RunScorer, ScoreEntry
+from leaderboard.services.results import evaluation
 
 
 def failed(challenge: Challenge) -> QuerySet[Job]:
@@ -69,8 +70,22 @@ def retry(challenge: Challenge, job: Job, by: User | None) -> None:
         # Queued at once, so that publishing waits for it.
         Entry.objects.filter(pk=submission.for_change(entry).pk).update(status=Entry.Status.QUEUED)
         what = f"scoring the entry “{entry}” of {entry.team}"
-    queue.retry(job)
+    if job.kind == RunScorer.kind:
+        _retry_scorer(job)
+    else:
+        queue.retry(job)
     audit.record(challenge, by, f"Retried {what}")
+
+
+def _retry_scorer(job: Job) -> None:
+    """The site asks the scorer anew, since the program or the gold may have changed."""
+    entry = Entry.objects.filter(pk=job.arguments["entry_id"]).first()
+    if entry is None:
+        raise Conflict("This job's entry is deleted.")
+    if entry.status == Entry.Status.FAILED:
+        Entry.objects.filter(pk=submission.for_change(entry).pk).update(status=Entry.Status.QUEUED)
+    Job.objects.filter(pk=job.pk).update(state=Job.State.CANCELLED)
+    evaluation.resume(entry.pk, job.arguments["gold_id"])
 
 
 @transaction.atomic

@@ -1,25 +1,19 @@
 """Checking and scoring entries, in workers."""
 
-import hashlib
-from functools import lru_cache
-
-import numpy as np
 from django.db.models import Max, Q
 
-from leaderboard.models import Board, Challenge, Entry, Gold, Result, StoredFile
+from leaderboard.models import Board, Challenge, Entry, Gold, Job, Result
 from leaderboard.services import boards, mail
 from leaderboard.services.access.visibility import BoardAccess, Viewer
-from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
-from leaderboard.services.jobs.handlers import handles
-from leaderboard.services.jobs.kinds import RescoreEntry, ScoreEntry
+from leaderboard.services.jobs.handlers import handles, register_failure
+from leaderboard.services.jobs.kinds import RescoreEntry, RunScorer, ScoreEntry
 from leaderboard.services.jobs.worker import Claim
-from leaderboard.services.results import publishing, rescoring
+from leaderboard.services.outside import requests, stored
+from leaderboard.services.results import entry_result, publishing, rescoring
+from leaderboard.services.results.entry_result import ScorerNeeded
 from leaderboard.services.results.metrics import get_ranking_metric
-from scoring.counts_io import dump_counts
-from scoring.files import File
-from scoring.items import Labels
-from scoring.problems import InputError
+from scoring.outside.metrics import SCORER
 
 FAILURE = (
     "The site could not score this entry. It costs no quota, and the organizers can see why and try again."
@@ -55,27 +49,60 @@ def score(claim: Claim, spec: ScoreEntry) -> None:
     entry_id = spec.entry_id
     Entry.objects.filter(pk=entry_id, status__in=UNSCORED).update(status=Entry.Status.SCORING)
     entry = _entry(entry_id)
-    result = _evaluate(entry, entry.board.current)
+    gold = entry.board.current
+    found = entry_result.compute(entry, gold)
     with claim.finishing():
         entry = _entry(entry_id)
-        result = _save(result)
-        if result.gold_id != entry.board.gold_id:
-            enqueue(entry)  # It was moved to another track meanwhile.
-        elif entry.waiting:
+        result = _save(found) if isinstance(found, Result) else None
+        if gold.pk != entry.board.gold_id:
+            enqueue(entry)  # It was moved to another track meanwhile, or the gold was switched.
+        elif entry.waiting and result:
             _announce(entry, result)
+        elif entry.waiting and isinstance(found, ScorerNeeded):
+            Entry.objects.filter(pk=entry_id).update(status=Entry.Status.QUEUED)
+            requests.add(entry, gold, found.items, after_failure=True)
         finish_pending(entry.board.challenge)
 
 
 @handles(RescoreEntry)
 def rescore(claim: Claim, spec: RescoreEntry) -> None:
     entry = _entry(spec.entry_id)
-    result = _evaluate(entry, Gold.objects.get(pk=spec.gold_id))
+    gold = Gold.objects.get(pk=spec.gold_id)
+    found = entry_result.compute(entry, gold)
     with claim.finishing():
-        _save(result)
+        if isinstance(found, ScorerNeeded):
+            requests.add(entry, gold, found.items, after_failure=False)
+        else:
+            _save(found)
+            rescoring.switch_if_unchanged(gold)
         finish_pending(entry.board.challenge)
 
 
+def resume(entry_id: int, holder_id: int) -> None:
+    """Go on with the results that waited for the scorer's values. The caller holds the lock."""
+    entry = _entry(entry_id)
+    if entry.status in UNSCORED:
+        enqueue(entry)
+        return
+    for gold in entry.board.golds.all():
+        if stored.get_holder(gold, SCORER) == holder_id:
+            rescoring.rescore(gold, rescoring.missing(gold).filter(pk=entry_id))
+
+
+def _mark_scorer_failed(spec: RunScorer) -> None:
+    board = boards.with_related().filter(entries=spec.entry_id).first()
+    if board and stored.get_holder(board.current, SCORER) == spec.gold_id:
+        _mark_failed(ScoreEntry(spec.entry_id))
+
+
+register_failure(RunScorer, _mark_scorer_failed)
+
+
 def failure(entry: Entry) -> str:
+    job = requests.find_latest(entry, entry.board.current)
+    if job and job.state == Job.State.FAILED:
+        cost = "Its answers are kept" if entry.live else "This costs no quota"
+        return f"{job.error.splitlines()[0]} {cost}, and the organizers can see why and try again."
     return LIVE_FAILURE if entry.live else FAILURE
 
 
@@ -87,47 +114,6 @@ def finish_pending(challenge: Challenge) -> None:
     for board in boards.for_challenge(challenge).filter(next_gold__isnull=False):
         rescoring.switch_if_ready(board)
     publishing.publish_if_ready(challenge)
-
-
-def _evaluate(entry: Entry, gold: Gold) -> Result:
-    open_gold = loading.open_gold(gold)
-    result = Result(entry=entry, gold=gold, scorer=rescoring.SCORER)
-    try:
-        read = open_gold.read(entry)
-    except InputError as error:
-        result.errors = [str(problem) for problem in error.problems]
-        return result
-    counts = open_gold.whole.count(read.labels)
-    summaries = {}
-    for name, part in open_gold.parts.items():
-        if id(part) not in summaries:
-            kept = counts.take(part.rows)
-            # As lists, because a JSON column may reorder the keys of an object.
-            tables = [
-                {"name": title, "columns": list(rows[0]), "rows": [list(row.values()) for row in rows]}
-                for title, rows in part.test_set.breakdowns(kept).items()
-                if rows
-            ]
-            summaries[id(part)] = part.test_set.metrics(kept), tables
-        result.metrics[name], result.breakdowns[name] = summaries[id(part)]
-    result.warnings = [str(warning) for warning in read.warnings]
-    result.remarks = list(read.notes)
-    result.counts = StoredFile.write(File("counts", dump_counts(counts)))
-    result.predictions = _digest(read.labels)
-    result.equals_gold = result.predictions == _gold_digest(open_gold)
-    return result
-
-
-@lru_cache(maxsize=4)
-def _gold_digest(gold: loading.OpenGold) -> str:
-    return _digest(gold.whole.gold)
-
-
-def _digest(labels: Labels) -> str:
-    each = b"".join(
-        hashlib.blake2b(repr(sorted(label)).encode(), digest_size=8).digest() for label in labels.values
-    )
-    return hashlib.sha256(np.frombuffer(each, dtype=np.uint64)[labels.codes].tobytes()).hexdigest()
 
 
 def _save(result: Result) -> Result:

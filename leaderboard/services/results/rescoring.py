@@ -14,9 +14,11 @@ from leaderboard.services.errors import Conflict
 from leaderboard.services.gold import loading
 from leaderboard.services.gold.splits import Layout
 from leaderboard.services.jobs import queue
-from leaderboard.services.jobs.kinds import RescoreEntry
+from leaderboard.services.jobs.kinds import RescoreEntry, ScoreEntry
+from leaderboard.services.outside import requests, stored
 from leaderboard.services.results import final_entries
 from leaderboard.services.results.metrics import get_ranking_metric
+from scoring.outside import metrics as sources
 from scoring.ranking import ranks
 
 # Raised whenever a change to the library alters a score.
@@ -115,12 +117,30 @@ def switch(gold: Gold, by: User | None) -> None:
     switch_if_ready(board)
 
 
+def switch_if_unchanged(gold: Gold) -> None:
+    """A new program that changes no score needs no preview. The caller holds the lock."""
+    board = boards.reload(gold.board)
+    is_new_program = gold.file_id == board.current.file_id and gold.program not in ("", board.current.program)
+    if not is_new_program or board.phase.published or board.next_gold_id or missing(gold).exists():
+        return
+    results = _results(gold).filter(entry__in=_once_scored(board))
+    scores = results.values_list("metrics", "entry__result__metrics")
+    if gold == board.golds.first() and all(new == old for new, old in scores):
+        board.next_gold = gold
+        switch_if_ready(board)
+
+
 def switch_if_ready(board: Board) -> None:
     """Make the switch that a board is waiting for, if it can be made now. The caller holds the lock."""
     gold = board.next_gold
     unscored = board.entries.filter(status__in=[Entry.Status.QUEUED, Entry.Status.SCORING])
-    if gold is None or unscored.exists() or missing(gold).exists():
+    # The program that an entry waits for may be the one that the new version replaces.
+    if gold is None or (unscored.exists() and not stored.has_scorer(board.current)) or missing(gold).exists():
         return
+    for entry in unscored:
+        if stored.get_holder(gold, sources.SCORER) != stored.get_holder(board.current, sources.SCORER):
+            requests.cancel(entry, board.current)
+        queue.enqueue(ScoreEntry(entry.pk), entry.pk, board.challenge, team_id=entry.team_id)
     for result in _results(gold).filter(entry__in=_once_scored(board)).only("entry", "errors"):
         if result.errors and result.entry.status == Entry.Status.SCORED and not result.entry.withdrawn:
             _tell_team(result.entry, result.errors)

@@ -1,0 +1,62 @@
+"""A new program or new ratings make a new version of a board's gold, which is previewed like any other."""
+
+from copy import copy
+
+from django.db.models import Max
+from django.utils import timezone
+
+from leaderboard.models import Gold, Phase, Track
+from leaderboard.models.tracks import ScoringOptions
+from leaderboard.services.gold import loading
+from leaderboard.services.outside.stored import get_holder
+from scoring.files import File
+from scoring.outside.metrics import SCORER, SOURCES, from_source
+
+NO_GOLD = "kept-by-the-organizers.txt"
+
+
+def make_stand_in(track: Track, phase: Phase, phases: list[Phase]) -> File:
+    """For gold that stays off the site. A post-challenge phase is taken to score the last test's items."""
+    tests = [each for each in phases if each.kind == Phase.Kind.TEST]
+    if phase.kind == Phase.Kind.POST and tests:
+        phase = max(tests, key=lambda each: each.opens)
+    return File(NO_GOLD, f"The organizers keep the gold of {track.slug} in {phase.slug}.\n".encode())
+
+
+def is_off_site(gold: Gold) -> bool:
+    return gold.file.name == NO_GOLD
+
+
+def derive(base: Gold, source: str, note: str, *, program: str = "") -> Gold:
+    """A copy that awaits new values from one source, and keeps the others'. The caller holds the lock."""
+    gold = copy(base)
+    gold.pk, gold.note, gold.created = None, note, timezone.now()
+    gold.number = base.board.golds.aggregate(last=Max("number"))["last"] + 1
+    gold.sources = {each: get_holder(base, each) for each in SOURCES if each != source}
+    if source == SCORER:
+        gold.program = program
+    gold.items = None
+    gold.save(force_insert=True)
+    if base.items_id:
+        describe(gold)
+    return gold
+
+
+def describe(gold: Gold) -> None:
+    """Save it, with the sizes and metrics that its items now give."""
+    opened = loading.open_gold(gold)
+    gold.sizes = opened.get_sizes(gold.board.track.block)
+    gold.metrics = [[metric.name, metric.title] for metric in opened.whole.task.metrics.values()]
+    gold.save(update_fields=["items", "layout", "sizes", "metrics"])
+
+
+def inherit(gold: Gold, earlier: Gold) -> None:
+    """An upload, or new settings, keep the ratings. They keep the scorer's values where those still hold."""
+    gold.sources = {source: get_holder(earlier, source) for source in SOURCES}
+    names = [field.attname for field in ScoringOptions._meta.fields if field.name != "outside_metrics"]
+    wanted, given = ({m.name for m in from_source(each.outside_metrics, SCORER)} for each in (gold, earlier))
+    is_same = all(getattr(gold, name) == getattr(earlier, name) for name in names)
+    if is_same and gold.file.sha256 == earlier.file.sha256 and wanted <= given:
+        gold.program = earlier.program
+    else:
+        del gold.sources[SCORER]
