@@ -16,6 +16,9 @@ from scoring.scales import Scale
 
 Floats = NDArray[np.float64]
 
+LEFT_OUT = ":left-out"
+"""The tally whose keys are the groups that an entry leaves out. Most entries have none."""
+
 
 def membership(groups: NDArray[np.integer], size: int) -> sparse.csc_array:
     """Shaped (groups, rows). Multiplying by it sums the rows of each group."""
@@ -100,6 +103,11 @@ class Counts:
 
     tallies: Mapping[str, Tally]
 
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        """The groups that the entry does not have. With any, it has no score on the whole."""
+        return self.tallies[LEFT_OUT].keys if LEFT_OUT in self.tallies else ()
+
     def take(self, rows: Indices) -> "Counts":
         return Counts({name: tally.take(rows) for name, tally in self.tallies.items()})
 
@@ -162,7 +170,11 @@ class Metric:
         return tally if self.per_key else tally.pooled()
 
     def score(self, counts: Counts) -> float | None:
-        return defined(float(self(counts.joined(self.tally, *self.extra_tallies).total())))
+        return None if counts.left_out else defined(self.score_items(counts))
+
+    def score_items(self, counts: Counts) -> float:
+        """Over all rows, whether or not the entry has them. NaN if it is undefined."""
+        return float(self(counts.joined(self.tally, *self.extra_tallies).total()))
 
     def scores_by_group(self, counts: Counts, groups: Column[str]) -> Floats:
         """A score for each of `groups.values`, with NaN where a group has none, even 0 of 0."""

@@ -15,7 +15,6 @@ from scipy.special import xlogy
 from scoring.counts import Counts, Floats, Metric, Tally, membership, rows_by_group
 from scoring.items import Column, Mask
 from scoring.metrics import ratio
-from scoring.ranking import defined
 from scoring.values import columns
 
 Weighted = Callable[[NDArray], Floats]
@@ -39,8 +38,8 @@ class ItemMetric(Metric):
     def tally_of(self, counts: Counts) -> Tally:
         return counts.joined(self.tally, *self.extra_tallies)
 
-    def score(self, counts: Counts) -> float | None:
-        return defined(float(self.settle(self._score(self.tally_of(counts).dense()))))
+    def score_items(self, counts: Counts) -> float:
+        return float(self.settle(self._score(self.tally_of(counts).dense())))
 
     def scores_by_group(self, counts: Counts, groups: Column[str]) -> Floats:
         values = self.tally_of(counts).dense()

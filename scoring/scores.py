@@ -61,11 +61,14 @@ class Score:
     entry: Entry
     metrics: dict[str, float]
     breakdowns: dict[str, list[Row]]
+    groups: dict[str, dict[str, float | None]]
+    """By group and metric, for the groups that the entry has."""
 
     def to_json(self) -> dict[str, Any]:
         return {
             "entry": self.entry.name,
             "metrics": self.metrics,
+            **({"groups": self.groups} if self.groups else {}),
             "breakdowns": self.breakdowns,
             "warnings": list(map(str, self.entry.warnings)),
             "notes": list(self.entry.notes),
@@ -82,6 +85,14 @@ class Scores(list[Score]):
 
         names = pd.Index([score.entry.name for score in self], name="entry")
         return pd.DataFrame([score.metrics for score in self], index=names)
+
+    def groups(self) -> "pd.DataFrame":
+        """A row per entry and group, and a column per metric."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            [{"entry": s.entry.name, "group": name, **row} for s in self for name, row in s.groups.items()]
+        )
 
     def breakdown(self, name: str) -> "pd.DataFrame":
         """A row per entry and intent, slot or topic."""
@@ -100,7 +111,7 @@ def score(test_set: TestSet, entries: Entries, rows: Indices | None = None) -> S
         breakdowns = test_set.breakdowns(counts)
         if test_set.task.options.ontology is None:
             entry = replace(entry, warnings=(*entry.warnings, *foreign_names(entry.name, breakdowns)))
-        scores.append(Score(entry, test_set.metrics(counts), breakdowns))
+        scores.append(Score(entry, test_set.metrics(counts), breakdowns, test_set.group_metrics(counts)))
     return scores
 
 

@@ -3,23 +3,27 @@
 import gc
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from scoring.blocks import ID_PREFIX, find_blocks, propose_blocks
 from scoring.breakdowns import Row
-from scoring.counts import Counts
+from scoring.counts import Counts, rows_by_group
+from scoring.entry_reading import read_entry
 from scoring.files import File
 from scoring.findings import input_error, quote
 from scoring.formats import facts, gold_facts
-from scoring.formats.archives import unpack
 from scoring.formats.declaration import Declaration
 from scoring.formats.json import parse_json
+from scoring.gold_reading import read_gold, read_inputs, read_test_set
+from scoring.group_files import zip_groups
+from scoring.group_means import score_groups, with_groups, with_means
+from scoring.groups import split_items
 from scoring.items import MISSING, Column, Indices, Items, Label, Labels, answered, occurrences
 from scoring.outside.metrics import make_metrics
 from scoring.problems import InputError, Note, Objection, Problem
@@ -74,23 +78,19 @@ class TestSet:
 
     @classmethod
     def load(cls, task_name: str, gold: File, options: Options = DEFAULTS) -> "TestSet":
-        task = task_class(task_name)(options)
         with _collector_paused():
-            items, labels, problems = _read_gold(task, gold)
-        if not len(items):
-            raise input_error(gold.name, "has no items to score", "Check that it is the gold of this task.")
+            task, (items, labels, problems) = read_test_set(task_class(task_name)(options), gold, read_gold)
         task.adapt(labels)
         task.metrics = {**task.metrics, **make_metrics(options.outside_metrics, task.metrics)}
+        if "group" in items.attributes:
+            task.metrics = with_means(task.metrics)
         return cls(task, items, labels, *_sort_out(problems))
 
     @classmethod
     def unlabelled(cls, task_name: str, inputs: File, options: Options = DEFAULTS) -> "TestSet":
         """From the public inputs alone. It reads and checks entries, but cannot score them."""
-        task = task_class(task_name)(options)
-        items = task.read_inputs(inputs)
-        if not len(items):
-            raise input_error(inputs.name, "has no items", "Use the inputs file as it was handed out.")
-        return cls(task, items, Column.of([MISSING] * len(items)))
+        task, (items, labels, _) = read_test_set(task_class(task_name)(options), inputs, read_inputs)
+        return cls(task, items, labels)
 
     def take(self, rows: Indices) -> "TestSet":
         """A part, or another order. Warnings are left behind, since they quote other rows' labels."""
@@ -100,7 +100,15 @@ class TestSet:
     def renamed(self, ids: Sequence[str]) -> "TestSet":
         if len(ids) != len(self.items) or len(set(ids)) != len(ids):
             raise ValueError("Each item needs an id of its own.")
-        return replace(self, items=replace(self.items, ids=list(ids)), _fingerprints=self.fingerprints)
+        attributes = dict(self.items.attributes)
+        prefixes = find_blocks(self.items, ID_PREFIX)
+        if prefixes and len(self.groups or [""]) < len(prefixes.values) < len(ids):
+            attributes[ID_PREFIX] = prefixes
+        return replace(
+            self,
+            items=replace(self.items, ids=list(ids), attributes=attributes),
+            _fingerprints=self.fingerprints,
+        )
 
     @_collector_paused()
     def read(self, file: File, columns: Mapping[str, str] | None = None, accepted: bool = False) -> Entry:
@@ -108,14 +116,11 @@ class TestSet:
 
         `columns` is this entry's own choice of column by role. `accepted` is as in `Options`.
         """
-        task, options = copy(self.task), self.task.options
-        chosen = {**options.entry_columns, **(columns or {})}
-        task.options = replace(options, entry_columns=chosen, accepted=accepted)
-        plain, kind = _opened(file), self.task.label_type
-        for key in (facts.label_key(kind), gold_facts.gold_key(kind)):
-            if facts.holds_facts(plain, key):
-                return replace(self._read_labels(plain, self.task.options.partial, key), sha256=file.sha256)
-        labels, problems = task.read_entry(plain, self.items)
+        options = self.task.options
+        options = replace(
+            options, entry_columns={**options.entry_columns, **(columns or {})}, accepted=accepted
+        )
+        labels, problems = read_entry(self.task, self.items, file, options)
         objections = tuple(problem for problem in problems if isinstance(problem, Objection))
         return Entry(file.name, file.sha256, labels, *_sort_out(problems), objections)
 
@@ -123,8 +128,36 @@ class TestSet:
         """Refuse an entry for what only the gold shows, going by the labels of `rows` or of all items."""
         if entry.objections:
             raise InputError(*entry.objections)
-        if self.gold[0] is not MISSING:
+        if self.gold[0] is MISSING:
+            return
+        if not self.task.group_tasks:
             self.task.verify(entry.name, self.gold, entry.labels, rows)
+            return
+        left_out = self.find_left_out(entry.labels)
+        for name, (own, gold) in self._group_gold.items():
+            if name not in left_out:
+                shown = None if rows is None else np.flatnonzero(np.isin(own, rows, kind="table"))
+                self.task.group_tasks[name].verify(
+                    f"{entry.name} ({name})", gold, entry.labels.take(own), shown
+                )
+
+    @cached_property
+    def _group_gold(self) -> dict[str, tuple[Indices, Labels]]:
+        return {
+            name: (group.rows, self.gold.take(group.rows)) for name, group in split_items(self.items).items()
+        }
+
+    @property
+    def groups(self) -> list[str]:
+        return sorted(self.items.attributes["group"].values) if "group" in self.items.attributes else []
+
+    def find_left_out(self, labels: Labels) -> list[str]:
+        """The groups that an entry does not enter, as it may where the gold is a file per group."""
+        if not self.task.group_tasks:
+            return []
+        groups = self.items.attributes["group"]
+        answers = np.bincount(groups.codes, answered(labels), len(groups.values))
+        return [name for name, count in zip(groups.values, answers, strict=True) if not count]
 
     @property
     def declaration(self) -> Declaration | None:
@@ -132,11 +165,8 @@ class TestSet:
 
     def read_run(self, file: File) -> Entry:
         """The `record`s of a live run, which may have ended early."""
-        return self._read_labels(file, True, facts.label_key(self.task.label_type))
-
-    def _read_labels(self, file: File, partial: bool, key: str) -> Entry:
         flaw, kind = self.task.validate_label, self.task.label_type
-        labels, problems = facts.read_facts(file, self.items, flaw, partial, key, kind)
+        labels, problems = facts.read_facts(file, self.items, flaw, True, facts.label_key(kind), kind)
         return Entry(file.name, file.sha256, labels, *_sort_out(problems))
 
     def record(self, item: str, label: Label) -> dict[str, Any]:
@@ -152,15 +182,25 @@ class TestSet:
     def count(self, labels: Labels) -> Counts:
         if len(self.gold) and self.gold[0] is MISSING:
             raise input_error("", "Entries cannot be scored against the inputs alone", "Load the gold.")
-        return self.task.count(self.items, self.gold, labels)
+        counts, groups = self.task.count(self.items, self.gold, labels), self.items.attributes.get("group")
+        return with_groups(counts, groups, self.find_left_out(labels)) if groups else counts
 
     def metrics(self, counts: Counts) -> dict[str, Any]:
         """Each a number, or None where it is undefined."""
         return {name: metric.score(counts) for name, metric in self.task.metrics.items()}
 
+    def group_metrics(self, counts: Counts) -> dict[str, dict[str, float | None]]:
+        """By group and metric, for the groups that the entry has."""
+        return score_groups(self.task.metrics, counts)
+
     def breakdowns(self, counts: Counts) -> dict[str, list[Row]]:
+        """Over the groups that the entry has."""
+        items = self.items
+        if counts.left_out:
+            rows = np.flatnonzero(~items.attributes["group"].map(counts.left_out.__contains__).where(True))
+            items, counts = items.take(rows), counts.take(rows)
         known = set(self.task.classes if self.task.options.ontology else ())
-        return {b.name: b.rows(self.items, counts, known=known) for b in self.task.breakdowns}
+        return {b.name: b.rows(items, counts, known=known) for b in self.task.breakdowns}
 
     def block_name(self, name: str | None = None) -> str:
         """The block called `name`, or the task's default."""
@@ -168,34 +208,68 @@ class TestSet:
             return next(
                 (block for block in ("block", *self.task.blocks) if block in self.items.attributes), "item"
             )
-        if name != "item" and name not in self.items.attributes:
-            choices = [
-                "item",
-                *(block for block in ("block", "segment", "session") if block in self.items.attributes),
-            ]
+        if find_blocks(self.items, name) is None:
+            usual = [block for block in ("block", "segment", "session") if block in self.items.attributes]
+            choices = dict.fromkeys(["item", *usual, *(each.name for each in propose_blocks(self.items))])
             raise input_error("", f"This test set has no block {quote(name)}", f"Use {' or '.join(choices)}.")
         return name
 
-    def blocks(self, name: str | None = None) -> Column[str]:
+    def block_title(self, name: str | None = None) -> str:
+        """What a block is, to follow "by"."""
         name = self.block_name(name)
-        if name == "item":
-            return Column(np.arange(len(self.items)), self.items.ids)
-        return self.items.attributes[name]
+        if name == ID_PREFIX:
+            return "the first part of the id"
+        if name != "block":
+            return name
+        fields = self.declaration.named("block", "session") if self.declaration else []
+        shared = "session" if "session" in self.items.attributes else "id"
+        return fields[0] if fields else f"the {shared} that groups share" if self.groups else name
+
+    def blocks(self, name: str | None = None) -> Column[str]:
+        found = find_blocks(self.items, self.block_name(name))
+        assert found is not None
+        return found
+
+    def size(self, block: str | None = None) -> dict[str, Any]:
+        """How many items and blocks it has, in all and in each group."""
+        name, title, blocks = self.block_name(block), self.block_title(block), self.blocks(block)
+        found: dict[str, Any] = {"items": len(self.items), "block": name, "blocks": len(blocks.values)}
+        if title != name:
+            found["block_title"] = title
+        if groups := self.items.attributes.get("group"):
+            found["may_leave_out"] = bool(self.task.group_tasks)
+            found["groups"] = {
+                group: {"items": len(rows), "blocks": len(np.unique(blocks.codes[rows]))}
+                for group, rows in zip(groups.values, rows_by_group(groups), strict=True)
+            }
+        return found
 
     def write(self, labels: Labels, name: str) -> File:
         return facts.write_facts(self.items, labels, name, facts.label_key(self.task.label_type))
 
     def inputs_file(self) -> File:
-        return self.task.inputs_file(self.items)
+        return self._write_groups("inputs", lambda task, items, _: task.inputs_file(items))
 
     def gold_file(self) -> File:
         """The items and their labels, which `load` reads back with this order and these ids."""
         if "session" in self.items.attributes:
             raise ValueError("A test set with sessions is handed out unchanged, so use its own gold file.")
-        return gold_facts.write_gold(self.items, self.gold, self.task.label_type)
+        return self._write_groups(
+            "gold", lambda task, items, gold: gold_facts.write_gold(items, gold, task.label_type)
+        )
 
     def sample_entry(self) -> File:
-        return self.task.sample_entry(self.items)
+        return self._write_groups("sample-entry", lambda task, items, _: task.sample_entry(items))
+
+    def _write_groups(self, stem: str, write: Callable[[Task, Items, Labels], File]) -> File:
+        """One file or, where the gold has a file per group, a zip of them."""
+        if not self.task.group_tasks:
+            return write(self.task, self.items, self.gold)
+        files = {
+            name: write(self.task.group_tasks[name], group.own, self._group_gold[name][1])
+            for name, group in split_items(self.items).items()
+        }
+        return zip_groups(stem, files)
 
     @cached_property
     def fingerprints(self) -> list[str]:
@@ -234,20 +308,6 @@ class TestSet:
                     yield Turn(session, items.ids[scored[turn]], items.inputs[scored[turn]], scored[turn])
                 else:
                     yield Turn(session, f"{session}:{turn}", inputs, None)
-
-
-def _opened(file: File) -> File:
-    """The file inside an archive of one, and any other as it is."""
-    members = unpack(file)
-    return File(file.name, members[0].data) if len(members) == 1 else file
-
-
-def _read_gold(task: Task, file: File) -> tuple[Items, Labels, list[Problem]]:
-    if not task.needs_sessions and facts.holds_facts(
-        plain := _opened(file), gold_facts.gold_key(task.label_type)
-    ):
-        return *gold_facts.read_gold(plain, task.validate_label, task.label_type), []
-    return task.read_gold(file)
 
 
 def _sort_out(problems: Sequence[Problem]) -> tuple[tuple[Problem, ...], tuple[str, ...]]:

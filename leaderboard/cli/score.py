@@ -53,6 +53,10 @@ def score(
         print_table([{"metric": name, "score": rows[0][name]} for name in list(rows[0])[1:]], title)
     else:
         print_table(rows)
+    for result in results:
+        if result.groups:
+            by_group = [{"group": name, **metrics} for name, metrics in result.groups.items()]
+            print_table(by_group, f"{result.entry.name}: By group")
     for result in results if breakdowns else ():
         for breakdown in test_set.task.breakdowns:
             if table := result.breakdowns[breakdown.name]:

@@ -1,6 +1,6 @@
 """Which differences between entries are real: intervals, paired tests and rank ranges."""
 
-from scoring.statistics.blocks import BlockSums, block_sums, mean_scale, weighted_mean
+from scoring.statistics.blocks import BlockSums, block_sums, group_sums, mean_scale, weighted_mean
 from scoring.statistics.intervals import Interval, interval
 from scoring.statistics.pairs import Histogram, PairedTest, compare_pair, compare_pairs, p_values
 from scoring.statistics.randomization import SHUFFLES
@@ -22,6 +22,7 @@ __all__ = [
     "block_sums",
     "compare_pair",
     "compare_pairs",
+    "group_sums",
     "interval",
     "mean_scale",
     "p_values",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.counts import Counts, Floats, Metric, rows_by_group
+from scoring.counts import Counts, Floats, Metric, Tally, rows_by_group
 from scoring.findings import input_error
 from scoring.group_means import GroupMean, groups_of
 from scoring.items import Column, Indices
@@ -44,6 +44,8 @@ class BlockSums:
     """What a block is, such as "session"."""
     block_names: Sequence[str]
     terms: Sequence[Term]
+    is_whole: bool = True
+    """False for an entry that leaves out groups, and so has no score."""
     resampled: dict[tuple[int, int], Resampled] = field(default_factory=dict, repr=False)
     """By (resamples, seed). They are the same against every other entry."""
 
@@ -54,7 +56,7 @@ class BlockSums:
     @cached_property
     def score(self) -> float:
         """NaN if it is undefined."""
-        return sum(term.weight * term.part.score for term in self.terms)
+        return sum(term.weight * term.part.score for term in self.terms) if self.is_whole else np.nan
 
     @property
     def test(self) -> str:
@@ -71,18 +73,42 @@ class BlockSums:
 
 def block_sums(counts: Counts, metric: Metric, blocks: Column[str], block: str) -> BlockSums:
     """Gather an entry's counts by `blocks`, which names each item's block; `block` says what those are."""
-    kind = SummedPart if metric.test == "randomization" else ItemPart
-    size, terms = len(blocks.values), []
     if isinstance(metric, GroupMean):
-        tally, groups = metric.of.tally_of(counts), rows_by_group(groups_of(counts))
-        for rows in groups:
-            places, codes = np.unique(blocks.codes[rows], return_inverse=True)
-            terms.append(
-                Term(1 / len(groups), places, kind.of(metric.of, tally.take(rows), codes, len(places)))
-            )
+        terms = _group_terms(counts, metric.of, blocks)
     else:
-        terms.append(Term(1.0, np.arange(size), kind.of(metric, metric.tally_of(counts), blocks.codes, size)))
-    return BlockSums(metric.name, metric.scale, block, blocks.values, terms)
+        size = len(blocks.values)
+        terms = [Term(1.0, np.arange(size), _part(metric, metric.tally_of(counts), blocks.codes, size))]
+    return BlockSums(metric.name, metric.scale, block, blocks.values, terms, not counts.left_out)
+
+
+def group_sums(counts: Counts, metric: Metric, blocks: Column[str], block: str) -> dict[str, BlockSums]:
+    """`block_sums` within each group that the entry has. A mean over groups stands for its own metric."""
+    metric = metric.of if isinstance(metric, GroupMean) else metric
+    groups = groups_of(counts)
+    terms = _group_terms(counts, metric, blocks)
+    return {
+        name: BlockSums(
+            metric.name,
+            metric.scale,
+            block,
+            [blocks.values[place] for place in term.places.tolist()],
+            [Term(1.0, np.arange(len(term.places)), term.part)],
+        )
+        for name, term in zip(groups.values, terms, strict=True)
+        if name not in counts.left_out
+    }
+
+
+def _group_terms(counts: Counts, metric: Metric, blocks: Column[str]) -> list[Term]:
+    tally, groups, terms = metric.tally_of(counts), rows_by_group(groups_of(counts)), []
+    for rows in groups:
+        places, codes = np.unique(blocks.codes[rows], return_inverse=True)
+        terms.append(Term(1 / len(groups), places, _part(metric, tally.take(rows), codes, len(places))))
+    return terms
+
+
+def _part(metric: Metric, tally: Tally, blocks: Indices, size: int) -> SummedPart | ItemPart:
+    return (SummedPart if metric.test == "randomization" else ItemPart).of(metric, tally, blocks, size)
 
 
 def weighted_mean(tracks: Sequence[BlockSums], weights: Sequence[float] | None = None) -> BlockSums:
@@ -100,7 +126,7 @@ def weighted_mean(tracks: Sequence[BlockSums], weights: Sequence[float] | None =
         for term in track.terms
     ]
     block = tracks[0].block if len({track.block for track in tracks}) == 1 else "block"
-    return BlockSums("overall", scale, block, names.values, terms)
+    return BlockSums("overall", scale, block, names.values, terms, all(t.is_whole for t in tracks))
 
 
 def mean_scale(scales: Sequence[Scale], weights: Sequence[float]) -> Scale:

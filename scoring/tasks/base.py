@@ -96,6 +96,8 @@ class Task(Presentation, ABC):
     """A live answer, shown to teams as an example."""
     declaration: Declaration | None = None
     """How the gold was read, if it is a table."""
+    group_tasks: Mapping[str, "Task"] = {}
+    """Where the gold is a file per group: the task that read each, and knows its columns and classes."""
     classes: Sequence[str] = ()
     """The names that a prediction chooses from: the ontology's, else the gold's."""
 

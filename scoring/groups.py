@@ -1,0 +1,118 @@
+"""Joining the test sets of several groups into one, and taking one group's items out again."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from scoring.counts import rows_by_group
+from scoring.formats.declaration import Declaration
+from scoring.items import MISSING, Column, Indices, Items, Labels, T, per_items
+from scoring.problems import Note, Problem
+
+MAX_GROUPS = 500
+
+
+class GroupItems(NamedTuple):
+    rows: Indices
+    prefixed: Items
+    """Under the ids of the whole test set."""
+    own: Items
+    """Under the ids and sessions that the group's own file has."""
+
+
+@per_items
+def split_items(items: Items) -> dict[str, GroupItems]:
+    """By group, in the order of their names."""
+    groups, found = items.attributes["group"], {}
+    for name, rows in sorted(zip(groups.values, rows_by_group(groups), strict=True)):
+        taken = items.take(rows)
+        found[name] = GroupItems(rows, taken, _without_prefix(taken, name))
+    return found
+
+
+def concatenate(columns: Sequence[Column[T]]) -> Column[T]:
+    merged = Column.of(chain.from_iterable(column.values for column in columns))
+    own = np.split(merged.codes, np.cumsum([len(column.values) for column in columns])[:-1])
+    codes = [new[column.codes] for new, column in zip(own, columns, strict=True)]
+    return Column(np.concatenate(codes), merged.values)
+
+
+def join_items(groups: Mapping[str, Items], *, has_ids: bool) -> Items:
+    """Ids and sessions that several groups use become `group:id`, and what they share is their block.
+
+    Without `has_ids`, the ids only count the rows, and so tell nothing about the items.
+    """
+    parts = list(groups.values())
+    names = dict.fromkeys(name for items in parts for name in items.attributes)
+    attributes = {name: concatenate([_attribute(items, name) for items in parts]) for name in names}
+    attributes["group"] = Column(np.repeat(np.arange(len(parts)), list(map(len, parts))), list(groups))
+    ids = [name for items in parts for name in items.ids]
+    context = {session: turns for items in parts for session, turns in items.context.items()}
+    sessions = attributes.get("session")
+    sessions_repeat = sessions is not None and len(sessions.values) < sum(
+        len(_attribute(items, "session").values) for items in parts
+    )
+    if sessions_repeat or len(set(ids)) < len(ids):
+        if sessions or has_ids:
+            attributes.setdefault("block", sessions or Column.of(ids))
+        ids = [f"{group}:{name}" for group, items in groups.items() for name in items.ids]
+        if sessions:
+            attributes["session"] = Column.of(map("{}:{}".format, attributes["group"], sessions))
+        context = {f"{g}:{s}": turns for g, items in groups.items() for s, turns in items.context.items()}
+    has_texts = any(items.texts for items in parts)
+    texts = [text for items in parts for text in items.texts or [""] * len(items)] if has_texts else None
+    return Items(ids, [inputs for items in parts for inputs in items.inputs], attributes, texts, context)
+
+
+def _without_prefix(items: Items, group: str) -> Items:
+    prefix = f"{group}:"
+    if not all(name.startswith(prefix) for name in items.ids):
+        return items
+    attributes = dict(items.attributes)
+    if "session" in attributes:
+        attributes["session"] = attributes["session"].map(lambda name: name.removeprefix(prefix))
+    context = {s.removeprefix(prefix): turns for s, turns in items.context.items() if s.startswith(prefix)}
+    return replace(
+        items, ids=[name[len(prefix) :] for name in items.ids], attributes=attributes, context=context
+    )
+
+
+def place_labels(size: int, parts: Sequence[tuple[Indices, Labels]]) -> Labels:
+    """Each part's labels at its rows, and MISSING at all others."""
+    rows = np.concatenate([own for own, _ in parts])
+    absent = [Column(np.zeros(1, np.intp), [MISSING])] if len(rows) < size else []
+    joined = concatenate([*(labels for _, labels in parts), *absent])
+    codes = np.full(size, joined.codes[-1])
+    codes[rows] = joined.codes[: len(rows)]
+    return Column(codes, joined.values)
+
+
+def join_declarations(declarations: Sequence[Declaration]) -> Declaration:
+    """The fields of all files, with the first rows of the file that has most."""
+    widest = max(declarations, key=lambda each: len(each.fields))
+    fields = {name: role for each in (widest, *declarations) for name, role in each.fields.items()}
+    padding = [""] * (len(fields) - len(widest.fields))
+    return msgspec.structs.replace(widest, fields=fields, sample=[row + padding for row in widest.sample])
+
+
+def join_notes(notes: Mapping[str, Iterable[str]]) -> list[str]:
+    """Each note once, after the groups that it holds for unless it holds for all."""
+    groups: dict[str, list[str]] = {}
+    for group, own in notes.items():
+        for note in own:
+            groups.setdefault(note, []).append(group)
+    return [note if len(own) == len(notes) else f"{', '.join(own)}: {note}" for note, own in groups.items()]
+
+
+def join_problems(file: str, problems: Mapping[str, Sequence[Problem]]) -> list[Problem]:
+    notes = {group: [p.cause for p in own if isinstance(p, Note)] for group, own in problems.items()}
+    others = [problem for own in problems.values() for problem in own if not isinstance(problem, Note)]
+    return [*others, *(Note(file, note, "") for note in join_notes(notes))]
+
+
+def _attribute(items: Items, name: str) -> Column[str]:
+    return items.attributes.get(name) or Column(np.zeros(len(items), np.intp), [""])
