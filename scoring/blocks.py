@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scoring.formats.slots import is_bio
 from scoring.items import Column, Indices, Items
 from scoring.problems import EXAMPLES
 
@@ -76,6 +77,7 @@ def _candidates(items: Items) -> Iterator[tuple[str, Column[str]]]:
     fields = [name for name in items.attributes if name not in ("group", "block", ID_PREFIX)]
     for name in (ID_PREFIX, *sorted(fields, key=lambda name: -len(items.attributes[name].values))):
         blocks = find_blocks(items, name)
-        is_fine = blocks and len(blocks.values) >= MIN_BLOCKS and "" not in blocks.values
-        if blocks and is_fine and MIN_MEAN_SIZE <= len(items) / len(blocks.values) <= MAX_MEAN_SIZE:
+        if not blocks or len(blocks.values) < MIN_BLOCKS or "" in blocks.values or is_bio(blocks.values):
+            continue
+        if MIN_MEAN_SIZE <= len(items) / len(blocks.values) <= MAX_MEAN_SIZE:
             yield name, blocks

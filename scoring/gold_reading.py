@@ -95,12 +95,11 @@ def _read_groups(blank: Task, archive: File, files: Mapping[str, File], read: Re
     if declarations := [task.declaration for task in tasks.values() if task.declaration]:
         whole.declaration = groups.join_declarations(declarations)
     has_ids = not whole.declaration or bool(whole.declaration.named("id"))
-    items, labels, problems = ({name: own[at] for name, own in readings.items()} for at in range(3))
     note = Note(archive.name, f"Has a file for each of {len(tasks)} groups: {', '.join(tasks)}", "")
     return whole, (
-        groups.join_items(items, has_ids=has_ids),
-        groups.concatenate(list(labels.values())),
-        [note, *groups.join_problems(archive.name, problems)],
+        groups.join_items({name: own[0] for name, own in readings.items()}, has_ids=has_ids),
+        groups.concatenate([own[1] for own in readings.values()]),
+        [note, *groups.join_problems(archive.name, {name: own[2] for name, own in readings.items()})],
     )
 
 

@@ -3,7 +3,6 @@
 import random
 import secrets
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 
 import msgspec
@@ -11,6 +10,7 @@ import numpy as np
 
 from leaderboard.services.errors import UserError
 from leaderboard.services.gold import item_matching
+from leaderboard.services.gold.private_part import draw_parts, get_units
 from scoring.files import File
 from scoring.formats.rows import counts_rows
 from scoring.items import Indices
@@ -20,7 +20,6 @@ from scoring.testset import TestSet
 CHANCE_OVERLAP = 0.1
 # With this many sessions per item, they are no dialogues.
 NEARLY_SINGLE = 0.8
-DRAWS = 20
 
 
 class Layout(msgspec.Struct):
@@ -53,7 +52,7 @@ class Layout(msgspec.Struct):
         if not common:
             return False
         known = defaultdict(list)
-        for unit, fingerprint in zip(_units(test_set), test_set.fingerprints, strict=True):
+        for unit, fingerprint in zip(get_units(test_set), test_set.fingerprints, strict=True):
             known[unit].append(fingerprint in self.fingerprints)
         return any(len(session) > 1 and all(session) for session in known.values())
 
@@ -70,8 +69,8 @@ class Layout(msgspec.Struct):
             if earlier in self.private:
                 self.private.setdefault(fingerprint, self.private[earlier])
 
-    def include(self, test_set: TestSet, private_share: float) -> None:
-        """Give a part and a place to each item that has none."""
+    def include(self, test_set: TestSet, private_share: float, block: str | None = None) -> None:
+        """Give a part and a place to each item that has none. A block stays in one part."""
         chance = random.Random(self.seed)
         if can_shuffle(test_set):
             # A text and its fixed form share a place, unless one gold has both.
@@ -82,7 +81,7 @@ class Layout(msgspec.Struct):
             first = max(self.places.values(), default=0) + 1
             self.places |= {fingerprint: place for place, fingerprint in enumerate(new, first)}
         if private_share:
-            self.private = _split(test_set, private_share, self.private, chance)
+            self.private = draw_parts(test_set, block, private_share, self.private, chance)
 
     def shuffle(self, test_set: TestSet) -> tuple[Indices, TestSet]:
         """The test set in its secret order, and which of the gold's rows each of its rows is."""
@@ -100,7 +99,7 @@ class Layout(msgspec.Struct):
         return order, replace(shuffled, items=items)
 
     def private_rows(self, test_set: TestSet) -> np.ndarray:
-        return np.array([self.private.get(unit, False) for unit in _units(test_set)], dtype=bool)
+        return np.array([self.private.get(unit, False) for unit in get_units(test_set)], dtype=bool)
 
 
 def can_shuffle(test_set: TestSet) -> bool:
@@ -112,54 +111,3 @@ def can_shuffle(test_set: TestSet) -> bool:
     if not any(items.inputs):
         return sessions is None and not counts_rows(items.ids)
     return sessions is None or len(sessions.values) >= NEARLY_SINGLE * len(items)
-
-
-def _units(test_set: TestSet) -> Sequence[str]:
-    sessions = test_set.items.attributes.get("session")
-    return test_set.fingerprints if sessions is None else list(sessions)
-
-
-def _split(
-    test_set: TestSet, share: float, settled: dict[str, bool], chance: random.Random
-) -> dict[str, bool]:
-    """Draw the unsettled units' parts so that every intent or topic that can be in both parts is."""
-    units = _units(test_set)
-    strata: dict[str, set[str]] = defaultdict(set)
-    for row, (unit, label) in enumerate(zip(units, test_set.gold, strict=True)):
-        attributes = {name: column[row] for name, column in test_set.items.attributes.items()}
-        strata[test_set.task.stratum(label, attributes)].add(unit)
-    everything = sorted(set(units))
-    # The whole set is a stratum too, so that neither part is empty.
-    divisible = sorted(
-        (sorted(members) for members in [*strata.values(), everything] if len(members) > 1), key=len
-    )
-
-    def one_sided(parts: dict[str, bool]) -> int:
-        return sum(len({parts[unit] for unit in members}) == 1 for members in divisible)
-
-    # Strata overlap, so serving one may use up another's units. Another draw then does better.
-    draws = []
-    for _ in range(DRAWS):
-        draws.append(_draw(everything, divisible, share, dict(settled), chance))
-        if not one_sided(draws[-1]):
-            break
-    parts = min(draws, key=one_sided)
-    if len({parts[unit] for unit in everything}) < 2:
-        raise UserError(
-            "This gold has too few sessions for a public and a private part. Set the private share to 0."
-        )
-    return parts
-
-
-def _draw(
-    units: list[str], strata: list[list[str]], share: float, parts: dict[str, bool], chance: random.Random
-) -> dict[str, bool]:
-    for members in strata:
-        for private in (True, False):
-            free = [unit for unit in members if unit not in parts]
-            if free and all(parts.get(unit) is not private for unit in members):
-                parts[chance.choice(free)] = private
-    free = [unit for unit in units if unit not in parts]
-    chance.shuffle(free)
-    wanted = round(share * len(units)) - sum(parts.get(unit, False) for unit in units)
-    return parts | {unit: place < wanted for place, unit in enumerate(free)}
