@@ -63,7 +63,7 @@ def _wrap(command: Command, options: list[inspect.Parameter]) -> Command:
             wanted = "either --gold or --inputs" if "inputs" in given else "--gold"
             raise typer.BadParameter(f"Give {wanted}.", param_hint="--gold")
         columns: dict[str, Any] = {
-            f"{side}_columns": _columns(given.pop(f"{side}_column"), f"--{side}-column")
+            f"{side}_columns": parse_columns(given.pop(f"{side}_column"), f"--{side}-column")
             for side in ("gold", "entry")
         }
         own = dict(assignments(given.pop("option"), "--option", "values=any"))
@@ -75,7 +75,7 @@ def _wrap(command: Command, options: list[inspect.Parameter]) -> Command:
     return run
 
 
-def _columns(values: list[str] | None, option: str) -> dict[str, str]:
+def parse_columns(values: list[str] | None, option: str) -> dict[str, str]:
     """A role that is given several times gets all of those columns."""
     found: dict[str, list[str]] = {}
     for role, name in assignments(values, option, "label=prediction"):
