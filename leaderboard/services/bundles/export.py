@@ -25,6 +25,7 @@ from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import ExportChallenge
 from leaderboard.services.jobs.worker import Claim
+from leaderboard.services.outside.stored import find_files
 from leaderboard.services.results import board_export, board_table
 from leaderboard.services.teams import listing
 
@@ -177,6 +178,7 @@ class _Writer:
             header=declaration.get("header", True),
             shuffled=board.current.shuffled,
             official_metric=board.official_metric,
+            program=board.current.program,
             **self.options(board.current),
         )
 
@@ -200,5 +202,8 @@ class _Writer:
             phase=board.phase.slug,
             file=file,
             follows_gold=follows_gold,
+            values={
+                name: self.file("values", each) for name, each in find_files(entry, board.current).items()
+            },
             errors=entry.result.errors if entry.result else [],
         )

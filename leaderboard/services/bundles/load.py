@@ -1,7 +1,7 @@
 """A bundle in."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from datetime import datetime
 from functools import cache, partial
@@ -32,12 +32,17 @@ from leaderboard.services.access import leak_checks
 from leaderboard.services.bundles import format_1, schema
 from leaderboard.services.bundles.source import Source
 from leaderboard.services.challenges.gold_plan import GoldPlan, save_with_files
-from leaderboard.services.challenges.tracks import needs_live, record_acceptance
+from leaderboard.services.challenges.tracks import list_declared_metrics, needs_live, record_acceptance
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold.splits import Layout, can_shuffle
+from leaderboard.services.outside import stored, versions
 from leaderboard.services.results import evaluation, publishing, rescoring
 from leaderboard.services.teams import membership
+from scoring.files import File
 from scoring.formats.declaration import Declaration
+from scoring.outside import CUSTOM
+from scoring.outside.metrics import normalize
+from scoring.outside.values import Values
 from scoring.tasks import task_class
 from scoring.testset import TestSet
 
@@ -66,14 +71,21 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
     downloads = [(tracks[track.slug], store(path)) for track in bundle.tracks for path in track.downloads]
     phases = {phase.slug: _phase(challenge, phase) for phase in bundle.phases}
     plan = GoldPlan(challenge)
+    golds = _read_golds(bundle, source, tracks, phases)
     boards = {
         (track, phase.slug): _board(
-            plan, _find(tracks, track, "track"), phases[phase.slug], phase, bundle, source, store
+            plan, tracks[track], phases[phase.slug], gold, phase, bundle, source, store
         )
-        for phase in bundle.phases
-        for track in phase.gold
+        for phase, track, gold in golds
     }
     files = [StoredFile.write(source.read(entry.file)) for entry in bundle.entries]
+    values = [
+        {
+            name: StoredFile.write(Values.parse(source.read(path)).file())
+            for name, path in entry.values.items()
+        }
+        for entry in bundle.entries
+    ]
     with transaction.atomic():
         _save_challenge(challenge, bundle, by)
         for row in (*tracks.values(), *phases.values()):
@@ -91,7 +103,7 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
                 track=_find(tracks, grant.track, "track") if grant.track else None,
                 **_fields(grant, "team", "phase", "track"),
             )
-        _entries(bundle, known, boards, files)
+        _entries(bundle, known, boards, files, values)
         evaluation.enqueue_all(challenge)
         for phase in bundle.phases:
             if phase.published is True:
@@ -100,10 +112,25 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
     return challenge
 
 
+def _read_golds(
+    bundle: schema.Bundle, source: Source, tracks: Mapping[str, Track], phases: Mapping[str, Phase]
+) -> Iterator[tuple[schema.Phase, str, File]]:
+    """A custom track's gold stays off the site where its path is "", and everywhere if no phase names any."""
+    named = {slug for phase in bundle.phases for slug in phase.gold}
+    without = {slug: "" for slug, track in tracks.items() if track.task == CUSTOM and slug not in named}
+    for phase in bundle.phases:
+        for slug, path in (phase.gold | ({} if bundle.boards else without)).items():
+            track = _find(tracks, slug, "track")
+            if not path and track.task == CUSTOM:
+                yield phase, slug, versions.make_stand_in(track, phases[phase.slug], list(phases.values()))
+            else:
+                yield phase, slug, source.read(path)
+
+
 def _check_folders(bundle: schema.Bundle, source: Source) -> None:
     """A folder goes to teams with all that it holds."""
     tests = [phase for phase in bundle.phases if phase.kind != "development"]
-    hidden = [source.find(name) for phase in tests for name in phase.gold.values()]
+    hidden = [source.find(name) for phase in tests for name in phase.gold.values() if name]
     for track in bundle.tracks:
         offered = [track.dev, *track.downloads, *(getattr(track, name) for name in schema.OPTION_FILES)]
         for folder, gold in product(map(source.find, filter(None, offered)), hidden):
@@ -149,6 +176,7 @@ def _options(section: schema.Options, task: str, bundle: schema.Bundle, store: S
     options = {name: getattr(section, name) for name in schema.Options.__struct_fields__}
     # As text, which is how the panel's form sends them back.
     options["options"] = {name: str(value) for name, value in section.options.items()}
+    options["outside_metrics"] = normalize(section.outside_metrics)
     options["format"] = section.format or bundle.format or FORMAT
     if section.public_classes is None:  # Organizers of format 1 were never asked.
         options["public_classes"] = options["format"] > 1
@@ -161,9 +189,11 @@ def _track(challenge: Challenge, spec: schema.Track, bundle: schema.Bundle, stor
     fields = _fields(spec, "downloads") | _options(spec, spec.task, bundle, store)
     fields["dev"] = store(spec.dev) if spec.dev else None
     fields["title"] = spec.title or spec.slug
-    default_metric = next(iter(task_class(spec.task).metrics))
+    default_metric = next(iter(list_declared_metrics(spec.task, spec.outside_metrics)))
     fields["rank_by"] = spec.rank_by or default_metric
     track = Track(challenge=challenge, **fields)
+    if track.live and track.task == CUSTOM:
+        raise UserError(f"challenge.toml: the custom track “{spec.slug}” takes files, and cannot be live.")
     # An exported track stays as its entries knew it.
     track.live |= needs_live(track) and not bundle.boards
     return track
@@ -193,12 +223,12 @@ def _board(
     plan: GoldPlan,
     track: Track,
     phase: Phase,
+    gold: File,
     spec: schema.Phase,
     bundle: schema.Bundle,
     source: Source,
     store: Store,
 ) -> Board:
-    gold = source.read(spec.gold[track.slug])
     exported = next((b for b in bundle.boards if (b.track, b.phase) == (track.slug, phase.slug)), None)
     if exported:
         as_scored, as_split = copy(track), copy(phase)
@@ -208,9 +238,10 @@ def _board(
         layout, is_shuffled = Layout.parse(source.read(exported.layout)), partial(_was_shuffled, exported)
         roles = {field.name: field.role for field in exported.fields}
         declaration = Declaration(roles, exported.header) if roles else None
-        board = plan.add(
+        added = plan.add(
             as_scored, as_split, gold, declaration=declaration, layout=layout, is_shuffled=is_shuffled
-        ).board
+        )
+        board, added.program = added.board, exported.program
         board.track, board.phase, board.official_metric = track, phase, exported.official_metric
     else:
         board = plan.add(track, phase, gold).board
@@ -246,17 +277,18 @@ def _entries(
     known: Mapping[str, Team],
     boards: Mapping[tuple[str, str], Board],
     files: list[StoredFile],
+    values: list[dict[Any, StoredFile]],
 ) -> None:
     dated = {phase.slug for phase in bundle.phases if isinstance(phase.published, datetime)}
     entered: Counter[object] = Counter()
-    for spec, file in zip(bundle.entries, files, strict=True):
+    for spec, file, given in zip(bundle.entries, files, values, strict=True):
         if (spec.track, spec.phase) not in boards:
             raise UserError(
                 f"challenge.toml: the entry {spec.file} is for the track “{spec.track}” in the phase "
                 f"“{spec.phase}”, which has no gold. Check both names, and that phase's “gold”."
             )
         board = boards[spec.track, spec.phase]
-        fields = _fields(spec, "team", "track", "phase", "file", "errors")
+        fields = _fields(spec, "team", "track", "phase", "file", "errors", "values")
         fields["received"] = spec.received or timezone.now()
         if not bundle.boards:
             # Not an export, so numbered here: workers may finish in any order.
@@ -266,6 +298,8 @@ def _entries(
             fields["official"] = spec.phase in dated and not spec.withdrawn
         file.save()
         entry = Entry.objects.create(team=known[spec.team], board=board, file=file, **fields)
+        for name, values_file in given.items():
+            stored.save(entry.pk, board.current.pk, name, values_file)
         if spec.errors:
             entry.result = entry.results.create(
                 gold=board.current, scorer=rescoring.SCORER, errors=spec.errors

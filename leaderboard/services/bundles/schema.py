@@ -65,6 +65,7 @@ class Options(Section, kw_only=True):
     partial: bool = False
     options: dict[str, str | int | float | bool] = {}
     public_classes: bool | None = None
+    outside_metrics: list[dict[str, Any]] = msgspec.field(default_factory=list, name="metrics")
     format: Literal[1, 2] | None = None
     """The bundle's own, unless an export gives it."""
 
@@ -119,6 +120,7 @@ class Board(Options, kw_only=True):
     fields: list[Field] = []
     header: bool = True
     shuffled: bool | None = None
+    program: Annotated[str, Meta(max_length=64)] = ""
     private_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     official_metric: Annotated[str, Meta(max_length=50)] = ""
     labels_released: Released = "nobody"
@@ -164,6 +166,8 @@ class Entry(Section, kw_only=True):
     score_shown: bool = False
     live: bool = False
     seen_inputs: bool = False
+    values: dict[Literal["scorer", "ratings"], str] = {}
+    """Written by an export: the files with what the organizer's scorer, or raters, gave it."""
     errors: list[str] = []
     """Why it was refused. It stays refused, though the gold may since have changed to suit it."""
 
@@ -217,7 +221,7 @@ def parse(text: str) -> Bundle:
 
 @cache
 def _fields(kind: type) -> dict[str, Any]:
-    return {field.name: field.type for field in msgspec.structs.fields(kind)}
+    return {field.encode_name: field.type for field in msgspec.structs.fields(kind)}
 
 
 def _section(table: dict[str, Any], kind: type, place: str) -> Any:

@@ -14,6 +14,7 @@ from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import declarations, loading, test_sets
 from leaderboard.services.gold.splits import Layout, can_shuffle
 from leaderboard.services.gold.test_sets import OpenTestSet
+from leaderboard.services.outside.versions import inherit
 from leaderboard.services.results import rescoring
 from scoring import testset
 from scoring.files import File
@@ -126,6 +127,8 @@ class GoldPlan:
         gold.shuffled = is_shuffled(loaded) if is_shuffled else wanted and can_shuffle(loaded)
         _describe(gold, track, file, loading.OpenGold(loaded, test_set.layout, gold.shuffled))
         gold.layout = test_set.write_layout()
+        if board.pk:
+            inherit(gold, board.next_gold or board.current)
 
         versions = [each for each in old_set.golds if each.board is board] if old_set else []
         if old_set:
@@ -174,7 +177,9 @@ class GoldPlan:
             test_set.layout.include(original, private_share)
         for gold, original in zip(test_set.golds, originals, strict=True):
             gold.layout = test_set.write_layout()
-            gold.sizes = _sizes(loading.OpenGold(original, test_set.layout, gold.shuffled), gold.board.track)
+            gold.sizes = loading.OpenGold(original, test_set.layout, gold.shuffled).get_sizes(
+                gold.board.track.block
+            )
             self._resized[id(gold)] = gold
         self._changed[id(test_set)] = test_set
 
@@ -185,7 +190,7 @@ class GoldPlan:
             board = gold.board
             if gold.pk and board.track_id == track.pk:
                 try:
-                    gold.sizes = _sizes(_check_fit(track, loading.open_gold(gold)), track)
+                    gold.sizes = _check_fit(track, loading.open_gold(gold)).get_sizes(track.block)
                     self._resized[id(gold)] = gold
                 except (UserError, InputError):
                     # `rescoring.switch` refuses any other version for as long as it does not fit.
@@ -229,7 +234,7 @@ def _keep_declaration(earlier: Gold, gold: Gold, file: File) -> Declaration | No
 def _describe(gold: Gold, track: Track, file: File, opened: loading.OpenGold) -> None:
     """Store the gold and what teams get of it."""
     whole, original = _check_fit(track, opened).whole, opened.original
-    gold.sizes = _sizes(opened, track)
+    gold.sizes = opened.get_sizes(track.block)
     gold.file = StoredFile.write(file)
     gold.inputs = StoredFile.write(whole.inputs_file())
     gold.sample = StoredFile.write(whole.sample_entry())
@@ -249,15 +254,3 @@ def _check_fit(track: Track, opened: loading.OpenGold) -> loading.OpenGold:
             f"“{track}” cannot be ranked by {track.rank_by!r}. Choose one of: {', '.join(metrics)}."
         )
     return opened
-
-
-def _sizes(gold: loading.OpenGold, track: Track) -> dict[str, dict[str, int | str]]:
-    block = track.block or None
-    return {
-        name: {
-            "items": len(part.rows),
-            "block": part.test_set.block_name(block),
-            "blocks": len(part.test_set.blocks(block).values),
-        }
-        for name, part in gold.parts.items()
-    }

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
 
@@ -14,7 +15,10 @@ from leaderboard.services.challenges.gold_plan import GoldPlan, retrying, save_w
 from leaderboard.services.editing import Changes, Values
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import loading
+from scoring.counts import Metric
 from scoring.files import File
+from scoring.outside import CUSTOM
+from scoring.outside.metrics import make_metrics
 from scoring.problems import InputError
 from scoring.tasks import task_class
 
@@ -37,7 +41,18 @@ def metrics(track: Track) -> dict[str, str]:
     """What it can be ranked by. Some metrics depend on the gold, as span F1 does on BIO tags."""
     if board := boards.with_related().filter(track=track).first():
         return dict(board.current.metrics)
-    return {name: metric.title for name, metric in task_class(track.task).metrics.items()}
+    return {
+        name: metric.title
+        for name, metric in list_declared_metrics(track.task, track.outside_metrics).items()
+    }
+
+
+def list_declared_metrics(task: str, outside_metrics: Sequence[Mapping[str, Any]]) -> dict[str, Metric]:
+    """Those that are known without the gold. The first ranks by default."""
+    own = task_class(task).metrics
+    if found := {**own, **make_metrics(outside_metrics, own)}:
+        return found
+    raise UserError("A custom track needs the metrics that your program gives. List at least one.")
 
 
 def has_entries(track: Track) -> bool:
@@ -117,8 +132,10 @@ def _apply(track: Track, values: Values, files: Files) -> Changes:
     """Set and check the new values, and store their files. No row is saved."""
     task = task_class(values.get("task", track.task))
     values = dict(values)
-    if task.name != track.task and values.get("rank_by") not in task.metrics:
-        values["rank_by"] = next(iter(task.metrics))
+    known = list_declared_metrics(task.name, values.get("outside_metrics", track.outside_metrics))
+    rank_by, dropped = values.get("rank_by", track.rank_by), {each["name"] for each in track.outside_metrics}
+    if rank_by not in known and (task.name != track.task or rank_by in dropped):
+        values["rank_by"] = next(iter(known))
     if task.name != track.task:
         declared = {option.name for option in task.declared_options}
         kept = {name: value for name, value in track.options.items() if name in declared}
@@ -135,6 +152,8 @@ def _apply(track: Track, values: Values, files: Files) -> Changes:
                 "live, or accept that its inputs give away answers."
             )
         changes |= editing.apply(track, {"live": True})
+    if track.live and track.task == CUSTOM:
+        raise Conflict("A custom track takes files, and cannot be evaluated live.")
     task(loading.options(track))  # Refuses a bad ontology now, before there is gold to blame.
     return changes
 

@@ -14,7 +14,9 @@ from leaderboard.models.gold import Overlap
 from leaderboard.services.gold import loading, text_search
 from leaderboard.services.gold.text_search import Words
 from scoring.files import File
+from scoring.formats.archives import is_readme
 from scoring.items import MISSING, Label
+from scoring.outside.folders import list_files
 from scoring.problems import InputError
 from scoring.testset import TestSet
 
@@ -77,6 +79,11 @@ def _measure(download: _Download, gold: Gold) -> str:
         return Overlap.Kind.UNREADABLE
     if gold.file.sha256 in hashes:
         return Overlap.Kind.LABELS
+    if gold.is_custom:  # Its files may hold more than labels, so only the same files are known to.
+        own = {
+            member.sha256 for member in list_files(gold.file.read()) if not is_readme(member) and member.data
+        }
+        return Overlap.Kind.LABELS if own and own <= hashes else Overlap.Kind.NONE
     test_set = loading.open_gold(gold).original
     rows = _pair_texts(test_set)
     texts, labels = [text for text, _ in rows], defaultdict(set)

@@ -10,6 +10,7 @@ from leaderboard.services.challenges import tracks
 from leaderboard.views.panel.forms import task_options
 from leaderboard.views.panel.forms.base import Form
 from leaderboard.views.panel.forms.fields import ColumnsField, DataField, FilesField, SlugField, TextField
+from leaderboard.views.panel.forms.metrics import MetricsField
 from scoring.tasks import task_class, task_names
 
 OTHER_OPTIONS = "Options that only some tasks have"
@@ -49,6 +50,7 @@ class TrackForm(Form):
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )
+    outside_metrics = MetricsField()
 
     train = DataField(
         label="Training data", help_text="Labelled, like the gold. Baselines learn from it.", required=False
