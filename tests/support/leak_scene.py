@@ -147,6 +147,7 @@ class Scene:
             "question": [self.question.public_id],
             "milestone": [self.milestone.public_id],
             "version": [1],
+            "attempt": [1],
             "key": ["gold", "inputs", "sample-entry", "ontology", "labels"],
             "name": [*CATALOGUE, *OVERVIEWS, "comparison", "ensemble"],
             "/start/ name": ["oracle"],
