@@ -5,7 +5,6 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Callable
-from datetime import timedelta, timezone
 from typing import IO, Any, TypeVar
 
 import msgspec
@@ -13,7 +12,19 @@ from django.core import files
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from leaderboard.models import Board, Challenge, Entry, Grant, Job, Part, Phase, StoredFile, Track, User
+from leaderboard.models import (
+    Board,
+    Challenge,
+    Entry,
+    Grant,
+    Job,
+    Part,
+    Phase,
+    StoredFile,
+    Track,
+    User,
+    time_zones,
+)
 from leaderboard.models.gold import GoldDraft
 from leaderboard.models.tracks import FORMAT, ScoringOptions
 from leaderboard.services import audit, boards
@@ -130,6 +141,11 @@ class _Writer:
             entries=kept,
             pages=[_section(schema.Page, page) for page in challenge.pages.all()],
             announcements=[_section(schema.Announcement, each) for each in challenge.announcements.all()],
+            milestones=[_section(schema.Milestone, each) for each in challenge.milestones.all()],
+            team_questions=[
+                _section(schema.Question, each, team=each.team and each.team.name)
+                for each in challenge.team_questions.select_related("team")
+            ],
         )
         self.archive.writestr(MANIFEST, msgspec.toml.encode(bundle))
 
@@ -144,7 +160,7 @@ class _Writer:
         )
 
     def phase(self, phase: Phase, every_board: list[Board]) -> schema.Phase:
-        zone = timezone(timedelta(minutes=phase.utc_offset))
+        zone = time_zones.get_zone(phase.time_zone)
         return _section(
             schema.Phase,
             phase,
@@ -152,6 +168,8 @@ class _Writer:
             closes=phase.closes and phase.closes.astimezone(zone),
             max_daily="unlimited" if phase.max_daily is None else phase.max_daily,
             published=phase.published or phase.publishing,
+            unranked_teams=[team.name for team in phase.unranked_teams.all()],
+            reminded_teams=[team.name for team in phase.reminded_teams.all()],
             labels_released="nobody",
             entries_released="nobody",
             gold={b.track.slug: self.file("gold", b.current.file) for b in every_board if b.phase == phase},

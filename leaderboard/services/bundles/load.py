@@ -23,6 +23,7 @@ from leaderboard.models import (
     Team,
     Track,
     User,
+    time_zones,
 )
 from leaderboard.models.phases import DEFAULT_DAILY
 from leaderboard.models.tracks import FORMAT
@@ -33,6 +34,7 @@ from leaderboard.services.bundles import format_1, schema
 from leaderboard.services.bundles.source import Source
 from leaderboard.services.challenges.gold_plan import GoldPlan, save_with_files
 from leaderboard.services.challenges.tracks import list_declared_metrics, needs_live, record_acceptance
+from leaderboard.services.community import papers
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold.splits import Layout, can_shuffle
 from leaderboard.services.outside import stored, versions
@@ -48,7 +50,19 @@ from scoring.testset import TestSet
 
 T = TypeVar("T")
 Store = Callable[[str], StoredFile]
-SECTIONS = ("tracks", "phases", "boards", "teams", "grants", "entries", "pages", "announcements")
+TEAM_LISTS = ("unranked_teams", "reminded_teams")
+SECTIONS = (
+    "tracks",
+    "phases",
+    "boards",
+    "teams",
+    "grants",
+    "entries",
+    "pages",
+    "announcements",
+    "milestones",
+    "team_questions",
+)
 
 
 @storage_lock.shared()
@@ -103,6 +117,7 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
                 track=_find(tracks, grant.track, "track") if grant.track else None,
                 **_fields(grant, "team", "phase", "track"),
             )
+        _community(challenge, bundle, known, phases)
         _entries(bundle, known, boards, files, values)
         evaluation.enqueue_all(challenge)
         for phase in bundle.phases:
@@ -207,15 +222,14 @@ def _phase(challenge: Challenge, spec: schema.Phase) -> Phase:
             f"challenge.toml: “published” would show the results of the phase “{spec.slug}” at once, since "
             "it cannot set a time to come. Leave it out, and publish them in the panel."
         )
-    fields = _fields(spec, "gold", "labels_released", "entries_released")
+    fields = _fields(spec, "gold", "labels_released", "entries_released", *TEAM_LISTS)
     if spec.max_entries is None and spec.max_daily is None:
         fields["max_daily"] = DEFAULT_DAILY
     fields |= {limit: None for limit in ("max_entries", "max_daily") if fields[limit] == "unlimited"}
     fields["title"] = spec.title or spec.slug.capitalize()
     fields["published"] = spec.published if isinstance(spec.published, datetime) else None
     fields["first_published"] = spec.first_published or fields["published"]
-    offset = (spec.closes or spec.opens).utcoffset()
-    fields["utc_offset"] = int(offset.total_seconds()) // 60 if offset else 0
+    fields["time_zone"] = spec.time_zone or time_zones.name_offset(spec.closes or spec.opens)
     return Phase(challenge=challenge, **fields)
 
 
@@ -257,13 +271,33 @@ def _was_shuffled(exported: schema.Board, gold: TestSet) -> bool:
     return exported.shuffled and can_shuffle(gold)
 
 
+def _links(team: schema.Team) -> dict[str, str]:
+    try:
+        return {name: papers.clean_link(getattr(team, name)) for name in ("paper_url", "code_url")}
+    except UserError as error:
+        raise UserError(f"challenge.toml: a link of the team “{team.name}” is wrong. {error}") from error
+
+
+def _community(
+    challenge: Challenge, bundle: schema.Bundle, known: Mapping[str, Team], phases: Mapping[str, Phase]
+) -> None:
+    for milestone in bundle.milestones:
+        zone = milestone.time_zone or time_zones.name_offset(milestone.at)
+        challenge.milestones.create(**_fields(milestone) | {"time_zone": zone})
+    for question in bundle.team_questions:
+        team = _find(known, question.team, "team") if question.team else None
+        challenge.team_questions.create(**_fields(question) | {"team": team})
+    for phase, name in product(bundle.phases, TEAM_LISTS):
+        getattr(phases[phase.slug], name).set([_find(known, team, "team") for team in getattr(phase, name)])
+
+
 def _teams(challenge: Challenge, bundle: schema.Bundle) -> dict[str, Team]:
     """By name as written, with those that only an entry names."""
     numbers = Counter(team.number for team in bundle.teams if team.number)
     if numbers and numbers.most_common(1)[0][1] > 1:
         raise UserError(f"challenge.toml: two teams have the number {numbers.most_common(1)[0][0]}.")
     numbered_first = sorted(bundle.teams, key=lambda team: not team.number)
-    known = {team.name: membership.add(challenge, **_fields(team)) for team in numbered_first}
+    known = {team.name: membership.add(challenge, **_fields(team) | _links(team)) for team in numbered_first}
     for entry in bundle.entries:
         if entry.team not in known:
             known[entry.team] = membership.find_by_name(challenge, entry.team) or membership.add(

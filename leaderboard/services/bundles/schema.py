@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
+from leaderboard.models import time_zones
 from leaderboard.models.names import SLUG
 from leaderboard.services.errors import UserError
 from scoring.findings import quote
@@ -46,6 +47,8 @@ INSTANTS = {
     "received",
     "withdrawn",
     "created",
+    "answered",
+    "at",
 }
 YEARS = range(1970, 9999)
 EXAMPLE_INSTANT = "2027-03-14T23:59:59-12:00"
@@ -92,6 +95,7 @@ class Phase(Section, kw_only=True):
     kind: Literal["development", "test", "post-challenge"] = "test"
     opens: datetime
     closes: datetime | None = None
+    time_zone: str = ""
     max_entries: Number | Literal["unlimited"] | None = None
     max_daily: Number | Literal["unlimited"] | None = None
     shared_quota: bool = False
@@ -104,6 +108,8 @@ class Phase(Section, kw_only=True):
     labels_released: Released = "nobody"
     entries_released: Released = "nobody"
     gold: dict[str, str] = {}
+    unranked_teams: list[str] = []
+    reminded_teams: list[str] = []
 
 
 class Field(Section, kw_only=True):
@@ -134,6 +140,8 @@ class Team(Section, kw_only=True):
     reason: Annotated[str, Meta(max_length=500)] = ""
     revealed: bool = False
     answers: dict[str, str] = {}
+    paper_url: str = ""
+    code_url: str = ""
 
 
 class Grant(Section, kw_only=True):
@@ -184,6 +192,26 @@ class Announcement(Section, kw_only=True):
     created: datetime
 
 
+class Milestone(Section, kw_only=True):
+    title: Title
+    at: datetime
+    all_day: bool = False
+    time_zone: str = ""
+
+
+class Question(Section, kw_only=True):
+    team: str | None = None
+    text: Annotated[str, Meta(min_length=1)]
+    asked_in_public: bool = False
+    created: datetime
+    answer: str = ""
+    answered: datetime | None = None
+    answer_read: bool = False
+    public: bool = False
+    public_text: str = ""
+    pinned: bool = False
+
+
 class Bundle(Section, kw_only=True):
     format: Literal[1, 2] | None = None
     slug: Slug
@@ -204,6 +232,8 @@ class Bundle(Section, kw_only=True):
     entries: list[Entry] = []
     pages: list[Page] = []
     announcements: list[Announcement] = []
+    milestones: list[Milestone] = []
+    team_questions: list[Question] = []
 
 
 def parse(text: str) -> Bundle:
@@ -226,7 +256,7 @@ def _fields(kind: type) -> dict[str, Any]:
 
 def _section(table: dict[str, Any], kind: type, place: str) -> Any:
     fields = _fields(kind)
-    values = {}
+    values, zone = {}, _zone(table, place)
     if issubclass(kind, Options):
         table = _with_role_as_option(table)
     for written, value in table.items():
@@ -248,7 +278,9 @@ def _section(table: dict[str, Any], kind: type, place: str) -> Any:
         elif _holds_nul(value):
             raise UserError(f"{place}: “{key}” has a NUL character, written \\u0000. Remove it.")
         elif key in INSTANTS and not (key == "published" and isinstance(value, bool)):
-            value = _instant(value, f"{place}: {key}")
+            value = _instant(value, f"{place}: {key}", zone)
+        elif key == "time_zone":
+            value = zone
         values[key] = value.strip().lower() if key in WORDS and isinstance(value, str) else value
     try:
         return msgspec.convert(values, kind, strict=False)
@@ -277,13 +309,27 @@ def _holds_nul(value: object) -> bool:
     )
 
 
-def _instant(value: object, place: str) -> datetime:
+def _zone(table: dict[str, Any], place: str) -> str:
+    typed = next((str(value) for key, value in table.items() if key.lower() == "time_zone"), "")
+    if typed and not time_zones.find_name(typed):
+        raise UserError(
+            f'{place}: “{typed}” is no time zone. Write one like "Europe/Berlin", "AoE" or "UTC".'
+        )
+    return time_zones.find_name(typed) or ""
+
+
+def _instant(value: object, place: str, zone: str) -> datetime:
     """Read here, since msgspec would take a number such as 20270301 for seconds since 1970."""
     if isinstance(value, str):
         with suppress(ValueError):
             value = datetime.fromisoformat(value.strip())
     if not isinstance(value, date):
         raise UserError(f"{place} is wrong: write an instant such as {EXAMPLE_INSTANT}, with the year first.")
+    if zone and isinstance(value, datetime) and value.tzinfo is None and value.year in YEARS:
+        try:
+            return time_zones.localize(value, zone)
+        except ValueError as error:
+            raise UserError(f"{place} is wrong. {error}") from error
     if not isinstance(value, datetime) or value.tzinfo is None:
         day = f"{value:%Y-%m-%d}"
         raise UserError(

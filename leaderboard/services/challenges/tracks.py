@@ -88,7 +88,7 @@ def _update(track: Track, values: Values, files: Files, by: User | None) -> list
     challenge = track.challenge
     restarts = "task" in values and not challenge.tracks.filter(pk=track.pk, task=values["task"]).exists()
     plan = GoldPlan(challenge, without=track if restarts else None)
-    track = challenge.tracks.get(pk=track.pk)
+    track = editing.reload(track, values)
     changes = _apply(track, editing.with_slug(track, challenge.tracks.all(), values), files)
     own_boards = list(boards.with_related().filter(track=track))
     _refuse_frozen(track, own_boards, changes)

@@ -15,12 +15,17 @@ TWO_PHASES = [factories.PHASE | {"slug": "dev", "kind": "development"}, factorie
 
 @pytest.mark.parametrize(
     ("zone", "typed", "instant"),
-    [(-720, "2099-03-14T23:59", (2099, 3, 15, 11, 59, 59)), (330, "2099-03-14 12:00", (2099, 3, 14, 6, 30))],
+    [
+        ("AoE", "2099-03-14T23:59", (2099, 3, 15, 11, 59, 59)),
+        ("Asia/Kolkata", "2099-03-14 12:00", (2099, 3, 14, 6, 30)),
+        ("Europe/Berlin", "2099-03-14T12:00", (2099, 3, 14, 11)),
+        ("Europe/Berlin", "2099-07-14T12:00", (2099, 7, 14, 10)),
+    ],
 )
 def test_a_deadline_is_an_instant_in_its_zone(draft, zone, typed, instant):
-    draft.fill("new-phase", closes=typed, utc_offset=zone)
+    draft.fill("new-phase", closes=typed, time_zone=zone)
     phase = draft.challenge.phases.get()
-    assert (phase.closes, phase.utc_offset) == (datetime(*instant, tzinfo=UTC), zone)
+    assert (phase.closes, phase.time_zone) == (datetime(*instant, tzinfo=UTC), zone)
 
 
 @pytest.mark.parametrize(
