@@ -17,6 +17,7 @@ from scoring.formats.archives import DAMAGE
 from scoring.formats.text import composed, decode, split_lines
 
 MANIFEST = "challenge.toml"
+CODABENCH_MANIFEST = "competition.yaml"
 
 Members = Mapping[PurePosixPath, tuple[int, Callable[[], bytes]]]
 
@@ -33,15 +34,17 @@ def _loosely(path: PurePosixPath) -> PurePosixPath:
 class Source:
     def __init__(self, members: Members) -> None:
         """Each member has its size, and a function that reads it."""
-        found = [path for path in members if path.name.lower() == MANIFEST and "__MACOSX" not in path.parts]
+        own = [path for path in members if "__MACOSX" not in path.parts]
+        found = [path for path in own if path.name.lower() == MANIFEST]
+        found = found or [path for path in own if path.name.lower() == CODABENCH_MANIFEST]
         if not found:
-            raise UserError(f"The bundle has no {MANIFEST}.")
+            raise UserError(f"The bundle has no {MANIFEST}, nor Codabench's {CODABENCH_MANIFEST}.")
         first, *others = sorted(found, key=lambda path: (len(path.parts), path))
         if others and len(others[0].parts) == len(first.parts):
             raise UserError(
                 f"This holds several bundles, such as {first} and {others[0]}. Import one at a time."
             )
-        self._manifest = first.name
+        self.manifest_path = first
         self._members = {
             path.relative_to(first.parent): each
             for path, each in members.items()
@@ -49,7 +52,7 @@ class Source:
         }
 
     def manifest(self) -> str:
-        return "\n".join(split_lines(decode(self.read(self._manifest))))
+        return "\n".join(split_lines(decode(self.read(self.manifest_path.name))))
 
     @cached_property
     def _paths(self) -> set[PurePosixPath]:
@@ -66,8 +69,8 @@ class Source:
             return alike[0]
         nearest = suggestion(name, map(str, self._paths))
         raise UserError(
-            f"{MANIFEST} names a file that is not inside the bundle: {quote(name)}{nearest}. Write paths "
-            "with forward slashes. Some zip programs garble names that are not plain ASCII."
+            f"{self.manifest_path.name} names a file that is not inside the bundle: {quote(name)}{nearest}. "
+            "Write paths with forward slashes. Some zip programs garble names that are not plain ASCII."
         )
 
     def read(self, name: str) -> File:
@@ -84,7 +87,9 @@ class Source:
 
 @contextmanager
 def opened(bundle: Path | IO[bytes]) -> Iterator[Source]:
-    if isinstance(bundle, Path) and (bundle.is_dir() or bundle.name.lower() == MANIFEST):
+    if isinstance(bundle, Path) and (
+        bundle.is_dir() or bundle.name.lower() in (MANIFEST, CODABENCH_MANIFEST)
+    ):
         yield _folder((bundle if bundle.is_dir() else bundle.parent).resolve())
         return
     with _damage_refused():
