@@ -122,6 +122,8 @@ class Gold(ScoringOptions):
     sources = models.JSONField(default=dict)
     # For the task `custom`: the items that values have been given for so far.
     items = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
+    # A board used it and then switched away, so an organizer has decided against it.
+    replaced = models.BooleanField(default=False)
     note = models.CharField(max_length=300, blank=True)
     created = models.DateTimeField(default=timezone.now)
 

@@ -17,6 +17,7 @@ from leaderboard.services.gold.test_sets import OpenTestSet
 from leaderboard.services.outside.versions import inherit
 from leaderboard.services.results import rescoring
 from scoring import testset
+from scoring.blocks import find_blocks
 from scoring.files import File
 from scoring.formats.declaration import Declaration
 from scoring.formats.roles import PRIVATE
@@ -108,7 +109,8 @@ class GoldPlan:
             declaration = _keep_declaration(board.next_gold or board.current, gold, file)
         gold.declaration = declarations.to_stored(declaration)
         loaded = testset.TestSet.load(track.task, file, loading.options(gold))
-        gold.declaration = declarations.to_stored(loaded.declaration)
+        if declaration or declarations.is_uniform(loaded.task):
+            gold.declaration = declarations.to_stored(loaded.declaration)
         fingerprints = test_sets.get_fingerprints(file, loaded)
         before = loading.open_gold(board.current).original if board.pk else None
         bound_to = old_set if board.pk in self._entered else None
@@ -119,7 +121,7 @@ class GoldPlan:
         test_set.layout.fingerprints |= fingerprints
         if before and test_set is old_set:
             test_set.layout.carry_over(before, loaded)
-        test_set.layout.include(loaded, test_set.row.private_share)
+        test_set.layout.include(loaded, test_set.row.private_share, track.block or None)
 
         # Teams may hold the ids of a board that has handed out its gold's own.
         keeps_ids = before and board.track.inputs == track.inputs and can_shuffle(before)
@@ -172,16 +174,29 @@ class GoldPlan:
         if test_set.row.private_share:
             test_set.layout.private = {}
         test_set.row.private_share = private_share
-        originals = list(map(loading.load_original, test_set.golds))
-        for original in originals:
-            test_set.layout.include(original, private_share)
-        for gold, original in zip(test_set.golds, originals, strict=True):
+        versions = []
+        for gold in test_set.golds:
+            original, block = loading.load_original(gold), gold.board.track.block
+            # A version that is no longer in use may lack the track's block.
+            versions.append((gold, original, block if find_blocks(original.items, block) else ""))
+        # The first to come decides the parts, so it is the newest that has a block to keep whole.
+        for _, original, block in sorted(versions, key=lambda each: (not each[2], -each[0].number)):
+            test_set.layout.include(original, private_share, block or None)
+        for gold, original, block in versions:
             gold.layout = test_set.write_layout()
-            gold.sizes = loading.OpenGold(original, test_set.layout, gold.shuffled).get_sizes(
-                gold.board.track.block
-            )
+            gold.sizes = loading.OpenGold(original, test_set.layout, gold.shuffled).get_sizes(block)
             self._resized[id(gold)] = gold
         self._changed[id(test_set)] = test_set
+
+    def keep_blocks_whole(self, track: Track) -> None:
+        """After a change to a track's block, draw anew those of its splits that nothing has entered."""
+        for test_set in self._test_sets:
+            own = [board for board in test_set.boards if board.track_id == track.pk]
+            for board in own:
+                board.track = track
+            is_entered = any(board.pk in self._entered for board in test_set.boards)
+            if own and test_set.row.private_share and not is_entered:
+                self._split(test_set, test_set.row.private_share)
 
     def check_track(self, track: Track) -> None:
         """After a change to a track: its ranking rule and block must fit the gold that it uses."""

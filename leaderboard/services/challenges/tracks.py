@@ -113,6 +113,8 @@ def _update(track: Track, values: Values, files: Files, by: User | None) -> list
             ) from error
     if {"rank_by", "block"} & changes.keys():
         plan.check_track(track)
+    if "block" in changes:
+        plan.keep_blocks_whole(track)
 
     with transaction.atomic():
         plan.lock()

@@ -12,7 +12,7 @@ from scoring.formats.roles import PRIVATE, is_heading
 from scoring.formats.tables import read_table
 from scoring.problems import InputError
 from scoring.tasks import task_class
-from scoring.tasks.base import Options
+from scoring.tasks.base import Options, Task
 from scoring.tasks.table import TableTask
 
 
@@ -25,6 +25,17 @@ def to_stored(declaration: Declaration | None) -> dict[str, Any]:
 
 def from_stored(stored: dict[str, Any]) -> Declaration | None:
     return Declaration(dict(stored["fields"]), stored["header"]) if stored else None
+
+
+def is_uniform(task: Task) -> bool:
+    """Whether one declaration stands for the files of all groups, which may have different classes."""
+    spread = {role.name for role in task.roles if role.may_spread} if isinstance(task, TableTask) else set()
+    found = [each.declaration for each in task.group_tasks.values() if each.declaration]
+    shapes = {
+        (each.header, frozenset(pair for pair in each.fields.items() if pair[1] not in (PRIVATE, *spread)))
+        for each in found
+    }
+    return len(shapes) < 2
 
 
 def outline(task_name: str, file: File, options: Options) -> Declaration | None:

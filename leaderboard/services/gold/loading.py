@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -76,19 +77,12 @@ class OpenGold:
         rows = {Part.PUBLIC.value: np.flatnonzero(~private), Part.PRIVATE.value: np.flatnonzero(private)}
         return {part: OpenPart(self, kept, self.whole.take(kept)) for part, kept in rows.items()}
 
-    def get_sizes(self, block: str) -> dict[str, dict[str, int | str]]:
+    def get_sizes(self, block: str) -> dict[str, dict[str, Any]]:
         """By `Part`, for a track's `block` setting."""
         task = self.whole.task
         if task.name == CUSTOM and task.options.items is None:
             return {name: {"items": 0, "block": "item", "blocks": 0} for name in self.parts}
-        return {
-            name: {
-                "items": len(part.rows),
-                "block": part.test_set.block_name(block or None),
-                "blocks": len(part.test_set.blocks(block or None).values),
-            }
-            for name, part in self.parts.items()
-        }
+        return {name: part.test_set.size(block or None) for name, part in self.parts.items()}
 
     def read(self, entry: Entry) -> testset.Entry:
         assert entry.file is not None
