@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from leaderboard.services.demo import assistant, tour
-from tests.support import factories, sites
+from tests.support import factories, schema_guided, sites
 
 PROJECT = Path(__file__).resolve().parents[2]
 # The example on the page about your own task needs installing, and has its own test.
@@ -61,6 +61,7 @@ def simulated_files():
         n: [{"utter_index": turn.index, "generated": "yes"} for turn in turns]
         for n, turns in sessions.items()
     }
+    dialogues = json.dumps([schema_guided.dialogue(*schema_guided.STATES)]).encode()
     data = {
         "ontology.json": assistant.ontology(),
         "train.txt": assistant.file(train),
@@ -88,6 +89,8 @@ def simulated_files():
         "generated.json": tour.entry(said),
         "states.json": states("south"),
         "predicted-states.json": states("east"),
+        "sgd/test/schema.json": json.dumps(schema_guided.SCHEMA).encode(),
+        **dict.fromkeys(["sgd/test/dialogues_001.json", "predicted-dialogues.json"], dialogues),
         "my_system.py": blocks(PROJECT / "docs/live.md", "python")[0].encode(),
     }
 

@@ -167,7 +167,7 @@ def test_a_whole_challenge_is_played_in_the_browser(served, browser):
     menu(chair, "Tracks and phases")
     click(chair, "Correct the gold", "link")
     upload_gold(chair, GOLD)
-    told(chair, "of 4 entries would change rank")
+    told(chair, "0 of 2 entries would change rank")
     expect(chair.get_by_role("row", name="corrected")).to_contain_text(winner)
     sound(chair)
     click(chair, "Switch to this version")

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scoring
-from scoring.ensembles.vote import RULES, vote
+from scoring.ensembles import RULES
+from scoring.ensembles.vote import vote
 from scoring.files import File
 from scoring.problems import InputError
 from scoring.tasks.base import Options
