@@ -1,6 +1,7 @@
 """The `goldboard` command. Its modules import what a command needs inside that command, to start quickly."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -42,6 +43,23 @@ for module in (
     report,
 ):
     app.add_typer(module.commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"goldboard {version('goldboard')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -49,6 +49,8 @@ class Entry(models.Model):
     name = models.CharField(max_length=80, blank=True)
     description = models.TextField("system description", max_length=5000, blank=True)
     fields = models.JSONField(default=dict, blank=True)
+    # The column that its sender chose for each role. Every reading of the file uses it.
+    columns = models.JSONField(default=dict, blank=True)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     result = models.ForeignKey("Result", models.SET_NULL, null=True, blank=True, related_name="+")
@@ -96,6 +98,8 @@ class Result(models.Model):
     gold = models.ForeignKey(Gold, models.CASCADE, related_name="results")
     scorer = models.PositiveSmallIntegerField()
     errors = models.JSONField(default=list)
+    # Those of the errors that a choice of column would settle, as `AmbiguousColumn`s.
+    questions = models.JSONField(default=list)
     warnings = models.JSONField(default=list)
     # How the file was understood, such as which column was read.
     remarks = models.JSONField(default=list)

@@ -11,7 +11,6 @@ from scipy import sparse
 from scoring.counts import Counts, Metric, Tally
 from scoring.findings import input_error, quote
 from scoring.metrics import share
-from scoring.ranking import defined
 
 SCORER = "scorer"
 RATINGS = "ratings"
@@ -72,8 +71,8 @@ class OutsideMetric(Metric):
         rows = next(iter(counts.tallies.values())).matrix.shape[0]
         return Tally(("",), 2, sparse.csr_array((rows, 2)))
 
-    def score(self, counts: Counts) -> float | None:
-        return defined(float(self(self.tally_of(counts).total())))
+    def score_items(self, counts: Counts) -> float:
+        return float(self(self.tally_of(counts).total()))
 
 
 def make_metrics(stored: Sequence[Mapping[str, Any]], taken: Iterable[str] = ()) -> dict[str, Metric]:

@@ -52,6 +52,7 @@ class CheckFile(JobSpec, frozen=True):
     gold_id: int
     path: str
     name: str
+    columns: dict[str, str] = {}
 
 
 class RescoreEntry(JobSpec, frozen=True):
@@ -95,6 +96,12 @@ class BuildReport(AnalysisJob, frozen=True):
 class ExportChallenge(JobSpec, frozen=True):
     kind, queue, title = "export", Queue.LONG, "Export"
     challenge_id: int
+
+
+class ArchiveChallenge(JobSpec, frozen=True):
+    kind, queue, title = "archive", Queue.LONG, "Archive"
+    challenge_id: int
+    url: str = ""
 
 
 class RunBaseline(JobSpec, frozen=True):

@@ -35,7 +35,7 @@ def derive(base: Gold, source: str, note: str, *, program: str = "") -> Gold:
     gold.sources = {each: get_holder(base, each) for each in SOURCES if each != source}
     if source == SCORER:
         gold.program = program
-    gold.items = None
+    gold.items, gold.replaced = None, False
     gold.save(force_insert=True)
     if base.items_id:
         describe(gold)

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
 
+import msgspec
 import numpy as np
 
 from leaderboard.models import Entry, Gold, Result, StoredFile
@@ -15,6 +16,7 @@ from scoring.counts import Counts
 from scoring.counts_io import dump_counts
 from scoring.files import File
 from scoring.formats.facts import label_to_json
+from scoring.group_means import by_metric
 from scoring.items import Labels
 from scoring.outside import metrics as sources
 from scoring.outside.folders import digest_contents
@@ -40,6 +42,7 @@ def compute(entry: Entry, gold: Gold) -> Result | ScorerNeeded:
         read = _read(open_gold, gold, entry)
     except InputError as error:
         result.errors = [str(problem) for problem in error.problems]
+        result.questions = msgspec.to_builtins(error.questions)
         return result
     if stored.has_scorer(gold) and sources.SCORER not in given:
         listed = None if gold.is_custom else requests.write_items(open_gold, entry, read.labels)
@@ -76,8 +79,9 @@ def _summarize(result: Result, gold: loading.OpenGold, counts: Counts) -> None:
                 for title, rows in part.test_set.breakdowns(kept).items()
                 if rows
             ]
-            summaries[id(part)] = part.test_set.metrics(kept), tables
-        result.metrics[name], result.breakdowns[name] = summaries[id(part)]
+            groups = by_metric(part.test_set.group_metrics(kept))
+            summaries[id(part)] = part.test_set.metrics(kept), tables, groups
+        result.metrics[name], result.breakdowns[name], result.groups[name] = summaries[id(part)]
 
 
 @lru_cache(maxsize=4)

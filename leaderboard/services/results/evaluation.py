@@ -161,5 +161,10 @@ def _tell_team(entry: Entry, event: str, text: str) -> None:
     if entry.uses_quota:
         text = f"The entry “{entry}” of {entry.team} in {entry.board} {event}.\n\n{text}"
         mail.to_teams(
-            entry.board.challenge, [entry.team], f"Your entry {event}", text, entry.get_absolute_url()
+            entry.board.challenge,
+            [entry.team],
+            f"Your entry {event}",
+            text,
+            entry.get_absolute_url(),
+            optional=entry.status == Entry.Status.SCORED,
         )

@@ -1,5 +1,6 @@
 """The metrics of a gold version as its task declares them, with their direction and format."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from django.db.models.fields.json import KeyTransform
@@ -7,6 +8,8 @@ from django.db.models.fields.json import KeyTransform
 from leaderboard.models import Board, Gold
 from leaderboard.services.gold import loading
 from scoring.counts import Metric
+from scoring.group_means import with_means
+from scoring.outside.metrics import make_metrics
 from scoring.scales import Scale
 from scoring.tasks import task_class
 
@@ -26,7 +29,9 @@ class MetricInfo(NamedTuple):
 
 
 def get_metrics(gold: Gold) -> dict[str, Metric]:
-    declared = task_class(gold.task).metrics
+    declared: Mapping[str, Metric] = with_means(
+        {**task_class(gold.task).metrics, **make_metrics(gold.outside_metrics)}
+    )
     if any(name not in declared for name, _ in gold.metrics):
         # Reading the gold is slow, but only a task that has seen it knows the metrics that it adds for it.
         declared = loading.open_gold(gold).whole.task.metrics

@@ -146,6 +146,7 @@ def switch_if_ready(board: Board) -> None:
             _tell_team(result.entry, result.errors)
         status = Entry.Status.INVALID if result.errors else Entry.Status.SCORED
         Entry.objects.filter(pk=result.entry_id).update(result=result, status=status)
+    Gold.objects.filter(pk=board.current.pk).update(replaced=True)
     board.gold, board.next_gold = gold, None
     board.save(update_fields=["gold", "next_gold"])
     boards.invalidate_and_refresh([board])
