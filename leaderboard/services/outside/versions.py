@@ -55,7 +55,7 @@ def inherit(gold: Gold, earlier: Gold) -> None:
     gold.sources = {source: get_holder(earlier, source) for source in SOURCES}
     names = [field.attname for field in ScoringOptions._meta.fields if field.name != "outside_metrics"]
     wanted, given = ({m.name for m in from_source(each.outside_metrics, SCORER)} for each in (gold, earlier))
-    is_same = all(getattr(gold, name) == getattr(earlier, name) for name in names)
+    is_same = all(getattr(gold, name) == getattr(earlier, name) for name in [*names, "declaration"])
     if is_same and gold.file.sha256 == earlier.file.sha256 and wanted <= given:
         gold.program = earlier.program
     else:
