@@ -80,16 +80,6 @@ def _averaged(members: Sequence[Labels], average: Callable[..., NDArray]) -> Lab
 
 
 @per_item
-def mean_probability(labels: list[Label]) -> tuple[tuple[str, float], ...]:
-    """Each label is (class, probability) pairs, or a class alone, which is certain. The result is by name."""
-    sums: dict[str, float] = defaultdict(float)
-    for label in labels:
-        for name, probability in [(label, 1.0)] if isinstance(label, str) else label:
-            sums[name] += probability
-    return tuple((name, sums[name] / len(labels)) for name in sorted(sums))
-
-
-@per_item
 def reciprocal_rank_fusion(rankings: list[Label]) -> tuple[Hashable, ...]:
     """Each label is a tuple, best first. Rank r earns 1 / (60 + r); a tie goes by the best member's order."""
     earned: dict[Hashable, float] = defaultdict(float)

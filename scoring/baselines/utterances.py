@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from scoring.formats.offsets import UNSPACED
 from scoring.items import Items, Label
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-TOKENS = re.compile(rf"[^\W{_UNSPACED}]+|\S")
+TOKENS = re.compile(rf"[^\W{UNSPACED}]+|\S")
 """Words where a script has spaces; single characters where it has none, like Chinese, Japanese and Thai."""
 WORDS, CHARACTERS = re.compile(r"\S+"), re.compile(r".", re.DOTALL)
 """The units of BIO tags."""

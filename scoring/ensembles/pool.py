@@ -95,7 +95,9 @@ class Pool:
 
     def vote_matrix(self, progress: Progress | None = None) -> VoteMatrix:
         """It is built once, for every vote and search."""
-        self._votes = self._votes or VoteMatrix.of(self.test_set.gold, self.labels, progress)
+        if not self._votes:
+            gold, *members = map(self.test_set.task.voted, [self.test_set.gold, *self.labels])
+            self._votes = VoteMatrix.of(gold, members, progress)
         return self._votes
 
     def _counts_at(self, position: int) -> Counts:

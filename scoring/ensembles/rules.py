@@ -1,10 +1,11 @@
 """The rules by which a task's entries can be combined."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from scoring.ensemble_rules import LabelRule, plurality
 from scoring.findings import input_error
+from scoring.items import Labels
 from scoring.tasks.base import Task
 
 
@@ -31,7 +32,11 @@ def usual_rules(task: Task) -> dict[str, Rule]:
 
 def rules_of(task: Task) -> dict[str, Rule]:
     """All that can be chosen. A task with none has no ensembles."""
-    return usual_rules(task) | ({"plurality": plurality} if task.has_facts else {})
+
+    def most_votes(members: Sequence[Labels]) -> Labels:
+        return plurality(list(map(task.voted, members)))
+
+    return usual_rules(task) | ({"plurality": most_votes} if task.has_facts else {})
 
 
 def default_rule(task: Task) -> str:

@@ -24,7 +24,7 @@ def vote(task: Task, members: Sequence[Labels], rule: Rule) -> Labels:
     if not isinstance(rule, FactRule):
         return rule(members)
     no_gold = Column(np.zeros(len(members[0]), np.intp), [EMPTY])
-    return decide(task, VoteMatrix.of(no_gold, members), rule, 2 ** len(members) - 1)
+    return decide(task, VoteMatrix.of(no_gold, list(map(task.voted, members))), rule, 2 ** len(members) - 1)
 
 
 def decide(task: Task, matrix: VoteMatrix, rule: FactRule, subset: int) -> Labels:

@@ -3,17 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import msgspec
 
 from scoring.files import File
 from scoring.findings import Cause, Findings, input_error, quote, suggestion
 from scoring.formats.json import check_keys, read_json
-from scoring.formats.text import composed
+from scoring.formats.text import composed, read_text, split_lines
 
 NEAR = 70
 """How similar, out of 100, a name must be to another to be taken for a misspelling of it."""
 SHAPE = 'It should be {"intents": {"music.play": ["song"], "OTHERS": []}, "outside": "OTHERS"}.'
+CLASS_LIST = 'It should be {"classes": ["joy", "anger"]}, or have one class on each line.'
+
+
+class _ClassList(msgspec.Struct):
+    classes: list[str | int] = []
+    labels: list[str | int] = []
+    intents: Any = None
 
 
 class _Written(msgspec.Struct):
@@ -65,6 +73,25 @@ def read_intents(file: File) -> IntentOntology:
                 file.name, f"gives slots to the outside intent {quote(outside)}", "Remove them."
             )
     return IntentOntology(intents, slots, outside, lists_outside)
+
+
+def read_class_list(file: File) -> IntentOntology:
+    """A name to a line, a JSON list, or an object with that list, such as an ontology of intents."""
+    text, _ = read_text(file)
+    if text.lstrip().startswith(("[", "{")):
+        written = read_json(file, list[str | int] | _ClassList, CLASS_LIST)
+        listed = written if isinstance(written, list) else written.classes or written.labels
+        names = list(
+            map(
+                str,
+                listed or (read_intents(file).intents.values() if getattr(written, "intents", None) else ()),
+            )
+        )
+    else:
+        names = split_lines(text)
+    if not (names := [name for name in names if name.strip()]):
+        raise input_error(file.name, "lists no classes", CLASS_LIST)
+    return IntentOntology(_by_folded_name(file, names))
 
 
 def _by_folded_name(file: File, names: list[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Mapping, Sequence
 
 from scoring.findings import input_error
 from scoring.formats.declaration import Declaration
-from scoring.formats.headings import CONFIDENCE, KEYS, PANDAS_INDEX, meaning
+from scoring.formats.headings import CONFIDENCE, GROUPS, KEYS, PANDAS_INDEX, meaning
 from scoring.formats.roles import (
     ITEM_ROLES,
     Assignment,
@@ -45,6 +45,7 @@ def find_columns(
                 taken.setdefault(key, [column])
         assign_usual_keys(table, taken)
         check_unrounded(table, taken)
+        _assign_group(table, taken, items)
         _assign_unusual_keys(table, roles, taken, items)
     elif table.names:
         taken = _keys_by_place(table, roles, taken, items) | taken
@@ -129,6 +130,16 @@ def _keys_by_place(table: Table, roles: Sequence[Role], named: Assignment, items
         is_last = any(role.holds and role.holds(table.head(rest[1]), items.texts) for role in roles)
         texts = [] if is_last else rest[:1]
     return keys | ({"text": texts[:1]} if texts else {})
+
+
+def _assign_group(table: Table, taken: Assignment, items: Items) -> None:
+    """One file may answer gold that is a file per group, with a column of its own for the group."""
+    if "group" in items.attributes and "group" not in taken:
+        known = set(items.attributes["group"].values)
+        for column in plain_columns(table, taken):
+            said = meaning(table.names[column])
+            if said.plain in GROUPS and not said.side and known.issuperset(table.head(column)):
+                taken.setdefault("group", [column])
 
 
 def _assign_unusual_keys(table: Table, roles: Sequence[Role], taken: Assignment, items: Items) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from scoring.items import Column
 
 UNREAD = Cause("probabilities are not numbers by name", 'Write them as {"yes": 0.9, "no": 0.1}.', True)
 PREFIX = re.compile(r"^(p|probs?|proba|probability|pred|score|logit)[_. :-]", re.IGNORECASE)
+AFFIX = re.compile(
+    rf"{PREFIX.pattern}|^(predicted|prediction)[_ :-]|^\w+\.|[_. :-](pred\w*|prob\w*|score)$", re.IGNORECASE
+)
 
 
 class Probabilities(NamedTuple):
@@ -27,7 +31,7 @@ class Probabilities(NamedTuple):
         return Column(best, self.names).take(np.arange(len(best)))
 
 
-def _parse(cell: str) -> dict[str, float]:
+def parse(cell: str) -> dict[str, float]:
     """Empty if the cell holds anything else."""
     try:
         written = parse_literal(cell) if cell.startswith(("{", "[")) else []
@@ -47,18 +51,23 @@ def _parse(cell: str) -> dict[str, float]:
     return found
 
 
+def class_in(heading: str) -> str:
+    """The class in "p_joy", "predicted joy", "joy_pred" and "labels.joy"."""
+    return AFFIX.sub("", heading, count=1)
+
+
 def are_written(cells: Sequence[str]) -> bool:
     filled = list(filter(None, cells[:10]))
-    return bool(filled) and all(map(_parse, filled))
+    return bool(filled) and all(map(parse, filled))
 
 
 def read_cells(cells: Column[str], place: Place, findings: Findings) -> Probabilities:
-    def parse(cell: str, remarks: list[Remark]) -> tuple[tuple[str, float], ...]:
-        if not (found := _parse(cell)):
+    def read(cell: str, remarks: list[Remark]) -> tuple[tuple[str, float], ...]:
+        if not (found := parse(cell)):
             remarks.append(Remark(UNREAD, cell))
         return tuple(found.items())
 
-    rows = findings.read(cells, parse, place)
+    rows = findings.read(cells, read, place)
     findings.finish()
     names = sorted({name for row in rows.values for name, _ in row})
     check_cells(findings.file, len(names) * len(rows))
@@ -70,17 +79,22 @@ def read_cells(cells: Column[str], place: Place, findings: Findings) -> Probabil
 
 
 def read_columns(columns: Mapping[str, Column[str]], place: Place, findings: Findings) -> Probabilities:
-    def parse(cell: str, remarks: list[Remark]) -> float:
+    def read(cell: str, remarks: list[Remark]) -> float:
         try:
             return parse_number(cell)
         except ValueError:
             remarks.append(Remark(UNREAD, cell))
             return 0
 
+    def numbers(cells: Column[str]) -> NDArray[np.float64]:
+        with suppress(ValueError):
+            if np.isfinite(plain := np.fromiter(map(float, cells.values), np.float64)).all():
+                return plain[cells.codes]
+        parsed = findings.read(cells, read, place)
+        return np.array(parsed.values, float)[parsed.codes]
+
     has_prefix = all(map(PREFIX.match, columns))
     named = {PREFIX.sub("", name) if has_prefix else name: cells for name, cells in columns.items()}
-    numbers = [findings.read(named[name], parse, place) for name in sorted(named)]
+    values = np.column_stack([numbers(named[name]) for name in sorted(named)])
     findings.finish()
-    return Probabilities(
-        sorted(named), np.column_stack([np.array(n.values, float)[n.codes] for n in numbers])
-    )
+    return Probabilities(sorted(named), values)

@@ -14,6 +14,7 @@ PRIVATE = "private"
 ITEM_ROLES = (*KEYS, "input", "group", "block", PRIVATE)
 LABEL_NAMES = "label labels label_text label_name category class"
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|", re.IGNORECASE)
+FLAGS = {"0", "1", "0.0", "1.0", "true", "false"}
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
 
 Assignment = dict[str, list[int]]
@@ -158,9 +159,14 @@ def spread_columns(table: Table, role: Role, among: Iterable[int]) -> list[int]:
     def is_class(column: int) -> bool:
         name, head = table.names[column], table.head(column)
         is_other = role.is_called(name) or meaning(name).is_side_only or meaning(name).plain in CONFIDENCE
-        return bool(name) and not is_other and (is_fractional(head) or set(head) <= {"0", "1"})
+        return bool(name) and not is_other and (is_fractional(head) or set(map(str.casefold, head)) <= FLAGS)
 
     found = list(filter(is_class, among))
+    # Beside "pred_joy" or "p_joy", the column "joy" is likely to be the gold's.
+    names = [table.names[at].casefold() for at in found]
+    golds = {bare for name in names if (bare := probabilities.class_in(name)) != name}
+    if len(golds.intersection(names)) > 1:
+        found = [at for at, name in zip(found, names, strict=True) if name not in golds]
     return found if len(found) > 1 else []
 
 

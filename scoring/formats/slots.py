@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby, islice, repeat
+from itertools import groupby, repeat
 from operator import itemgetter
 
 import msgspec
@@ -10,6 +10,7 @@ import numpy as np
 
 from scoring.findings import Cause, Findings, Place, Remark, quote
 from scoring.formats.json import parse_literal, to_json
+from scoring.formats.tags import find_unit, is_bio, read_runs
 from scoring.formats.text import composed, squash
 from scoring.items import Column
 
@@ -18,6 +19,11 @@ Mention = tuple[str, str, int, int]
 Mentions = tuple[Mention, ...]
 Values = tuple[tuple[str, str], ...]
 NOWHERE = (-1, -1)
+NAMES = (
+    "slot tags slot_tags slot_labels bio bio_tags seq_out ner_tags annot_utt annotation slot_annotation "
+    "tagged tagged_query tagged_text semantic_tagged entities 槽位"
+)
+"""What their column is usually called."""
 
 BROKEN = Cause(
     "slot tags are unbalanced or nested", "Close each tag before the next opens. Such rows get no slots."
@@ -26,18 +32,12 @@ UNREAD = Cause(
     "has no slots in a form that is read: <slot>value</slot>, [slot : value], BIO tags or JSON",
     "Write them in one of these. As it is, no row has slots.",
 )
-BAD_BIO = Cause("tags are not BIO tags", "Write each as O, B-slot or I-slot.", fatal=True)
-UNEVEN = Cause("rows have more or fewer tags than words", "Give one tag per word of the input.", fatal=True)
 BAD_JSON = Cause("slots have another shape", 'Write them as {"slot": ["value", ...]}.', fatal=True)
 
 TAG = re.compile(r"<(/?)(\w[\w .:-]{0,99}+)>")
 TAGGED = re.compile(r"<(\w[\w .:-]{0,99}+)>\s*+((?:[^<]*[^<\s])?)\s*+</\1>")
 BRACKET = re.compile(r"\[\s?([^\W\d][\w.-]{0,99}+)\s?:")
 BRACKETED = re.compile(BRACKET.pattern + r"\s*+((?:[^\[\]]*[^\[\]\s])?)\s*\]")
-BIO = re.compile(r"(?:(?:O|[BIESLU](?:-\S++)?)(?:\s++|$))++")
-UNTYPED = "span"
-"""The slot of a bare B or I tag."""
-LIST_MARKS = str.maketrans("[]'\",", "     ")
 STRUCTURE = re.compile(r"""\{\s*["'}]|\[\s*(\{|\]|[\[(]\s*["'])""")
 """The start of JSON, or of the dict or list that pandas writes into a cell."""
 
@@ -67,12 +67,6 @@ class _Named(msgspec.Struct):
 _Structure = dict[str, list[str | int] | str | int | None] | list[_Named | tuple[str, str | int]]
 
 
-def is_bio(cells: Sequence[str]) -> bool:
-    """Decided for a whole column, since "O" alone could be an utterance."""
-    sample = list(islice(filter(None, cells), 50))
-    return sum(bool(BIO.fullmatch(_unlisted(cell))) for cell in sample) * 2 > len(sample)
-
-
 def holds_slots(cells: Sequence[str], texts: Sequence[str]) -> bool:
     if sum(cell == text for cell, text in zip(cells, texts, strict=False)) * 2 > len(cells):
         return True
@@ -85,33 +79,12 @@ def has_markup(cell: str) -> bool:
     return bool(TAG.search(cell) or BRACKET.search(cell) or STRUCTURE.match(cell))
 
 
-def _unlisted(cell: str) -> str:
-    """pandas writes a list of tags as ['O', 'B-city']."""
-    return cell.translate(LIST_MARKS).strip() if cell.startswith("[") else cell
-
-
 def read_bio(cell: str, text: str, remarks: list[Remark]) -> Mentions:
-    """Spans as conlleval and seqeval find them: an I- tag with nothing to continue starts one."""
-    cell = _unlisted(cell)
-    if not cell:
+    size, runs = read_runs(cell, remarks)
+    if not (unit := find_unit(size, text := composed(text), remarks)):
         return ()
-    tags, words, space = cell.split(), composed(text).split(), " "
-    if not BIO.fullmatch(cell):
-        remarks.append(Remark(BAD_BIO, next(tag for tag in tags if not BIO.fullmatch(tag))))
-        return ()
-    if len(words) == 1 and len(tags) == len(words[0]):
-        words, space = list(words[0]), ""
-    if len(tags) != len(words):
-        remarks.append(Remark(UNEVEN, f"{len(tags)} tags for {len(words)} words"))
-        return ()
-    mentions, slot, start = [], "", 0
-    for at, tag in enumerate([*tags, "O"]):
-        if slot and (tag[0] in "OBSU" or (tag[2:] or UNTYPED) != slot or tags[at - 1][0] in "ESLU"):
-            mentions.append((slot, space.join(words[start:at]), start, at))
-            slot = ""
-        if not slot and tag != "O":
-            slot, start = tag[2:] or UNTYPED, at
-    return tuple(mentions)
+    tokens, space = (text.split(), " ") if unit == "words" else (list(text), "")
+    return tuple((run.type, space.join(tokens[run.start : run.end]), run.start, run.end) for run in runs)
 
 
 def read_values(cells: Sequence[str], place: Place, findings: Findings) -> list[Values]:

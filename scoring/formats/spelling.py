@@ -9,7 +9,7 @@ from scoring.findings import Cause, Findings, Place, quote
 from scoring.formats.text import composed
 from scoring.items import Column
 
-TWINS = Cause("names differ only in letter case", "Spell each intent and slot in one way.", fatal=True)
+TWINS = Cause("names differ only in letter case", "Spell each name in one way.", fatal=True)
 NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?(e[+-]?\d\d?)?")
 WRAPPED = re.compile(
     r"""__label__(\S+)|(?:tensor|np\.\w+)\('?([^()']+)'?\)|b'([^']+)'|\[['"]?([^][,'"]+)['"]?\]"""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
@@ -10,24 +10,26 @@ from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
 from scoring.findings import Cause, Remark, input_error
-from scoring.formats import slots
+from scoring.formats import slots, tags
 from scoring.formats.cells import Cells
 from scoring.formats.roles import Role
 from scoring.formats.slots import Mentions, Values
 from scoring.formats.spelling import AsWritten, Spelling, check_twins
 from scoring.items import Column, Fact, Items, Label, Labels
 from scoring.metrics import by_name, fact_metrics, share
+from scoring.spans import SPAN_METRICS, find_overlap, is_overlap, is_range
 from scoring.tallies import Comparison, shares
 from scoring.tasks import intent
 from scoring.tasks.base import Options
+from scoring.tasks.fit import CERTAIN, LIKELY, POSSIBLE, USUAL, GoldSample
 from scoring.tasks.intent import Intent
 from scoring.tasks.table import LAYOUTS
+from scoring.tasks.tagging import Tagging
 
 NO_INTENT = "-"
 """The intent of every row, where the gold has slots alone."""
 DROPPED = Cause("slots do not belong to their row's intent", "They are dropped.")
 
-SPAN_METRICS = by_name(*fact_metrics("span_{}", "Span {}", "tagged spans", "spans"))
 SPANS = Breakdown.of_facts("span", "By slot, as spans", "spans", "Over all rows, whatever their intent.")
 
 
@@ -60,7 +62,7 @@ class IntentSlots(Intent):
     """Slot: (intent, slot, value). Correction: (intent, slot, heard, meant). Span: (slot, from, to)."""
     roles = (
         replace(intent.INTENT, is_optional=True),
-        Role("slots", intent.SLOT_NAMES, holds=slots.holds_slots),
+        Role("slots", slots.NAMES, holds=slots.holds_slots),
     )
     slot_kind = "slot"
     counted_kinds = {"slot": "Slot values", "correction": "Corrected slot values"}
@@ -68,6 +70,15 @@ class IntentSlots(Intent):
     sample_answer = {"intent": "travel.inform", "slots": "Yes, it leaves from <place>the harbour</place>"}
     has_spans = False
     """Whether the gold has BIO tags, so that where a value stands is scored too."""
+
+    @classmethod
+    def fit(cls, gold: GoldSample) -> float:
+        columns = list(gold.labels(cls.roles, 1).values())
+        if not columns or not slots.holds_slots(columns[0], ()):
+            return 0
+        if Intent.fit(gold):
+            return CERTAIN if Intent.fit(gold) >= LIKELY else USUAL
+        return POSSIBLE if Tagging.fit(gold) else LIKELY
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
@@ -83,15 +94,19 @@ class IntentSlots(Intent):
         if self.has_spans:
             self.metrics = {**self.metrics, **SPAN_METRICS}
             self.breakdowns = (*self.breakdowns, SPANS)
+        # Gold of format 1 keeps the columns that its board has.
+        if self.options.format > 1 and not any(f[0] == "correction" for label in gold.values for f in label):
+            self.metrics = {name: m for name, m in self.metrics.items() if m.tally != "corrections"}
+            self.breakdowns = [each for each in self.breakdowns if each.name != "correction"]
         if list(self.classes) == [NO_INTENT]:
             self.metrics = {name: m for name, m in self.metrics.items() if name not in intent.METRICS}
 
     def labels(self, cells: Cells) -> Labels:
         written = slots.from_labelled_words(list(cells["slots"]), cells.texts or ())
         if cells.is_gold:
-            self.has_spans = slots.is_bio(written)
+            self.has_spans = tags.is_bio(written)
         if "intent" in cells.by_role:
-            intents = self.intents(cells)
+            intents = self.read_classes(cells)
         else:
             intents = Column(np.zeros(len(written), np.intp), [NO_INTENT])
         labels = self._read_slots(intents, written, cells)
@@ -103,7 +118,7 @@ class IntentSlots(Intent):
 
     def _read_slots(self, intents: Column[str], written: list[str], cells: Cells) -> Labels:
         texts, place, findings = cells.texts, cells.place, cells.findings
-        is_bio = slots.is_bio(written) and written != texts
+        is_bio = tags.is_bio(written) and written != texts
         if not is_bio and not self.has_spans:
             values = slots.read_values(written, place, findings)
             if not any(values):
@@ -153,14 +168,11 @@ class IntentSlots(Intent):
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
         # A correction is right whatever the intent. It has one only so that a vote can drop the two together.
         comparison = Comparison(gold, predicted, ignore={"correction": 1})
-        intent_right = comparison.equal("intent")
         values = comparison.facts("slot", key=2)
-        tallies = {
-            "intents": comparison.facts("intent"),
-            "intent_right": shares(intent_right),
+        tallies = self.count_classes(comparison) | {
             "utterance_right": shares(comparison.equal("intent", "slot")),
             "slots": values,
-            "slots_given_intent": values.only(intent_right),
+            "slots_given_intent": values.only(comparison.equal("intent")),
             "corrections": comparison.facts("correction", key=2),
         }
         return Counts(tallies | ({"spans": comparison.facts("span")} if self.has_spans else {}))
@@ -175,7 +187,7 @@ class IntentSlots(Intent):
 
     def validate_label(self, label: Label) -> str | None:
         for fact in sorted(label):
-            if fact[0] == "span" and not _is_range(fact[2:]):
+            if fact[0] == "span" and not is_range(fact):
                 return f"{list(fact)} does not give a range of words"
             if fact[0] == "slot" and len(fact) == 4 and not self.ontology.allows(fact[1], fact[2]):
                 return f"{list(fact)} is not a slot of its intent"
@@ -199,20 +211,11 @@ class IntentSlots(Intent):
         return ("intent", fact[1]) if fact[0] in ("slot", "correction") else None
 
     def conflict(self, a: Fact, b: Fact) -> bool:
-        if a[0] == b[0] == "span":
-            return a != b and int(a[2]) < int(b[3]) and int(b[2]) < int(a[3])
-        return super().conflict(a, b)
+        return is_overlap(a, b) or super().conflict(a, b)
 
     def find_conflict(self, facts: Sequence[Fact]) -> Sequence[Fact]:
-        spans = sorted((fact for fact in facts if fact[0] == "span"), key=lambda span: int(span[2]))
-        overlap = next((pair for pair in pairwise(spans) if self.conflict(*pair)), ())
-        return overlap or super().find_conflict(facts)
+        return find_overlap(facts) or super().find_conflict(facts)
 
 
 def _slot_names(label: Label) -> frozenset[str]:
     return frozenset(fact[2] for fact in label if fact[0] == "slot")
-
-
-def _is_range(ends: Sequence[str]) -> bool:
-    are_numbers = len(ends) == 2 and all(end.isdecimal() and len(end) < 9 for end in ends)
-    return are_numbers and int(ends[0]) < int(ends[1])

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from scoring.files import File
-from scoring.items import Fact
+from scoring.items import Fact, Label, Labels
+from scoring.tasks.fit import GoldSample
 
 
 class Words(NamedTuple):
@@ -36,10 +37,19 @@ class Presentation:
     metric_suffixes: ClassVar[Sequence[str]] = ()
     """Endings that tell variants of the same metrics apart. Figures show the ranking metric's variant."""
 
+    @classmethod
+    def fit(cls, gold: GoldSample) -> float:
+        """How well a gold file suits this task: 0, or a level from `scoring.tasks.fit`."""
+        return 0
+
     @property
     def outside_class(self) -> str | None:
         """The class of an item that has no fact of `class_kind`."""
         return None
+
+    def voted(self, labels: Labels) -> Labels:
+        """The part of an entry's labels that votes are about, such as a class without its probabilities."""
+        return labels
 
     def ontology_rows(self) -> list[dict[str, Any]]:
         """The ontology as a table. Keys become headings, and the first column groups the rows."""
@@ -54,6 +64,10 @@ class Presentation:
         if fact[0] == self.slot_kind:
             return f"{fact[-2]} = {fact[-1]}"
         return fact[1] if len(fact) == 2 else f"{fact[0]}: {' '.join(fact[1:])}"
+
+    def write_label(self, label: Label) -> str:
+        """A label that is no set of facts, as people read it."""
+        return ", ".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
     def recall_of(self, metric: str) -> str | None:
         """The name of the recall that goes with this metric, if it is a precision."""

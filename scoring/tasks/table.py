@@ -56,10 +56,13 @@ class TableTask(Task):
 
         def parse(cell: str, remarks: list[Remark]) -> Label:
             try:
-                return self.parse(cell)
+                label = self.parse(cell)
             except ValueError:
                 remarks.append(Remark(cause, cell))
                 return None
+            if fault := self.validate_label(label):
+                remarks.append(Remark(cause, f"{cell}: {fault}"))
+            return label
 
         return cells.findings.read(cells[role], parse, cells.place)
 

@@ -55,11 +55,6 @@ def test_averages_skip_members_that_leave_an_item_out():
     assert combined(ensemble_rules.mean, [MISSING]) == [MISSING]
 
 
-def test_a_plain_class_is_certain_in_a_mean_of_probabilities():
-    found = combined(ensemble_rules.mean_probability, ["b", MISSING], [(("b", 0.5), ("a", 0.5)), MISSING])
-    assert found == [(("a", 0.25), ("b", 0.75)), MISSING]
-
-
 def test_fusion_prefers_what_many_rank_well():
     assert combined(ensemble_rules.reciprocal_rank_fusion, [("y", "b")], [("x", "b", "c")]) == [
         ("b", "y", "x", "c")

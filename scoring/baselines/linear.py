@@ -1,0 +1,59 @@
+"""The baseline for classes: logistic regression over the words and parts of words of an item's inputs."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, pairwise
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from scoring.baselines.training import read_training
+from scoring.baselines.utterances import TOKENS, tokenize
+from scoring.counts import Floats
+from scoring.items import Column, Items, Labels
+from scoring.tasks.classification import Classification, to_labels
+from scoring.tasks.multilabel import Multilabel
+
+MOST_FEATURES = 50_000
+
+
+def predict_class(task: Classification, items: Items) -> Labels:
+    training, labels = read_training(task, items)
+    names = [task.spell(task.class_of(label), []) for label in labels]
+    return to_labels(sorted(set(names)), _probabilities(*_vectors(training, items), names))
+
+
+def predict_classes(task: Multilabel, items: Items) -> Labels:
+    training, labels = read_training(task, items)
+    vectors, facts = _vectors(training, items), sorted(frozenset().union(*labels.values))
+    chosen = np.zeros((len(items), len(facts)), bool)
+    for at, fact in enumerate(facts):
+        has_class = [fact in label for label in labels]
+        chosen[:, at] = _probabilities(*vectors, has_class, "balanced")[:, -1] >= 0.5
+    spelt = [(kind, task.spell(name, [])) for kind, name in facts]
+    return Column.of(frozenset(compress(spelt, row)) for row in chosen.tolist())
+
+
+def _vectors(training: Items, items: Items) -> tuple[Any, Any]:
+    vectorizer = TfidfVectorizer(analyzer=_features, sublinear_tf=True, max_features=MOST_FEATURES)
+    return vectorizer.fit_transform(training.inputs), vectorizer.transform(items.inputs)
+
+
+def _probabilities(training: Any, test: Any, answers: Sequence[Any], weights: str | None = None) -> Floats:
+    """A column for each distinct answer, in sorted order."""
+    if len(set(answers)) == 1:
+        return np.ones((test.shape[0], 1))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model = LogisticRegression(C=1 if weights else 20, class_weight=weights).fit(training, answers)
+    return model.predict_proba(test)
+
+
+def _features(inputs: Mapping[str, Any]) -> Iterator[str]:
+    for field, text in inputs.items():
+        tokens = tokenize(str(text), TOKENS)
+        parts = (f"<{token}>"[at : at + 4] for token in tokens for at in range(len(token) - 1))
+        for feature in (*tokens, *map(" ".join, pairwise(tokens)), *parts):
+            yield f"{field}\0{feature}"
