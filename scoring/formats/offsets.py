@@ -26,8 +26,7 @@ HAS_START = re.compile(r"""\[\s*([[(]\s*\d+\s*,|\{[^}]*["']start)""")
 WORD = re.compile(r"\S+")
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 """Scripts without spaces between words, like Chinese, Japanese and Thai."""
-INSIDE_HAS_START = re.compile(r"""\[\s*([[(]\s*\d+\s*,|\{[^}]*["']start)""")
-WORD = re.compile(rf"(?<=[^\W{UNSPACED}])[^\W{UNSPACED}]")
+INSIDE_WORD = re.compile(rf"(?<=[^\W{UNSPACED}])[^\W{UNSPACED}]")
 
 
 def word_ranges(text: str) -> list[Range]:

@@ -164,16 +164,20 @@ def _assign_unusual_keys(table: Table, roles: Sequence[Role], taken: Assignment,
         if sessions and sorted(cells) == sorted(sessions):
             taken["session"] = [column]
             return
-        if len(set(cells)) == len(cells) > 1 and _is_id(table, column, cells, items, "text" in taken):
+        if len(set(cells)) == len(cells) > 1 and _is_id(table, column, cells, items, taken.get("text")):
             taken["id"] = [column]
             return
 
 
-def _is_id(table: Table, column: int, cells: list[str], items: Items, has_texts: bool) -> bool:
+def _is_id(table: Table, column: int, cells: list[str], items: Items, text: list[int] | None) -> bool:
     if not all(map(str.isdecimal, cells)):
         return _mostly(table.head(column), known_ids(items))
     is_index = table.names[column] in PANDAS_INDEX
-    if cells == items.ids or has_texts or (is_index and not counts_rows(cells)):
+    if text and items.texts and counts_rows(cells):
+        # pandas numbers the rows anew after a shuffle. The texts tell such numbers from ids.
+        said = dict(zip(items.ids, map(squash, items.texts), strict=True))
+        return list(map(said.get, cells)) == list(map(squash, table.cells(*text)))
+    if cells == items.ids or text or (is_index and not counts_rows(cells)):
         return True
     if counts_rows(cells) and set(cells) != known_ids(items):
         return False

@@ -15,7 +15,9 @@ from scoring.formats.json import as_cell
 from scoring.formats.records import number_record, read_json_records, split_fields
 from scoring.formats.text import UNICODE, Alphabet, read_text
 
-JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d+\s*[,\]]))|(.*\n){1,3}(\[\s*)?\{\s*["]""")
+JSON_START = re.compile(
+    r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d[\d.eE+-]*\s*[,\]]))|(.*\n){1,3}(\[\s*)?\{\s*["]"""
+)
 HEADED = Header(is_certain=True)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -57,7 +56,7 @@ def mean_probability(members: Sequence[Labels]) -> Labels:
     found = list(map(distributions.from_labels, members))
     if not all(each.given.all() for each in found):
         return plurality(list(map(without_probabilities, members)))
-    classes = sorted(reduce(set.union, (set(each.classes) for each in found)))
+    classes = sorted({name for each in found for name in each.classes})
     position, total = {name: at for at, name in enumerate(classes)}, np.zeros((len(members[0]), len(classes)))
     for each in found:
         total[:, [position[name] for name in each.classes]] += each.table

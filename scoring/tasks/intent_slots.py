@@ -97,7 +97,7 @@ class IntentSlots(Intent):
         # Gold of format 1 keeps the columns that its board has.
         if self.options.format > 1 and not any(f[0] == "correction" for label in gold.values for f in label):
             self.metrics = {name: m for name, m in self.metrics.items() if m.tally != "corrections"}
-            self.breakdowns = [each for each in self.breakdowns if each.name != "correction"]
+            self.breakdowns = tuple(each for each in self.breakdowns if each.name != "correction")
         if list(self.classes) == [NO_INTENT]:
             self.metrics = {name: m for name, m in self.metrics.items() if name not in intent.METRICS}
 

@@ -123,7 +123,7 @@ class Tagging(ClassTask):
             given, text = rows[row], texts[row]
             if isinstance(given, str):
                 return self._from_offsets(given or "[]", text, remarks, cells.is_gold)
-            return self._from_tags(*given, scheme, text, remarks)
+            return self._from_tags(given[0], given[1], scheme, text, remarks)
 
         rows = list(parsed)
         labels = findings.read(Column(np.arange(len(rows)), range(len(rows))), read, cells.place)

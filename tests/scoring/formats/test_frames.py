@@ -34,14 +34,16 @@ def test_frames_score_alike_in_any_order_and_orientation(gold, entry):
 
 def test_an_index_that_could_be_ids_or_row_numbers_is_asked_about():
     test_set = load("intent", GOLD.iloc[ORDER].to_csv())
-    assert "only count the rows" in refused(scored, test_set, RUN[["pred"]].to_csv())
+    assert "could hold the test set's ids, or other numbers" in refused(
+        scored, test_set, RUN[["pred"]].to_csv()
+    )
     assert scored(test_set, RUN[["pred"]].to_csv(index_label="id")).metrics["accuracy"] == 3 / 4
 
 
-def test_gold_whose_text_has_an_unusual_name_is_asked_about():
+def test_gold_whose_text_has_an_unusual_name_is_matched_by_it():
     gold = GOLD.rename(columns={"text": "Frage"}).to_csv(index=False)
-    assert "column 'Frage' could be one" in refused(load, "intent", gold)
-    test_set = load("intent", gold, gold_columns={"text": "Frage"})
+    test_set = load("intent", gold)
+    assert test_set.declaration.fields["Frage"] == "text"
     assert scored(test_set, RUN.iloc[ORDER].to_csv(index=False)).metrics["accuracy"] == 3 / 4
 
 
@@ -53,7 +55,7 @@ def test_gold_with_class_numbers_and_their_names_is_asked_about():
 def test_the_gold_is_not_scored_in_place_of_a_prediction_beside_it():
     test_set = load("intent-slots", MARKED.to_csv(index=False))
     guesses = MARKED.assign(predictions=[["hi", "go"]] * 4).to_json(orient="records")
-    assert "the intent: column 'label', column 'predictions'" in refused(scored, test_set, guesses)
+    assert "record 1: 'hi go'" in refused(scored, test_set, guesses)
     markup = MARKED.assign(bert="[city : x]").to_csv(index=False)
     assert "the slots: column 'slots', column 'bert'" in refused(scored, test_set, markup)
 
