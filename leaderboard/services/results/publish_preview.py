@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, Max, Q, QuerySet
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from leaderboard.models import Board, Challenge, Entry, Grant, Phase, Team, TestSet
@@ -28,9 +29,10 @@ class PublishPreview:
 
 
 def with_unused_gold(found: QuerySet[Board]) -> QuerySet[Board]:
-    """The boards whose newest gold is neither in use nor about to be."""
-    newer = found.annotate(newest=Max("golds__number")).filter(newest__gt=F("gold__number"))
-    return newer.filter(next_gold=None, phase__published=None)
+    """The boards whose newest gold has never been in use, and is not about to be."""
+    given_up = Max("golds__number", filter=Q(golds__replaced=True), default=0)
+    numbered = found.annotate(newest=Max("golds__number"), tried=Greatest("gold__number", given_up))
+    return numbered.filter(newest__gt=F("tried"), next_gold=None, phase__published=None)
 
 
 def get_preview(phase: Phase) -> PublishPreview:

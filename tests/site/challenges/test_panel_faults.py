@@ -9,7 +9,7 @@ from leaderboard.services.challenges import baselines
 from leaderboard.views.panel.forms.base import Form
 from scoring.files import File
 from tests.support import factories
-from tests.support.panel_forms import Desk, _Controls
+from tests.support.panel_forms import Desk, _Controls, upload
 
 DAY = timedelta(days=1)
 
@@ -22,6 +22,20 @@ def test_a_draft_with_imported_entries_can_be_deleted():
     Challenge.objects.update(draft=True)
     assert desk.press("delete") == "The draft is deleted."
     assert not Challenge.objects.exists()
+
+
+def test_newer_gold_is_a_warning_only_until_it_has_been_tried():
+    desk = Desk(factories.challenge())
+    factories.player(desk.challenge).submit()
+    desk.fill("gold", "main", "test", file=upload(factories.prediction(0.05)))
+    factories.work()
+    assert "newer version of its gold" in desk.read("home")
+    for number in (2, 1):
+        desk.press("switch", "main", "test", number)
+        factories.work()
+        assert factories.board(desk.challenge).current.number == number
+    assert "newer version of its gold" not in desk.read("home")
+    assert "newer gold" not in desk.read("results")
 
 
 def test_labels_are_not_called_released_after_a_retraction():
