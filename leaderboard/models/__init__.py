@@ -1,10 +1,10 @@
 from leaderboard.models.accounts import User
 from leaderboard.models.challenges import Announcement, AuditRecord, Challenge, Page
-from leaderboard.models.entries import Entry, Result
+from leaderboard.models.entries import Entry, OutsideValues, Result
 from leaderboard.models.files import StoredFile
 from leaderboard.models.gold import Board, Gold, GoldDraft, Part, Release, TestSet
 from leaderboard.models.invitations import OrganizerInvitation
-from leaderboard.models.jobs import Job
+from leaderboard.models.jobs import Job, ScorerCall, ScorerToken
 from leaderboard.models.milestones import Milestone
 from leaderboard.models.phases import Phase
 from leaderboard.models.questions import Question
@@ -29,6 +29,7 @@ __all__ = [
     "Member",
     "Milestone",
     "OrganizerInvitation",
+    "OutsideValues",
     "Page",
     "Part",
     "Phase",
@@ -38,6 +39,8 @@ __all__ = [
     "Run",
     "RunAnswer",
     "RunEvent",
+    "ScorerCall",
+    "ScorerToken",
     "SentForm",
     "StoredFile",
     "Team",

@@ -21,6 +21,7 @@ from leaderboard.services.entries import submission
 from leaderboard.services.gold.splits import Layout
 from leaderboard.services.live import runs
 from leaderboard.services.results import publishing
+from leaderboard.services.scorers import tokens
 from scoring.analyses import CATALOGUE, OVERVIEWS
 from tests.support import factories
 
@@ -72,6 +73,7 @@ class Scene:
         )
         self.grant = Grant.objects.create(team=self.owner.team, phase=challenge.phases.get(slug="test"))
         organizers.invite(challenge, "A colleague", self.boss)
+        tokens.issue(challenge, "A machine", self.boss)
         self._ask()
         papers.save(self.owner.team, "https://example.org/Namemark.pdf", "https://example.org/Namemark.git")
         self.milestone = challenge.milestones.create(title="Papers due", at=factories.FUTURE)
@@ -148,6 +150,7 @@ class Scene:
             "milestone": [self.milestone.public_id],
             "version": [1],
             "attempt": [1],
+            "scorer": [self.challenge.scorer_tokens.get().public_id],
             "key": ["gold", "inputs", "sample-entry", "ontology", "labels"],
             "name": [*CATALOGUE, *OVERVIEWS, "comparison", "ensemble"],
             "/start/ name": ["oracle"],

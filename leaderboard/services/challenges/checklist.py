@@ -15,6 +15,7 @@ from leaderboard.services.community import questions
 from leaderboard.services.entries import moderation
 from leaderboard.services.gold import downloads
 from leaderboard.services.results import publish_preview
+from leaderboard.services.scorers import status as scorer_status
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ def alerts(challenge: Challenge) -> dict[str, str]:
     if count := questions.unanswered(challenge).count():
         asked = f"{count:,} question{pluralize(count, ' is,s are')} waiting for an answer"
         found[asked] = _link("questions", challenge)
+    found |= dict.fromkeys(scorer_status.list_alerts(challenge), _link("scorers", challenge))
     if count := job_list.failed(challenge).count():
         found[f"{count:,} job{pluralize(count)} failed"] = _link("queue", challenge) + "?show=failed"
     if count := moderation.unreviewed(challenge):

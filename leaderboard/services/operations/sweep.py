@@ -16,6 +16,7 @@ from leaderboard.services.jobs import worker
 from leaderboard.services.live import runs
 from leaderboard.services.operations import cleanup, health
 from leaderboard.services.results import evaluation
+from leaderboard.services.scorers import status as scorer_status
 
 SWEEP_SECONDS = 2 * worker.RENEW_SECONDS
 CLEAN_UP_SECONDS = 300
@@ -51,6 +52,8 @@ def _keep_cleaning() -> None:
             cleanup.clean()
         with logs.survived("Sending reminders"):
             reminders.send_due()
+        with logs.survived("Reminding of scorers"):
+            scorer_status.remind()
         time.sleep(CLEAN_UP_SECONDS)
 
 

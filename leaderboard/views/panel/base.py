@@ -34,6 +34,7 @@ MENU = {
     "pages": "Pages and dates",
     "settings": "Settings",
     "organizers": "Organizers",
+    "scorers": "Scorers",
     "queue": "Queue",
     "log": "Log",
 }
