@@ -36,6 +36,7 @@ from leaderboard.services.challenges.gold_plan import GoldPlan, save_with_files
 from leaderboard.services.challenges.tracks import list_declared_metrics, needs_live, record_acceptance
 from leaderboard.services.community import papers
 from leaderboard.services.errors import Conflict, UserError
+from leaderboard.services.gold import download_checks
 from leaderboard.services.gold.splits import Layout, can_shuffle
 from leaderboard.services.outside import stored, versions
 from leaderboard.services.results import evaluation, publishing, rescoring
@@ -124,6 +125,7 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
             if phase.published is True:
                 publishing.publish(phases[phase.slug], by)
         leak_checks.check(challenge)
+    download_checks.start(challenge)
     return challenge
 
 

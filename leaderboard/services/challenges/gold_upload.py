@@ -5,6 +5,7 @@ from django.db import transaction
 from leaderboard.models import Gold, Phase, TestSet, Track, User
 from leaderboard.services.access import leak_checks
 from leaderboard.services.challenges.gold_plan import GoldPlan, retrying
+from leaderboard.services.gold import download_checks
 from scoring.files import File
 
 
@@ -22,6 +23,7 @@ def add(track: Track, phase: Phase, file: File, by: User | None, *, note: str = 
             plan.lock()
             plan.save(by)
             leak_checks.check(track.challenge)
+        download_checks.start(track.challenge)
         return gold
 
     return retrying(attempt)

@@ -14,7 +14,7 @@ from leaderboard.services.challenges import deletion
 from leaderboard.services.challenges.gold_plan import GoldPlan, retrying, save_with_files
 from leaderboard.services.editing import Changes, Values
 from leaderboard.services.errors import Conflict, UserError
-from leaderboard.services.gold import loading
+from leaderboard.services.gold import download_checks, loading
 from scoring.counts import Metric
 from scoring.files import File
 from scoring.outside import CUSTOM
@@ -76,6 +76,7 @@ def create(challenge: Challenge, values: Values, files: Files, by: User | None) 
         audit.record(challenge, by, f"Added the track “{track}”, with the task {track.task}{live}")
         if track.reveals_accepted:
             record_acceptance(track, by)
+    download_checks.start(challenge)
     return track
 
 
@@ -127,6 +128,7 @@ def _update(track: Track, values: Values, files: Files, by: User | None) -> list
         plan.save(by)
         _check_secrecy(track, changes)
         boards.invalidate_and_refresh(boards.with_related().filter(track=track))
+    download_checks.start(challenge)
     return plan.added
 
 

@@ -9,10 +9,12 @@ from itertools import groupby, pairwise
 from operator import eq
 from pathlib import PurePosixPath
 
-from leaderboard.models import Gold, StoredFile
+from leaderboard.models import Gold, Job, StoredFile
 from leaderboard.models.gold import Overlap
 from leaderboard.services.gold import loading, text_search
 from leaderboard.services.gold.text_search import Words
+from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import CheckDownloads
 from scoring.files import File
 from scoring.formats.archives import is_readme
 from scoring.items import MISSING, Label
@@ -36,20 +38,22 @@ SYSTEM_OUTPUT = 0.97
 
 
 def get_overlaps(files: Sequence[StoredFile], golds: Sequence[Gold]) -> dict[tuple[str, int], str]:
-    """The `Overlap.Kind` by hash and gold, for each pair at least. Each is worked out once."""
+    """The `Overlap.Kind` by hash and gold, for each pair. It only looks up what `download_checks` found."""
     stored = Overlap.objects.filter(gold__in=golds, sha256__in=[file.sha256 for file in files])
-    kinds = {(each.sha256, each.gold_id): each.kind for each in stored}
-    for file in files:
-        download = _Download(file)
-        for gold in golds:
-            if (file.sha256, gold.pk) not in kinds:
-                kind = kinds[file.sha256, gold.pk] = _measure(download, gold)
-                found = Overlap(gold=gold, sha256=file.sha256, kind=kind)
-                Overlap.objects.bulk_create([found], ignore_conflicts=True)
+    kinds: dict[tuple[str, int], str] = {
+        (f.sha256, g.pk): Overlap.Kind.UNCHECKED for f in files for g in golds
+    }
+    kinds |= {(each.sha256, each.gold_id): each.kind for each in stored}
+    if Overlap.Kind.UNCHECKED in kinds.values():
+        # As after an upgrade or a crash. A job that failed waits for an organizer, who is told of it.
+        challenge = golds[0].board.challenge
+        latest = queue.latest(CheckDownloads, challenge.pk)
+        if latest is None or latest.state == Job.State.DONE:
+            queue.enqueue(CheckDownloads(challenge.pk), challenge.pk, challenge)
     return kinds
 
 
-class _Download:
+class OpenDownload:
     def __init__(self, stored: StoredFile) -> None:
         self.stored = stored
 
@@ -72,7 +76,7 @@ class _Download:
         return [*self.members, *zipped]
 
 
-def _measure(download: _Download, gold: Gold) -> str:
+def measure(download: OpenDownload, gold: Gold) -> str:
     try:
         hashes = {download.stored.sha256, *(member.sha256 for member in download.members)}
     except text_search.Unreadable:
@@ -105,7 +109,7 @@ def _measure(download: _Download, gold: Gold) -> str:
     return Overlap.Kind.INPUTS if has_texts else Overlap.Kind.NONE
 
 
-def _is_system_output(download: _Download, test_set: TestSet) -> bool:
+def _is_system_output(download: OpenDownload, test_set: TestSet) -> bool:
     """A whole entry with errors, such as a baseline's, which organizers hand out as an example."""
     try:
         labels = test_set.read(download.members[0]).labels if len(download.members) == 1 else None
@@ -161,14 +165,14 @@ def _split_names(label: Label) -> Iterator[Words]:
     return (text_search.split_words(" ".join(p) if isinstance(p, tuple) else str(p)) for p in parts)
 
 
-def _read_as_gold(download: _Download, test_set: TestSet) -> Iterator[TestSet]:
+def _read_as_gold(download: OpenDownload, test_set: TestSet) -> Iterator[TestSet]:
     for file in download.candidates:
         with suppress(InputError):
             yield TestSet.load(test_set.task.name, file, test_set.task.options)
 
 
 def _read_answers(
-    download: _Download, gold: Gold, test_set: TestSet, others: list[TestSet]
+    download: OpenDownload, gold: Gold, test_set: TestSet, others: list[TestSet]
 ) -> Iterator[Iterable[Label]]:
     """Labels that go by id or by position, and need no texts."""
     tolerant = TestSet.load(gold.task, gold.file.read(), replace(test_set.task.options, partial=True))

@@ -1,6 +1,7 @@
 """Finding a test set's texts in any file that an organizer hands out, whatever its format."""
 
 import bz2
+import csv
 import gzip
 import html
 import io
@@ -8,15 +9,18 @@ import lzma
 import re
 import tarfile
 import unicodedata
+import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import IO
 
 from scoring.files import MAX_BYTES, File
 from scoring.formats.archives import DAMAGE, GZIP, MAX_MEMBERS, MAX_NESTING, OTHER_ARCHIVES, ZIP
+from scoring.formats.binary import is_parquet, read_parquet
+from scoring.formats.facts import write_records
 from scoring.formats.text import decode
 from scoring.problems import InputError
 
@@ -30,7 +34,8 @@ STREAMS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     b"BZh": bz2.BZ2File,
     b"\xfd7zXZ": lzma.LZMAFile,
 }
-PARQUET = b"PAR1"
+WORKBOOK = "xl/workbook.xml"
+WORKBOOK_CELLS = re.compile(r"xl/(sharedStrings|worksheets/\w+)\.xml")
 MAX_UNPACKED = 8 * MAX_BYTES
 
 
@@ -39,7 +44,7 @@ class Unreadable(Exception):
 
 
 def list_members(file: File) -> list[File]:
-    """All that is inside. Unlike an entry's archive, nothing is clutter here, and a workbook is opened."""
+    """All that is inside. Unlike an entry's archive, nothing is clutter here, and tables become text."""
     members, waiting, size = [], [(file, 0)], 0
     try:
         while waiting:
@@ -53,7 +58,7 @@ def list_members(file: File) -> list[File]:
                 if size > MAX_UNPACKED or depth > MAX_NESTING or len(members) + len(waiting) > MAX_MEMBERS:
                     raise Unreadable
                 waiting.append((inner, depth + 1))
-    except (*DAMAGE, tarfile.TarError, lzma.LZMAError) as error:
+    except (*DAMAGE, tarfile.TarError, lzma.LZMAError, InputError) as error:
         raise Unreadable from error
     return members
 
@@ -62,16 +67,43 @@ def _open(file: File) -> Iterator[tuple[str, IO[bytes] | io.BufferedIOBase]] | N
     data = io.BytesIO(file.data)
     if file.data.startswith(ZIP):
         archive = zipfile.ZipFile(data)
-        return ((info.filename, archive.open(info)) for info in archive.infolist() if not info.is_dir())
+        infos = [info for info in archive.infolist() if not info.is_dir()]
+        if WORKBOOK not in archive.namelist():
+            return ((info.filename, archive.open(info)) for info in infos)
+        if sum(info.file_size for info in infos) > MAX_UNPACKED:
+            raise Unreadable
+        others = (info for info in infos if not WORKBOOK_CELLS.fullmatch(info.filename))
+        return chain(_write_sheets(file), ((info.filename, archive.open(info)) for info in others))
+    if is_parquet(file):
+        return iter([("", io.BytesIO(write_records(file.name, read_parquet(file)).data))])
     if file.data[257:262] == b"ustar":
         tar = tarfile.TarFile(fileobj=data)
         return ((info.name, stream) for info in tar if info.isfile() and (stream := tar.extractfile(info)))
     for magic, opener in STREAMS.items():
         if file.data.startswith(magic):
             return iter([("", opener(data))])
-    if file.data.startswith((*OTHER_ARCHIVES, PARQUET)):
+    if file.data.startswith(OTHER_ARCHIVES):
         raise Unreadable
     return None
+
+
+def _write_sheets(file: File) -> Iterator[tuple[str, IO[bytes]]]:
+    """Each sheet as CSV, the hidden ones too."""
+    import openpyxl
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            sheets = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True).worksheets
+        for number, sheet in enumerate(sheets, 1):
+            sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
+            writer = csv.writer(text := io.StringIO())
+            for row in sheet.iter_rows(values_only=True):
+                writer.writerow(row)
+                if text.tell() > MAX_UNPACKED:
+                    raise Unreadable
+            yield f"sheet{number}.csv", io.BytesIO(text.getvalue().encode())
+    except Exception as error:  # The library passes on whatever its zip and XML parsers raise.
+        raise Unreadable from error
 
 
 def split_words(text: str) -> Words:

@@ -96,8 +96,12 @@ def test_faulty_gold_is_refused_by_line_and_leaves_nothing(draft):
 def test_named_columns_and_partial_entries_are_set_on_the_track(draft):
     draft.fill("new-track", title="Intents")
     draft.fill("new-phase")
-    gold = CSV.replace(b"category", b"wish")
-    assert "set the gold column" in draft.fill("gold", "intents", "test", file=upload(gold))
+    gold = (
+        CSV.replace(b"category", b"wish,mood")
+        .replace(b",intent", b",calm,intent")
+        .replace(b"wish,mood", b"mood,wish")
+    )
+    assert "several columns" in draft.fill("gold", "intents", "test", file=upload(gold))
     assert "is unclear" in draft.fill("track", "intents", gold_columns="wish")
     draft.fill("track", "intents", gold_columns="Intent = wish", entry_columns="intent=guess", partial="on")
     draft.fill("gold", "intents", "test", file=upload(gold))

@@ -6,14 +6,18 @@ import json
 import random
 import tarfile
 
+import openpyxl
+import pandas as pd
 import pytest
 
+from leaderboard.models import Job
+from leaderboard.models.gold import Overlap
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.bundles import load, source
 from leaderboard.services.challenges import checklist
 from leaderboard.services.demo import assistant, challenges, tour
-from leaderboard.services.gold import downloads
+from leaderboard.services.gold import download_checks, downloads
 from leaderboard.services.results import publishing
 from scoring.files import File
 from tests.support import factories, reference
@@ -41,6 +45,20 @@ def tar(**members):
     return packed.getvalue()
 
 
+def parquet(listed):
+    pd.DataFrame(listed, columns=["text", "intent"]).to_parquet(packed := io.BytesIO(), compression="zstd")
+    return packed.getvalue()
+
+
+def workbook(*sheets):
+    book = openpyxl.Workbook()
+    for sheet, listed in ((book.create_sheet(), listed) for listed in sheets):
+        for row in listed:
+            sheet.append(row)
+    book.save(packed := io.BytesIO())
+    return packed.getvalue()
+
+
 SHORT = [("yes please", "set_alarm"), ("play it", "play_music"), ("wake me", "set_alarm")]
 TEST, TRAIN = rows(60) + SHORT, rows(100) + SHORT
 MIXED = chance.sample(TRAIN + TEST[:20], 123)
@@ -56,6 +74,9 @@ LEAKS = {
     "nested zip": File.zipped("a", {"README": b"", ".old/b.zip": File.zipped("b", {"c": CSV}).data}).data,
     "tar": tar(train=CSV),
     "bz2": bz2.compress(CSV),
+    "parquet": parquet(MIXED),
+    "second sheet": workbook(TRAIN, TEST),
+    "workbook of ids": workbook([("id", "intent"), *((f"k{n}", row[1]) for n, row in enumerate(TEST))]),
     "ids and labels": lines("k{n},{1}", TEST, "id,intent\n"),
     "labels": lines("{1}", TEST, "intent\n"),
 }
@@ -84,8 +105,30 @@ def test_it_is_given_once_the_labels_are_released():
     assert is_given(factories.player(made))
 
 
-def test_a_few_short_utterances_in_common_are_fine():
+def test_a_large_download_is_withheld_until_a_job_has_checked_it(monkeypatch):
+    monkeypatch.setattr(download_checks, "UPLOAD_BYTES", 10)
     made = challenge(lines("{},{}", TRAIN, "text,intent\n"))
+    player = factories.player(made)
+    assert not is_given(player)
+    assert not Overlap.objects.exists()
+    assert "until it has been checked" in "".join(checklist.alerts(made))
+    factories.work()
+    assert is_given(player)
+
+
+def test_a_download_that_was_never_checked_gets_one_job():
+    player = factories.player(challenge(lines("{},{}", TRAIN, "text,intent\n")))
+    Overlap.objects.all().delete()
+    assert not is_given(player)
+    assert not is_given(player)
+    assert Job.objects.filter(kind="downloads").count() == 1
+    factories.work()
+    assert is_given(player)
+
+
+@pytest.mark.parametrize("write", [lambda listed: lines("{},{}", listed, "text,intent\n"), parquet, workbook])
+def test_a_few_short_utterances_in_common_are_fine(write):
+    made = challenge(write(TRAIN))
     assert is_given(factories.player(made))
     assert not checklist.alerts(made)
 
