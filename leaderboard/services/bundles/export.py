@@ -207,10 +207,12 @@ class _Writer:
     def entry(self, entry: Entry) -> schema.Entry:
         board = entry.board
         file, follows_gold = self.file("entries", entry.file), entry.follows_gold
+        columns = loading.get_columns(entry, board.current.entry_columns)
         gold = self.corrected.get(board.pk)
         if gold and entry.status == Entry.Status.SCORED and (read := gold.earlier_reading(entry)):
             # Only the gold in use is imported, and the file as it was sent does not fit that.
             file, follows_gold = f"entries/for-corrected-gold/{entry.public_id}.jsonl", False
+            columns = {}
             self.archive.writestr(file, gold.whole.write(read.labels, file).data)
         return _section(
             schema.Entry,
@@ -219,6 +221,7 @@ class _Writer:
             track=board.track.slug,
             phase=board.phase.slug,
             file=file,
+            columns=columns,
             follows_gold=follows_gold,
             values={
                 name: self.file("values", each) for name, each in find_files(entry, board.current).items()

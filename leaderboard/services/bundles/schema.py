@@ -164,6 +164,8 @@ class Entry(Section, kw_only=True):
     name: Annotated[str, Meta(max_length=80)] = ""
     description: Annotated[str, Meta(max_length=5000)] = ""
     fields: dict[str, str] = {}
+    columns: dict[str, str] = {}
+    """The column to read for each role, where the file has several."""
     received: datetime | None = None
     number: Number | None = None
     chosen: bool = False

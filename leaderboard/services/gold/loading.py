@@ -1,5 +1,6 @@
 """Stored gold, entries and counts, opened as the scoring library's objects."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -91,16 +92,21 @@ class OpenGold:
             return self.whole.read_run(entry.file.read())
         if earlier := self.earlier_reading(entry):
             return earlier
-        # A bundle's entry has its number before it is read, but only an export's was accepted earlier.
-        is_known = entry.result_id is not None or self.whole.task.options.format == 1
-        accepted = entry.number is not None and is_known
+        accepted = self._was_accepted(entry)
         answered = self.original if entry.follows_gold else self.lenient if accepted else self.whole
-        read = _read_again(answered, entry) if accepted else answered.read(entry.file.read())
+        read = _read_again(answered, entry) if accepted else answered.read(entry.file.read(), entry.columns)
         if entry.follows_gold:
             read = read.take(self.order)
         if not accepted:
             self.whole.verify(read, self.parts[Part.PUBLIC].rows)
         return read
+
+    def _was_accepted(self, entry: Entry) -> bool:
+        """A bundle's entry has its number before it is read, but only an export's was accepted earlier."""
+        if entry.number is None:
+            return False
+        is_exported = entry.uses_quota or self.whole.task.options.format == 1
+        return is_exported or entry.results.filter(counts__isnull=False).exists()
 
     @cached_property
     def lenient(self) -> testset.TestSet:
@@ -122,11 +128,16 @@ class OpenGold:
         return _read_again(replace(answered, task=self.whole.task), entry).take(rows[self.order])
 
 
-def _read_again(test_set: testset.TestSet, entry: Entry) -> testset.Entry:
-    """An accepted entry, from the same columns as before, unless the track now names others."""
-    assert entry.file is not None
+def get_columns(entry: Entry, named: Mapping[str, str]) -> dict[str, str]:
+    """Those that an entry was read from before, unless the track has since `named` others."""
     columns = read_notes(entry.result.remarks) if entry.result else {}
-    return test_set.read(entry.file.read(), {**columns, **test_set.task.options.entry_columns}, accepted=True)
+    return {**columns, **named, **entry.columns}
+
+
+def _read_again(test_set: testset.TestSet, entry: Entry) -> testset.Entry:
+    assert entry.file is not None
+    columns = get_columns(entry, test_set.task.options.entry_columns)
+    return test_set.read(entry.file.read(), columns, accepted=True)
 
 
 @lru_cache(maxsize=4)
