@@ -78,7 +78,7 @@ class Board(models.Model):
 
     @property
     def metric(self) -> str:
-        return self.official_metric or self.track.rank_by
+        return self.official_metric or (self.gold.rank_by if self.gold else "") or self.track.rank_by
 
     @property
     def shown_metrics(self) -> dict[str, str]:
@@ -122,6 +122,8 @@ class Gold(ScoringOptions):
     sources = models.JSONField(default=dict)
     # For the task `custom`: the items that values have been given for so far.
     items = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
+    # Ranks the board in place of the track's metric, as human ratings may.
+    rank_by = models.CharField(max_length=50, blank=True)
     # A board used it and then switched away, so an organizer has decided against it.
     replaced = models.BooleanField(default=False)
     note = models.CharField(max_length=300, blank=True)

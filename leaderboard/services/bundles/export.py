@@ -195,6 +195,7 @@ class _Writer:
             fields=[schema.Field(name=name, role=role) for name, role in declaration.get("fields", ())],
             header=declaration.get("header", True),
             shuffled=board.current.shuffled,
+            rank_by=board.current.rank_by,
             official_metric=board.official_metric,
             program=board.current.program,
             **self.options(board.current),

@@ -257,7 +257,9 @@ def _board(
         added = plan.add(
             as_scored, as_split, gold, declaration=declaration, layout=layout, is_shuffled=is_shuffled
         )
-        board, added.program = added.board, exported.program
+        if exported.rank_by not in ("", *dict(added.metrics)):
+            raise UserError(f"challenge.toml: “{track}” has no metric “{exported.rank_by}” to rank by.")
+        board, added.program, added.rank_by = added.board, exported.program, exported.rank_by
         board.track, board.phase, board.official_metric = track, phase, exported.official_metric
     else:
         board = plan.add(track, phase, gold).board

@@ -128,6 +128,7 @@ class Board(Options, kw_only=True):
     shuffled: bool | None = None
     program: Annotated[str, Meta(max_length=64)] = ""
     private_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    rank_by: Annotated[str, Meta(max_length=50)] = ""
     official_metric: Annotated[str, Meta(max_length=50)] = ""
     labels_released: Released = "nobody"
     entries_released: Released = "nobody"
