@@ -12,6 +12,7 @@ from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django_htmx.http import HttpResponseClientRefresh
 
 from leaderboard.server import logs, rate_limits
 from leaderboard.server.storage import StorageFailure, is_disk_full
@@ -137,6 +138,9 @@ class RequestLimitMiddleware:
         if error := _spool_failure(request):
             return _unavailable(request, error)
         response = self.get_response(request)
+        if request.headers.get("HX-Target") == "live" and response.status_code in (302, 403, 404):
+            # The page that is refreshing itself is no longer there for its reader, as when a login has ended.
+            response = HttpResponseClientRefresh()
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
 

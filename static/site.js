@@ -20,6 +20,33 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+for (const input of document.querySelectorAll("input[data-max-bytes]")) {
+  const limit = Number(input.dataset.maxBytes);
+  input.addEventListener("change", () => input.setCustomValidity(""));
+  input.form.addEventListener("drop", () => input.setCustomValidity(""));
+  // On submit, since the button that only checks a file skips the browser's validation.
+  input.form.addEventListener("submit", (event) => {
+    if (!(input.files[0]?.size > limit)) return;
+    event.preventDefault();
+    input.setCustomValidity(`The file is over the limit of ${Math.floor(limit / 2 ** 20)} MB. Try it as gzip or zip.`);
+    input.reportValidity();
+  });
+}
+
+for (const select of document.querySelectorAll("select[data-readers-zone]")) {
+  // A browser may know a zone by an older name, such as Asia/Calcutta, so it names the options too.
+  const own = readersTime.resolvedOptions().timeZone;
+  const isOwn = ({ value }) => {
+    try {
+      return new Intl.DateTimeFormat("en", { timeZone: value }).resolvedOptions().timeZone === own;
+    } catch {
+      return false;
+    }
+  };
+  const options = [...select.options];
+  select.value = (options.find(({ value }) => value === own) ?? options.find(isOwn))?.value ?? "";
+}
+
 document.addEventListener("focusin", (event) => {
   if (event.target.matches("[data-select]")) event.target.select();
 });

@@ -16,7 +16,7 @@ from leaderboard.services.teams import membership
 
 class TeamToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
-        return membership.find_token(token.strip())
+        return membership.authenticate_token(token.strip())
 
 
 def _visitor(request: HttpRequest) -> bool:

@@ -24,7 +24,14 @@ from leaderboard.services.entries.detail import EntryDetail
 router = Router(tags=["Entries"])
 
 
-class DetailsForm(Schema):
+class CheckForm(Schema):
+    columns: Json[dict[str, str]] | None = Field(
+        None, description="The column to read for each role, as a JSON object. It answers `questions`."
+    )
+
+
+class DetailsForm(CheckForm):
+    again: bool = Field(True, description="If false, a file that your team has sent before makes no entry.")
     name: str = ""
     description: str = ""
     fields: Json[dict[str, str]] | None = Field(
@@ -63,6 +70,9 @@ class CheckOut(Schema):
     errors: list[str] = []
     warnings: list[str] = []
     notes: list[str] = []
+    questions: list[dict[str, Any]] = Field(
+        [], description="Each role whose column is unclear, with the candidates and their first values."
+    )
 
 
 @router.post(f"{TRACK}/entries", response={202: EntryDetail}, auth=team_only, summary="Submit an entry")
@@ -89,6 +99,8 @@ def submit(
         user=access.viewer.user,
         received=arrival,
         request_key=key,
+        columns=details.columns,
+        again=details.again,
     )
     return json(replace(detail.get_detail(access, entry), repeated=entry.received != arrival), 202)
 
@@ -109,9 +121,15 @@ def quota(request: HttpRequest, challenge: str, track: str, phase: str | None = 
 
 @router.post(f"{TRACK}/checks", response={202: CheckOut}, auth=team_only, summary="Check a file, at no cost")
 def start_check(
-    request: HttpRequest, challenge: str, track: str, file: File[UploadedFile], phase: str | None = None
+    request: HttpRequest,
+    challenge: str,
+    track: str,
+    file: File[UploadedFile],
+    choice: Form[CheckForm],
+    phase: str | None = None,
 ) -> HttpResponse:
-    return _check(format_check.start(find_access(request, challenge, track, phase), uploaded(file)), 202)
+    access = find_access(request, challenge, track, phase)
+    return _check(format_check.start(access, uploaded(file), choice.columns), 202)
 
 
 @router.get("/checks/{check}", response=CheckOut, auth=team_only, summary="A check's findings")
@@ -123,7 +141,8 @@ def check(request: HttpRequest, check: str) -> HttpResponse:
 
 
 def _check(job: Job, status: int = 200) -> HttpResponse:
-    return json(CheckOut(id=job.public_id, status=job.state, **(job.result or {})).model_dump(), status)
+    found = CheckOut(id=job.public_id, status=job.state, **(job.result or {})).model_dump()
+    return json(found | {"questions": format_check.list_questions(job)}, status)
 
 
 @router.get("/entries/{entry}", response=EntryDetail, summary="An entry's status, scores and messages")

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 import time
 from typing import Any
 from urllib.parse import quote
@@ -12,6 +13,8 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_expo
 from leaderboard.services.errors import Unavailable, UserError
 
 RETRY_SECONDS = 60
+# How long to wait for an entry before looking for a reason to tell the user.
+QUIET_SECONDS = 10
 
 
 def _is_address(url: str) -> bool:
@@ -75,4 +78,9 @@ class Client:
         return found
 
     def outcome(self, entry_id: str) -> Any:
-        return self.wait(f"entries/{entry_id}", ("running", "queued", "scoring"))
+        path, waiting = f"entries/{entry_id}", ("running", "queued", "scoring")
+        while (found := self.wait(path, waiting, QUIET_SECONDS))["status"] in waiting:
+            if found["waits_for_scorer"]:
+                print("Your entry is stored, and waits for the organizers' scorer.", file=sys.stderr)
+                return self.wait(path, waiting)
+        return found

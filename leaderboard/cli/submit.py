@@ -2,12 +2,14 @@
 
 import json
 import secrets
+import shlex
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 
+from leaderboard.cli.options import parse_columns
 from leaderboard.services.errors import UserError
 from scoring.files import File
 
@@ -38,6 +40,10 @@ def submit(
     name: Name = "",
     description: Description = "",
     fields: Fields = None,
+    entry_column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=NAME", help="The column to read, if the file has several that could be."),
+    ] = None,
     again: Annotated[
         bool, typer.Option("--again", help="Spend a new entry on a file that you have sent before.")
     ] = False,
@@ -46,16 +52,19 @@ def submit(
     """Check a file, upload it, wait, and print its scores. Your token goes in GOLDBOARD_TOKEN."""
     from leaderboard.cli.client import Client
 
-    check_typed(challenge, track, phase or "", name, description, *(fields or []))
+    check_typed(challenge, track, phase or "", name, description, *(fields or []), *(entry_column or []))
+    chosen = {"columns": json.dumps(parse_columns(entry_column, "--entry-column"))}
     entry = File.read(file)
     client = Client(url, token, challenge, track, phase)
     upload = {"file": (entry.name.encode(errors="replace").decode(), entry.data)}
-    check = client.request("POST", f"{client.track}/checks", files=upload)
-    if errors := client.wait(f"checks/{check['id']}", ("waiting", "running"), CHECK_SECONDS)["errors"]:
-        raise UserError("\n".join([*errors, "Nothing was submitted."]))
+    check = client.request("POST", f"{client.track}/checks", files=upload, data=chosen)
+    check = client.wait(f"checks/{check['id']}", ("waiting", "running"), CHECK_SECONDS)
+    if check["errors"]:
+        _refuse(check, as_json, "Nothing was submitted.")
     # The site ties the key to the file, so running this command twice spends one entry.
     key = secrets.token_hex() if again else "goldboard-submit"
     details = {"name": name, "description": description, "fields": json.dumps(answers(fields))}
+    details |= chosen | {"again": json.dumps(again)}
     made = client.request(
         "POST", f"{client.track}/entries", files=upload, data=details, headers={"Idempotency-Key": key}
     )
@@ -79,9 +88,21 @@ def answers(fields: list[str] | None) -> dict[str, str]:
     return dict(field.partition("=")[::2] for field in fields or [])
 
 
+def _refuse(found: dict[str, Any], as_json: bool, *last: str) -> NoReturn:
+    if as_json:
+        print(json.dumps(found, ensure_ascii=False))
+    lines = list(found["errors"])
+    for question in found["questions"]:
+        lines.append("To choose a column, run this command again with one of these options:")
+        for candidate in question["candidates"]:
+            option = shlex.join(["--entry-column", f"{question['role']}={candidate['column']}"])
+            lines.append(f"  {option}    first values: {', '.join(map(repr, candidate['sample']))}")
+    raise UserError("\n".join([*lines, *last]))
+
+
 def print_outcome(entry: dict[str, Any], url: str, as_json: bool) -> None:
     if entry["status"] != "scored":
-        raise UserError("\n".join(entry["errors"]))
+        _refuse(entry, as_json)
     if as_json:
         print(json.dumps(entry, ensure_ascii=False))
         return

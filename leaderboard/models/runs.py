@@ -71,6 +71,11 @@ class Run(models.Model):
         return self.status in Run.OPEN
 
     @property
+    def state(self) -> str:
+        """Its status, where one that waits for a later start is "booked"."""
+        return "booked" if self.active and self.starts > timezone.now() else self.status
+
+    @property
     def mode(self) -> str:
         if not self.url:
             return "client"

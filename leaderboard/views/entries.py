@@ -8,23 +8,34 @@ from leaderboard.http import download
 from leaderboard.models import Entry
 from leaderboard.services.access import lookups
 from leaderboard.services.access.visibility import BoardAccess
-from leaderboard.services.entries import detail, submission
+from leaderboard.services.entries import columns, detail, submission
+from leaderboard.services.errors import Forbidden, UserError
 from leaderboard.services.results.metrics import describe_metrics
 from leaderboard.views import figures
 from leaderboard.views.base import action, find_entry, page
-from leaderboard.views.forms import DetailsForm, errors_shown
+from leaderboard.views.forms import DetailsForm, chosen_columns, errors_shown
 
 
 def entry(request: HttpRequest, entry: str) -> HttpResponse:
     access, found = find_entry(request, entry)
+    can_choose = columns.can_choose(access.viewer, found)
+    if request.method == "POST":
+        if not can_choose:
+            raise Forbidden("Only those who sent this file can choose its columns.")
+        try:
+            columns.choose(found, chosen_columns(request.POST), access.viewer.user)
+        except UserError as error:
+            messages.error(request, str(error))
+        return redirect(found)
     return page(
         request,
         "entries/entry.html",
         access,
         entry=detail.get_detail(access, found),
         waiting=found.waiting,
+        questions=columns.list_questions(found) if can_choose else [],
         own=access.viewer.owns(found.team_id),
-        has_file=access.sees_file(found),
+        has_file=detail.has_download(access, found),
         metrics=describe_metrics(access.board.current),
         size=access.board.current.sizes[access.part],
         compare=figures.address(access, "compare", given={"a": [found.public_id]}),

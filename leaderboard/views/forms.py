@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.conf import settings
+from django.http import QueryDict
 
 from leaderboard.models import Challenge
 from leaderboard.models.names import random_id
@@ -24,6 +26,12 @@ def errors_shown(form: forms.BaseForm) -> Iterator[None]:
             form.add_error(None, str(problem))
     except UserError as error:
         form.add_error(None, str(error))
+
+
+def chosen_columns(sent: QueryDict) -> dict[str, str]:
+    """By role, from the form in parts/columns.html."""
+    names = [name for name in sent if name.startswith("column:")]
+    return {name.removeprefix("column:"): sent.get(name, "") for name in names}
 
 
 class Form(forms.Form):
@@ -91,6 +99,11 @@ class DetailsForm(Form):
 
 class CheckForm(Form):
     file = forms.FileField(allow_empty_file=True)
+
+    def add_fields(self) -> None:
+        # The page's script refuses a larger file before it is sent, so that nothing typed is lost.
+        self.fields["file"].widget.attrs["data-max-bytes"] = settings.MAX_ENTRY_BYTES
+        super().add_fields()
 
 
 class UploadForm(CheckForm, DetailsForm):

@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 
 from leaderboard.http import download
+from leaderboard.server import wheel
 from leaderboard.services.gold import downloads
 from leaderboard.views.base import find_access, page
 
@@ -13,12 +14,16 @@ def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
         request,
         "tracks/start.html",
         access,
-        guide=downloads.guide(access.board, downloads.list_files(access)),
+        guide=downloads.guide(access, downloads.list_files(access)),
     )
 
 
 def kit(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
     return download(downloads.kit(find_access(request, challenge, track)))
+
+
+def package(request: HttpRequest) -> HttpResponse:
+    return download(wheel.build())
 
 
 def file(request: HttpRequest, challenge: str, track: str, key: str) -> HttpResponse:

@@ -1,5 +1,6 @@
 """Starting a live run, and its page."""
 
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -14,9 +15,11 @@ from leaderboard.models import Challenge, Run
 from leaderboard.services import boards
 from leaderboard.services.access import lookups, quotas
 from leaderboard.services.access.visibility import BoardAccess
+from leaderboard.services.gold import commands
 from leaderboard.services.live import run_status, runs, url_guard
 from leaderboard.views.base import action, find_access, identify, page
 from leaderboard.views.forms import DetailsForm, Form, errors_shown
+from leaderboard.views.panel.forms import dates
 
 
 class AddressForm(Form):
@@ -29,13 +32,23 @@ class AddressForm(Form):
 
 
 class StartForm(DetailsForm, AddressForm):
-    starts = forms.DateTimeField(
-        label="Start time, in UTC (optional)",
-        help_text="Leave it empty to start now.",
-        required=False,
-        widget=forms.DateTimeInput({"type": "datetime-local"}),
-    )
-    field_order = ["url", "starts"]
+    starts = dates.ClockField(label="Start time (optional)", help_text="Leave it empty to start now.")
+    time_zone = dates.ZoneField(required=False)
+    field_order = ["url", "starts", "time_zone"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        zones = self.fields["time_zone"]
+        zones.choices = [("", "Choose…"), *zones.choices]  # type: ignore[attr-defined]
+        if not self.is_bound:
+            zones.widget.attrs["data-readers-zone"] = True
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("starts") and not self.data.get("time_zone"):
+            self.add_error("time_zone", "Choose the time zone of your start time.")
+
+    def start_time(self) -> datetime | None:
+        return dates.instant(self.cleaned_data["starts"], self.cleaned_data["time_zone"])
 
 
 @login_required
@@ -48,14 +61,15 @@ def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
         return redirect(f"{reverse('team', args=[challenge])}?{urlencode({'next': request.get_full_path()})}")
     listed = run_status.list_runs(access)
     last_url = next((each.url for each in listed if each.url and viewer.owns(each.team_id)), "")
-    form = StartForm(viewer.challenge, request.POST or None, initial={"url": last_url})
+    form = StartForm(viewer.challenge, request.POST or None, initial={"url": last_url, "time_zone": ""})
     with errors_shown(form):
         if "test" in request.POST and (address := AddressForm(viewer.challenge, request.POST)).is_valid():
             return redirect(runs.start_test(viewer, board, address.cleaned_data["url"]))
         if form.is_valid():
-            data = form.cleaned_data
-            return redirect(runs.start(viewer, board, data["url"], data["starts"], form.details()))
-    context: dict[str, Any] = {"form": form, "runs": listed, "command": run_status.command(board)}
+            return redirect(
+                runs.start(viewer, board, form.cleaned_data["url"], form.start_time(), form.details())
+            )
+    context: dict[str, Any] = {"form": form, "runs": listed, "command": commands.live_command(board)}
     if viewer.team:
         context["quota"] = quotas.get_quota(viewer.team, board)
         context["bookable"] = not quotas.get_quota(viewer.team, board, board.phase.opens).refusal
@@ -75,7 +89,7 @@ def _find(request: HttpRequest, run: str) -> tuple[BoardAccess, Run]:
 
 def show(request: HttpRequest, run: str) -> HttpResponse:
     access, found = _find(request, run)
-    report, command = run_status.get_status(access.viewer, found), run_status.command(access.board)
+    report, command = run_status.get_status(access.viewer, found), commands.live_command(access.board)
     own = access.viewer.owns(found.team_id)
     return page(request, "runs/run.html", access, run=found, report=report, command=command, own=own)
 

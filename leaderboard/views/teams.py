@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from leaderboard.models import Entry, Team, User
+from leaderboard.models.names import random_id
 from leaderboard.services import boards
 from leaderboard.services.access import quotas
 from leaderboard.services.access.visibility import BoardAccess, Viewer
@@ -46,7 +47,10 @@ def _team_page(request: HttpRequest, viewer: Viewer, token: str = "") -> HttpRes
         sections=sections,
         members=members,
         token=token,
+        tokens=own.tokens.select_related("user"),
+        request_key=random_id(),
         waiting=waiting,
+        can_leave=membership.can_leave(own),
     )
 
 
@@ -81,17 +85,24 @@ def join(request: HttpRequest, challenge: str, invitation: str) -> HttpResponse:
             membership.join(invited, viewer.user)
             messages.success(request, "You have joined the team.")
             return redirect("team", challenge)
-    return page(request, "teams/join.html", viewer, form=form, invited=invited)
+    return page(
+        request,
+        "teams/join.html",
+        viewer,
+        form=form,
+        invited=invited,
+        can_leave=membership.can_leave(invited),
+    )
 
 
+@login_required
 def issue_token(request: HttpRequest, challenge: str) -> HttpResponse:
     """The token is shown in this one answer, and is kept nowhere."""
     viewer = find_viewer(request, challenge)
     if request.method != "POST":
         return redirect("team", challenge)
-    response = _team_page(
-        request, viewer, membership.issue_token(team_of(viewer), request.POST.get("name", ""), viewer.user)
-    )
+    name, key = request.POST.get("name", ""), request.POST.get("request_key", "")
+    response = _team_page(request, viewer, membership.issue_token(team_of(viewer), name, viewer.user, key))
     response["Cache-Control"] = "no-store"
     return response
 

@@ -72,5 +72,7 @@ def _check_order(turns: Turns, items: Items) -> None:
         if values != expected and sorted(values) == sorted(expected):
             cause = f"is in another order than the test set, going by its field {quote(name)}"
             raise input_error(
-                turns.file, cause, f"Name it as the sample entry does, or set the entry column for {role}."
+                turns.file,
+                cause,
+                f"Name it as the sample entry does, or choose it as the entry column for {role}.",
             )

@@ -6,8 +6,9 @@ from datetime import datetime
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from leaderboard.models import Board, Challenge, Entry, Run
+from leaderboard.models import Board, Challenge, Entry, Phase, Run
 from leaderboard.services import boards
+from leaderboard.services.access import quotas
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 
 Identify = Callable[[Challenge], Viewer]
@@ -37,10 +38,16 @@ def get_access(
     at: datetime | None = None,
     pick: Pick = boards.default,
 ) -> BoardAccess:
-    """Without a `phase`, in the one that `pick` gives: by default, that which was open `at` the time."""
+    """Without a `phase`, in the one that `pick` gives: by default, that which was open `at` the time.
+
+    A phase in which the team has an extension comes first, unless a test phase is open to all.
+    """
     found = list(boards.with_related().filter(track__challenge__slug=challenge, track__slug=track))
     viewer = _admitted(identify, found[0].challenge if found else None)
     board = next((b for b in found if b.phase.slug == phase), None) if phase else pick(found, at)
+    is_test_open = board and board.phase.kind == Phase.Kind.TEST and board.phase.is_open(at)
+    if viewer.team and not phase and pick is boards.default and not is_test_open:
+        board = quotas.find_extended(viewer.team, found, at) or board
     if board is None:
         raise Http404
     return BoardAccess(viewer, board, part)

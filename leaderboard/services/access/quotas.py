@@ -1,5 +1,6 @@
 """Who may submit now. Pages, API, command line and live runs all ask here."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 
@@ -7,10 +8,14 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
-from leaderboard.models import Board, Entry, Job, Team
+from leaderboard.models import Board, Entry, Grant, Job, Phase, Team
 from leaderboard.services import boards
 from leaderboard.services.errors import Forbidden, TooMany, UserError
 from leaderboard.services.jobs.kinds import CheckFile
+
+
+class RulesNotAccepted(Forbidden):
+    """The team can lift this refusal itself, so it stops no run that is under way."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,40 @@ class Quota:
 
     @property
     def closed(self) -> bool:
-        return isinstance(self.refusal, Forbidden)
+        return isinstance(self.refusal, Forbidden) and not self.needs_acceptance
+
+    @property
+    def needs_acceptance(self) -> bool:
+        return isinstance(self.refusal, RulesNotAccepted)
+
+    @property
+    def reset_helps(self) -> bool:
+        """Whether the next day gives the team an entry that it does not have today."""
+        if self.daily_left is None or (self.closes and self.closes < self.resets):
+            return False
+        return self.total_left is None or self.total_left > self.daily_left
+
+
+def get_deadline(team: Team, phase: Phase, track_id: int | None = None) -> datetime | None:
+    """With the team's extensions in this track or, without a track, in any."""
+    grants = team.grants.filter(phase=phase)
+    return _extend(phase, (each for each in grants if not track_id or each.track_id in (None, track_id)))
+
+
+def _extend(phase: Phase, grants: Iterable[Grant]) -> datetime | None:
+    # Publishing cut short the extensions of its time. They count again if the phase is reopened.
+    later = [g.closes for g in grants if g.closes and not (phase.retracted and g.created < phase.retracted)]
+    return phase.deadline and max([phase.deadline, *later])
+
+
+def find_extended(team: Team, candidates: Iterable[Board], at: datetime | None = None) -> Board | None:
+    """The latest board that is open only to teams with an extension, if this team has one."""
+    at = at or timezone.now()
+    over = [each for each in candidates if each.phase.deadline and each.phase.deadline < at]
+    for board in reversed(over):
+        if not board.phase.final and (end := get_deadline(team, board.phase, board.track_id)) and at <= end:
+            return board
+    return None
 
 
 def get_quota(team: Team, board: Board, at: datetime | None = None) -> Quota:
@@ -38,11 +76,7 @@ def get_quota(team: Team, board: Board, at: datetime | None = None) -> Quota:
 
     grants = list(team.grants.filter(phase=phase))
     here = [grant for grant in grants if grant.track_id in (None, board.track_id)]
-    # Publishing cut short the extensions of its time. They count again if the phase is reopened.
-    extensions = [
-        g.closes for g in here if g.closes and not (phase.retracted and g.created < phase.retracted)
-    ]
-    closes = phase.deadline and max([phase.deadline, *extensions])
+    closes = _extend(phase, here)
     extra = grants if phase.shared_quota else here
 
     # Where the phase sets no total, a live track has one run of its own, which other tracks cannot spend.
@@ -65,12 +99,15 @@ def get_quota(team: Team, board: Board, at: datetime | None = None) -> Quota:
     refusal: UserError | None = None
     if reason := _why_closed(team, board, at, closes):
         refusal = Forbidden(reason)
+    elif board.challenge.rules and team.accepted_rules != board.challenge.rules:
+        refusal = RulesNotAccepted("The rules have changed. Accept them on your team's page to go on.")
     elif total_left == 0:
         refusal = TooMany(f"Your team has used all {total} of its entries in this phase.")
     elif daily_left == 0:
-        refusal = TooMany(
-            f"Your team has used its {daily} entries for today. The count resets at {_utc(resets)}."
-        )
+        then = f"The count resets at {_utc(resets)}."
+        if closes and closes < resets:
+            then = "The phase closes before the count resets."
+        refusal = TooMany(f"Your team has used its {daily} entries for today. {then}")
     return Quota(total, total_left, daily, daily_left, resets, closes, refusal)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from leaderboard.models import Board, Challenge, Entry, StoredFile, Team, User
@@ -22,6 +23,10 @@ from scoring.findings import quote
 
 # JSON can spell both: NUL, and half of a surrogate pair, as is left of an emoji that was cut in two.
 UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
+# A choice may name one column per class.
+MAX_COLUMNS_LENGTH = 50_000
+
+Columns = Mapping[str, str] | None
 
 
 def clean_fields(challenge: Challenge, given: Mapping[str, str]) -> dict[str, str]:
@@ -86,11 +91,27 @@ def _store(file: File) -> StoredFile:
         ) from error
 
 
-def _repeated(team: Team, board: Board, request_key: str) -> Entry | None:
-    standing = team.entries.filter(
-        board=board, withdrawn=None, status__in=[*Entry.WAITING, Entry.Status.SCORED]
-    )
-    return standing.filter(request_key=request_key).first() if request_key else None
+def clean_columns(columns: Mapping[str, str]) -> dict[str, str]:
+    """Whether the file has such columns is for the worker to find."""
+    text = "".join([*columns, *columns.values()])
+    if UNSTORABLE.search(text) or len(text) > MAX_COLUMNS_LENGTH:
+        raise UserError(f"The columns must be named in at most {MAX_COLUMNS_LENGTH:,} characters of text.")
+    return dict(columns)
+
+
+def _standing(team: Team, board: Board) -> QuerySet[Entry]:
+    return team.entries.filter(board=board, withdrawn=None, status__in=[*Entry.WAITING, Entry.Status.SCORED])
+
+
+def find_same_file(team: Team, board: Board, file: File, columns: Columns = None) -> Entry | None:
+    """The team's latest entry with this content, unless other `columns` are now to be read."""
+    same = _standing(team, board).filter(file__sha256=file.sha256).reverse()
+    return next((entry for entry in same if not columns or entry.columns == columns), None)
+
+
+def hash_request(request_key: str, file: File, columns: Columns = None) -> str:
+    parts = [request_key, file.sha256, *map(repr, sorted((columns or {}).items()))]
+    return request_key and hashlib.sha256("/".join(parts).encode()).hexdigest()
 
 
 def submit(
@@ -99,28 +120,35 @@ def submit(
     file: File,
     details: Details = Details(),
     *,
+    columns: Columns = None,
     user: User | None = None,
     received: datetime | None = None,
     request_key: str = "",
+    again: bool = True,
 ) -> Entry:
     """Store the file, then commit entry, quota and job together.
 
-    The same file sent again with the same `request_key` gives the entry that it made before, with the
-    details that are given now.
+    The same file sent with the same `request_key`, or without `again`, gives the entry that it made before,
+    with the details that are given now.
     """
-    received = received or timezone.now()
-    request_key = request_key and hashlib.sha256(f"{request_key}/{file.sha256}".encode()).hexdigest()
-    if earlier := _repeated(team, board, request_key):
+    received, columns = received or timezone.now(), clean_columns(columns or {})
+    request_key = hash_request(request_key, file, columns)
+
+    def find_earlier() -> Entry | None:
+        repeated = _standing(team, board).filter(request_key=request_key).first() if request_key else None
+        return repeated or (None if again else find_same_file(team, board, file, columns))
+
+    if earlier := find_earlier():
         return _add_details(earlier, details)
     quotas.admit(team, board, received)
-    values = details.checked(board.challenge)
+    values = details.checked(board.challenge) | {"columns": columns, "request_key": request_key}
     stored = _store(file)
     with transaction.atomic():
         board.challenge.lock()
-        if earlier := _repeated(team, board, request_key):
+        if earlier := find_earlier():
             return _add_details(earlier, details)
         quotas.admit(Team.objects.get(pk=team.pk), boards.reload(board), received)
-        return _create(team, board, stored, user=user, received=received, request_key=request_key, **values)
+        return _create(team, board, stored, user=user, received=received, **values)
 
 
 def _add_details(entry: Entry, details: Details) -> Entry:

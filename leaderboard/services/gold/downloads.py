@@ -2,20 +2,19 @@
 
 import csv
 import io
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from django.conf import settings
 from django.template.loader import render_to_string
 
 from leaderboard.models import Board, Gold, Phase, StoredFile, Track
 from leaderboard.models.gold import Overlap
 from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
-from leaderboard.services.gold import loading, overlaps
+from leaderboard.services.gold import commands, loading, overlaps
 from scoring.files import File
+from scoring.outside.metrics import make_metrics
 from scoring.tasks import task_class
 
 
@@ -110,10 +109,17 @@ def list_files(access: BoardAccess) -> list[DownloadFile]:
         found = [] if viewer.organizer else find_overlaps(board)
         withheld = {file.sha256 for file, kind, other in found if not _may_have(viewer, kind, other)}
         listed += [DownloadFile(*given) for given in _list_given(board) if given[2].sha256 not in withheld]
+        if (
+            gold.classes
+            and board.track.public_classes
+            and (viewer.organizer or board.phase.state != "upcoming")
+        ):
+            listed.append(DownloadFile("classes", "List of classes", gold.classes))
     elif access.sees_labels and gold.ontology:
         listed.append(DownloadFile("ontology", "Ontology", gold.ontology))
     # Files in the gold's own order could tell more than the organizer's do.
-    if access.sees_inputs and (board.track.inputs == Track.Inputs.SITE or access.sees_labels):
+    has_inputs = not gold.is_custom and (board.track.inputs == Track.Inputs.SITE or access.sees_labels)
+    if access.sees_inputs and has_inputs:
         listed.append(DownloadFile("inputs", "Test inputs", gold.inputs))
         listed.append(DownloadFile("sample-entry", "Sample entry", gold.sample))
     if access.sees_labels:
@@ -123,44 +129,17 @@ def list_files(access: BoardAccess) -> list[DownloadFile]:
     return listed
 
 
-def commands(board: Board, offered: list[DownloadFile]) -> dict[str, str]:
-    """What to type, by purpose, in the folder of the starter kit."""
-    names = {offer.key: offer.name for offer in offered}
-    gold, track = board.current, board.track
-    task = ["--task", gold.task, *(["--role", gold.role] if gold.role else [])]
-    task += ["--ontology", names["ontology"]] if "ontology" in names else []
-    task += [word for pair in gold.entry_columns.items() for word in ("--entry-column", "=".join(pair))]
-    task += [word for name, value in gold.options.items() for word in ("--option", f"{name}={value}")]
-    task += ["--partial"] if gold.partial else []
-    entry = "my-entry" + PurePosixPath(gold.sample.name).suffix
-    labelled = names.get("dev") or names.get("train") or "labelled-data"
-    site = ["--url", settings.PUBLIC_URL, "--phase", board.phase.slug, board.challenge.slug, track.slug]
-    found = {"Score offline, against labelled data": ["score", *task, "--gold", labelled, entry]}
-    if "gold" in names:
-        part = ["--split", names["split"], "--part", "private"] if "split" in names else []
-        found["Work out an entry's official score"] = ["score", *task, "--gold", names["gold"], *part, entry]
-    if track.live:
-        found["Run your system, with your token in GOLDBOARD_TOKEN"] = ["live", *site, "my_system:answer"]
-    else:
-        found["Check the format offline"] = [
-            "check",
-            *task,
-            "--inputs",
-            names.get("inputs", "test-inputs"),
-            entry,
-        ]
-        found["Submit, with your token in GOLDBOARD_TOKEN"] = ["submit", *site, entry]
-    return {purpose: shlex.join(["goldboard", *words]) for purpose, words in found.items()}
-
-
-def guide(board: Board, offered: list[DownloadFile]) -> dict[str, object]:
+def guide(access: BoardAccess, offered: list[DownloadFile]) -> dict[str, object]:
+    board, viewer = access.board, access.viewer
+    found = find_overlaps(board) if viewer.has_data_access and not viewer.organizer else []
     task = task_class(board.current.task)
     return {
         "board": board,
         "offers": offered,
+        "has_unchecked": any(kind == Overlap.Kind.UNCHECKED for _, kind, _ in found),
         "entry_format": task.entry_format,
-        "metric": task.metrics.get(board.metric),
-        "commands": commands(board, offered),
+        "metric": {**task.metrics, **make_metrics(board.current.outside_metrics)}.get(board.metric),
+        "steps": commands.list_steps(board, {offer.key: offer.name for offer in offered}),
     }
 
 
@@ -174,7 +153,7 @@ def _read(access: BoardAccess, offer: DownloadFile) -> bytes:
 def kit(access: BoardAccess) -> File:
     board, offered = access.board, list_files(access)
     members = {offer.name: _read(access, offer) for offer in offered}
-    members["README.md"] = render_to_string("tracks/kit.md", guide(board, offered)).encode()
+    members["README.md"] = render_to_string("tracks/kit.md", guide(access, offered)).encode()
     return File.zipped(f"{board.challenge.slug}-{board.track.slug}.zip", members)
 
 

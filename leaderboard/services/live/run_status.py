@@ -1,13 +1,11 @@
 """A run as its team or an organizer gets it, on a page or in the API."""
 
 import json
-import shlex
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 
 import numpy as np
-from django.conf import settings
 
 from leaderboard.models import Board, Run, RunAnswer
 from leaderboard.services.access.visibility import BoardAccess, Viewer
@@ -94,11 +92,6 @@ def list_runs(access: BoardAccess) -> list[Run]:
 def _latency(public_id: str, _answered: int) -> Latency:
     seconds = list(RunAnswer.objects.filter(run__public_id=public_id).values_list("seconds", flat=True))
     return Latency(*np.percentile(seconds, [50, 95, 100]).tolist())
-
-
-def command(board: Board) -> str:
-    words = [board.challenge.slug, board.track.slug, "my_system:answer", "--phase", board.phase.slug]
-    return shlex.join(["goldboard", "live", *words, "--url", settings.PUBLIC_URL])
 
 
 def example(board: Board) -> dict[str, str]:

@@ -4,19 +4,24 @@ import hashlib
 import secrets
 import unicodedata
 from collections.abc import Mapping
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
-from leaderboard.models import Challenge, Member, Team, Token, User
+from leaderboard.models import Challenge, Entry, Member, Team, Token, User
 from leaderboard.models.names import random_id
 from leaderboard.services import boards
 from leaderboard.services.errors import Conflict, Forbidden, UserError
 
 MAX_NAME = 80
 MAX_TOKENS = 20
+PREFIX_LENGTH = len("gb_") + 6
+# A live run sends many requests a second, and each write would wait for the database.
+USE_RECORDED_EVERY = timedelta(minutes=1)
 
 
 def clean_name(name: str) -> str:
@@ -83,15 +88,24 @@ def join(team: Team, user: User) -> None:
     accept_rules(team, user)
 
 
+def can_leave(team: Team) -> bool:
+    """Someone who leaves after the team has entered could found another, and so double their quota.
+
+    A file that was refused, and never scored, is no entry.
+    """
+    refused = team.entries.filter(status=Entry.Status.INVALID, live=False, number=None)
+    return team.status != Team.Status.DISQUALIFIED and not team.entries.exclude(pk__in=refused).exists()
+
+
 @transaction.atomic
 def leave(member: Member) -> None:
-    """Someone who leaves after the team has entered could found another, and so double their quota."""
     team = member.team
     team.challenge.lock()
-    if team.entries.exists() or team.status == Team.Status.DISQUALIFIED:
+    if not can_leave(team):
         raise Forbidden("Your team has entered already, so only the organizers can change its members.")
     remove(member)
     if not team.members.exists():
+        team.entries.all().delete()
         team.delete()
 
 
@@ -123,17 +137,31 @@ def _hash(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue_token(team: Team, name: str, user: User | None = None) -> str:
-    """Returns the token, which cannot be shown again."""
+def _derive_token(request_key: str, created: datetime) -> str:
+    """The key is stored nowhere. With the time, a token that was revoked cannot be made again."""
+    digest = salted_hmac(__name__, f"{request_key}/{created.timestamp()}", algorithm="sha256")
+    return f"gb_{digest.hexdigest()[:48]}"
+
+
+@transaction.atomic
+def issue_token(team: Team, name: str, user: User | None = None, request_key: str = "") -> str:
+    """Returns the token. Only the same request, as when its page is reloaded, gives it again."""
+    team.challenge.lock()
+    name, request_key = clean_name(name)[:MAX_NAME] or "Token", request_key or random_id()
+    for earlier in team.tokens.filter(user=user, name=name):
+        if earlier.sha256 == _hash(secret := _derive_token(request_key, earlier.created)):
+            return secret
     if team.tokens.count() >= MAX_TOKENS:
         raise Conflict(f"A team may hold {MAX_TOKENS} tokens. Revoke one first.")
-    secret = f"gb_{secrets.token_hex(24)}"
-    Token.objects.create(
-        team=team, user=user, name=clean_name(name)[:MAX_NAME] or "Token", sha256=_hash(secret)
-    )
+    now = timezone.now()
+    secret = _derive_token(request_key, now)
+    team.tokens.create(user=user, name=name, sha256=_hash(secret), prefix=secret[:PREFIX_LENGTH], created=now)
     return secret
 
 
-def find_token(secret: str) -> Token | None:
+def authenticate_token(secret: str) -> Token | None:
     usable = Token.objects.filter(Q(user=None) | Q(user__is_active=True), sha256=_hash(secret))
-    return usable.select_related("team__challenge", "user").first()
+    token, now = usable.select_related("team__challenge", "user").first(), timezone.now()
+    if token and (token.last_used is None or now - token.last_used > USE_RECORDED_EVERY):
+        Token.objects.filter(pk=token.pk).update(last_used=now, prefix=secret[:PREFIX_LENGTH])
+    return token
