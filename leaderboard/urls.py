@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from leaderboard import tasks  # noqa: F401  The panel names and retries jobs of every kind.
 from leaderboard.api import api
+from leaderboard.server import wheel
 from leaderboard.views import (
     accounts,
     boards,
@@ -61,6 +62,7 @@ urlpatterns = [
     path("readyz", monitoring.ready, name="ready"),
     path("metrics", monitoring.metrics, name="metrics"),
     path("assets/plotly-<version>.js", site.plotly, name="plotly"),
+    path(wheel.PATH, get_started.package),
     path("challenges/<challenge>/", challenges.overview, name="challenge"),
     path("challenges/<challenge>/-/", include(challenge_routes)),
     path("challenges/<challenge>/<track>/", include(track_routes)),
