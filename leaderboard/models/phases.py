@@ -1,5 +1,4 @@
-from datetime import datetime, timedelta
-from datetime import timezone as fixed_zone
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
@@ -7,7 +6,7 @@ from django.utils import timezone
 
 from leaderboard.models.challenges import Challenge
 from leaderboard.models.names import slug_field
-from leaderboard.models.time_zones import get_zone, name_offset, time_zone_field
+from leaderboard.models.time_zones import time_zone_field
 
 if TYPE_CHECKING:
     from leaderboard.models.teams import Team
@@ -60,15 +59,6 @@ class Phase(models.Model):
 
     def __str__(self) -> str:
         return self.title
-
-    @property
-    def utc_offset(self) -> int:
-        stated = (self.closes or self.opens).astimezone(get_zone(self.time_zone))
-        return (stated.utcoffset() or timedelta()) // timedelta(minutes=1)
-
-    @utc_offset.setter
-    def utc_offset(self, minutes: int) -> None:
-        self.time_zone = name_offset(datetime.now(fixed_zone(timedelta(minutes=minutes))))
 
     @property
     def final(self) -> bool:

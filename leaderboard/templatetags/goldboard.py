@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -58,12 +58,10 @@ def ranking_metric(board: Board) -> MetricInfo:
 
 
 @register.filter
-def instant(when: datetime | None, time_zone: str | int = "UTC") -> str:
+def instant(when: datetime | None, time_zone: str = "UTC") -> str:
     """In the zone that it was stated in. The page's script adds the reader's own time."""
     if when is None:
         return ""
-    if isinstance(time_zone, int):
-        time_zone = time_zones.name_offset(when.astimezone(timezone(timedelta(minutes=time_zone))))
     offset = when.astimezone(time_zones.get_zone(time_zone)).utcoffset() or timedelta()
     return format_html(
         '<time datetime="{}" data-offset="{}">{}</time>',
