@@ -2,14 +2,13 @@
 
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
 from scoring.baselines.classifier import IntentClassifier, Marks
 from scoring.baselines.lexicon import Corrector, Lexicon, read_dictionaries
+from scoring.baselines.training import read_training
 from scoring.baselines.utterances import CHARACTERS, TOKENS, WORDS, Span, Utterance, tokenize, utterances_of
-from scoring.findings import input_error
 from scoring.items import Column, Fact, Items, Labels
 from scoring.tasks.intent import Intent, intent_label, intent_of
 from scoring.tasks.intent_slots import IntentSlots
@@ -48,7 +47,7 @@ class _Run:
     """The training set and the test items in the form that the models take, and the predicted intents."""
 
     def __init__(self, task: Intent, items: Items) -> None:
-        training, self.labels = _read_training(task, items)
+        training, self.labels = read_training(task, items)
         self.unit = _unit(task, training, self.labels)
         self.training = list(utterances_of(training, self.unit))
         self.test = list(utterances_of(items, self.unit))
@@ -74,25 +73,6 @@ class _Run:
     def _seen_values(self, used: Sequence[bool]) -> Lexicon:
         examples = compress(zip(self.training, self.training_spans, strict=True), used)
         return Lexicon((slot, u.tokens[start:end]) for u, spans in examples for slot, start, end in spans)
-
-
-def _read_training(task: Intent, items: Items) -> tuple[Items, Labels]:
-    file = task.options.train
-    if file is None:
-        raise input_error("", "The baseline learns from a training set", "Give one, in the gold's format.")
-    # A task learns things about the gold that it reads, so the training set gets one of its own.
-    training, labels, _ = type(task)(task.options).read_gold(file)
-    texts, tested = ([inputs.get("text", "") for inputs in side.inputs] for side in (training, items))
-    if not any(texts) or not any(tested):
-        name = "The test set" if any(texts) else file.name
-        raise input_error("", f"{name} has no text for the baseline to read", "Add a column of utterances.")
-    if Counter(texts) == Counter(tested) or (
-        len(set(tested)) >= 20 and "\0".join(tested) in "\0".join(texts)
-    ):
-        raise input_error(
-            file.name, "holds the test set", "A baseline must not see its labels. Train on other data."
-        )
-    return training, labels
 
 
 def _unit(task: Intent, training: Items, labels: Labels) -> re.Pattern[str]:
