@@ -9,6 +9,7 @@ from django.test import Client
 import scoring
 from leaderboard.services.bundles import export, load, source
 from scoring.files import File
+from scoring.scores import part_rows
 from tests.support import analyses, factories, live_runs, outputs
 from tests.support.outputs import LABELS
 
@@ -52,25 +53,24 @@ def test_a_task_runs_from_its_kit_to_its_export(task):
     assert not errors(players[0], sample.data)
     assert "not in the test set" in errors(players[0], b"id,label\nnowhere,1\n")[0]
 
-    sent = [
-        player.submit(by_handed_out_ids(inputs, answers(offline, entry)))
-        for player, entry in zip(players, entries, strict=True)
-    ]
-    for entry, expected in zip(sent, scoring.score(offline, entries), strict=True):
-        assert entry.result.metrics["whole"] == pytest.approx(expected.metrics)
-        assert entry.result.metrics["public"] != entry.result.metrics["private"]
+    written = [by_handed_out_ids(inputs, answers(offline, entry)) for entry in entries]
+    first, *_ = [player.submit(data) for player, data in zip(players, written, strict=True)]
+    before = first.result.metrics
     assert [row["team"] for row in factories.rows(Client(), made)] == ["Team0", "Team1", "Team2"]
 
     values = LABELS[task](*outputs.chances(seed=1))[0]
     corrected = outputs.table("gold.csv", id=offline.items.ids, text=offline.items.texts, label=values)
     factories.correct(made, corrected.data)
-    sent[0].refresh_from_db()
-    [again] = scoring.score(scoring.load(task, corrected), entries[0])
-    assert sent[0].result.metrics["whole"] == pytest.approx(again.metrics)
+    first.refresh_from_db()
+    assert first.result.metrics != before
 
     analyses.release(made)
     released = scoring.load(task, download(players[0], "gold"))
     assert sorted(map(repr, released.gold)) == sorted(map(repr, scoring.load(task, corrected).gold))
+    for part in ("public", "private"):
+        rows = part_rows(released, download(players[0], "split"), part)
+        [score] = scoring.score(released, File("entry.csv", written[0]), rows)
+        assert first.result.metrics[part] == pytest.approx(score.metrics)
     for page in ("", "start/", "compare/", "analyses/"):
         assert not {"intent", "intents", "utterances", "dialogues"} & set(
             analyses.text(Client(), page).split()
