@@ -27,9 +27,12 @@ def columns(*numbers: ArrayLike, where: Mask | None = None, keys: Sequence[str] 
         table[~where] = 0
     if not np.isfinite(table).all():
         raise ValueError("An item's value is not a finite number. Refuse it, or leave it out with `where`.")
-    order = sorted(range(len(keys)), key=keys.__getitem__)
-    cells = table[:, order].reshape(len(table), len(keys) * len(numbers))
-    return Tally(tuple(sorted(keys)), len(numbers), sparse.csr_array(cells))
+    if len(keys) > 1:
+        table = table[:, sorted(range(len(keys)), key=keys.__getitem__)]
+    # Zeros are stored too, since few cells are zero and finding them is slow.
+    size, width = len(table), len(keys) * len(numbers)
+    places = np.tile(np.arange(width, dtype=np.int32), size), np.arange(size + 1, dtype=np.int32) * width
+    return Tally(tuple(sorted(keys)), len(numbers), sparse.csr_array((table.ravel(), *places), (size, width)))
 
 
 def means(values: ArrayLike, where: Mask | None = None) -> Tally:

@@ -19,20 +19,26 @@ NO_NUMBER = Cause(
 )
 
 
-def read_numbers(cells: Column[str], place: Place, findings: Findings) -> Floats:
-    """A number per row. It raises the findings' errors if a cell has none."""
+def read_numbers(cells: Column[str], place: Place, findings: Findings) -> Column[float]:
+    """It raises the findings' errors if a cell has no number."""
     with suppress(ValueError):
-        numbers = np.fromiter(map(float, cells.values), np.float64, len(cells.values))
-        if (np.abs(numbers) < LIMIT).all():
-            return numbers[cells.codes]
+        numbers = list(map(float, cells.values))
+        if sum(map(abs, numbers)) < LIMIT:
+            return (
+                Column(cells.codes, numbers) if len(set(numbers)) == len(numbers) else cells.recode(numbers)
+            )
     parsed = findings.read(cells, _parse, place)
     findings.finish()
-    return np.array(parsed.values)[parsed.codes]
+    return parsed
 
 
 def to_array(labels: Labels, missing: float = math.nan) -> Floats:
     """Labels that are numbers, with `missing` for each item that an entry leaves out."""
-    return np.array([missing if one is MISSING else one for one in labels.values], np.float64)[labels.codes]
+    try:
+        numbers = np.fromiter(labels.values, np.float64, len(labels.values))
+    except TypeError:
+        numbers = np.array([missing if one is MISSING else one for one in labels.values], np.float64)
+    return numbers[labels.codes]
 
 
 def _parse(cell: str, remarks: list[Remark]) -> float:

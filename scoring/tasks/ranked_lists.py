@@ -12,7 +12,7 @@ from scoring.formats import arrays
 from scoring.formats.cells import Cells
 from scoring.formats.json import parse_literal
 from scoring.items import Column, Indices, Label, Labels
-from scoring.tasks.numbers import read_numbers
+from scoring.tasks.numbers import read_numbers, to_array
 from scoring.tasks.trec import Pairs
 
 Ranking = tuple[str | tuple[str, int], ...]
@@ -48,13 +48,19 @@ def read_rows(pairs: Pairs, findings: Findings, is_gold: bool) -> tuple[Column[s
     """The query of each row, and the label of each distinct query."""
     table, columns = pairs.table, pairs.columns
     queries, names = (arrays.to_column(table.array(columns[role])) for role in ("id", "document"))
-    findings.add_rows(UNNAMED, np.flatnonzero(queries.where("") | names.where("")).tolist(), table.place)
+    findings.add_rows(
+        UNNAMED,
+        np.flatnonzero(
+            ~(arrays.filled(table.array(columns["id"])) & arrays.filled(table.array(columns["document"])))
+        ).tolist(),
+        table.place,
+    )
     keys = queries.codes * len(names.values) + names.codes
     if (np.diff(np.sort(keys)) == 0).any():
         again = np.setdiff1d(np.arange(table.size), np.unique(keys, return_index=True)[1]).tolist()
         findings.add_rows(REPEATED, again, lambda row: f"{table.place(row)}: {quote(names[row])}")
     numbers: dict[str, Floats] = {
-        role: read_numbers(arrays.to_column(table.array(columns[role])), table.place, findings)
+        role: to_array(read_numbers(arrays.to_column(table.array(columns[role])), table.place, findings))
         for role in ("score", "rank")
         if role in columns
     }

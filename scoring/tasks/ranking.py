@@ -13,11 +13,12 @@ from scoring.counts import Counts, Floats, Metric
 from scoring.ensemble_rules import reciprocal_rank_fusion
 from scoring.files import File
 from scoring.findings import Findings
-from scoring.formats import align
+from scoring.formats import arrays
 from scoring.formats.cells import Cells
 from scoring.formats.declaration import write_note
 from scoring.formats.roles import Role
-from scoring.formats.spelling import respeller
+from scoring.formats.rows import match_rows
+from scoring.formats.tables import Table
 from scoring.items import MISSING, Column, Indices, Items, Label, Labels, per_items
 from scoring.metrics import by_name, share
 from scoring.problems import InputError, Problem
@@ -99,9 +100,9 @@ class Ranking(TableTask):
         if pairs := read_pairs(file, self.options.entry_columns):
             findings = _begin(pairs)
             queries, lists = ranked_lists.read_rows(pairs, findings, is_gold=False)
-            given = list(queries.values)
-            given = given if given == items.ids else list(map(respeller(items.ids), given))
-            rows = align.match(items, items.ids, given, lambda at: f"query {given[at]!r:.80}", findings, True)
+            given = [arrays.from_texts(queries.values)]
+            table = Table(findings.file, ["id"], len(lists), given, lambda at: f"query {at + 1}")
+            rows, _ = match_rows(table, {"id": 0}, items, findings, partial=True)
             lists.append(())
             return Column.of(map(lists.__getitem__, rows.tolist())), findings.finish()
         lenient = copy(self)

@@ -73,10 +73,7 @@ class Regression(TableTask):
         return 0
 
     def labels(self, cells: Cells) -> Labels:
-        distinct, codes = np.unique(
-            read_numbers(cells["label"], cells.place, cells.findings), return_inverse=True
-        )
-        return Column(codes, distinct.tolist())
+        return read_numbers(cells["label"], cells.place, cells.findings)
 
     def validate_label(self, label: Label) -> str | None:
         return None if abs(label) < LIMIT else NO_NUMBER.text
@@ -103,7 +100,7 @@ class Regression(TableTask):
         """Numbers are seldom equal, so it compares on which side of their mean they lie."""
         shown = slice(None) if rows is None else rows
         wanted, given = (
-            Column((side > np.nanmean(np.r_[side[shown], 0])).astype(np.intp), [False, True])
+            Column((side > np.nansum(side[shown]) / len(side[shown])).astype(np.intp), [False, True])
             for side in (_array(gold), _array(predicted))
         )
         check_shift(name, wanted, given, rows)

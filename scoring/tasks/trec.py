@@ -14,7 +14,7 @@ from scoring.formats.archives import unpack
 from scoring.formats.grids import Header
 from scoring.formats.headings import meaning
 from scoring.formats.json import parse_json
-from scoring.formats.limits import check_cells, check_lines, check_rows
+from scoring.formats.limits import MAX_CELLS, check_cells, check_lines, check_rows
 from scoring.formats.tables import Table, from_records, read_table
 from scoring.formats.text import decode
 
@@ -62,7 +62,7 @@ def _is_heading(cell: str) -> bool:
 def _read_trec(file: File, names: tuple[str, ...]) -> Table:
     text = decode(file)
     check_lines(file.name, text)
-    check_cells(file.name, text.count(" ") + text.count("\t"))
+    check_cells(file.name, sum(map(text.count, " \t")) if len(text) > MAX_CELLS else 0)
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     every = pc.ascii_trim_whitespace(pc.split_pattern(arrays.from_texts([text]), "\n").values)
     lines = np.flatnonzero(arrays.filled(every))
@@ -72,8 +72,9 @@ def _read_trec(file: File, names: tuple[str, ...]) -> Table:
         cause = f"has lines without the {len(names)} fields of a TREC file"
         hint = f"Give each line: {', '.join(names)}. No field may hold a space."
         raise input_error(file.name, cause, hint, *(f"line {lines[row] + 1}" for row in odd[:3]))
-    columns = [arrays.take(words, np.arange(at, len(words), len(names))) for at in range(len(names))]
-    return Table(file.name, names, len(lines), columns, lambda row: f"line {lines[row] + 1}")
+    read = {name: at for at, name in enumerate(names) if _is_heading(name)}
+    columns = [arrays.take(words, np.arange(at, len(words), len(names))) for at in read.values()]
+    return Table(file.name, list(read), len(lines), columns, lambda row: f"line {lines[row] + 1}")
 
 
 def _read_nested(file: File) -> Table:
