@@ -158,7 +158,7 @@ def against_ranx() -> Measurement:
 
     def ours() -> None:
         found = scoring.compare(scoring.load("ranking", folder / "qrels.txt"), paths, shuffles=10_000)
-        answers.append(found.pairs[0].p_value)
+        answers.extend(pair.p_value for pair in found.pairs.values())
 
     own, theirs = shortest(3, ours, lambda: answers.append(fisher_randomization_test(a, b, 10_000)[0]))
     if max(answers) - min(answers) > 0.03:

@@ -15,6 +15,7 @@ _EXPORTS = {
     "load": "scoring.scores",
     "score": "scoring.scores",
     "check": "scoring.scores",
+    "propose_tasks": "scoring.tasks.proposal",
     "compare": "scoring.statistics.compare",
     "ensemble": "scoring.ensembles.api",
     "oracle": "scoring.ensembles.api",

@@ -71,7 +71,7 @@ def claims(task: Task, label: Label) -> Label:
 def written(test_set: TestSet, row: int, label: object) -> set[str]:
     """A label as people read it, fact by fact. The outside class, which is no fact, is among them."""
     if not isinstance(label, frozenset):
-        return {", ".join(map(str, label)) if isinstance(label, tuple) else str(label)}
+        return {test_set.task.write_label(label)}
     task, text = test_set.task, test_set.items.texts[row] if test_set.items.texts else ""
     facts = {task.write_fact(fact, text) for fact in claims(task, label)}
     return facts | {class_of(task, label)} if task.class_kind else facts
