@@ -11,6 +11,9 @@ ENTRY_POINT_GROUP = "goldboard.tasks"
 BUILT_IN = {
     "intent": "scoring.tasks.intent:Intent",
     "intent-slots": "scoring.tasks.intent_slots:IntentSlots",
+    "classification": "scoring.tasks.classification:Classification",
+    "multilabel": "scoring.tasks.multilabel:Multilabel",
+    "tagging": "scoring.tasks.tagging:Tagging",
     "regression": "scoring.tasks.regression:Regression",
     "ranking": "scoring.tasks.ranking:Ranking",
     "clustering": "scoring.tasks.clustering:Clustering",

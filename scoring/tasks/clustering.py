@@ -7,7 +7,7 @@ from scoring import item_metrics
 from scoring.counts import Counts
 from scoring.findings import Cause
 from scoring.formats.cells import Cells
-from scoring.formats.roles import LABEL_NAMES, Role
+from scoring.formats.roles import LABEL_NAMES, Role, is_fractional
 from scoring.formats.text import composed
 from scoring.item_metrics import ItemMetric
 from scoring.items import Items, Labels
@@ -61,11 +61,10 @@ class Clustering(TableTask):
     @classmethod
     def fit(cls, gold: GoldSample) -> float:
         for name, cells in gold.labels(cls.roles).items():
-            return (
-                LIKELY
-                if Role("cluster", NAMES).is_called(name)
-                else POSSIBLE * (len(set(cells)) < len(cells))
-            )
+            if Role("cluster", NAMES).is_called(name):
+                return LIKELY
+            if 2 * len(set(cells)) <= len(cells) and not is_fractional(cells):
+                return POSSIBLE
         return 0
 
     def labels(self, cells: Cells) -> Labels:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from scoring.files import File
@@ -38,12 +39,12 @@ class GoldSample:
 
     @cached_property
     def table(self) -> Table | None:
-        """None if it is no table."""
+        """None if it is no table. Of a folder with a file per group, the first."""
         header = Header(lambda cell: is_heading(cell, [Role("label")], ()))
-        try:
-            return read_table(self.file, header)
-        except InputError:
-            return None
+        for file in [self.file, *(self._members[:1] if len(self._members) > 1 else ())]:
+            with suppress(InputError):
+                return read_table(file, header)
+        return None
 
     def labels(self, roles: Sequence[Role], role: int = 0) -> dict[str, list[str]]:
         """The first cells of one role under each heading, if a task with these roles can tell its columns."""

@@ -92,15 +92,12 @@ class Generation(TableTask):
 
     @classmethod
     def fit(cls, gold: GoldSample) -> float:
-        if (
-            gold.table
-            and len(gold.table.names) > 1
-            and sum(map(bool, map(NUMBERED.fullmatch, gold.table.names))) > 1
-        ):
+        if gold.table and len(list(filter(NUMBERED.fullmatch, gold.table.names))) > 1:
             return LIKELY
         for cells in gold.labels(cls.roles).values():
-            sentences = {cell for cell in cells if cell.count(" ") > 1 or not Script.of([cell]).has_spaces}
-            return (LIKELY - 0.05) * (len(sentences) * 2 > len(cells))
+            split = Script.of(cells).words
+            sentences = {cell for cell in cells if len(split(cell)) > (2 if " " in cell else 6)}
+            return LIKELY * (len(sentences) * 2 > len(cells))
         return 0
 
     def read_gold_table(self, file: File) -> tuple[Table, Assignment]:

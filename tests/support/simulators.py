@@ -8,7 +8,7 @@ import numpy as np
 
 from scoring.items import Column
 from tests.scoring import small
-from tests.support import dialogues, outputs, schema_guided, value_tasks
+from tests.support import class_tasks, dialogues, outputs, schema_guided, value_tasks
 
 RARE_INTENTS = "id,text,intent\n" + "".join(
     f"{intent}{n},text {intent} {n},{intent}\n"
@@ -46,9 +46,9 @@ def frames():
     return small.load("dst-frames", gold, ontology=dialogues.as_file(schema_guided.SCHEMA, "schema.json"))
 
 
-def from_files(task):
+def from_files(task, files):
     def simulate(rng, slips):
-        gold, entries = outputs.files(task, rng, slips)
+        gold, entries = files(task, rng, slips)
         test_set = small.load(task, gold)
         return test_set, [test_set.read(entry).labels for entry in entries]
 
@@ -65,6 +65,7 @@ SIMULATORS = {
     "sap": pilot("sap"),
     "slg": pilot("slg", trained=True),
     "ees": pilot("ees"),
-    **{task: from_files(task) for task in outputs.LABELS},
+    **{task: from_files(task, outputs.files) for task in outputs.LABELS},
+    **{task: from_files(task, class_tasks.files) for task in class_tasks.TASKS},
     "probabilities": value_tasks.probabilities,
 }

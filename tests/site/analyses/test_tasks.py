@@ -9,7 +9,7 @@ from django.test import Client
 
 from leaderboard.services.demo import tour
 from scoring.tasks import BUILT_IN, task_class
-from tests.support import analyses, dialogues, factories, outputs, schema_guided
+from tests.support import analyses, class_tasks, dialogues, factories, outputs, schema_guided
 
 TEAMS = range(3)
 
@@ -66,7 +66,7 @@ def pilot():
 
 
 def tables(task):
-    gold, entries = outputs.small(task)
+    gold, entries = (outputs if task in outputs.LABELS else class_tasks).small(task)
     return {}, {"gold": gold.data}, [entry.data for entry in entries]
 
 
@@ -74,7 +74,7 @@ def tables(task):
 def test_every_analysis_runs(task):
     plain = {"dst-segments": tracking, "dst-turns": states, "dst-frames": frames}.get(task, assistant)
     make = pilot if task_class(task).needs_role else plain
-    options, files, predictions = tables(task) if task in outputs.LABELS else make()
+    options, files, predictions = tables(task) if task in outputs.LABELS | class_tasks.TASKS else make()
     entries = [
         {"team": f"Team{n}", "track": "main", "phase": "test", "file": f"entry{n}"}
         | {"received": factories.PAST.replace(day=n + 1)}
