@@ -26,9 +26,9 @@ def calibration_curves(table: pd.DataFrame) -> Figure:
         | {
             "x": rows["confidence"].tolist(),
             "y": rows["accuracy"].tolist(),
-            "customdata": rows["items"].tolist(),
+            "text": rows["items"].tolist(),
         }
-        | {"hovertemplate": "%{y:.3f} right at %{x:.3f}, of %{customdata:,}", "cliponaxis": False}
+        | {"hovertemplate": "%{y:.3f} right at %{x:.3f}, of %{text}", "cliponaxis": False}
         for at, (entry, rows) in enumerate(table.groupby("entry", sort=False))
     ]
     traces.append(

@@ -22,7 +22,7 @@ CUT = Cause(
 TYPE_KEYS = ("label", "type", "entity_group", "entity", "slot", "tag", "labels")
 VALUE_KEYS = ("text", "value", "word")
 STRUCTURE = re.compile(r"\[\s*[][({]|\{")
-HAS_START = re.compile(r"""\[\s*([[(]\s*\d+\s*,|\{[^}]*["']start)""")
+HAS_START = re.compile(r"""\[\s*([(\[]\s*\d+\s*,|\{[^}]*["']start)""")
 WORD = re.compile(r"\S+")
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 """Scripts without spaces between words, like Chinese, Japanese and Thai."""
