@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from leaderboard.models import Challenge, Page, Phase, TestSet
+from leaderboard.models import Challenge, Page, Phase, TestSet, Track
 from leaderboard.services.challenges import baselines
 from leaderboard.views.panel.forms.base import Form
 from scoring.files import File
@@ -113,6 +113,7 @@ def test_each_refusal_has_a_way_back(settings):
     [
         (["settings"], Challenge, "anonymous", True),
         (["phase", "test"], Phase, "max_entries", 3),
+        (["track", "main"], Track, "description", "Theirs"),
         (["page", "about"], Page, "text", "Theirs"),
         (["release", "main", "test"], TestSet, "labels_released", "teams"),
     ],

@@ -1,6 +1,7 @@
+import os
+import subprocess
+import sys
 from datetime import UTC, date, datetime, timedelta
-from importlib import import_module
-from unittest.mock import Mock
 
 import icalendar
 import pytest
@@ -12,6 +13,23 @@ from leaderboard.models import Grant, Milestone, time_zones
 from leaderboard.views.panel.forms import dates
 from tests.support import factories
 from tests.support.panel_forms import Desk
+
+UPGRADE = """
+import django
+django.setup()
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+def migrate(name):
+    return MigrationExecutor(connection).migrate([("leaderboard", name)]).apps.get_model
+
+model = migrate("0001_initial")
+challenge = model("leaderboard.Challenge").objects.create(slug="old")
+for minutes in (-720, 0, 330, -210):
+    challenge.phases.create(slug=minutes, opens=challenge.created, utc_offset=minutes)
+model = migrate("0011_questions_dates_papers")
+print(*model("leaderboard.Phase").objects.values_list("time_zone", flat=True))
+"""
 
 
 def feed():
@@ -47,16 +65,13 @@ def test_a_form_that_is_sent_back_untouched_keeps_its_instant(instant, zone):
     assert dates.instant(datetime.fromisoformat(dates.clock(instant, zone)), zone, instant) == instant
 
 
-@pytest.mark.parametrize(
-    ("minutes", "name"), [(-720, "AoE"), (0, "UTC"), (330, "UTC+05:30"), (-210, "UTC-03:30")]
-)
-def test_a_stored_offset_becomes_a_zone_with_that_offset(minutes, name):
-    apps = Mock()
-    phases = apps.get_model().objects
-    phases.values_list.return_value = [minutes]
-    import_module("leaderboard.migrations.0011_questions_dates_papers").name_zones(apps, None)
-    phases.filter().update.assert_called_once_with(time_zone=name)
-    assert time_zones.get_zone(name).utcoffset(None) == timedelta(minutes=minutes)
+def test_a_stored_offset_becomes_a_zone_with_that_offset(tmp_path):
+    database = {"GOLDBOARD_DATA": str(tmp_path), "DATABASE_URL": f"sqlite:///{tmp_path}/old.db"}
+    env = os.environ | database | {"DJANGO_SETTINGS_MODULE": "leaderboard.settings"}
+    names = subprocess.check_output([sys.executable, "-c", UPGRADE], env=env, text=True).split()
+    assert names == ["AoE", "UTC", "UTC+05:30", "UTC-03:30"]
+    offsets = [time_zones.get_zone(name).utcoffset(None) for name in names]
+    assert offsets == [timedelta(minutes=minutes) for minutes in (-720, 0, 330, -210)]
 
 
 def test_a_challenges_own_dates_are_on_the_timeline_and_move_in_the_feed():

@@ -72,7 +72,10 @@ def test_the_link_in_optional_mail_turns_off_only_optional_mail(delivered):
 
     assert "mailed to 1 person" in desk.fill("announce", title="Two", text="Text")
     reminders.send_due()
+    quiet.submit()
     assert list(delivered()) == [other.user.email]
+    quiet.submit(b"nonsense")
+    assert "refused" in delivered()[quiet.user.email][0].subject
     decisions.set_status(challenge, challenge.teams.all(), "disqualified", "Late", None)
     assert "turn off" not in delivered()[quiet.user.email][0].body
     assert "Optional mail is on" in quiet.web.post("/accounts/mail/", {"optional": "on"}, follow=True).text
