@@ -78,6 +78,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("task", models.CharField(blank=True, max_length=50)),
+                ("problems", models.JSONField(default=list)),
                 ("note", models.CharField(blank=True, max_length=300)),
                 (
                     "inputs",
@@ -86,7 +88,7 @@ class Migration(migrations.Migration):
                             ("site", "From this site, which makes a file of them"),
                             ("published", "From my own files, which have the gold's ids or its order"),
                         ],
-                        default="site",
+                        blank=True,
                         max_length=10,
                     ),
                 ),

@@ -149,7 +149,10 @@ class GoldDraft(models.Model):
     phase = models.ForeignKey(Phase, models.CASCADE, related_name="gold_drafts")
     file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     note = models.CharField(max_length=300, blank=True)
-    inputs = models.CharField(max_length=10, choices=Track.Inputs, default=Track.Inputs.SITE)
+    # The settings that the track is to have with this gold. Empty where it keeps its own.
+    task = models.CharField(max_length=50, blank=True)
+    inputs = models.CharField(max_length=10, choices=Track.Inputs, blank=True)
+    problems = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint("track", "phase", name="one_draft_per_track_and_phase")]

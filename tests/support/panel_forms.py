@@ -29,10 +29,10 @@ class _Controls(HTMLParser):
         elif tag == "textarea":
             self.textarea = name
         elif tag == "input" and name and attrs.get("type") != "file":
-            if attrs.get("type") != "checkbox":
+            if attrs.get("type") not in ("checkbox", "radio"):
                 self.values[name] = attrs.get("value") or ""
             elif "checked" in attrs:
-                self.values[name] = "on"
+                self.values.setdefault(name, []).append(attrs.get("value", "on"))
 
     def handle_data(self, data):
         if self.textarea:

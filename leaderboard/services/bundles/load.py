@@ -192,7 +192,10 @@ def _save_challenge(challenge: Challenge, bundle: schema.Bundle, by: User | None
 def _options(section: schema.Options, task: str, bundle: schema.Bundle, store: Store) -> dict[str, Any]:
     options = {name: getattr(section, name) for name in schema.Options.__struct_fields__}
     # As text, which is how the panel's form sends them back.
-    options["options"] = {name: str(value) for name, value in section.options.items()}
+    options["options"] = {
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in section.options.items()
+    }
     options["outside_metrics"] = normalize(section.outside_metrics)
     options["format"] = section.format or bundle.format or FORMAT
     if section.public_classes is None:  # Organizers of format 1 were never asked.

@@ -22,6 +22,7 @@ class GoldSummary:
     """The ranking metric of the gold, entered as it is."""
     examples: list[str]
     """The first inputs, as teams get them."""
+    given_classes: list[str]
     inputs_only: bool
     """Whether teams get no file that shows them the labels."""
     spreads: list[RenderedTable]
@@ -59,13 +60,20 @@ def get_summary(gold: Gold) -> GoldSummary:
         sizes={name: gold.sizes[part] for name, part in names.items()},
         own_score=whole.metrics(counts).get(gold.board.metric),
         examples=examples,
-        inputs_only=not (gold.train or gold.ontology or track.dev or track.downloads.exists()),
+        given_classes=sorted(whole.task.classes) if gold.classes_id and track.public_classes else [],
+        inputs_only=bool(whole.task.classes or whole.task.has_facts)
+        and not (gold.train or gold.ontology or track.dev or track.downloads.exists()),
         spreads=spreads,
     )
 
 
+def list_files(gold: Gold) -> dict[str, str]:
+    """The titles by key. The site makes no files of gold that only the organizer's program can read."""
+    return {"file": FILES["file"]} if gold.is_custom else FILES
+
+
 def download_file(gold: Gold, key: str, by: User | None) -> File | None:
-    if key not in FILES:
+    if key not in list_files(gold):
         return None
     if key == "file":
         audit.record(gold.board.challenge, by, f"Downloaded gold {gold} of “{gold.board}”")

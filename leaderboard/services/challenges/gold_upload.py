@@ -7,9 +7,18 @@ from leaderboard.services.access import leak_checks
 from leaderboard.services.challenges.gold_plan import GoldPlan, retrying
 from leaderboard.services.gold import download_checks
 from scoring.files import File
+from scoring.formats.declaration import Declaration
 
 
-def add(track: Track, phase: Phase, file: File, by: User | None, *, note: str = "") -> Gold:
+def add(
+    track: Track,
+    phase: Phase,
+    file: File,
+    by: User | None,
+    *,
+    note: str = "",
+    declaration: Declaration | None = None,
+) -> Gold:
     """Check a gold file under the track's options, and store it.
 
     It is used at once if the board has no entries. Otherwise they are re-scored for a preview, and
@@ -18,7 +27,8 @@ def add(track: Track, phase: Phase, file: File, by: User | None, *, note: str = 
 
     def attempt() -> Gold:
         plan = GoldPlan(track.challenge)
-        gold = plan.add(Track.objects.get(pk=track.pk), Phase.objects.get(pk=phase.pk), file, note=note)
+        rows = Track.objects.get(pk=track.pk), Phase.objects.get(pk=phase.pk)
+        gold = plan.add(*rows, file, note=note, declaration=declaration)
         with transaction.atomic():
             plan.lock()
             plan.save(by)

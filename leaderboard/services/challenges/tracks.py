@@ -17,6 +17,7 @@ from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import download_checks, loading
 from scoring.counts import Metric
 from scoring.files import File
+from scoring.formats.declaration import Declaration
 from scoring.outside import CUSTOM
 from scoring.outside.metrics import make_metrics
 from scoring.problems import InputError
@@ -33,6 +34,8 @@ class Files:
     dropped_downloads: Sequence[int] = ()
     golds: Mapping[Phase, File] = field(default_factory=dict)
     """Gold that has to arrive together with the new settings, as neither fits the old."""
+    declarations: Mapping[Phase, Declaration] = field(default_factory=dict)
+    """The roles of that gold's fields, where a person has chosen them."""
     note: str = ""
     """What that gold corrects."""
 
@@ -106,8 +109,12 @@ def _update(track: Track, values: Values, files: Files, by: User | None) -> list
     settings = f"New settings: {', '.join(sorted(rescored)).replace('_', ' ')}" if rescored else ""
     for phase, file in (renewed | dict(files.golds)).items():
         try:
-            plan.add(track, phase, file, note=files.note or settings)
+            plan.add(
+                track, phase, file, note=files.note or settings, declaration=files.declarations.get(phase)
+            )
         except InputError as error:
+            if phase in files.golds:
+                raise
             raise UserError(
                 f"The gold of “{track} ({phase})” does not fit these settings. Fix them, or give new gold "
                 f"with them under “New gold”. {error}"

@@ -2,15 +2,21 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import filterfalse, islice
 from typing import Any
 
+from leaderboard.models import StoredFile
 from scoring.files import File
 from scoring.formats import proposal
+from scoring.formats.archives import unpack
 from scoring.formats.declaration import Declaration
 from scoring.formats.grids import Header
 from scoring.formats.roles import PRIVATE, is_heading
 from scoring.formats.tables import read_table
-from scoring.problems import InputError
+from scoring.formats.text import UNICODE, decode, split_lines
+from scoring.group_files import name_gold_files, split_files
+from scoring.groups import join_declarations
+from scoring.problems import EXAMPLES, InputError
 from scoring.tasks import task_class
 from scoring.tasks.base import Options, Task
 from scoring.tasks.table import TableTask
@@ -43,9 +49,21 @@ def outline(task_name: str, file: File, options: Options) -> Declaration | None:
 
     A role that is in doubt goes to no field, so that a person has to choose.
     """
-    kind, answers = task_class(task_name), dict[str, str]()
+    kind = task_class(task_name)
     if not issubclass(kind, TableTask):
         return None
+    if found := _outline_file(kind, file, options):
+        return found
+    groups = []
+    with suppress(InputError):
+        groups = [
+            _outline_file(kind, each, options) for each in name_gold_files(split_files(unpack(file))).values()
+        ]
+    return join_declarations(readable) if (readable := list(filter(None, groups))) else None
+
+
+def _outline_file(kind: type[TableTask], file: File, options: Options) -> Declaration | None:
+    answers: dict[str, str] = {}
     for _ in range(len(kind.roles) + 1):
         task = kind(replace(options, declaration=None, gold_columns={**options.gold_columns, **answers}))
         try:
@@ -58,6 +76,16 @@ def outline(task_name: str, file: File, options: Options) -> Declaration | None:
         header = Header(lambda cell: is_heading(cell, kind.roles, ()))
         return proposal.declare(read_table(file, header), {})
     return None
+
+
+def list_doubtful_lines(file: StoredFile, found: Declaration | None) -> list[str]:
+    """Of a file that is not Unicode, the first lines by which a person can tell if it was read rightly."""
+    if found is None or found.encoding in ("", UNICODE):
+        return []
+    lines = (line for member in unpack(file.read()) for line in split_lines(decode(member)))
+    with suppress(InputError):
+        return list(islice(filterfalse(str.isascii, lines), EXAMPLES))
+    return []
 
 
 def has_fields(found: Declaration | None, earlier: Declaration) -> bool:

@@ -81,7 +81,7 @@ def test_the_golds_page_shows_its_columns_statistics_and_inputs(draft):
     assert len(summary.spreads[0].rows) == 77
     sizes = [[int(cell.text) for cell in row.cells[1:]] for row in summary.spreads[0].rows]
     assert all(whole == public + private and public and private for whole, public, private in sizes)
-    assert "nothing tells them which labels there are" in page.text
+    assert "They also get the list of 77 classes" in page.text
     assert "They are shuffled" in page.text
     assert "card_arrival" in page.text
 

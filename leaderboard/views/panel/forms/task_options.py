@@ -1,7 +1,7 @@
 """Form fields for the options that tasks declare."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
@@ -38,8 +38,15 @@ def _make_field(name: str, by_task: Mapping[str, Option], names_tasks: bool) -> 
     return forms.ChoiceField(choices={"": "Not set", **listed}, **shared)
 
 
-def get_initial(options: Mapping[str, str], fields: Container[str]) -> dict[str, str]:
-    return {PREFIX + name: value for name, value in options.items() if PREFIX + name in fields}
+def get_initial(task: str, options: Mapping[str, str]) -> dict[str, str]:
+    """Spelled as the menus have them, which a bundle need not do."""
+    found = {}
+    for option in task_class(task).declared_options if options else ():
+        if text := options.get(option.name):
+            is_menu = option.choices or option.type is bool
+            value = option.parse(text) if is_menu else text
+            found[PREFIX + option.name] = str(value).lower() if option.type is bool else value
+    return found
 
 
 def pop_values(task: str, values: dict[str, Any]) -> dict[str, str]:

@@ -18,7 +18,7 @@ DATA = ("train", "dev", "ontology", "dictionaries")
 COLUMNS = "Only where the usual names are not found. A dotted path reaches a nested field."
 
 
-def _tasks() -> list[tuple[str, str]]:
+def list_tasks() -> list[tuple[str, str]]:
     return [(name, f"{task_class(name).title} ({name})") for name in task_names()]
 
 
@@ -32,17 +32,13 @@ def inputs_field() -> forms.ChoiceField:
     )
 
 
-def public_classes_field() -> forms.BooleanField:
-    return forms.BooleanField(
-        label="Give teams the list of the gold's classes",
-        help_text="It says which classes or slots there are, and not how often each occurs.",
-        required=False,
-    )
-
-
 class TrackForm(Form):
     title = forms.CharField(max_length=200, help_text="Such as “Intents” or “Intents, closed”.")
-    task = forms.ChoiceField(choices=_tasks, help_text="What is predicted, and how it is scored.")
+    task = forms.ChoiceField(
+        choices=list_tasks,
+        help_text="What is predicted, and how it is scored. If you are unsure, leave it: "
+        "a task is proposed when you upload the gold.",
+    )
     rank_by = forms.ChoiceField(help_text="Published boards keep the metric that they were published with.")
     shown_metrics = forms.MultipleChoiceField(
         label="Metrics on the board",
@@ -66,7 +62,11 @@ class TrackForm(Form):
     )
     downloads = FilesField(label="Other downloads", required=False)
     inputs = inputs_field()
-    public_classes = public_classes_field()
+    public_classes = forms.BooleanField(
+        label="Give teams the list of the gold's classes",
+        help_text="It says which classes or slots there are, and not how often each occurs.",
+        required=False,
+    )
     remove = forms.MultipleChoiceField(
         label="Remove files", widget=forms.CheckboxSelectMultiple, required=False
     )
@@ -140,7 +140,7 @@ class TrackForm(Form):
         ):
             self.fields |= {name: fields[name] for name in names}
             self.starts = {**self.starts, **dict.fromkeys(names[:1], title)}
-        self.initial.update(task_options.get_initial(track.options, fields))
+        self.initial.update(task_options.get_initial(track.task, track.options))
 
     def _offer_removal(self, track: Track) -> None:
         files = {name: file for name in DATA if (file := getattr(track, name))}
@@ -174,18 +174,3 @@ class TrackForm(Form):
         if not values.get("inputs"):
             values.pop("inputs", None)
         return values, tracks.Files(data, values.pop("downloads"), dropped, golds)
-
-
-class GoldForm(Form):
-    file = DataField(
-        label="Labelled test set",
-        help_text="As you have it: CSV, TSV, JSON or JSON Lines, plain or zipped. For a folder, "
-        "choose all its files or a zip.",
-    )
-    note = forms.CharField(label="What was corrected (optional)", max_length=300, required=False)
-    inputs = inputs_field()
-
-    def __init__(self, track: Track, **sent: Any) -> None:
-        super().__init__(track, **sent)
-        if track.live or tracks.has_entries(track):
-            self.drop("inputs")
