@@ -32,8 +32,8 @@ def as_table(file: File, is_heading: Callable[[str], bool], size: int | None = N
         return file
     if encoding != UNICODE:
         raise input_error(file.name, "is not Unicode", "Save it as UTF-8.")
-    has_header = len(lines) != size and is_heading(lines[0].strip())
-    return write_records(file.name, ({"label": line} for line in lines[has_header:]))
+    heading = lines.pop(0).strip() if len(lines) != size and is_heading(lines[0].strip()) else "label"
+    return write_records(file.name, ({heading: line} for line in lines)) if lines else file
 
 
 def _has_columns(lines: list[str], is_heading: Callable[[str], bool]) -> bool:

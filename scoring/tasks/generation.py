@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
+from operator import contains
 from typing import Any
 
 import msgspec
@@ -92,7 +93,7 @@ class Generation(TableTask):
 
     @classmethod
     def fit(cls, gold: GoldSample) -> float:
-        if gold.table and len(list(filter(NUMBERED.fullmatch, gold.table.names))) > 1:
+        if gold.has(r'(?i)\A.*[,;\t"]ref(erence)?[ _-]?2\b'):
             return LIKELY
         for cells in gold.labels(cls.roles).values():
             split = Script.of(cells).words
@@ -126,7 +127,7 @@ class Generation(TableTask):
         texts = columns[0] if len(columns) == 1 else Column.of(map(tuple, map(chain, *columns)))
 
         def check(given: tuple[str, ...], remarks: list[Remark]) -> Label:
-            given = tuple(filter(None, given))
+            given = tuple(map(composed, filter(None, given)))
             if cause := _fault(given) or (SEVERAL if len(given) > 1 and not cells.is_gold else None):
                 remarks.append(Remark(cause, given[0]))
             elif cells.is_gold and not given:
@@ -151,7 +152,7 @@ class Generation(TableTask):
         outputs = [texts_of(predicted.values[output])[0] for output, _ in pairs.values]
         references = [texts_of(gold.values[reference]) for _, reference in pairs.values]
         overlap = Overlap(outputs, references, self.script)
-        is_exact = [composed(a) in map(composed, b) for a, b in zip(outputs, references, strict=True)]
+        is_exact = list(map(contains, references, outputs))
         sums = {
             bleu.BLEU.tally: bleu.score_sentences(outputs, references, self.script.tokenizer)[0],
             "characters": overlap.chrf_counts(),

@@ -14,12 +14,12 @@ from scoring.formats.roles import Role, is_fractional, is_numeric
 from scoring.item_metrics import ItemMetric
 from scoring.items import Column, Indices, Items, Label, Labels, per_items
 from scoring.metrics import by_name, share
-from scoring.tasks.fit import LIKELY, POSSIBLE, GoldSample
+from scoring.tasks.fit import CERTAIN, LIKELY, POSSIBLE, GoldSample
 from scoring.tasks.numbers import LIMIT, NO_NUMBER, read_numbers, to_array
 from scoring.tasks.presentation import Words
 from scoring.tasks.table import LAYOUTS, TableTask
 
-NAMES = "labels score scores value rating similarity similarity_score relatedness relatedness_score intensity"
+NAMES = "score scores value rating similarity similarity_score relatedness relatedness_score intensity"
 CORRELATION: dict[str, Any] = {
     "bounds": (-1, 1),
     "undefined": "all predictions, or all gold values, are equal",
@@ -34,7 +34,7 @@ class Regression(TableTask):
     name = "regression"
     title = "Regression"
     entry_format = "The inputs file with a `label` column of numbers, as the sample entry shows. " + LAYOUTS
-    roles = (Role("label", NAMES, is_number=True),)
+    roles = (Role("label", f"labels {NAMES}", is_number=True),)
     label_type, has_facts = float, False
     metrics = by_name(
         Metric(
@@ -67,9 +67,10 @@ class Regression(TableTask):
     def fit(cls, gold: GoldSample) -> float:
         for name, cells in gold.labels(cls.roles).items():
             if is_numeric(cells):
-                is_named = Role("score", NAMES.removeprefix("labels")).is_called(name)
-                is_measure = is_named or is_fractional(cells) or len(set(cells)) > MANY_VALUES
-                return LIKELY if is_measure else POSSIBLE
+                if is_fractional(cells):
+                    return CERTAIN
+                is_named = Role("score", NAMES).is_called(name)
+                return LIKELY if is_named or len(set(cells)) > MANY_VALUES else POSSIBLE
         return 0
 
     def labels(self, cells: Cells) -> Labels:

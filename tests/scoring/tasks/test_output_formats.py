@@ -1,6 +1,7 @@
 """The files of regression, ranking, clustering and generation, as people write them."""
 
 import json
+import unicodedata
 
 import pytest
 
@@ -160,7 +161,14 @@ def test_bad_texts_are_refused():
     test_set = load("generation", "a cat\na dog\n")
     assert "20,000 characters" in refused(scored, test_set, "a\n" + "b " * 10_001)
     assert "UTF-8" in refused(scored, test_set, "un café\nété\n".encode("cp1252"))
+    assert "no column of labels" in refused(scored, test_set, "id\n1\n2\n")
     assert "3 predictions for 2 items" in refused(scored, test_set, "a\nb\nc\n")
+
+
+def test_accents_count_the_same_however_they_are_stored():
+    gold = "un café très serré\n한국어 문장 하나 더\n"
+    metrics = scored(load("generation", gold), unicodedata.normalize("NFD", gold)).metrics
+    assert metrics == pytest.approx(dict.fromkeys(metrics, 1) | {"wer": 0})
 
 
 def test_the_tokenizer_can_be_chosen():
