@@ -10,14 +10,14 @@ from scoring.baselines.lexicon import Corrector, Lexicon, read_dictionaries
 from scoring.baselines.training import read_training
 from scoring.baselines.utterances import CHARACTERS, TOKENS, WORDS, Span, Utterance, tokenize, utterances_of
 from scoring.items import Column, Fact, Items, Labels
-from scoring.tasks.intent import Intent, intent_label, intent_of
+from scoring.tasks.intent import Intent
 from scoring.tasks.intent_slots import IntentSlots
 
 FOLDS = 5
 
 
 def predict_intents(task: Intent, items: Items) -> Labels:
-    return Column.of(_Run(task, items).intents).map(intent_label)
+    return Column.of(_Run(task, items).intents).map(task.label_of)
 
 
 def predict_slots(task: IntentSlots, items: Items) -> Labels:
@@ -29,7 +29,7 @@ def predict_slots(task: IntentSlots, items: Items) -> Labels:
     corrector = Corrector(run.labels, run.dictionaries)
 
     def facts(utterance: Utterance, intent: str, spans: list[Span]) -> Iterator[Fact]:
-        yield from intent_label(intent)
+        yield from task.label_of(intent)
         for span in spans:
             heard = utterance.covered(span)
             meant = corrector.correct(span.slot, heard)
@@ -51,7 +51,7 @@ class _Run:
         self.unit = _unit(task, training, self.labels)
         self.training = list(utterances_of(training, self.unit))
         self.test = list(utterances_of(items, self.unit))
-        self.training_intents = list(self.labels.map(intent_of))
+        self.training_intents = list(self.labels.map(task.class_of))
         self.training_spans = [
             u.spans(label, self.unit) for u, label in zip(self.training, self.labels, strict=True)
         ]
