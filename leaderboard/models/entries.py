@@ -137,3 +137,15 @@ class OutsideValues(models.Model):
 
     def __str__(self) -> str:
         return f"{self.entry}, from the {self.source}"
+
+
+class RatingSheet(models.Model):
+    """The key to a blind sheet for raters."""
+
+    board = models.ForeignKey(Board, models.CASCADE, related_name="rating_sheets")
+    # By a row's code: {"item": [id, group, block], "entries": the ids of those that have this output}
+    rows = models.JSONField()
+    created = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Sheet of {len(self.rows)} rows"

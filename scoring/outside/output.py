@@ -20,7 +20,7 @@ from scoring.outside.values import Item, Series, Values
 from scoring.problems import InputError
 
 REQUIRED = ("id", "metric", "value")
-OPTIONAL = ("weight", "block", "group")
+OPTIONAL = ("weight", "block", "group", "input", "output")
 MAX_REFUSAL = 2000
 # Squares of larger numbers overflow when intervals are worked out.
 LARGEST = 1e100
@@ -108,7 +108,7 @@ def _read_items(file: File, names: Sequence[str]) -> tuple[Values, set[str]]:
     places: dict[tuple[str, str], int] = {}
     items: list[Item] = []
     series: dict[str, Series] = defaultdict(Series)
-    seen = set()
+    seen, texts = set(), {}
     try:
         header = [name.strip().lower() for name in next(reader, [])]
         if not {*REQUIRED} <= {*header} <= {*REQUIRED, *OPTIONAL} or len({*header}) < len(header):
@@ -127,9 +127,11 @@ def _read_items(file: File, names: Sequence[str]) -> tuple[Values, set[str]]:
                 items.append(item)
             elif items[number] != item:
                 raise _unreadable(file, f"In {place}, the item {quote(item.id)} gets a second block.")
+            if row.get("output"):
+                texts[item.name] = row.get("input", ""), row["output"]
             series[metric].places.append(number)
             series[metric].values.append(_number(row["value"], metric, place))
             series[metric].weights.append(_number(row.get("weight") or 1, metric, place, least=0))
     except csv.Error as error:
         raise _unreadable(file, f"In line {reader.line_num}: {error}.") from error
-    return Values(items=items, series=dict(series)), seen
+    return Values(items=items, series=dict(series), details={"texts": texts} if texts else {}), seen

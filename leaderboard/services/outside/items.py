@@ -36,9 +36,9 @@ def _extend(gold: Gold, wanted: list[Item]) -> Gold:
     layout = Layout.parse(test_set.layout.read())
     layout.fingerprints.update(loaded.fingerprints)
     try:
-        layout.include(loaded, test_set.private_share)
+        layout.include(loaded, test_set.private_share, gold.board.track.block or None)
     except UserError:  # There is one block only, which must not be shown.
-        layout.private |= dict.fromkeys(loaded.items.attributes["session"].values, True)
+        layout.private = dict.fromkeys(loaded.items.attributes["session"].values, True) | layout.private
     gold.layout = test_set.layout = StoredFile.keep(layout.file())
     test_set.save(update_fields=["layout"])
     versions.describe(gold)

@@ -1,6 +1,7 @@
 """A new program or new ratings make a new version of a board's gold, which is previewed like any other."""
 
 from copy import copy
+from typing import Any
 
 from django.db.models import Max
 from django.utils import timezone
@@ -10,7 +11,8 @@ from leaderboard.models.tracks import ScoringOptions
 from leaderboard.services.gold import loading
 from leaderboard.services.outside.stored import get_holder
 from scoring.files import File
-from scoring.outside.metrics import SCORER, SOURCES, from_source
+from scoring.group_means import with_means
+from scoring.outside.metrics import RATINGS, SCORER, SOURCES, from_source, make_metrics
 
 NO_GOLD = "kept-by-the-organizers.txt"
 
@@ -27,18 +29,16 @@ def is_off_site(gold: Gold) -> bool:
     return gold.file.name == NO_GOLD
 
 
-def derive(base: Gold, source: str, note: str, *, program: str = "") -> Gold:
+def derive(base: Gold, source: str, note: str, **changes: Any) -> Gold:
     """A copy that awaits new values from one source, and keeps the others'. The caller holds the lock."""
     gold = copy(base)
-    gold.pk, gold.note, gold.created = None, note, timezone.now()
+    changes |= {"pk": None, "note": note[:300], "created": timezone.now(), "replaced": False}
+    for name, value in changes.items():
+        setattr(gold, name, value)
     gold.number = base.board.golds.aggregate(last=Max("number"))["last"] + 1
     gold.sources = {each: get_holder(base, each) for each in SOURCES if each != source}
-    if source == SCORER:
-        gold.program = program
-    gold.items, gold.replaced = None, False
     gold.save(force_insert=True)
-    if base.items_id:
-        describe(gold)
+    describe(gold)
     return gold
 
 
@@ -60,3 +60,16 @@ def inherit(gold: Gold, earlier: Gold) -> None:
         gold.program = earlier.program
     else:
         del gold.sources[SCORER]
+    _keep_rated_metrics(gold, earlier)
+
+
+def _keep_rated_metrics(gold: Gold, earlier: Gold) -> None:
+    """Those that came with a table of ratings are the board's own, so the track does not list them."""
+    taken = dict(gold.metrics)
+    kept = [m for m in earlier.outside_metrics if m.get("source") == RATINGS and m["name"] not in taken]
+    added = make_metrics(kept)
+    if any(name.endswith(":mean") for name in taken):
+        added = with_means(added)
+    gold.outside_metrics = [*gold.outside_metrics, *kept]
+    gold.metrics = [*gold.metrics, *([metric.name, metric.title] for metric in added.values())]
+    gold.rank_by = earlier.rank_by if earlier.rank_by in dict(gold.metrics) else ""

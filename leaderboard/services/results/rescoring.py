@@ -1,8 +1,8 @@
 """Corrected gold: re-score every entry, preview the ranks, and switch all at once."""
 
 import math
+from copy import copy
 from dataclasses import dataclass
-from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -59,10 +59,11 @@ class RankChange:
 def preview(gold: Gold) -> list[RankChange]:
     """For organizers: how the official result would move, and each entry that this version would refuse."""
     board = gold.board
+    switched = _as_switched(gold)
     _rescore_untried(gold)
     rescored = _results(gold).filter(entry__in=_once_scored(board).eligible())
     counting_before = set(final_entries.official(board).values_list("pk", flat=True))
-    counting_after = final_entries.select(board, rescored.filter(counts__isnull=False))
+    counting_after = final_entries.select(switched, rescored.filter(counts__isnull=False))
     found = rescored.select_related("entry__team", "entry__file", "entry__result").order_by("entry")
     results = [
         result
@@ -70,15 +71,27 @@ def preview(gold: Gold) -> list[RankChange]:
         if result.entry_id in counting_before or result.pk in counting_after or result.errors
     ]
 
-    def score(result: Result | None, counts: bool) -> float | None:
-        return result.metrics[Part.PRIVATE].get(board.metric) if result and counts else None
+    def score(result: Result | None, counts: bool, metric: str) -> float | None:
+        return result.metrics[Part.PRIVATE].get(metric) if result and counts else None
 
-    before = [score(result.entry.result, result.entry_id in counting_before) for result in results]
-    after = [score(result, result.pk in counting_after) for result in results]
-    rank = partial(ranks, lower_is_better=get_ranking_metric(board).lower_is_better)
+    before = [
+        score(result.entry.result, result.entry_id in counting_before, board.metric) for result in results
+    ]
+    after = [score(result, result.pk in counting_after, switched.metric) for result in results]
     entries, errors = [result.entry for result in results], [result.errors for result in results]
-    changes = map(RankChange, entries, before, after, rank(before), rank(after), errors)
+    changes = map(RankChange, entries, before, after, _rank(board, before), _rank(switched, after), errors)
     return sorted(changes, key=lambda change: change.rank_after or math.inf)
+
+
+def _as_switched(gold: Gold) -> Board:
+    """Its board under this version, unless the version lacks the metric that would rank."""
+    board = copy(gold.board)
+    board.gold, board.official_metric = gold, ""
+    return board if board.metric in dict(gold.metrics) else gold.board
+
+
+def _rank(board: Board, scores: list[float | None]) -> list[int | None]:
+    return ranks(scores, lower_is_better=get_ranking_metric(board).lower_is_better)
 
 
 def _rescore_untried(gold: Gold) -> None:
@@ -99,7 +112,7 @@ def switch(gold: Gold, by: User | None) -> None:
     board = boards.reload(gold.board)
     if board.phase.final:
         raise Conflict("These results are published, and so frozen. Retract them before you switch the gold.")
-    if board.metric not in dict(gold.metrics) or board.track.block not in (
+    if (gold.rank_by or board.track.rank_by) not in dict(gold.metrics) or board.track.block not in (
         "",
         gold.sizes[Part.PUBLIC]["block"],
     ):

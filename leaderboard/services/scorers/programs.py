@@ -36,7 +36,7 @@ def score_again(board: Board, by: User | None) -> Gold:
 
 def _add_version(board: Board, program: str, note: str, by: User | None) -> Gold:
     base = Gold.objects.get(pk=board.next_gold_id or board.current.pk)
-    gold = versions.derive(base, SCORER, note, program=program)
+    gold = versions.derive(base, SCORER, note, program=program, items=None)
     audit.record(board.challenge, by, f"Added gold {gold} to “{board}”. {note}")
     rescoring.rescore(gold)
     rescoring.switch_if_unchanged(gold)

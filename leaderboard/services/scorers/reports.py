@@ -46,7 +46,7 @@ def _under_gold_ids(values: Values, work: Work) -> Values:
     gold = loading.open_gold(work.gold)
     ids = gold.original.items.ids
     rows = values.locate(ids) if work.entry.follows_gold else gold.order[values.locate(gold.whole.items.ids)]
-    return msgspec.structs.replace(values, items=[Item(ids[row]) for row in rows.tolist()])
+    return msgspec.structs.replace(values, items=[Item(ids[row]) for row in rows.tolist()], details={})
 
 
 def fail(token: ScorerToken, claim: Claim, kind: str, log: str) -> None:

@@ -8,7 +8,7 @@ from leaderboard.services.access import quotas
 from leaderboard.services.bundles import load, source
 from leaderboard.services.jobs import worker
 from leaderboard.services.jobs.kinds import Queue
-from leaderboard.services.results import evaluation
+from leaderboard.services.results import entry_result
 from tests.support import factories
 from tests.support.panel_forms import Desk, upload
 
@@ -26,7 +26,7 @@ def crash(player, monkeypatch):
 
     entry_id = player.post().json()["id"]
     with monkeypatch.context() as patch:
-        patch.setattr(evaluation, "_evaluate", broken)
+        patch.setattr(entry_result, "compute", broken)
         patch.setattr(worker, "MAX_ATTEMPTS", 1)
         worker.run(worker.claim_next(Queue.SCORING))
     return Entry.objects.get(public_id=entry_id, status="failed")

@@ -14,17 +14,19 @@ FLAGS: dict[str, dict[str, Any]] = {
 }
 NUMBERS = {"decimals": int, "minimum": float, "maximum": float}
 
+HELP = (
+    "What your own scoring program gives. The task custom needs them, and any other task gets them as more "
+    "columns. One per line, such as “error | Error rate | lower is better”. You can also add “| decimals 2”, "
+    "“| minimum 0” and “| maximum 1”."
+)
+
 
 class MetricsField(forms.CharField):
-    def __init__(self) -> None:
+    def __init__(
+        self, label: str = "Your own metrics", help_text: str = HELP, required: bool = False
+    ) -> None:
         super().__init__(
-            label="Your own metrics",
-            help_text="The task custom needs them, and any other task gets them as more columns. One per "
-            "line, such as “error | Error rate | lower is better”. After the title you can also give "
-            "“decimals 2”, “minimum 0” and “maximum 1”, or “ratings” if people give the scores and not "
-            "your program.",
-            widget=forms.Textarea({"rows": 3}),
-            required=False,
+            label=label, help_text=help_text, widget=forms.Textarea({"rows": 3}), required=required
         )
 
     def prepare_value(self, value: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Human ratings: uploading them, and the blind sheets that raters fill in."""
