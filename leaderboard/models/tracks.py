@@ -28,10 +28,6 @@ class ScoringOptions(models.Model):
     class Meta:
         abstract = True
 
-    @property
-    def role(self) -> str:
-        return self.options.get("role", "")
-
 
 class Track(ScoringOptions):
     class Inputs(models.TextChoices):

@@ -1,31 +1,23 @@
-"""A board's gold: uploading it, looking into it, and switching between its versions."""
-
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+"""A board's gold: looking into it, changing how it is read, and switching between its versions."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from leaderboard.http import download
-from leaderboard.models import Board, Gold, StoredFile, Track
+from leaderboard.models import Board, Gold
 from leaderboard.models.gold import GoldDraft
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.challenges import deletion, gold_drafts, gold_summary, job_list, task_advice, tracks
-from leaderboard.services.errors import Conflict
-from leaderboard.services.gold import declarations, loading
+from leaderboard.services.challenges import deletion, gold_drafts, gold_summary, job_list, tracks
+from leaderboard.services.gold import loading
 from leaderboard.services.results import rescoring
 from leaderboard.services.results.metrics import describe_metrics
 from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
-from leaderboard.views.panel.forms.base import Form
-from leaderboard.views.panel.forms.gold import RolesForm, TaskForm, UploadForm, VersionForm
-from scoring.formats.declaration import Declaration
+from leaderboard.views.panel.forms.gold import TaskForm, VersionForm
+from leaderboard.views.panel.gold_upload import announce, describe_reading
+from leaderboard.views.panel.gold_upload import upload as upload
 from scoring.problems import InputError
-from scoring.tasks.base import Options
-
-Save = Callable[[], tuple[str, str]]
 
 
 def board_of(viewer: Viewer, track: str, phase: str) -> Board:
@@ -36,102 +28,11 @@ def _version(viewer: Viewer, track: str, phase: str, number: int) -> Gold:
     return get_object_or_404(board_of(viewer, track, phase).golds, number=number)
 
 
-def _stored(viewer: Viewer, gold: Gold) -> tuple[str, str]:
-    board = gold.board
-    page = link(viewer, "version", board.track.slug, board.phase.slug, gold.number)
-    return "The gold is stored. Check below how it was read.", page
-
-
-def _reading(roles: RolesForm, file: StoredFile) -> dict[str, Any]:
-    """What a page shows of how a file is read."""
-    task, is_fixed = roles.initial["task"], roles.fields["task"].disabled
-    return {
-        "roles": roles,
-        "sha256": file.sha256,
-        "lines": declarations.list_doubtful_lines(file, roles.found),
-        "advice": None if is_fixed else task_advice.get_advice(task, file, roles.found),
-    }
-
-
-def _outline(draft: GoldDraft) -> tuple[Track, str, str, Declaration | None]:
-    """The arguments of its `RolesForm`."""
-    track, task = draft.track, draft.task or draft.track.task
-    options = loading.options(track) if task == track.task else Options()
-    found = None
-    with suppress(InputError):  # The task may lack an option or an ontology, as the draft's problems say.
-        found = declarations.outline(task, draft.file.read(), options)
-    return track, task, draft.file.name, found
-
-
-def _answer_form(request: HttpRequest, viewer: Viewer, draft: GoldDraft) -> tuple[Form, Save]:
-    """The form that was sent about a draft."""
-    form: Form = (
-        TaskForm(data=request.POST)
-        if "use" in request.POST
-        else RolesForm(*_outline(draft), data=request.POST)
-    )
-
-    def save() -> tuple[str, str]:
-        task = form.new_task() if isinstance(form, RolesForm) else form.cleaned_data["use"]
-        declaration = form.declaration() if isinstance(form, RolesForm) and not task else None
-        draft.task = task or draft.task
-        return _stored(viewer, gold_drafts.submit(draft, draft.file.read(), viewer.user, declaration))
-
-    return form, save
-
-
-@panel
-def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> HttpResponse:
-    own_track = get_object_or_404(viewer.challenge.tracks, slug=track)
-    own_phase = get_object_or_404(viewer.challenge.phases, slug=phase)
-    drafts = GoldDraft.objects.filter(track=own_track, phase=own_phase)
-    form: Form
-
-    def save_upload() -> tuple[str, str]:
-        file, note, inputs = (form.cleaned_data.get(name, "") for name in ("file", "note", "inputs"))
-        task = drafts.values_list("task", flat=True).first() or ""
-        fresh = GoldDraft(track=own_track, phase=own_phase, note=note, task=task, inputs=inputs)
-        return _stored(viewer, gold_drafts.submit(fresh, file, viewer.user))
-
-    save: Save = save_upload
-    if request.FILES or "sha256" not in request.POST:
-        form = bound(request, UploadForm, own_track)
-    elif not (answered := drafts.filter(file__sha256=request.POST["sha256"].replace("\0", "")).first()):
-        raise Conflict("This file has been read, replaced or discarded since you opened the page.")
-    elif "discard" in request.POST:
-        gold_drafts.discard(answered, viewer.user)
-        return redirect(request.path)
-    else:
-        form, save = _answer_form(request, viewer, answered)
-    if response := saved(request, form, save):
-        return response
-
-    context: dict[str, Any] = {"problems": form.non_field_errors()}
-    if draft := drafts.first():
-        is_kept = isinstance(form, RolesForm) and form.initial["task"] == (draft.task or own_track.task)
-        roles = form if is_kept and isinstance(form, RolesForm) else RolesForm(*_outline(draft))
-        context = _reading(roles, draft.file) | {
-            "draft": draft,
-            "problems": context["problems"] or draft.problems,
-        }
-    return show(
-        request,
-        "gold",
-        viewer,
-        form=form,
-        upload=form if isinstance(form, UploadForm) else UploadForm(own_track),
-        own_track=own_track,
-        own_phase=own_phase,
-        board=boards.with_related().filter(track=own_track, phase=own_phase).first(),
-        **context,
-    )
-
-
 def _change_task(viewer: Viewer, gold: Gold, task: str) -> tuple[str, str]:
     track, phase = gold.board.track, gold.board.phase
     try:
         draft = GoldDraft(track=track, phase=phase, task=task)
-        return _stored(viewer, gold_drafts.submit(draft, gold.file.read(), viewer.user))
+        return announce(viewer, gold_drafts.submit(draft, gold.file.read(), viewer.user))
     except InputError:
         return "The task changes once the gold can be read for it.", link(
             viewer, "gold", track.slug, phase.slug
@@ -162,7 +63,7 @@ def version(request: HttpRequest, viewer: Viewer, track: str, phase: str, number
     form = bound(request, VersionForm, gold, loading.open_gold(gold).original)
     if response := saved(request, form, lambda: _save_version(viewer, gold, form)):
         return response
-    context = _reading(form, gold.file) | {
+    context = describe_reading(form, gold.file) | {
         "form": form,
         "board": board,
         "gold": gold,
