@@ -29,6 +29,7 @@ MENU = {
     "setup": "Tracks and phases",
     "teams": "Teams",
     "entries": "Entries",
+    "ratings": "Ratings",
     "questions": "Questions",
     "results": "Results",
     "pages": "Pages and dates",
