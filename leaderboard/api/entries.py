@@ -20,6 +20,7 @@ from leaderboard.services.access import lookups, quotas
 from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.entries import detail, format_check, submission
 from leaderboard.services.entries.detail import EntryDetail
+from leaderboard.services.entries.team_input import Details
 
 router = Router(tags=["Entries"])
 
@@ -89,7 +90,7 @@ def submit(
 ) -> HttpResponse:
     """A file that will fail its check is accepted too. 403: closed. 413: too large. 429: over quota."""
     access = find_access(request, challenge, track, phase or request.POST.get("phase"))
-    given = submission.Details(details.name, details.description, details.fields or {})
+    given = Details(details.name, details.description, details.fields or {})
     team, arrival = team_of(access.viewer), received(request)
     entry = submission.submit(
         team,
@@ -171,7 +172,7 @@ def _own(request: HttpRequest, public_id: str) -> tuple[BoardAccess, Entry]:
 )
 def change(request: HttpRequest, entry: str, changes: Changes) -> HttpResponse:
     found = _own(request, entry)[1]
-    before = submission.Details(found.name, found.description, found.fields)
+    before = Details(found.name, found.description, found.fields)
     with transaction.atomic():  # A refusal changes nothing.
         if given := changes.model_dump(exclude_none=True, exclude={"chosen"}):
             submission.describe(found, replace(before, **given))

@@ -13,7 +13,7 @@ from leaderboard.http import download, json
 from leaderboard.models import Run
 from leaderboard.services.access import lookups
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.entries.submission import Details
+from leaderboard.services.entries.team_input import Details
 from leaderboard.services.live import pull, run_status, runs
 from leaderboard.services.live.run_status import RunStatus
 

@@ -10,7 +10,7 @@ from django.http import QueryDict
 
 from leaderboard.models import Challenge
 from leaderboard.models.names import random_id
-from leaderboard.services.entries.submission import Details
+from leaderboard.services.entries.team_input import Details
 from leaderboard.services.errors import UserError
 from leaderboard.services.teams import membership
 from scoring.problems import InputError

@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from leaderboard.models import Entry, Team, User
-from leaderboard.models.names import random_id
 from leaderboard.services import boards
 from leaderboard.services.access import quotas
 from leaderboard.services.access.visibility import BoardAccess, Viewer
@@ -48,7 +47,6 @@ def _team_page(request: HttpRequest, viewer: Viewer, token: str = "") -> HttpRes
         members=members,
         token=token,
         tokens=own.tokens.select_related("user"),
-        request_key=random_id(),
         waiting=waiting,
         can_leave=membership.can_leave(own),
     )
@@ -101,7 +99,8 @@ def issue_token(request: HttpRequest, challenge: str) -> HttpResponse:
     viewer = find_viewer(request, challenge)
     if request.method != "POST":
         return redirect("team", challenge)
-    name, key = request.POST.get("name", ""), request.POST.get("request_key", "")
+    # Django masks the CSRF token anew for each page, so only a reload or a second click repeats it.
+    name, key = request.POST.get("name", ""), request.POST.get("csrfmiddlewaretoken", "")
     response = _team_page(request, viewer, membership.issue_token(team_of(viewer), name, viewer.user, key))
     response["Cache-Control"] = "no-store"
     return response

@@ -4,9 +4,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from scoring.dialogue.turns import Turns
-from scoring.findings import Cause, Findings, input_error, quote
+from scoring.findings import Cause, Findings, quote
 from scoring.formats import align
 from scoring.items import Column, Indices, Items, input_texts, occurrences
+from scoring.problems import EXAMPLES, AmbiguousColumn, Candidate, InputError
 
 SAME_TURN = Cause("turns are there twice", "Give each turn an id of its own.", fatal=True)
 
@@ -71,8 +72,6 @@ def _check_order(turns: Turns, items: Items) -> None:
     for name, values in turns.plain_fields().items():
         if values != expected and sorted(values) == sorted(expected):
             cause = f"is in another order than the test set, going by its field {quote(name)}"
-            raise input_error(
-                turns.file,
-                cause,
-                f"Name it as the sample entry does, or choose it as the entry column for {role}.",
-            )
+            hint = f"Name it as the sample entry does, or choose it as the entry column for {role}."
+            candidates = (Candidate(name, tuple(values[:EXAMPLES])),)
+            raise InputError(AmbiguousColumn(turns.file, cause, hint, role=role, candidates=candidates))

@@ -13,6 +13,7 @@ from leaderboard.models.names import random_id
 from leaderboard.services.access import quotas
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.entries import columns, submission
+from leaderboard.services.entries.team_input import clean_columns
 from leaderboard.services.errors import Conflict, Forbidden
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
@@ -33,7 +34,7 @@ def start(access: BoardAccess, file: File, chosen: submission.Columns = None) ->
         reason = quotas.get_quota(team, board).refusal
         raise Forbidden(f"A file can be checked once your team may download the test inputs. {reason}")
     submission.check_size(len(file.data))
-    chosen = submission.clean_columns(chosen or {})
+    chosen = clean_columns(chosen or {})
     quotas.limit_free_uploads(team, timezone.now())
     path = default_storage.save(f"checks/{random_id()}-{file.sha256}", ContentFile(file.data))
     spec = CheckFile(board.current.pk, path, plain_name(file.name), chosen)

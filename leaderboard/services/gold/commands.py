@@ -1,7 +1,7 @@
 """The commands that pages and the starter kit print. They are typed in the kit's folder."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -10,6 +10,9 @@ from django.conf import settings
 from leaderboard.models import Board, Gold
 from leaderboard.server import wheel
 from scoring.formats.roles import PRIVATE
+
+# The training data may well lack the gold's columns for these.
+TEST_ONLY_ROLES = ("id", "group", "block", PRIVATE)
 
 Names = Mapping[str, str]
 """The names of the kit's files, by their keys."""
@@ -78,10 +81,10 @@ def _list_scoring_steps(gold: Gold, names: Names, entry: str) -> Iterator[Step]:
         yield Step(
             f"To score your system without the site, run it on {names[key]}. Save its predictions as "
             f"{predictions}, in the entry format.",
-            [*words, *_column_words(gold, private=False), "--gold", names[key], predictions],
+            [*words, *_column_words(gold, without=TEST_ONLY_ROLES), "--gold", names[key], predictions],
         )
     if "gold" in names:
-        words += _column_words(gold, private=True) if gold.labels_id == gold.file_id else []
+        words += _column_words(gold) if gold.labels_id == gold.file_id else []
         part = ["--split", names["split"], "--part", "private"] if "split" in names else []
         yield Step(
             f"Work out the official score of {entry}.", [*words, "--gold", names["gold"], *part, entry]
@@ -92,11 +95,11 @@ def _repeat(option: str, pairs: Iterable[tuple[str, object]]) -> list[str]:
     return [word for name, value in pairs for word in (option, f"{name}={value}")]
 
 
-def _column_words(gold: Gold, *, private: bool) -> list[str]:
-    """For a labelled file of the organizer's own. The training data may lack the gold's private fields."""
+def _column_words(gold: Gold, without: Container[str] = ()) -> list[str]:
+    """For a labelled file of the organizer's own."""
     declared = [(role, field) for field, role in gold.declaration.get("fields", ())]
     pairs = declared or gold.gold_columns.items()
-    return _repeat("--gold-column", (pair for pair in pairs if private or pair[0] != PRIVATE))
+    return _repeat("--gold-column", (pair for pair in pairs if pair[0] not in without))
 
 
 def _task_words(gold: Gold, names: Names) -> list[str]:

@@ -12,14 +12,13 @@ from leaderboard.server import logs
 from leaderboard.services import audit, boards
 from leaderboard.services.access import quotas
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.entries.submission import Details
+from leaderboard.services.entries.team_input import NO_DETAILS, Details
 from leaderboard.services.errors import Conflict, Forbidden, TooMany, UserError
 from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.kinds import CallTeam
 from leaderboard.services.live import engine, turn_sequence, url_guard
 
 MAX_WAIT = timedelta(days=365)
-NO_DETAILS = Details()
 
 
 def start(

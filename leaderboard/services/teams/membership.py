@@ -4,10 +4,11 @@ import hashlib
 import secrets
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -163,5 +164,6 @@ def authenticate_token(secret: str) -> Token | None:
     usable = Token.objects.filter(Q(user=None) | Q(user__is_active=True), sha256=_hash(secret))
     token, now = usable.select_related("team__challenge", "user").first(), timezone.now()
     if token and (token.last_used is None or now - token.last_used > USE_RECORDED_EVERY):
-        Token.objects.filter(pk=token.pk).update(last_used=now, prefix=secret[:PREFIX_LENGTH])
+        with suppress(OperationalError):  # With a full disk, a team can still read.
+            Token.objects.filter(pk=token.pk).update(last_used=now, prefix=secret[:PREFIX_LENGTH])
     return token

@@ -36,10 +36,10 @@ def test_only_a_real_entry_keeps_members_in_and_the_invitation_says_so():
 
 def test_reloading_shows_the_same_token_and_never_revives_a_revoked_one():
     player = factories.player(factories.challenge())
-    key = re.search(r'name="request_key" value="(\w+)"', player.web.get(TEAM).text)[1]
+    key = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', player.web.get(TEAM).text)[1]
 
     def make():
-        page = player.web.post(f"{TEAM}tokens/", {"name": "Laptop", "request_key": key}).text
+        page = player.web.post(f"{TEAM}tokens/", {"name": "Laptop", "csrfmiddlewaretoken": key}).text
         return re.search(r"gb_\w{48}", page)[0]
 
     secret = make()
