@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from leaderboard.models import Challenge, Entry, Phase, TestSet, User
 from leaderboard.services import audit, boards, editing
 from leaderboard.services.access import leak_checks
-from leaderboard.services.challenges import gold_upload
+from leaderboard.services.challenges.gold_plan import GoldPlan, Outdated, retrying
 from leaderboard.services.editing import Changes, Values
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.results import publishing
@@ -48,11 +48,34 @@ def create(challenge: Challenge, values: Values, by: User | None) -> Phase:
     return phase
 
 
-@transaction.atomic
 def update(phase: Phase, values: Values, by: User | None) -> list[Phase]:
     """Returns the other phases that changed with it."""
+    return retrying(lambda: _update(phase, values, _plan_split(phase, values), by))
+
+
+def _plan_split(phase: Phase, values: Values) -> GoldPlan | None:
+    """A new split takes a while to draw, so that is done before the transaction."""
+    phase = phase.challenge.phases.filter(pk=phase.pk).first() or phase
+    share = values.get("private_share")
+    if share is None or phase.final or math.isclose(share, private_share(phase)):
+        return None
+    plan = GoldPlan(phase.challenge)
+    for test_set in _list_test_sets(phase).exclude(private_share=share):
+        try:
+            plan.split(test_set, share)
+        except Conflict as error:
+            raise Conflict(f"{error} If all are baselines, delete those first under Entries.") from error
+    return plan
+
+
+def _list_test_sets(phase: Phase) -> QuerySet[TestSet]:
+    return TestSet.objects.filter(boards__phase__in=publishing.linked_phases(phase)).distinct()
+
+
+@transaction.atomic
+def _update(phase: Phase, values: Values, split: GoldPlan | None, by: User | None) -> list[Phase]:
     challenge = phase.challenge
-    challenge.lock()
+    (split or challenge).lock()
     phase = editing.reload(phase, values)
     values = editing.with_slug(phase, challenge.phases.all(), _opening(values))
     if math.isclose(values.get("private_share", 0), private_share(phase)):
@@ -71,7 +94,7 @@ def update(phase: Phase, values: Values, by: User | None) -> list[Phase]:
     if "scores" in changes:
         others += _spread_scores(phase, changes["scores"][0], by)
     if "private_share" in changes:
-        others += _spread_split(phase, by)
+        others += _spread_split(phase, split, by)
     leak_checks.check(challenge)
     boards.invalidate_and_refresh(boards.for_challenge(challenge))
     return list(dict.fromkeys(others))
@@ -125,14 +148,12 @@ def _remember_shown(phase: Phase, setting: str) -> None:
         Entry.objects.filter(board__phase=phase, number__isnull=False).update(score_shown=True)
 
 
-def _spread_split(phase: Phase, by: User | None) -> list[Phase]:
-    test_sets = TestSet.objects.filter(boards__phase__in=publishing.linked_phases(phase)).distinct()
-    for test_set in test_sets.exclude(private_share=phase.private_share):
-        try:
-            gold_upload.split(test_set, phase.private_share)
-        except Conflict as error:
-            raise Conflict(f"{error} If all are baselines, delete those first under Entries.") from error
-    others = list(Phase.objects.filter(boards__test_set__in=test_sets).exclude(pk=phase.pk).distinct())
+def _spread_split(phase: Phase, split: GoldPlan | None, by: User | None) -> list[Phase]:
+    if split is None:
+        raise Outdated("The private part changed while this was checked. Save it again.")
+    split.save(None)
+    sharing = Phase.objects.filter(boards__test_set__in=_list_test_sets(phase))
+    others = list(sharing.exclude(pk=phase.pk).distinct())
     for other in others:
         _change_too(other, {"private_share": phase.private_share}, by)
     return others
