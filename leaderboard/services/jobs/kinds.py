@@ -127,3 +127,9 @@ class SendMail(JobSpec, frozen=True):
 class CheckDownloads(JobSpec, frozen=True):
     kind, queue, title = "downloads", Queue.ANALYSIS, "Check of the downloads"
     challenge_id: int
+
+
+class RefreshOverall(JobSpec, frozen=True):
+    kind, queue, title = "overall", Queue.ANALYSIS, "Tests of an overall ranking"
+    ranking_id: int
+    phase_id: int

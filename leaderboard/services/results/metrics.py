@@ -1,6 +1,7 @@
 """The metrics of a gold version as its task declares them, with their direction and format."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.db.models.fields.json import KeyTransform
@@ -29,6 +30,11 @@ class MetricInfo(NamedTuple):
 
 
 def get_metrics(gold: Gold) -> dict[str, Metric]:
+    return _get_metrics(gold, gold.created, tuple(name for name, _ in gold.metrics))
+
+
+@lru_cache(maxsize=1024)
+def _get_metrics(gold: Gold, *_identity: object) -> dict[str, Metric]:
     declared: Mapping[str, Metric] = with_means(
         {**task_class(gold.task).metrics, **make_metrics(gold.outside_metrics)}
     )
