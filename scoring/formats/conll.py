@@ -11,6 +11,8 @@ from scoring.formats.text import split_lines
 FIELD = re.compile(r"#\s*([\w.-]{1,100})\s*[=:](.*)")
 TAG = re.compile(r"O|[BIESLU](-\S+)?")
 TAGGED_LINE = re.compile(r"[ \t](O|[BIESLU]-\S{1,200})[ \t]*[\r\n]")
+INNER = re.compile(r"column \d+")
+"""What the columns between the words and the last are called."""
 SAMPLE = 20_000
 
 

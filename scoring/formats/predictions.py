@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Container, Mapping, Sequence
 
 from scoring.findings import input_error
+from scoring.formats import conll
 from scoring.formats.declaration import Declaration
 from scoring.formats.headings import CONFIDENCE, GROUPS, KEYS, PANDAS_INDEX, meaning
 from scoring.formats.roles import (
@@ -70,6 +71,9 @@ def _prediction(
     def is_input(at: int) -> bool:
         if in_gold[at] in ITEM_ROLES:
             return in_gold[at] == "input" or not (said[at].side == "entry" or said[at].plain == role.name)
+        if role.holds and conll.INNER.fullmatch(table.names[at]):
+            # Such as parts of speech before the tags.
+            return not role.holds(table.head(at), ())
         is_index = table.headed and table.names[at] in PANDAS_INDEX and is_numeric(table.head(at))
         return is_index or (bool(said[at].role) and not in_gold[at])
 

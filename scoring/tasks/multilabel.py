@@ -75,7 +75,7 @@ class Multilabel(ClassTask):
         names = list({cell for cells in columns.values() for cell in cells})
         if len(columns) > 1:
             return CERTAIN if set(map(str.casefold, names)) <= FLAGS else 0
-        if not names or is_bio(names) or (is_fractional(names) and "." in "".join(names)):
+        if not names or is_bio(names) or is_fractional(names):
             return 0
         are_short = sum(name.count(" ") for name in names) < 4 * len(names) and "{" not in "".join(names)
         are_joined = names[0].startswith("[") or len(class_sets.find_joined(names)) * 10 > len(names)
