@@ -93,6 +93,7 @@ def test_the_report_has_the_tasks_own_figure_and_words(task, figure):
     files = scoring.report(
         Study(test_set, [System(e.name, e.name, test_set.read(e)) for e in entries], shuffles=200)
     )
-    assert len(files[f"{task}/{figure}.csv"].splitlines()) > 3
+    [rows] = [body.splitlines() for name, body in files.items() if name.endswith(f"/{figure}.csv")]
+    assert len(rows) > 3
     tex = b"".join(body for name, body in files.items() if name.endswith(".tex")).lower()
     assert not [word for word in (b"intent", b"utterance", b"slot") if word in tex]
