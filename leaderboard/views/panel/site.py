@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from leaderboard.models import User
-from leaderboard.services.bundles import load, source
 from leaderboard.services.challenges import configuration, organizers
+from leaderboard.services.codabench.importing import import_bundle
 from leaderboard.services.errors import Forbidden
 from leaderboard.services.teams import accounts
 from leaderboard.views.base import user_of
@@ -31,16 +31,17 @@ def new(request: HttpRequest) -> HttpResponse:
             "panel-home", args=[made.slug]
         )
 
-    def import_bundle() -> tuple[str, str]:
-        with source.opened(import_form.cleaned_data["bundle"]) as files:
-            made = load.load(files, user, draft=True, slug=import_form.cleaned_data["slug"])
-        return "The bundle is imported as a draft. Check its settings.", reverse(
-            "panel-home", args=[made.slug]
-        )
+    def import_draft() -> tuple[str, str]:
+        data = import_form.cleaned_data
+        imported = import_bundle(data["bundle"], user, draft=True, slug=data["slug"])
+        message = "The bundle is imported as a draft. Check its settings."
+        if imported.summary:
+            message += f" The log keeps this summary.\n\n{imported.summary}"
+        return message, reverse("panel-home", args=[imported.challenge.slug])
 
     return (
         saved(request, form, create)
-        or saved(request, import_form, import_bundle)
+        or saved(request, import_form, import_draft)
         or render(request, "panel/new.html", {"form": form, "import_form": import_form})
     )
 

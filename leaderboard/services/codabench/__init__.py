@@ -1,0 +1,1 @@
+"""Codabench and CodaLab bundles, translated into our own."""
