@@ -9,9 +9,11 @@ from django.db import close_old_connections
 from leaderboard.celery import app
 from leaderboard.services import mail
 from leaderboard.services.analyses import worker as analyses
+from leaderboard.services.archive import writing as archive
 from leaderboard.services.bundles import export
 from leaderboard.services.challenges import baselines
 from leaderboard.services.entries import format_check
+from leaderboard.services.gold import download_checks
 from leaderboard.services.jobs import worker
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.live import push
@@ -19,7 +21,18 @@ from leaderboard.services.operations import health
 from leaderboard.services.results import evaluation, significance
 
 # These register the functions that run jobs.
-HANDLER_MODULES = (analyses, baselines, evaluation, export, format_check, mail, push, significance)
+HANDLER_MODULES = (
+    analyses,
+    archive,
+    baselines,
+    download_checks,
+    evaluation,
+    export,
+    format_check,
+    mail,
+    push,
+    significance,
+)
 
 
 @app.task(name="work")

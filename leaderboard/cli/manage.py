@@ -1,5 +1,7 @@
 """Commands that change a site's data. They work whether or not it is running."""
 
+import re
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,7 +19,7 @@ commands = typer.Typer()
 PANEL = "Manage a site"
 
 
-def _challenge(slug: str) -> "Challenge":
+def find_challenge(slug: str) -> "Challenge":
     from leaderboard.models import Challenge
 
     check_typed(slug)
@@ -25,6 +27,9 @@ def _challenge(slug: str) -> "Challenge":
         return found
     known = ", ".join(Challenge.objects.values_list("slug", flat=True)) or "none yet"
     raise UserError(f"There is no challenge “{slug}”. This site has: {known}.")
+
+
+_challenge = find_challenge
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -41,17 +46,21 @@ def admin(email: str) -> None:
 
 @commands.command("import", rich_help_panel=PANEL)
 def import_bundle(
-    bundle: Annotated[Path, typer.Argument(help="A folder or zip with a challenge.toml.")],
+    bundle: Annotated[Path, typer.Argument(help="A folder or zip: Goldboard's, Codabench's or CodaLab's.")],
+    slug: Annotated[str, typer.Option(help="A short name for it, in place of the bundle's.")] = "",
 ) -> None:
     """Add a challenge from a bundle. It is public at once, and its entries are queued."""
     prepare()
     from django.conf import settings
 
     from leaderboard.models import Entry, Gold
-    from leaderboard.services.bundles import load, source
+    from leaderboard.models.names import SLUG
+    from leaderboard.services.codabench import importing
 
-    with source.opened(bundle) as files:
-        challenge = load.load(files)
+    if slug and not (re.match(SLUG, slug) and len(slug) <= 50):
+        raise UserError("--slug takes up to 50 letters from a to z, digits, - and _.")
+    imported = importing.import_bundle(bundle, slug=slug)
+    challenge = imported.challenge
     for gold in Gold.objects.filter(board__track__challenge=challenge):
         for message in (*gold.remarks, *gold.warnings):
             print(f"Gold of {gold.board}: {message}")
@@ -60,6 +69,8 @@ def import_bundle(
         f"Imported “{challenge}” and queued {queued} entries: "
         f"{settings.PUBLIC_URL}{challenge.get_absolute_url()}"
     )
+    if imported.summary:
+        print(f"\n{imported.summary}")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -69,7 +80,7 @@ def export(challenge: str, out: Annotated[Path, typer.Argument(help="The zip to 
     from leaderboard.services import audit
     from leaderboard.services.bundles import export
 
-    found = _challenge(challenge)
+    found = find_challenge(challenge)
     try:
         with drafts.opened(out.parent) as draft:
             export.write(found, draft)
@@ -78,6 +89,37 @@ def export(challenge: str, out: Annotated[Path, typer.Argument(help="The zip to 
         raise UserError(f"Cannot write {out}: {error.strerror or error}.") from error
     audit.record(found, None, "Exported the challenge")
     print(f"Wrote {out}. It holds the hidden gold, so keep it private.")
+
+
+@commands.command(rich_help_panel=PANEL)
+def archive(
+    challenge: str,
+    out: Annotated[Path, typer.Argument(help="A new folder, or a name that ends in .zip.")],
+    url: Annotated[str, typer.Option(help="Where you will put it, for the BibTeX entry.")] = "",
+) -> None:
+    """Write a challenge as a static site, with all that a visitor may see and nothing else."""
+    prepare()
+    from leaderboard.services import audit
+    from leaderboard.services.archive import writing
+
+    found, is_zip = find_challenge(challenge), out.suffix.lower() == ".zip"
+    try:
+        if is_zip:
+            with drafts.opened(out.parent) as draft:
+                contents = writing.write_zip(found, draft, url)
+                drafts.keep(draft, out)
+        elif out.exists() and any(out.iterdir()):
+            raise UserError(f"{out} is not empty. Name a new folder, so that no older page stays in it.")
+        else:
+            out = out.resolve()
+            with tempfile.TemporaryDirectory(prefix=drafts.PREFIX, dir=out.parent) as beside:
+                contents = writing.write_folder(found, Path(beside, "site"), url)
+                Path(beside, "site").replace(out)
+    except OSError as error:
+        raise UserError(f"Cannot write {out}: {error.strerror or error}.") from error
+    audit.record(found, None, "Made an archive")
+    print(f"Wrote {out}. {contents}")
+    print("Unpack it and open index.html." if is_zip else f"Open {out / 'index.html'}")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -91,7 +133,7 @@ def team(challenge: str, name: str) -> None:
     from leaderboard.services.teams import membership
 
     check_typed(name)
-    found = _challenge(challenge)
+    found = find_challenge(challenge)
     made = membership.add(found, name)
     audit.record(found, None, f"Added the team “{made}”")
     invitation = reverse("join", args=[found.slug, made.invitation])

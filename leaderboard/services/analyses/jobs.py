@@ -1,5 +1,8 @@
 """The jobs that hold analyses: finding one, starting one within limits, and forgetting old ones."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
@@ -29,6 +32,17 @@ class Limit(NamedTuple):
 LIMITS = {RunAnalysis.kind: Limit(pending=12, hourly=600), RunLongAnalysis.kind: Limit(pending=6, hourly=40)}
 KEPT = {RunAnalysis.kind: 1000, RunLongAnalysis.kind: 200, BuildReport.kind: 10}
 """How many answers a challenge keeps. An older one is worked out again if someone asks for it."""
+_unlimited = ContextVar("unlimited", default=False)
+
+
+@contextmanager
+def without_limits() -> Iterator[None]:
+    """For pages that organizers request as a visitor. Their jobs use up nobody's allowance."""
+    token = _unlimited.set(True)
+    try:
+        yield
+    finally:
+        _unlimited.reset(token)
 
 
 def is_stopped(job: Job | None) -> bool:
@@ -52,8 +66,8 @@ def start(kind: type[AnalysisJob], spec: AnalysisSpec, viewer: Viewer) -> tuple[
     if (job := queue.latest(kind, spec.key)) and not is_stopped(job):
         return job, False
     team = viewer.team if viewer.team and viewer.team.approved else None
-    group = "organizers" if viewer.organizer else "teams" if team else "visitors"
-    if kind.kind in LIMITS and not viewer.organizer:
+    group = "organizers" if viewer.organizer or _unlimited.get() else "teams" if team else "visitors"
+    if kind.kind in LIMITS and group != "organizers":
         _check(challenge, kind.kind, group)
     team_id = team.pk if team else None
     return queue.enqueue(
