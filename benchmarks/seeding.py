@@ -61,6 +61,7 @@ def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
     from leaderboard.models.names import random_id
     from leaderboard.services import boards
     from leaderboard.services.results import ranking, significance
+    from leaderboard.services.results.rank_statistics import pair_key
     from leaderboard.services.teams import membership
 
     board = boards.with_related().get(track__challenge__slug=slug, track__slug=track)
@@ -92,9 +93,7 @@ def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
             members = significance.members(shown)
             ranges = [[max(1, place - 2), place + 2, place <= 3] for place in range(1, len(members) + 1)]
             known.rankings[view] = {"members": members, "ranges": ranges, "too_few_blocks": False}
-            known.p_values |= {
-                significance.pair_key(*pair): chance.random() for pair in combinations(members, 2)
-            }
+            known.p_values |= {pair_key(*pair): chance.random() for pair in combinations(members, 2)}
         known.save()
         board.statistics_version = random_id()
         board.save(update_fields=["statistics_version"])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.formats.slots import is_bio
+from scoring.formats.tags import is_bio
 from scoring.items import Column, Indices, Items
 from scoring.problems import EXAMPLES
 

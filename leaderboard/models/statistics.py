@@ -1,14 +1,15 @@
 from django.db import models
 
 from leaderboard.models.gold import Board
+from leaderboard.models.overall import OverallRanking
+from leaderboard.models.phases import Phase
 
 
-class BoardStatistics(models.Model):
-    """Intervals, p-values and rank ranges for one part of a board, by result id."""
+class Statistics(models.Model):
+    """Intervals, p-values and rank ranges, by result id."""
 
-    board = models.ForeignKey(Board, models.CASCADE, related_name="statistics")
-    # The part, metric and block that all the numbers below hold for.
-    basis = models.CharField(max_length=120)
+    # The part, metric, block, method and group that all the numbers below hold for.
+    basis = models.CharField(max_length=160)
     # {"7": [low, high]}
     intervals = models.JSONField(default=dict)
     # {"7-9": p}, the lower id first
@@ -18,8 +19,26 @@ class BoardStatistics(models.Model):
     rankings = models.JSONField(default=dict)
 
     class Meta:
-        verbose_name_plural = "board statistics"
-        constraints = [models.UniqueConstraint("board", "basis", name="one_set_of_statistics")]
+        abstract = True
 
     def __str__(self) -> str:
         return self.basis
+
+
+class BoardStatistics(Statistics):
+    board = models.ForeignKey(Board, models.CASCADE, related_name="statistics")
+
+    class Meta:
+        verbose_name_plural = "board statistics"
+        constraints = [models.UniqueConstraint("board", "basis", name="one_set_of_statistics")]
+
+
+class OverallStatistics(Statistics):
+    ranking = models.ForeignKey(OverallRanking, models.CASCADE, related_name="statistics")
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="+")
+
+    class Meta:
+        verbose_name_plural = "overall statistics"
+        constraints = [
+            models.UniqueConstraint("ranking", "phase", "basis", name="one_set_per_overall_ranking")
+        ]

@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from leaderboard.models import Board, Challenge, Phase
 from leaderboard.models.names import random_id
+from leaderboard.models.overall import OverallRanking
 from leaderboard.services.jobs import queue
-from leaderboard.services.jobs.kinds import RefreshStatistics
+from leaderboard.services.jobs.kinds import RefreshOverall, RefreshStatistics
 
 RELATED = ("track__challenge", "phase", "test_set", "gold")
 
@@ -22,12 +23,23 @@ def for_challenge(challenge: Challenge) -> QuerySet[Board]:
     return with_related().filter(track__challenge=challenge)
 
 
+def list_for_page(challenge: Challenge) -> list[Board]:
+    """All of them, for one request. They know whether they are embargoed, which saves a query for each."""
+    found = list(for_challenge(challenge))
+    waiting = {b.test_set_id for b in found if not b.phase.published and b.phase.kind != Phase.Kind.POST}
+    for board in found:
+        vars(board)["is_embargoed"] = board.test_set_id in waiting
+    return found
+
+
 def reload(board: Board) -> Board:
     return with_related().get(pk=board.pk)
 
 
 def is_embargoed(board: Board) -> bool:
     """Whether a development or test phase on this board's items has yet to publish its results."""
+    if "is_embargoed" in vars(board):
+        return vars(board)["is_embargoed"]
     sharing = Board.objects.filter(test_set=board.test_set_id, phase__published__isnull=True)
     return sharing.exclude(phase__kind=Phase.Kind.POST).exists()
 
@@ -67,6 +79,11 @@ def invalidate_and_refresh(boards: Iterable[Board]) -> None:
 
 def queue_statistics(board: Board, due: datetime | None = None) -> None:
     queue.enqueue(RefreshStatistics(board.pk), board.pk, board.challenge, due=due)
+
+
+def queue_overall_statistics(ranking: OverallRanking, phase: Phase) -> None:
+    if ranking.by == OverallRanking.By.MEAN:
+        queue.enqueue(RefreshOverall(ranking.pk, phase.pk), f"{ranking.pk}/{phase.pk}", ranking.challenge)
 
 
 def invalidate(board: Board) -> None:

@@ -11,11 +11,12 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from leaderboard.models import Challenge, Entry, Team, User
+from leaderboard.models import Board, Challenge, Entry, Phase, Team, User
 from leaderboard.services import boards
 from leaderboard.services.access import lookups
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.errors import Forbidden, UserError
+from leaderboard.services.results import overall_ranking
 from scoring.problems import InputError
 
 VIEW_AS = "view_as"
@@ -70,7 +71,20 @@ def page(
         context["phase_boards"] = [each for each in every_board if each.track == board.track]
         tabs |= {each.track: each.get_absolute_url() for each in every_board if each.phase == board.phase}
     context["track_tabs"] = tabs.items()
+    context["overall_tabs"] = _list_overall_tabs(viewer.challenge, every_board, context.get("phase"))
     return render(request, template, context, status=status)
+
+
+def _list_overall_tabs(
+    challenge: Challenge, every_board: list[Board], phase: Phase | None
+) -> list[tuple[str, str]]:
+    tabs = []
+    for each in challenge.overall_rankings.prefetch_related("terms"):
+        if phases := overall_ranking.list_phases(each, every_board):
+            tabs.append(
+                (each.title, each.get_absolute_url() + (f"?phase={phase.slug}" if phase in phases else ""))
+            )
+    return tabs
 
 
 def action(view: Callable[..., str]) -> Callable[..., HttpResponse]:

@@ -69,6 +69,8 @@ class Task(Presentation, ABC):
     """The entry format in words, as Markdown."""
     metrics: Mapping[str, Metric]
     """By name. The first ranks by default."""
+    optional_metrics: ClassVar[Mapping[str, Metric]] = {}
+    """Those that `adapt` adds for some gold. Listing them here spares the site from reading the gold."""
     breakdowns: Sequence[Breakdown] = ()
     declared_options: ClassVar[Sequence[Option]] = ()
     """Its own settings. Their values are in `option_values`."""

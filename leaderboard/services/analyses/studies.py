@@ -8,7 +8,7 @@ from leaderboard.models import BoardStatistics, Entry, Gold, Result, StoredFile
 from leaderboard.services.analyses.spec import EntrySpec, TrackSpec
 from leaderboard.services.errors import Conflict
 from leaderboard.services.gold import loading
-from leaderboard.services.results import significance
+from leaderboard.services.results.rank_statistics import TOP, pair_key
 from scoring import statistics, testset
 from scoring.analyses import Study, System
 from scoring.analyses.study import PValues
@@ -17,7 +17,7 @@ from scoring.items import Labels
 from scoring.progress import Progress
 
 EPOCH = datetime.fromtimestamp(0, UTC)
-SHUFFLES = statistics.shuffles_needed(significance.TOP)
+SHUFFLES = statistics.shuffles_needed(TOP)
 """As many as the board uses, so that a pair has one p-value on every page."""
 
 
@@ -69,7 +69,7 @@ class _StoredStudy(Study):
     ) -> PValues:
         kept = BoardStatistics.objects.filter(board=self.board, basis=self.spec.basis).first()
         known = kept.p_values if kept and metric == self.spec.metric else {}
-        keys = {pair: significance.pair_key(*(self.results[system].pk for system in pair)) for pair in pairs}
+        keys = {pair: pair_key(*(self.results[system].pk for system in pair)) for pair in pairs}
         tested = super().test_pairs([pair for pair in pairs if keys[pair] not in known], metric, progress)
         return {pair: tested[pair] if pair in tested else known[keys[pair]] for pair in pairs}
 

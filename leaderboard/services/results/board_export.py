@@ -1,64 +1,153 @@
-"""A board as CSV, JSON or LaTeX. Each says which part of the test set and which entries it holds."""
+"""A board as CSV, JSON or LaTeX. Each says which part of the test set and which entries it holds.
 
-from typing import Any
+pandas would add a third of a second to the start of every process, so it is imported on use.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+from django.utils.text import slugify
 
-from leaderboard.services.results.board_table import BoardTable
+from leaderboard.services.results.board_table import BoardRow, BoardTable
+from leaderboard.services.results.groups import get_group_metric
+from leaderboard.services.results.overall_table import OverallRow, OverallTable
 from scoring.files import File
-from scoring.ranking import ranks
+from scoring.group_means import MEAN
+from scoring.scales import Scale
+
+if TYPE_CHECKING:
+    from scoring.exports import PrintedColumn
 
 FORMATS = {"csv": "CSV", "json": "JSON", "tex": "LaTeX"}
 SEEN_MARK = "(seen)"
+LATEX_HEAD = (
+    "% Needs \\usepackage{booktabs,graphicx}. For names in Chinese, Japanese or Korean, compile with\n"
+    "% xelatex, and add \\usepackage{fontspec} and \\setmainfont{Noto Serif CJK SC} or a font like it.\n"
+)
+
+Rows = Sequence[BoardRow] | Sequence[OverallRow]
 
 
 def board(table: BoardTable, kind: str) -> File:
-    name = f"{table.board.challenge.slug}-{table.board.track.slug}-{table.board.phase.slug}.{kind}"
-    return File(name, {"csv": _csv, "json": _json, "tex": _latex}[kind](table))
+    names = [
+        table.board.challenge.slug,
+        table.board.track.slug,
+        table.board.phase.slug,
+        slugify(table.query.group),
+    ]
+    return File(
+        f"{'-'.join(filter(None, names))}.{kind}", {"csv": _csv, "json": _json, "tex": _latex}[kind](table)
+    )
+
+
+def _about(table: BoardTable) -> dict[str, str]:
+    group = {"group": table.query.group} if table.query.group else {}
+    return {"part": table.access.part_name, "filter": table.filter_title, **group}
 
 
 def _json(table: BoardTable) -> bytes:
-    about = {"metric": table.board.metric, "part": table.access.part_name, "filter": table.filter_title}
-    return msgspec.json.encode({**about, "rows": table[:]})
+    return msgspec.json.encode({"metric": table.metric.name, **_about(table), "rows": table[:]})
 
 
-def _csv(table: BoardTable) -> bytes:
-    # Imported here, since pandas would add a third of a second to the start of every process.
+def list_bounds(row: BoardRow | OverallRow) -> list[Any]:
+    """The ends of the interval, and of the rank range."""
+    interval = [row.interval.low, row.interval.high] if row.interval else [None, None]
+    return [*interval, *((row.rank_range.best, row.rank_range.worst) if row.rank_range else (None, None))]
+
+
+def write_csv(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> bytes:
     import pandas as pd
 
     from scoring import exports
 
-    metric, fields = table.board.metric, list(table.board.challenge.entry_fields)
-    live = table.board.track.live
+    return exports.csv_text(pd.DataFrame(list(rows), columns=list(columns), dtype=object)).encode("utf-8-sig")
+
+
+def _csv(table: BoardTable) -> bytes:
+    metric, fields = table.metric.name, list(table.board.challenge.entry_fields)
+    live, about = table.board.track.live, _about(table)
+    groups, within = [] if table.query.group else table.groups, get_group_metric(table.board)
     columns = ["rank", "team", "entry", *table.metrics, f"{metric}_low", f"{metric}_high"]
     columns += ["best_rank", "worst_rank", "baseline", "date", *fields, *(["seen_inputs"] if live else [])]
-    about = {"part": table.access.part_name, "filter": table.filter_title}
+    columns += [*(f"{within}@{group}" for group in groups), "paper_url", "code_url", "unranked", *about]
     rows = []
     for row in table[:]:
-        cells: list[Any] = [row.rank, row.team, row.entry, *map(row.metrics.get, table.metrics)]
-        cells += (row.interval.low, row.interval.high) if row.interval else (None, None)
-        cells += (row.rank_range.best, row.rank_range.worst) if row.rank_range else (None, None)
-        cells += [row.baseline, row.date.isoformat(), *map(row.fields.get, fields)]
-        rows.append([*cells, *([row.seen_inputs] if live else []), *about.values()])
-    return exports.csv_text(pd.DataFrame(rows, columns=[*columns, *about], dtype=object)).encode("utf-8-sig")
+        cells: list[Any] = [
+            row.rank,
+            row.team,
+            row.entry,
+            *map(row.metrics.get, table.metrics),
+            *list_bounds(row),
+        ]
+        cells += [row.baseline, row.date.isoformat(), *map(row.fields.get, fields), *[row.seen_inputs] * live]
+        cells += [row.groups.get(group, {}).get(within) for group in groups]
+        rows.append([*cells, row.paper_url, row.code_url, row.unranked, *about.values()])
+    return write_csv(columns, rows)
+
+
+def _print_texts(title: str, texts: Sequence[str], *, numeric: bool = True) -> "PrintedColumn":
+    from scoring.exports import Cell, PrintedColumn
+
+    return PrintedColumn(title, numeric, list(map(Cell, texts)))
+
+
+def print_scores(title: str, scores: Sequence[float | None], scale: Scale) -> "PrintedColumn":
+    import pandas as pd
+
+    from scoring.exports import printed_column
+
+    return printed_column(pd.Series(scores, dtype=float), title, bold_best=True, scale=scale)
+
+
+def print_standings(rows: Rows) -> list["PrintedColumn"]:
+    """The rank with its range, and the team with a baseline's mark."""
+    ranks, teams = [], []
+    for row in rows:
+        span = row.rank_range
+        is_open = span is not None and span.best != span.worst
+        ranks.append(f"{row.rank or '–'}" + (f" ({span.best}–{span.worst})" if span and is_open else ""))
+        teams.append(row.team + " (baseline)" * (row.baseline and row.team != "Baseline"))
+    return [_print_texts("Rank", ranks), _print_texts("Team", teams, numeric=False)]
+
+
+def print_ranking_scores(rows: Rows, title: str, scale: Scale) -> list["PrintedColumn"]:
+    """With their intervals, if there are any."""
+    ends = [(row.interval.low, row.interval.high) if row.interval else () for row in rows]
+    texts = [f"[{', '.join(map(scale.format, own))}]".replace("-", "−") if own else "–" for own in ends]
+    scores = print_scores(title, [row.score for row in rows], scale)
+    return [scores, _print_texts("95% interval", texts)] if any(ends) else [scores]
+
+
+def explain_marks(table: BoardTable | OverallTable) -> str:
+    ranges = (
+        f" After a rank is the range that it could take, by paired {table.test} tests "
+        f"by {table.block_title}, at 0.05 with Holm's correction."
+    )
+    return "Bold is the best in each column." + ranges * bool(table.tests.ranges)
+
+
+def write_latex(columns: Sequence["PrintedColumn"], caption: str) -> bytes:
+    from scoring.exports import latex_table
+
+    return (LATEX_HEAD + latex_table(columns, caption)).encode()
 
 
 def _latex(table: BoardTable) -> bytes:
-    from scoring.exports import Cell, PrintedColumn, latex_table
-
-    rows = table[:]
+    rows, metrics = table[:], table.metrics
     names = [f"{row.entry} {SEEN_MARK}" if row.seen_inputs else row.entry for row in rows]
-    columns = [
-        PrintedColumn("Rank", True, [Cell(str(row.rank or "–")) for row in rows]),
-        PrintedColumn("Team", False, [Cell(row.team) for row in rows]),
-        PrintedColumn("Entry", False, list(map(Cell, names))),
+    columns = [*print_standings(rows), _print_texts("Entry", names, numeric=False)]
+    columns += print_ranking_scores(rows, table.metric.title, table.scale)
+    groups, within = [] if table.query.group else table.groups, get_group_metric(table.board)
+    others = [name for name in ([within + MEAN] if groups else metrics) if name != table.metric.name]
+    columns += [
+        print_scores(metrics[m].title, [row.metrics.get(m) for row in rows], metrics[m].scale) for m in others
     ]
-    for name, metric in table.metrics.items():
-        scores = [row.metrics.get(name) for row in rows]
-        best = [rank == 1 for rank in ranks(scores, lower_is_better=metric.lower_is_better)]
-        texts = [metric.scale.format(score).replace("-", "−") for score in scores]
-        columns.append(PrintedColumn(metric.title, True, list(map(Cell, texts, best))))
-    caption = f"{table.board.challenge}: {table.board}. {table.caption} Bold is the best in each column."
+    for group in groups:
+        columns.append(
+            print_scores(group, [row.groups.get(group, {}).get(within) for row in rows], table.scale)
+        )
+    caption = f"{table.board.challenge}: {table.board}. {table.caption} {explain_marks(table)}"
     if any(row.seen_inputs for row in rows):
         caption += f" {SEEN_MARK} marks a run whose team had seen the inputs in another."
-    return latex_table(columns, caption).encode()
+    return write_latex(columns, caption)

@@ -14,6 +14,7 @@ import scoring
 from leaderboard.services.analyses.studies import SHUFFLES
 from leaderboard.services.gold import loading
 from leaderboard.services.results import significance
+from leaderboard.services.results.rank_statistics import pair_key
 from scoring.files import File
 from tests.support import analyses, factories
 
@@ -43,7 +44,7 @@ def test_a_comparison_is_the_librarys_and_has_the_boards_p_value(finished):
     assert (row["a"], row["b"]) == ("Gamma.entry1", "Beta.entry1")
     found = row["difference"], row["low"], row["high"], row["p_value"]
     assert found == pytest.approx((test.difference, test.interval.low, test.interval.high, test.p_value))
-    stored = significance.stored(board, "private").p_values[significance.pair_key(b.result_id, c.result_id)]
+    stored = significance.stored(board, "private").p_values[pair_key(b.result_id, c.result_id)]
     assert row["p_value"] == stored == analyses.answer(Client(), "all_pairs")["rows"][-1]["p_value"]
     assert analyses.answer(Client(), "comparison", a=a.public_id)["parameters"]["b"] == [b.public_id]
 
