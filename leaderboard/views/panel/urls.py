@@ -58,7 +58,7 @@ entry_routes = [
     path("<entry>/delete/", entries.delete, name="panel-delete-entry"),
 ]
 
-result_routes = [
+result_routes: list[URLPattern | URLResolver] = [
     path("", results.results, name="panel-results"),
     path("publish/<phase>/", results.publish, name="panel-publish"),
     path("retract/<phase>/", results.retract, name="panel-retract"),
@@ -66,6 +66,7 @@ result_routes = [
     path("release/<track>/<phase>/", results.release, name="panel-release"),
     path("export/", results.start_export, name="panel-export"),
     path("export/<job>/", results.download_export, name="panel-export-file"),
+    path("archive/", include("leaderboard.views.panel.archive")),
 ]
 
 text_routes = [

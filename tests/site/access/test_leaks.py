@@ -8,7 +8,7 @@ import re
 import pytest
 
 from leaderboard.services.teams import accounts
-from tests.support import factories, routes
+from tests.support import archives, factories, routes
 from tests.support.leak_scene import Scene
 
 LIBRARIES = ("admin/", "accounts/")
@@ -93,6 +93,9 @@ def test_no_route_shows_a_hidden_score_name_file_or_label(mode, settings, pytest
     if mode != "draft":
         missed = {route.template for route in chosen} - answered - FOR_NONE_OF_THEM
         assert missed == set(), "the walk never got in here: give the Scene what these routes need"
+    if mode != "draft" and chosen == own:
+        archived = archives.text(archives.build(scene.challenge, variants=0))
+        assert {name for name, pattern in secrets.items() if re.search(pattern, archived)} == visitor
 
 
 def test_the_routes_of_the_admin_and_of_accounts_show_nothing_of_a_challenge():

@@ -64,7 +64,8 @@ class ChallengeForm(NewChallengeForm):
 
 class ImportForm(Form):
     bundle = forms.FileField(
-        help_text="A zip with a challenge.toml and the files that it names, or an export."
+        help_text="A zip with a challenge.toml and the files that it names, or an export. "
+        "A Codabench or CodaLab bundle works too."
     )
     slug = SlugField()
 
