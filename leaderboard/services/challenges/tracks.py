@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from leaderboard.models import Board, Challenge, Entry, Gold, Phase, StoredFile, Track, User
-from leaderboard.models.tracks import ScoringOptions
+from leaderboard.models.tracks import FORMAT, ScoringOptions
 from leaderboard.services import audit, boards, editing
 from leaderboard.services.access import leak_checks
 from leaderboard.services.challenges import deletion
@@ -150,7 +150,7 @@ def _apply(track: Track, values: Values, files: Files) -> Changes:
     if task.name != track.task:
         declared = {option.name for option in task.declared_options}
         kept = {name: value for name, value in track.options.items() if name in declared}
-        values = {"options": kept, **values, "shown_metrics": []}
+        values = {"options": kept, **values, "shown_metrics": [], "format": FORMAT}
     for name, file in files.data.items():
         before = getattr(track, name)
         if not (file and before and file.sha256 == before.sha256):

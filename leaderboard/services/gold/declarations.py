@@ -11,7 +11,7 @@ from scoring.formats import proposal
 from scoring.formats.archives import unpack
 from scoring.formats.declaration import Declaration
 from scoring.formats.grids import Header
-from scoring.formats.roles import PRIVATE, is_heading
+from scoring.formats.roles import ITEM_ROLES, PRIVATE, is_heading
 from scoring.formats.tables import read_table
 from scoring.formats.text import UNICODE, decode, split_lines
 from scoring.group_files import name_gold_files, split_files
@@ -86,6 +86,20 @@ def list_doubtful_lines(file: StoredFile, found: Declaration | None) -> list[str
     with suppress(InputError):
         return list(islice(filterfalse(str.isascii, lines), EXAMPLES))
     return []
+
+
+def carry_over(task_name: str, file: File, options: Options, new_task: str) -> Declaration | None:
+    """The roles that a person chose under one task, for another. None where a new proposal does better."""
+    old, new, chosen = task_class(task_name), task_class(new_task), options.declaration
+    if not (chosen and issubclass(old, TableTask) and issubclass(new, TableTask)):
+        return None
+    if (proposed := outline(task_name, file, options)) and proposed.fields == chosen.fields:
+        return None
+    known = {role: role for role in (*ITEM_ROLES, *(role.name for role in new.roles if role.is_scored))}
+    known[old.roles[0].name] = new.roles[0].name
+    return Declaration(
+        {name: known.get(role, PRIVATE) for name, role in chosen.fields.items()}, chosen.header
+    )
 
 
 def has_fields(found: Declaration | None, earlier: Declaration) -> bool:

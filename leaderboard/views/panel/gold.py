@@ -10,7 +10,7 @@ from leaderboard.models.gold import GoldDraft
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.challenges import deletion, gold_drafts, gold_summary, job_list, tracks
-from leaderboard.services.gold import loading
+from leaderboard.services.gold import declarations, loading
 from leaderboard.services.results import rescoring
 from leaderboard.services.results.metrics import describe_metrics
 from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
@@ -30,9 +30,10 @@ def _version(viewer: Viewer, track: str, phase: str, number: int) -> Gold:
 
 def _change_task(viewer: Viewer, gold: Gold, task: str) -> tuple[str, str]:
     track, phase = gold.board.track, gold.board.phase
+    draft, file = GoldDraft(track=track, phase=phase, task=task), gold.file.read()
+    declaration = declarations.carry_over(gold.task, file, loading.options(gold), task)
     try:
-        draft = GoldDraft(track=track, phase=phase, task=task)
-        return announce(viewer, gold_drafts.submit(draft, gold.file.read(), viewer.user))
+        return announce(viewer, gold_drafts.submit(draft, file, viewer.user, declaration))
     except InputError:
         return "The task changes once the gold can be read for it.", link(
             viewer, "gold", track.slug, phase.slug

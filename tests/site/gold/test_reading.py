@@ -111,6 +111,30 @@ def test_chosen_roles_hold_through_corrections_settings_and_an_export(desk):
     assert board.entries.get().result.metrics["public"]["accuracy"] == 1
 
 
+def test_a_chosen_column_stays_the_label_under_another_task(desk):
+    send(desk, CLEAR)
+    desk.fill("version", "main", "test", 1, role1="private", role2="intent")
+    desk.fill("version", "main", "test", 2, task="classification")
+    assert (current(desk).task, roles(current(desk))["second"]) == ("classification", "label")
+
+
+def test_a_task_that_cannot_read_the_gold_leaves_the_board_as_it_is(desk):
+    send(desk, CLEAR)
+    assert "once the gold can be read" in desk.fill("version", "main", "test", 1, task="regression")
+    assert (current(desk).task, GoldDraft.objects.get().task) == ("intent", "regression")
+    assert desk.get("gold", "main", "test").context["problems"]
+
+
+def test_a_tasks_options_survive_a_save_of_the_form_however_a_bundle_spelled_them():
+    made = factories.challenge(
+        files={"gold.txt": table("text,label", lambda n: f"a post {n},{'a b'[: 1 + n % 2 * 2]}")},
+        tracks=[{"slug": "main", "task": "multilabel", "options": {"separator": " ", "threshold": 0.5}}],
+    )
+    assert Desk(made).fill("track", "main") == "Saved."
+    assert made.tracks.get().options == {"separator": " ", "threshold": "0.5"}
+    assert factories.board(made).gold.number == 1
+
+
 def test_a_header_that_was_taken_for_an_item_can_be_declared(desk):
     send(desk, table("wording,wish", lambda n: f"query number {n},{'ab'[n % 2]}"))
     header = loading.open_gold(current(desk)).original.declaration.header

@@ -24,10 +24,10 @@ ITEM_ROLES = {
     "id": "Id",
     "session": "Session",
     "turn": "Turn",
-    "text": "Text, for teams",
-    "input": "Further input, for teams",
-    "group": "Group, such as a language",
-    "block": "Block of related items",
+    "text": "Text (teams get it)",
+    "input": "Input (teams get it)",
+    "group": "Group",
+    "block": "Block",
     PRIVATE: "Private",
 }
 MAX_MENUS = 500
@@ -81,7 +81,7 @@ class RolesForm(Form):
     """The task, and a menu for each field of a table."""
 
     task = forms.ChoiceField(
-        choices=list_tasks, help_text="For another task, the roles of the columns are proposed anew."
+        choices=list_tasks, help_text="If you change it, check the columns again afterwards."
     )
     header = forms.BooleanField(label="The file's first row is a header", required=False)
 
@@ -96,7 +96,7 @@ class RolesForm(Form):
             self.fields["header"].disabled, self.fields["header"].widget = True, forms.HiddenInput()
         kind = task_class(task)
         scored = [role.name for role in kind.roles if role.is_scored] if issubclass(kind, TableTask) else []
-        choices = {role: f"{role.capitalize()}, which is scored" for role in scored} | ITEM_ROLES
+        choices = {role: f"{role.capitalize()} (scored)" for role in scored} | ITEM_ROLES
         self.menus = []
         for number, (field, role) in enumerate(list(found.fields.items())[:MAX_MENUS] if found else ()):
             title = f"Column {field}" if field == str(number + 1) else field

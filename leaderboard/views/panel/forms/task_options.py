@@ -33,7 +33,9 @@ def _make_field(name: str, by_task: Mapping[str, Option], names_tasks: bool) -> 
     }
     choices = [("true", "false") if option.type is bool else option.choices for option in by_task.values()]
     if not all(choices):
-        return forms.CharField(max_length=200, **shared)
+        return forms.CharField(
+            max_length=200, strip=all(each.type is not str for each in by_task.values()), **shared
+        )
     listed = {choice: choice for each in choices for choice in each}
     return forms.ChoiceField(choices={"": "Not set", **listed}, **shared)
 
