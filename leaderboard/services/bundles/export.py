@@ -1,14 +1,11 @@
 """A challenge out: a bundle that imports into an empty site with the same boards."""
 
-import hashlib
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Callable
 from typing import IO, Any, TypeVar
 
 import msgspec
-from django.core import files
 from django.core.files.storage import default_storage
 from django.db import transaction
 
@@ -17,7 +14,6 @@ from leaderboard.models import (
     Challenge,
     Entry,
     Grant,
-    Job,
     Part,
     Phase,
     StoredFile,
@@ -32,7 +28,7 @@ from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.source import MANIFEST
 from leaderboard.services.gold import loading
-from leaderboard.services.jobs import queue
+from leaderboard.services.jobs import outputs, queue
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import ExportChallenge
 from leaderboard.services.jobs.worker import Claim
@@ -51,27 +47,10 @@ def start(challenge: Challenge, by: User | None) -> None:
 
 @handles(ExportChallenge)
 def run(claim: Claim, spec: ExportChallenge) -> None:
-    """The archive goes through a temporary file, since it may be far larger than a worker's memory."""
     challenge = Challenge.objects.get(pk=spec.challenge_id)
-    with tempfile.TemporaryFile() as draft:
-        write(challenge, draft, claim.progress)
-        size = draft.tell()
-        draft.seek(0)
-        digest = hashlib.file_digest(draft, "sha256").hexdigest()
-        archive = StoredFile(name=f"{challenge.slug}.zip", sha256=digest, size=size)
-        default_storage.save(archive.key, files.File(draft))
-    with transaction.atomic():
-        archive.save()
-        claim.finish(output=archive)
-    _discard_older(claim.job)
-
-
-def _discard_older(job: Job) -> None:
-    """Each archive repeats every file of the challenge, so only the latest is kept."""
-    for older in Job.objects.filter(kind=job.kind, key=job.key, pk__lt=job.pk).select_related("output"):
-        if archive := older.output:
-            Job.objects.filter(pk=older.pk).update(output=None)
-            archive.delete()
+    outputs.keep_latest(
+        claim, f"{challenge.slug}.zip", lambda stream: write(challenge, stream, claim.progress)
+    )
 
 
 def download(challenge: Challenge, archive: StoredFile, by: User | None) -> IO[bytes]:

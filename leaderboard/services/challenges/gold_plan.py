@@ -1,6 +1,5 @@
 """New gold for a challenge's boards: worked out first, and then saved in one short transaction."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -10,6 +9,7 @@ from django.db.models import Model
 from leaderboard.models import Board, Challenge, Entry, Gold, Phase, StoredFile, TestSet, Track, User
 from leaderboard.models.tracks import ScoringOptions
 from leaderboard.services import audit, boards
+from leaderboard.services.challenges.gold_version import check_fit, describe, keep_declaration
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import declarations, loading, test_sets
 from leaderboard.services.gold.splits import Layout, can_shuffle
@@ -20,7 +20,6 @@ from scoring import testset
 from scoring.blocks import find_blocks
 from scoring.files import File
 from scoring.formats.declaration import Declaration
-from scoring.formats.roles import PRIVATE
 from scoring.problems import InputError
 from scoring.tasks import task_class
 
@@ -106,7 +105,7 @@ class GoldPlan:
         if track.live and track.format > 1:
             gold.options = {**task_class(track.task).live_options, **track.options}
         if declaration is None and board.pk:
-            declaration = _keep_declaration(board.next_gold or board.current, gold, file)
+            declaration = keep_declaration(board.next_gold or board.current, gold, file)
         gold.declaration = declarations.to_stored(declaration)
         loaded = testset.TestSet.load(track.task, file, loading.options(gold))
         if declaration or declarations.is_uniform(loaded.task):
@@ -127,7 +126,7 @@ class GoldPlan:
         keeps_ids = before and board.track.inputs == track.inputs and can_shuffle(before)
         wanted = board.current.shuffled if keeps_ids else track.inputs == Track.Inputs.SITE
         gold.shuffled = is_shuffled(loaded) if is_shuffled else wanted and can_shuffle(loaded)
-        _describe(gold, track, file, loading.OpenGold(loaded, test_set.layout, gold.shuffled))
+        describe(gold, track, file, loading.OpenGold(loaded, test_set.layout, gold.shuffled))
         gold.layout = test_set.write_layout()
         if board.pk:
             inherit(gold, board.next_gold or board.current)
@@ -205,7 +204,7 @@ class GoldPlan:
             board = gold.board
             if gold.pk and board.track_id == track.pk:
                 try:
-                    gold.sizes = _check_fit(track, loading.open_gold(gold)).get_sizes(track.block)
+                    gold.sizes = check_fit(track, loading.open_gold(gold)).get_sizes(track.block)
                     self._resized[id(gold)] = gold
                 except (UserError, InputError):
                     # `rescoring.switch` refuses any other version for as long as it does not fit.
@@ -232,40 +231,3 @@ class GoldPlan:
                 boards.invalidate(board)
             added = f"Added gold {gold} to “{board}”: {gold.file.name}, {gold.file.sha256[:12]}"
             audit.record(self.challenge, by, added)
-
-
-def _keep_declaration(earlier: Gold, gold: Gold, file: File) -> Declaration | None:
-    kept = declarations.from_stored(earlier.declaration)
-    if kept is None or (earlier.task, earlier.gold_columns) != (gold.task, gold.gold_columns):
-        return None
-    if file.sha256 == earlier.file.sha256:
-        return kept
-    found = declarations.outline(gold.task, file, loading.options(gold))
-    if found is None or not declarations.has_fields(found, kept):
-        return None
-    return Declaration({name: kept.fields.get(name, PRIVATE) for name in found.fields}, kept.header)
-
-
-def _describe(gold: Gold, track: Track, file: File, opened: loading.OpenGold) -> None:
-    """Store the gold and what teams get of it."""
-    whole, original = _check_fit(track, opened).whole, opened.original
-    gold.sizes = opened.get_sizes(track.block)
-    gold.file = StoredFile.write(file)
-    gold.inputs = StoredFile.write(whole.inputs_file())
-    gold.sample = StoredFile.write(whole.sample_entry())
-    if gold.public_classes and whole.task.classes and not gold.ontology:
-        listed = json.dumps(sorted(whole.task.classes), ensure_ascii=False, indent=0)
-        gold.classes = StoredFile.write(File("classes.json", listed.encode()))
-    gold.labels = StoredFile.write(whole.gold_file()) if gold.shuffled else gold.file
-    gold.metrics = [[metric.name, metric.title] for metric in whole.task.metrics.values()]
-    gold.warnings = [str(warning) for warning in original.warnings]
-    gold.remarks = list(original.notes)
-
-
-def _check_fit(track: Track, opened: loading.OpenGold) -> loading.OpenGold:
-    metrics = opened.whole.task.metrics
-    if track.rank_by not in metrics:
-        raise UserError(
-            f"“{track}” cannot be ranked by {track.rank_by!r}. Choose one of: {', '.join(metrics)}."
-        )
-    return opened

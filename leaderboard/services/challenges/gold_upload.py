@@ -1,8 +1,8 @@
-"""Adding a version of a board's gold, and drawing a test set's split anew."""
+"""Adding a version of a board's gold."""
 
 from django.db import transaction
 
-from leaderboard.models import Gold, Phase, TestSet, Track, User
+from leaderboard.models import Gold, Phase, Track, User
 from leaderboard.services.access import leak_checks
 from leaderboard.services.challenges.gold_plan import GoldPlan, retrying
 from leaderboard.services.gold import download_checks
@@ -37,10 +37,3 @@ def add(
         return gold
 
     return retrying(attempt)
-
-
-def split(test_set: TestSet, private_share: float) -> None:
-    """The caller holds the lock."""
-    plan = GoldPlan(test_set.challenge)
-    plan.split(test_set, private_share)
-    plan.save(None)

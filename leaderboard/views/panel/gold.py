@@ -16,7 +16,6 @@ from leaderboard.services.results.metrics import describe_metrics
 from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.gold import TaskForm, VersionForm
 from leaderboard.views.panel.gold_upload import announce, describe_reading
-from leaderboard.views.panel.gold_upload import upload as upload
 from scoring.problems import InputError
 
 

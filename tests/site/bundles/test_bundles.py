@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from leaderboard.models import Challenge, Team
 from leaderboard.services import boards
 from leaderboard.services.access import quotas
-from leaderboard.services.bundles import export, load, schema, source
+from leaderboard.services.bundles import export, load, parsing, schema, source
 from leaderboard.services.challenges import gold_upload
 from leaderboard.services.entries import submission
 from leaderboard.services.errors import Conflict, TooLarge, UserError
@@ -130,7 +130,7 @@ def test_a_manifest_is_read_or_refused_and_never_crashes(line, key, value, noise
     lines.insert(line, f"{key} = {value}")
     for text in ("\n".join(lines), "\n".join(lines) + noise):
         with suppress(UserError):
-            assert isinstance(schema.parse(text), schema.Bundle)
+            assert isinstance(parsing.parse(text), schema.Bundle)
 
 
 def test_a_link_out_of_a_bundles_folder_is_not_followed(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 from leaderboard.models import Challenge, Gold, GoldDraft, StoredFile
 from leaderboard.services.bundles import export, load, source
+from leaderboard.services.errors import UserError
 from leaderboard.services.gold import loading
 from leaderboard.services.results import rescoring
 from tests.support import factories
@@ -188,6 +189,13 @@ def test_the_organizer_picks_the_boards_metrics(desk):
     send(desk, SCORES)
     desk.fill("version", "main", "test", 1, rank_by="rmse", shown_metrics=["spearman"])
     assert list(factories.board(desk.challenge).shown_metrics) == ["spearman", "rmse"]
+
+
+def test_a_bundle_names_the_boards_metrics_and_a_wrong_name_is_refused():
+    with pytest.raises(UserError, match="no metric “acuracy” to show"):
+        factories.challenge(track={"shown_metrics": ["acuracy"]})
+    board = factories.board(factories.challenge(track={"shown_metrics": ["f1_macro"]}))
+    assert set(board.shown_metrics) == {board.metric, "f1_macro"}
 
 
 def test_a_folder_has_a_group_per_subfolder_and_ranks_by_their_mean(desk):

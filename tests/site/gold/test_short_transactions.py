@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 
 from leaderboard.models import StoredFile
-from leaderboard.services.challenges import gold_upload, tracks
+from leaderboard.services.challenges import gold_upload, phases, tracks
 from leaderboard.services.challenges.gold_plan import GoldPlan
 from leaderboard.services.gold import loading
 from scoring.files import File
@@ -31,8 +31,8 @@ def depths(monkeypatch):
 
 
 def test_imports_uploads_and_track_changes_do_their_work_first(depths):
-    phases = [factories.PHASE, factories.PHASE | {"slug": "again", "private_share": 0.5}]
-    challenge = factories.challenge(phases=phases, track={"train": "other.txt", "downloads": ["other.txt"]})
+    both = [factories.PHASE, factories.PHASE | {"slug": "again", "private_share": 0.5}]
+    challenge = factories.challenge(phases=both, track={"train": "other.txt", "downloads": ["other.txt"]})
     board = factories.board(challenge)
     gold_upload.add(board.track, board.phase, SHORTER, None)
     files = tracks.Files(downloads=[File("notes.txt", b"Notes")])
@@ -41,6 +41,13 @@ def test_imports_uploads_and_track_changes_do_their_work_first(depths):
     assert set(depths) == {0}
     gold = factories.board(challenge).gold
     assert (gold.task, gold.partial, gold.sizes["private"]["block"]) == ("intent", True, "item")
+
+
+def test_a_new_split_is_drawn_first(depths):
+    challenge = factories.challenge()
+    phases.update(challenge.phases.get(), {"private_share": 0.5}, None)
+    assert set(depths) == {0}
+    assert 0 < factories.board(challenge).gold.sizes["private"]["items"] < len(factories.ROWS)
 
 
 def test_an_upload_is_worked_out_again_if_another_was_saved_meanwhile(monkeypatch):
