@@ -3,6 +3,7 @@
 import io
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import jiwer
 import numpy as np
@@ -30,6 +31,10 @@ REAL = {
     "ranking": ("retrieval", "qrels.txt", "team03-entry1.run.gz"),
     "generation": ("responses", "gold.csv.gz", "team03-entry1.csv.gz"),
 }
+RANX = [
+    ("intent", "accuracy", "nlpcc2018/corpus.test.txt", "intent-*"),
+    ("ranking", "mrr", "tasks/retrieval/qrels.txt", "team*"),
+]
 Work = Callable[[], object]
 
 
@@ -45,7 +50,9 @@ def run(tasks: tuple[str, ...] = tuple(REAL), large: int = LARGE) -> Iterator[Me
             f"{large:,} simulated items", test_set, as_run(test_set, entry) if task == "ranking" else entry
         )
     if DATA.is_dir() and "ranking" in tasks:
-        yield against_ranx()
+        for task, metric, gold, pattern in RANX:
+            paths = sorted((DATA / gold).parent.glob(f"entries/{pattern}"))[:2]
+            yield against_ranx(task, metric, DATA / gold, paths)
 
 
 def as_run(test_set: TestSet, entry: File) -> File:
@@ -143,29 +150,25 @@ def texts(test_set: TestSet, entry: File) -> tuple[str, list[Work]]:
 PEERS = {"ranking": runs, "generation": texts}
 
 
-def against_ranx() -> Measurement:
-    """ranx is given its per-query scores, and has compiled its test before it is timed."""
+def against_ranx(task: str, metric: str, gold: Path, paths: list[Path]) -> Measurement:
+    """ranx is given its scores per item, and has compiled its test by the round that counts."""
     from ranx.statistical_tests import fisher_randomization_test
 
-    folder = DATA / "tasks" / "retrieval"
-    paths = sorted((folder / "entries").iterdir())[1:3]
-    test_set = scoring.load("ranking", folder / "qrels.txt")
-    a, b = (
-        test_set.count(test_set.read(File.read(path)).labels).tallies["mrr"].dense()[:, 0, 0].copy()
-        for path in paths
-    )
+    test_set = scoring.load(task, gold)
+    counts = (test_set.count(test_set.read(File.read(path)).labels) for path in paths)
+    a, b = (test_set.task.metrics[metric].tally_of(own).dense()[:, 0, 0].astype(float) for own in counts)
     answers = []
 
     def ours() -> None:
-        found = scoring.compare(scoring.load("ranking", folder / "qrels.txt"), paths, shuffles=10_000)
+        found = scoring.compare(scoring.load(task, gold), paths, metric, block="item", shuffles=10_000)
         answers.extend(pair.p_value for pair in found.pairs.values())
 
-    own, theirs = shortest(3, ours, lambda: answers.append(fisher_randomization_test(a, b, 10_000)[0]))
+    own, theirs = shortest(4, ours, lambda: answers.append(fisher_randomization_test(a, b, 10_000)[0]))
     if max(answers) - min(answers) > 0.03:
         raise RuntimeError("The two tests disagree, so their times cannot be compared.")
     return Measurement(
-        "A randomization test in MRR from the files of retrieval, 10,000 shuffles",
-        f"{own * 1e3:.0f} ms, {theirs / own:.0f}× faster than ranx's test alone",
+        f"A randomization test in `{metric}` from the gold and two entries of {gold.parent.name}",
+        f"{own * 1e3:.0f} ms, {theirs / own:.0f}× faster than ranx's test alone, with 10,000 shuffles",
         "30× faster",
         theirs >= 30 * own,
     )

@@ -16,8 +16,8 @@ from scoring.analyses.tables import table_of
 from scoring.figures import curves, predictions
 from scoring.items import MISSING, Column, answered
 from scoring.tasks.generation import Generation, texts_of
+from scoring.tasks.hits import best_hits, find_hits
 from scoring.tasks.numbers import to_array
-from scoring.tasks.ranking import find_hits
 
 MAX_POINTS = 3_000
 MAX_CLUSTERS = 30
@@ -68,7 +68,7 @@ def clusters(study: Study, entry: str | None = None) -> pd.DataFrame:
 
 def recall_by_depth(study: Study, entry: Sequence[str] = ()) -> pd.DataFrame:
     gold, systems = study.test_set.gold, study.chosen(entry, study.best_of_teams[:FEW])
-    relevant = np.maximum(find_hits(gold, gold).total(1), 1)
+    relevant = np.maximum(best_hits(gold).total(1), 1)
     longest = max(len(label) for system in systems for label in system.labels.values)
     depths = DEPTHS[: max(5, bisect_left(DEPTHS, longest) + 1)]
     rows = [

@@ -1,6 +1,5 @@
 """The labels of ranking: for an entry its documents, best first, and for gold the relevant ones."""
 
-from itertools import pairwise
 from typing import Annotated, Any
 
 import msgspec
@@ -48,13 +47,8 @@ def read_rows(pairs: Pairs, findings: Findings, is_gold: bool) -> tuple[Column[s
     """The query of each row, and the label of each distinct query."""
     table, columns = pairs.table, pairs.columns
     queries, names = (arrays.to_column(table.array(columns[role])) for role in ("id", "document"))
-    findings.add_rows(
-        UNNAMED,
-        np.flatnonzero(
-            ~(arrays.filled(table.array(columns["id"])) & arrays.filled(table.array(columns["document"])))
-        ).tolist(),
-        table.place,
-    )
+    is_named = arrays.filled(table.array(columns["id"])) & arrays.filled(table.array(columns["document"]))
+    findings.add_rows(UNNAMED, np.flatnonzero(~is_named).tolist(), table.place)
     keys = queries.codes * len(names.values) + names.codes
     if (np.diff(np.sort(keys)) == 0).any():
         again = np.setdiff1d(np.arange(table.size), np.unique(keys, return_index=True)[1]).tolist()
@@ -64,17 +58,24 @@ def read_rows(pairs: Pairs, findings: Findings, is_gold: bool) -> tuple[Column[s
         for role in ("score", "rank")
         if role in columns
     }
-    order = np.argsort(queries.codes, kind="stable") if is_gold else _order(queries, names, numbers, findings)
-    ends = list(pairwise([0, *np.bincount(queries.codes).cumsum().tolist()]))
-    listed = tuple(np.array(names.values, object)[names.codes[order]].tolist())
-    if not is_gold:
-        return queries, [listed[start:end] for start, end in ends]
-    grades = numbers.get("score", np.ones(table.size))
-    findings.add_rows(
-        NO_GRADE, np.flatnonzero((grades % 1 != 0) | (grades > MAX_GRADE)).tolist(), table.place
-    )
-    graded = list(zip(listed, map(int, grades[order].tolist()), strict=True))
-    return queries, [judged(dict(graded[start:end])) for start, end in ends]
+    listed = np.array(names.values, object)[names.codes]
+    if is_gold:
+        grades = numbers.get("score", np.ones(table.size))
+        faulty = np.flatnonzero((grades % 1 != 0) | (grades > MAX_GRADE))
+        findings.add_rows(NO_GRADE, faulty.tolist(), table.place)
+        for row in np.flatnonzero(grades > 1).tolist():
+            listed[row] = (listed[row], int(grades[row]))
+        order = np.lexsort([_places(names), -grades, queries.codes])
+        order = order[grades[order] > 0]
+    else:
+        order = _order(queries, names, numbers, findings)
+    ends = np.bincount(queries.codes[order], minlength=len(queries.values)).cumsum().tolist()
+    return queries, list(map(tuple(listed[order].tolist()).__getitem__, map(slice, [0, *ends], ends)))
+
+
+def _places(names: Column[str]) -> Indices:
+    """Where each row's name stands among the sorted names."""
+    return np.argsort(sorted(range(len(names.values)), key=names.values.__getitem__))[names.codes]
 
 
 def _order(
@@ -87,8 +88,7 @@ def _order(
     steps = np.diff(queries.codes)
     order = np.arange(len(queries))
     if not ((steps > 0) | ((steps == 0) & (np.diff(scores) < 0))).all():
-        places = np.argsort(sorted(range(len(names.values)), key=names.values.__getitem__))
-        order = np.lexsort([-places[names.codes], -scores, queries.codes])
+        order = np.lexsort([-_places(names), -scores, queries.codes])
     if "rank" in numbers:
         own = queries.codes[order]
         other = np.unique(own[1:][(np.diff(own) == 0) & (np.diff(numbers["rank"][order]) < 0)])

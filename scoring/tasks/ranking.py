@@ -3,27 +3,27 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from scoring import values
-from scoring.counts import Counts, Floats, Metric
+from scoring.counts import Counts, Metric
 from scoring.ensemble_rules import reciprocal_rank_fusion
 from scoring.files import File
 from scoring.findings import Findings
 from scoring.formats import arrays
 from scoring.formats.cells import Cells
-from scoring.formats.declaration import write_note
+from scoring.formats.declaration import describe_private, write_note
 from scoring.formats.roles import Role
 from scoring.formats.rows import match_rows
 from scoring.formats.tables import Table
-from scoring.items import MISSING, Column, Indices, Items, Label, Labels, per_items
+from scoring.items import Column, Indices, Items, Label, Labels
 from scoring.metrics import by_name, share
 from scoring.problems import InputError, Problem
 from scoring.tasks import ranked_lists
 from scoring.tasks.fit import CERTAIN, LIKELY, GoldSample
+from scoring.tasks.hits import best_hits, find_hits, without_grades
 from scoring.tasks.presentation import Words
 from scoring.tasks.ranked_lists import MAX_GRADE, REPEATED, grades_of
 from scoring.tasks.table import TableTask
@@ -41,7 +41,7 @@ def _mean(name: str, title: str, what: str) -> Metric:
 
 
 def _fuse(members: Sequence[Labels]) -> Labels:
-    return reciprocal_rank_fusion(list(map(_without_grades, members)))
+    return reciprocal_rank_fusion(list(map(without_grades, members)))
 
 
 class Ranking(TableTask):
@@ -89,9 +89,11 @@ class Ranking(TableTask):
             return super().read_gold(file)
         findings = _begin(pairs)
         queries, labels = ranked_lists.read_rows(pairs, findings, is_gold=True)
-        texts = None
+        table, texts = pairs.table, None
+        if others := [table.field(at) for at in range(len(table.names)) if at not in pairs.columns.values()]:
+            findings.note(describe_private(others))
         if "text" in pairs.columns:
-            texts = list(dict(zip(queries, pairs.table.cells(pairs.columns["text"]), strict=True)).values())
+            texts = list(dict(zip(queries, table.cells(pairs.columns["text"]), strict=True)).values())
         inputs = [{"text": text} for text in texts] if texts else [{}] * len(labels)
         return Items(queries.values, inputs, {}, texts), Column.of(labels), findings.finish()
 
@@ -122,13 +124,13 @@ class Ranking(TableTask):
         """Lists belong to their queries by id, so none is taken for shifted."""
 
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
-        found, best = find_hits(gold, predicted), find_hits(gold, gold)
+        found, best = find_hits(gold, predicted), best_hits(gold)
         relevant = np.maximum(best.total(1), 1)
         number = np.arange(len(found.rows)) - np.searchsorted(found.rows, found.rows) + 1
         scores = {
             "mrr": found.total((number == 1) / found.ranks),
             "map": found.total(number / found.ranks) / relevant,
-            f"ndcg_{DEPTH}": found.gain() / np.maximum(best.gain(), 1),
+            f"ndcg_{DEPTH}": found.gain(DEPTH) / np.maximum(best.gain(DEPTH), 1),
             **{f"recall_{k}": found.total(found.ranks <= k) / relevant for k in CUTOFFS},
         }
         return Counts({name: values.means(own) for name, own in scores.items()})
@@ -141,55 +143,6 @@ class Ranking(TableTask):
         from scoring.analyses.predictions import RECALL
 
         return [RECALL]
-
-
-class Hits(NamedTuple):
-    """The relevant documents that were found, by query and then by rank."""
-
-    rows: Indices
-    ranks: Indices
-    grades: Indices
-    queries: int
-
-    def total(self, numbers: Any) -> Floats:
-        """Per query, from a number per hit."""
-        return np.bincount(self.rows, np.broadcast_to(numbers, len(self.rows)), self.queries).astype(float)
-
-    def gain(self) -> Floats:
-        return self.total(self.grades * (self.ranks <= DEPTH) / np.log2(self.ranks + 1))
-
-
-def find_hits(gold: Labels, predicted: Labels) -> Hits:
-    return _perfect_hits(gold) if predicted is gold else _hits(gold, predicted)
-
-
-def _hits(gold: Labels, predicted: Labels) -> Hits:
-    lists = list(_without_grades(predicted))
-    ends = np.fromiter(map(len, lists), np.intp, len(lists)).cumsum()
-    graded = map(map, _graders(gold), lists, repeat(repeat(0)))
-    grades = np.fromiter(chain.from_iterable(graded), np.intp)
-    places = np.flatnonzero(grades)
-    rows = np.searchsorted(ends, places, side="right")
-    return Hits(rows, places - np.r_[0, ends][rows] + 1, grades[places], len(lists))
-
-
-@per_items
-def _perfect_hits(gold: Labels) -> Hits:
-    return _hits(gold, gold.map(lambda label: ranked_lists.judged(grades_of(label))))
-
-
-@per_items
-def _graders(gold: Labels) -> list[Any]:
-    """Per query, `dict.get` of its grades."""
-    graders = [grades_of(label).get for label in gold.values]
-    return [graders[code] for code in gold.codes.tolist()]
-
-
-def _without_grades(labels: Labels) -> Labels:
-    """The gold may be scored like an entry."""
-    if tuple not in set(map(type, chain.from_iterable(labels.values))):
-        return labels
-    return labels.map(lambda label: label if label is MISSING else tuple(grades_of(label)))
 
 
 def _begin(pairs: Pairs) -> Findings:
