@@ -4,11 +4,9 @@
 that breaks its scheme.
 """
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from scoring.formats.offsets import word_ranges
 from scoring.formats.tags import write_prefixes
 from scoring.items import Fact, Label
 from scoring.metrics import by_name, fact_metrics
@@ -46,13 +44,16 @@ def count_tokens(gold: Label, predicted: Label, text: str) -> tuple[int, int]:
     size = len(text.split() if unit == "words" else text)
     if gold == predicted:
         return size, size
-    ranges = word_ranges(text) if unit == "words" else list(pairwise(range(size + 1)))
-    starts, ends = [start for start, _ in ranges], [end for _, end in ranges]
+
+    def covered(start: int, end: int) -> range:
+        if unit != "words":
+            return range(start, min(end, size))
+        return range(len(text[: start + 1].split()) - 1, len(text[:end].split()))
 
     def tags(label: Label) -> dict[int, str]:
         written, found = {fact[1]: fact[2] for fact in label if fact[0] == "ill-formed"}, {}
         for _, kind, start, end in sorted(fact for fact in label if fact[0] == "span"):
-            tokens = range(bisect_right(ends, int(start)), bisect_left(starts, int(end)))
+            tokens = covered(int(start), int(end))
             for token, prefix in zip(
                 tokens, written.get(start) or write_prefixes(len(tokens), scheme), strict=False
             ):

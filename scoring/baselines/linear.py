@@ -13,8 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from scoring.baselines.training import read_training
 from scoring.baselines.utterances import TOKENS, tokenize
 from scoring.counts import Floats
+from scoring.distributions import to_labels
 from scoring.items import Column, Items, Labels
-from scoring.tasks.classification import Classification, to_labels
+from scoring.tasks.classification import Classification
 from scoring.tasks.multilabel import Multilabel
 
 MOST_FEATURES = 50_000

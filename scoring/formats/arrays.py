@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
+from numpy.typing import NDArray
 
 from scoring.items import Column, Indices, Mask
 
@@ -34,6 +35,15 @@ def _from_indices(indices: Indices) -> Array:
 def to_column(array: Array) -> Column[str]:
     encoded = array.dictionary_encode()
     return Column(np.from_dlpack(encoded.indices).astype(np.intp), encoded.dictionary.to_pylist())
+
+
+def to_numbers(array: Array) -> NDArray[np.float64] | None:
+    """None unless every text is a plain, finite number."""
+    try:
+        numbers = np.asarray(np.from_dlpack(array.cast(pa.float64())), np.float64)
+    except pa.ArrowInvalid:
+        return None
+    return numbers if np.isfinite(numbers).all() else None
 
 
 def take(array: Array, rows: Indices) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scoring.findings import Cause, Findings, Place, Remark, quote
+from scoring.findings import Cause, Findings, Place, Remark, input_error, quote
 from scoring.formats import arrays, probabilities
 from scoring.formats.probabilities import Probabilities
 from scoring.formats.roles import Assignment, Role
@@ -36,19 +36,29 @@ class Cells:
         self, table: Table, roles: Sequence[Role], taken: Assignment, rows: Indices | None = None
     ) -> None:
         for role in (role for role in roles if role.name in taken):
+            if role.has_classes and len(taken[role.name]) > 1:
+                self._read_probabilities(table, role.name, taken[role.name], rows)
+                continue
             columns = {table.field(at): _column(table, at, role, rows) for at in taken[role.name]}
             if len(columns) > 1:
                 self.by_name[role.name] = columns
             else:
                 [self.by_role[role.name]] = columns.values()
 
+    def _read_probabilities(self, table: Table, role: str, columns: list[int], rows: Indices | None) -> None:
+        if self.is_gold:
+            hint = "Join them into one, or use the task multilabel."
+            raise input_error(table.file, f"has several columns for the {role}", hint)
+        cells = {table.field(at): table.array(at) for at in columns}
+        if rows is not None:
+            cells = {name: arrays.take(array, rows) for name, array in cells.items()}
+        self.probabilities[role] = probabilities.read_columns(cells, self.place, self.findings)
+
     def read_classes(self, role: str, classes: Sequence[str]) -> None:
         """Take the likeliest of probabilities, and undo what programs do to the names of classes."""
         respell = respeller(classes)
-        given = None
-        if role in self.by_name:
-            given = probabilities.read_columns(self.by_name.pop(role), self.place, self.findings)
-        elif probabilities.are_written(self[role].values):
+        given = self.probabilities.get(role)
+        if not given and probabilities.are_written(self[role].values):
             given = probabilities.read_cells(self[role], self.place, self.findings)
         if given:
             self.probabilities[role] = given._replace(names=list(map(respell, given.names)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from scoring.findings import Place
@@ -48,18 +49,26 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
     check_columns(name, width)
     check_cells(name, width * sum(len(sentence.words) for sentence in sentences))
 
-    def column(sentence: Sentence, at: int) -> list[str]:
-        return ["_".join(word[at].split()) if -len(word) <= at < len(word) else "" for word in sentence.words]
+    words = [word for sentence in sentences for word in sentence.words]
+    ends = list(pairwise(accumulate((len(sentence.words) for sentence in sentences), initial=0)))
 
-    records = [sentence.fields | {"text": " ".join(column(sentence, first))} for sentence in sentences]
+    def column(at: int) -> list[list[str]]:
+        """Each sentence's cells."""
+        cells = [word[at] if at < len(word) else "" for word in words]
+        if (whole := "".join(cells)).split() != [whole]:
+            cells = ["_".join(cell.split()) for cell in cells]
+        return [cells[start:end] for start, end in ends]
+
+    pairs = zip(sentences, column(first), strict=True)
+    records = [sentence.fields | {"text": " ".join(cells)} for sentence, cells in pairs]
     for at in range(first + 1, width):
         is_last = at == width - 1
-        cells = [column(sentence, -1 if is_last else at) for sentence in sentences]
+        cells = column(-1 if is_last else at)
         if not is_last and all(len(set(cell)) == 1 for cell in cells):
             # One value for the whole sentence, which a field may give already.
             cells = [cell[:1] for cell in cells]
-            pairs = zip(cells, records, strict=True)
-            if all(cell[0] in ("_", "", *record.values()) for cell, record in pairs):
+            known = zip(cells, records, strict=True)
+            if all(cell[0] in ("_", "", *record.values()) for cell, record in known):
                 continue
         for record, cell in zip(records, cells, strict=True):
             record["tags" if is_last else f"column {at + 1}"] = " ".join(cell)
@@ -75,7 +84,9 @@ def _is_numbered(sentence: Sentence) -> bool:
 def _sentences(text: str) -> Iterator[Sentence]:
     sentence = Sentence(1, {}, [])
     for number, line in enumerate([*split_lines(text), ""], 1):
-        if not (line := line.strip()) or line.startswith("-DOCSTART-"):
+        if "\t" in (line := line.strip()) and line[0] != "-":
+            sentence.words.append(line.split("\t"))
+        elif not line or line.startswith("-DOCSTART-"):
             if sentence.words:
                 yield sentence
             sentence = Sentence(number + 1, {}, [])

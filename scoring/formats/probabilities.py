@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoring.findings import Cause, Findings, Place, Remark
+from scoring.formats import arrays
 from scoring.formats.json import parse_literal, parse_number
 from scoring.formats.limits import check_cells
 from scoring.items import Column
+from scoring.tallies import distinct
 
 UNREAD = Cause("probabilities are not numbers by name", 'Write them as {"yes": 0.9, "no": 0.1}.', True)
 PREFIX = re.compile(r"^(p|probs?|proba|probability|pred|score|logit)[_. :-]", re.IGNORECASE)
@@ -28,7 +29,8 @@ class Probabilities(NamedTuple):
 
     def likeliest(self) -> Column[str]:
         best = np.nan_to_num(self.values, nan=-np.inf).argmax(axis=1)
-        return Column(best, self.names).take(np.arange(len(best)))
+        used, codes = distinct(best, len(self.names))
+        return Column(codes, [self.names[at] for at in used])
 
 
 def parse(cell: str) -> dict[str, float]:
@@ -78,7 +80,7 @@ def read_cells(cells: Column[str], place: Place, findings: Findings) -> Probabil
     return Probabilities(names, values[rows.codes])
 
 
-def read_columns(columns: Mapping[str, Column[str]], place: Place, findings: Findings) -> Probabilities:
+def read_columns(columns: Mapping[str, arrays.Array], place: Place, findings: Findings) -> Probabilities:
     def read(cell: str, remarks: list[Remark]) -> float:
         try:
             return parse_number(cell)
@@ -86,11 +88,10 @@ def read_columns(columns: Mapping[str, Column[str]], place: Place, findings: Fin
             remarks.append(Remark(UNREAD, cell))
             return 0
 
-    def numbers(cells: Column[str]) -> NDArray[np.float64]:
-        with suppress(ValueError):
-            if np.isfinite(plain := np.fromiter(map(float, cells.values), np.float64)).all():
-                return plain[cells.codes]
-        parsed = findings.read(cells, read, place)
+    def numbers(cells: arrays.Array) -> NDArray[np.float64]:
+        if (plain := arrays.to_numbers(cells)) is not None:
+            return plain
+        parsed = findings.read(arrays.to_column(cells), read, place)
         return np.array(parsed.values, float)[parsed.codes]
 
     has_prefix = all(map(PREFIX.match, columns))

@@ -9,7 +9,8 @@ import numpy as np
 from scoring import distributions
 from scoring.breakdowns import Breakdown
 from scoring.class_metrics import PROBABILITY_METRICS, class_metrics, f1_of_gold_classes, probability_tallies
-from scoring.counts import Counts, Floats, Metric, Tally
+from scoring.counts import Counts, Metric, Tally
+from scoring.distributions import to_labels, without_probabilities
 from scoring.ensemble_rules import plurality
 from scoring.findings import Cause, Remark, quote
 from scoring.formats.cells import Cells
@@ -33,22 +34,6 @@ NOT_PROBABILITIES = Cause(
     "The highest is still the answer. For AUC, log loss and Brier score, give each class its probability.",
 )
 _METRICS = class_metrics("class", "classes")
-
-
-def to_labels(classes: Sequence[str], table: Floats) -> Labels:
-    """From each item's probabilities. A tie goes to the class that comes first."""
-    answers = [("class", name) for name in classes]
-    likeliest = map(answers.__getitem__, table.argmax(axis=1).tolist())
-    return Column.of(map(frozenset, zip(likeliest, distributions.to_facts(classes, table), strict=True)))
-
-
-def without_probabilities(labels: Labels) -> Labels:
-    def answer(label: Label) -> Label:
-        return (
-            frozenset([fact for fact in label if fact[0] != distributions.KIND]) if len(label) > 1 else label
-        )
-
-    return labels.map(answer)
 
 
 def mean_probability(members: Sequence[Labels]) -> Labels:

@@ -167,7 +167,7 @@ class TableTask(Task):
         return self.labels(cells)[0], findings.finish()
 
     def _read_classes(self, cells: Cells) -> list[str]:
-        given = {*cells.by_role, *cells.by_name}
+        given = {*cells.by_role, *cells.probabilities}
         roles = [role.name for role in self.roles if role.has_classes and role.name in given]
         for role in roles:
             cells.read_classes(role, self.classes)
