@@ -40,13 +40,17 @@ def site(tmp_path):
         yield made
 
 
+def run_script(site, name):
+    command = [sys.executable, "-m", f"tests.released.{name}"]
+    done = subprocess.run(command, env=site.env, cwd=RELEASED.parents[1], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout.splitlines()[-1])
+
+
 @pytest.mark.parametrize("stored", OPENERS)
 def test_it_opens_with_the_same_boards_and_scores_the_same_again(site, stored):
     OPENERS[stored](site)
-    command = [sys.executable, "-m", "tests.released.reopen"]
-    done = subprocess.run(command, env=site.env, cwd=RELEASED.parents[1], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    found = json.loads(done.stdout.splitlines()[-1])
+    found = run_script(site, "reopen")
 
     assert_holds(found["boards"], BOARDS)
     for board, described in BOARDS.items():
@@ -56,3 +60,15 @@ def test_it_opens_with_the_same_boards_and_scores_the_same_again(site, stored):
     slots = {row["slot"]: row for row in found["invented"]["slot"]}
     assert not [name for name in slots if name.startswith("made")]
     assert (slots["(other)"]["support"], slots["(other)"]["precision"]) == (0, 0)
+
+
+def test_entries_keep_their_scores_against_a_new_version_of_the_gold_and_in_a_new_export(site):
+    OPENERS["data folder"](site)
+    found = run_script(site, "renew")
+    for board, described in BOARDS.items():
+        then = {name: e["metrics"] for name, e in described["entries"].items() if e["status"] == "scored"}
+        assert then
+        assert_holds(found[board]["scores"], [then, then], (board,))
+        assert not found[board]["has_classes"]
+    assert found["slu/whole"]["options"] == [{"role": "guide"}] * 3
+    assert found["plain/over"]["roles"] == {"text": "text", "intent": "intent"}
