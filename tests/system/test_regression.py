@@ -49,4 +49,3 @@ def test_relatedness_gets_a_published_board_ranked_by_rmse(site, browser):
     expect(reader.locator(".board tbody tr")).to_contain_text([lower, higher])
     told(reader, f"ranks first with {lower}, and is significantly better")
     sound(reader)
-    reader.screenshot(path="/tmp/n_board.png", full_page=True)
