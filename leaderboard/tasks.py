@@ -18,7 +18,7 @@ from leaderboard.services.jobs import worker
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.live import push
 from leaderboard.services.operations import health
-from leaderboard.services.results import evaluation, significance
+from leaderboard.services.results import evaluation, overall_statistics, significance
 
 # These register the functions that run jobs.
 HANDLER_MODULES = (
@@ -30,6 +30,7 @@ HANDLER_MODULES = (
     export,
     format_check,
     mail,
+    overall_statistics,
     push,
     significance,
 )
