@@ -71,6 +71,9 @@ class Translation:
     def _translate(self) -> dict[str, Any]:
         competition, metrics = self.competition, self._list_metrics()
         texts = [(title, text) for title, path in competition.pages if (text := self._convert_page(path))]
+        # The site has a tab of this name already.
+        overviews = [text for title, text in texts if title.lower() == "overview"]
+        texts = [(title, text) for title, text in texts if title.lower() != "overview"]
         slugs = _make_slugs((title for title, _ in texts), "page")
         described = [
             f"**{each.title}.** {each.description}" for each in competition.phases if each.description
@@ -81,7 +84,9 @@ class Translation:
             "slug": _make_slugs([competition.title], "challenge")[0],
             "title": competition.title[:200],
             "summary": competition.description if is_short else "",
-            "description": "\n\n".join([*([] if is_short else [competition.description]), *described]),
+            "description": "\n\n".join(
+                [*([] if is_short else [competition.description]), *overviews, *described]
+            ),
             "rules": self._convert_page(competition.terms),
             "registration": "approval" if competition.needs_approval else "open",
             "anonymous": competition.anonymous,

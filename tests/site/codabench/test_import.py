@@ -48,6 +48,11 @@ def test_a_codabench_bundle_keeps_its_texts_phases_limits_data_and_columns(impor
     assert result.commands[-1].endswith("guess-the-colour main --program guess-the-colour-bundle/program")
 
 
+def test_a_page_called_overview_joins_the_sites_own(imported):
+    challenge = imported(codabench(pages=[{"title": "overview", "file": "about.html"}])).challenge
+    assert (challenge.description, challenge.pages.count()) == ("# Colours\n\nGuess **well**.", 0)
+
+
 def test_a_codalab_bundle_does_too(imported):
     result = imported({f"folder/{name}": data for name, data in codalab().items()})
     challenge = result.challenge
