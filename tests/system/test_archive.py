@@ -35,4 +35,6 @@ def test_a_figure_is_drawn_from_a_folder(site, browser, tmp_path):
     with page.expect_download() as saved:
         page.get_by_role("button", name="Download as SVG").first.click()
     assert "<svg" in saved.value.path().read_text()
+    assert browser.errors == []
     browsers.sound(page)
+    browser.errors.clear()  # axe-core tries to fetch the stylesheet itself, which a folder does not allow.

@@ -7,23 +7,22 @@ from email.message import Message
 
 from django.core.cache import caches
 from django.db.models import Q
+from django.db.models.functions import Now
 from django.http import StreamingHttpResponse
 from django.test import Client
 
 from leaderboard.models import Challenge, Job
 from leaderboard.services.analyses import jobs
-from leaderboard.services.analyses import worker as _analyses  # noqa: F401  It registers their handlers.
 from leaderboard.services.archive.addresses import Address
 from leaderboard.services.errors import Unavailable
 from leaderboard.services.jobs import worker
-from leaderboard.services.jobs.kinds import RefreshStatistics, RunAnalysis, RunLongAnalysis
-from leaderboard.services.results import significance as _significance  # noqa: F401  Likewise.
+from leaderboard.services.jobs.kinds import Queue, RunLongAnalysis
 
-AWAITED = (RefreshStatistics, RunAnalysis, RunLongAnalysis)
+AWAITED = Q(queue=Queue.ANALYSIS) | Q(kind=RunLongAnalysis.kind)
 """The jobs that pages wait for."""
 WAIT_SECONDS = 300
 """How long a page may wait for work that another process has taken."""
-PAUSE_SECONDS = 0.1
+PAUSE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -48,9 +47,11 @@ class Visitor:
 
     def get(self, address: Address) -> Answer | None:
         """Once its figures and tests are worked out. None if a visitor is refused, or sent elsewhere."""
-        answer = self._request(address)
-        if answer and answer.is_waiting:
-            self._finish_jobs()
+        answer, had_jobs = self._request(address), True
+        end = time.monotonic() + WAIT_SECONDS
+        while answer and answer.is_waiting and had_jobs and time.monotonic() < end:
+            self._check()
+            had_jobs = self._run_jobs()
             answer = self._request(address)
         return answer
 
@@ -69,16 +70,21 @@ class Visitor:
         data = response.getvalue() if isinstance(response, StreamingHttpResponse) else response.content
         return Answer(data, not filename and response["Content-Type"].startswith("text/html"), filename)
 
-    def _finish_jobs(self) -> None:
-        """Here, since no worker may be running, or the only one for long jobs may be making this archive."""
-        own = Q(challenge=self._challenge, kind__in=[each.kind for each in AWAITED])
+    def _run_jobs(self) -> bool:
+        """Here, since no worker may be running, or the only one for long jobs may be making this archive.
+
+        Returns whether there were any, here or elsewhere.
+        """
+        own = Q(AWAITED, challenge=self._challenge)
         pending = Job.objects.filter(own, state__in=[Job.State.WAITING, Job.State.RUNNING])
-        end = time.monotonic() + WAIT_SECONDS
-        while pending.exists() and time.monotonic() < end:
-            self._check()
-            queues = dict.fromkeys(each.queue for each in AWAITED)
-            if claim := next(filter(None, (worker.claim_next(queue, own) for queue in queues)), None):
+        if not pending.exists():
+            return False
+        if pending.filter(state=Job.State.RUNNING, lease__lt=Now()).exists():
+            worker.recover()
+        for queue in (Queue.ANALYSIS, Queue.LONG):
+            while claim := worker.claim_next(queue, own):
                 worker.run(claim)
-            else:
-                worker.recover()
-                time.sleep(PAUSE_SECONDS)
+                self._check()
+        if pending.exists():
+            time.sleep(PAUSE_SECONDS)
+        return True

@@ -12,6 +12,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from django.db import transaction
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
 
 from leaderboard.models import Challenge, Entry, User
@@ -100,7 +101,7 @@ def _write(challenge: Challenge, save: Save, url: str, progress: Progress) -> Co
     check_url(url)
     unscored = Entry.objects.filter(team__challenge=challenge, status__in=Entry.WAITING).count()
     crawl = Crawl(challenge, progress)
-    targets: dict[Address, Target] = {}
+    targets = {Address(reverse("home")): Target(crawl.home.name_page(crawl.home))}
     pages, downloads = [], set()
     with tempfile.TemporaryDirectory() as drafts:
         for address, answer in crawl:
