@@ -1,5 +1,5 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from leaderboard import tasks  # noqa: F401  The panel names and retries jobs of every kind.
 from leaderboard.api import api
@@ -21,8 +21,9 @@ from leaderboard.views import (
 )
 
 # Under "-", which no track can be called.
-challenge_routes = [
+challenge_routes: list[URLPattern | URLResolver] = [
     path("pages/<slug>/", challenges.text_page, name="page"),
+    path("overall/", include("leaderboard.views.overall")),
     path("rules/", challenges.rules, name="rules"),
     path("dates/", timeline.dates, name="timeline"),
     path("dates.ics", timeline.calendar, name="calendar"),

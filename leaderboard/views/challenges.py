@@ -1,5 +1,7 @@
 """A challenge's front page, and its organizers' own pages."""
 
+from collections import defaultdict
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -9,20 +11,22 @@ from leaderboard.services.community import timeline
 from leaderboard.services.results import board_table
 from leaderboard.views.base import find_viewer, page
 
+TOP_ROWS = 3
+
 
 def overview(request: HttpRequest, challenge: str) -> HttpResponse:
     viewer = find_viewer(request, challenge)
-    every_board = list(boards.for_challenge(viewer.challenge))
+    by_track = defaultdict(list)
+    for each in boards.list_for_page(viewer.challenge):
+        by_track[each.track_id].append(each)
+    featured = [board for own in by_track.values() if (board := boards.featured(own))]
     summaries = []
-    for track in viewer.challenge.tracks.all():
-        own_boards = [each for each in every_board if each.track == track]
-        if board := boards.featured(own_boards):
-            table = board_table.BoardTable(BoardAccess(viewer, board))
-            public = table.access.visibility is ScoreVisibility.ALL
-            top, current = table[:3] if public else [], boards.default(own_boards)
-            summaries.append(
-                {"board": board, "current": current, "table": table, "top": top, "public": public}
-            )
+    for table in board_table.BoardTable.of_boards(
+        [BoardAccess(viewer, board) for board in featured], TOP_ROWS
+    ):
+        board, public = table.board, table.access.visibility is ScoreVisibility.ALL
+        top, current = table[:TOP_ROWS] if public else [], boards.default(by_track[board.track_id])
+        summaries.append({"board": board, "current": current, "table": table, "top": top, "public": public})
     coming = [each for each in timeline.list_milestones(viewer.challenge) if not each.is_past]
     return page(request, "challenges/overview.html", viewer, summaries=summaries, milestones=coming[:3])
 

@@ -18,11 +18,12 @@ from leaderboard.views.panel import (
 )
 from leaderboard.views.panel.double_clicks import once
 
-setup_routes = [
+setup_routes: list[URLPattern | URLResolver] = [
     path("", setup.setup, name="panel-setup"),
     path("new-track/", setup.new_track, name="panel-new-track"),
     path("tracks/<track>/", setup.track, name="panel-track"),
     path("tracks/<track>/delete/", setup.delete_track, name="panel-delete-track"),
+    path("", include("leaderboard.views.panel.overall")),
     path("new-phase/", setup.new_phase, name="panel-new-phase"),
     path("phases/<phase>/", setup.phase, name="panel-phase"),
     path("phases/<phase>/delete/", setup.delete_phase, name="panel-delete-phase"),
