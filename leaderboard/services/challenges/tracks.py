@@ -145,7 +145,9 @@ def _apply(track: Track, values: Values, files: Files) -> Changes:
     values = dict(values)
     known = list_declared_metrics(task.name, values.get("outside_metrics", track.outside_metrics))
     rank_by, dropped = values.get("rank_by", track.rank_by), {each["name"] for each in track.outside_metrics}
-    if rank_by not in known and (task.name != track.task or rank_by in dropped):
+    # The old task's default was nobody's choice, though the new task may have that metric too.
+    is_default = bool(track.task) and rank_by in list(task_class(track.task).metrics)[:1]
+    if (rank_by not in known or is_default) and (task.name != track.task or rank_by in dropped):
         values["rank_by"] = next(iter(known))
     if task.name != track.task:
         declared = {option.name for option in task.declared_options}

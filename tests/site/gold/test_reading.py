@@ -10,6 +10,7 @@ from leaderboard.services.bundles import export, load, source
 from leaderboard.services.errors import UserError
 from leaderboard.services.gold import loading
 from leaderboard.services.results import rescoring
+from scoring.tasks import task_class
 from tests.support import factories
 from tests.support.panel_forms import Desk, upload
 
@@ -117,6 +118,14 @@ def test_a_chosen_column_stays_the_label_under_another_task(desk):
     desk.fill("version", "main", "test", 1, role1="private", role2="intent")
     desk.fill("version", "main", "test", 2, task="classification")
     assert (current(desk).task, roles(current(desk))["second"]) == ("classification", "label")
+
+
+def test_a_new_task_ranks_by_its_own_first_metric(desk):
+    send(desk, factories.GOLD, "gold.txt")
+    desk.fill("version", "main", "test", 1, task="intent-slots")
+    assert (
+        factories.board(desk.challenge).metric == next(iter(task_class("intent-slots").metrics)) != "f1_macro"
+    )
 
 
 def test_a_task_that_cannot_read_the_gold_leaves_the_board_as_it_is(desk):
