@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from leaderboard.cli import output
-from leaderboard.cli.manage import PANEL, _challenge
+from leaderboard.cli.manage import PANEL, find_challenge
 from leaderboard.cli.site import prepare
 from leaderboard.cli.submit import check_typed
 from leaderboard.services.errors import UserError
@@ -42,7 +42,7 @@ def scorer_token(
     from leaderboard.services.scorers import tokens
 
     check_typed(name)
-    secret = tokens.issue(_challenge(challenge), name, None)
+    secret = tokens.issue(find_challenge(challenge), name, None)
     print(f"This token can read the challenge's gold and entries. You can revoke it in the panel.\n{secret}")
 
 

@@ -14,6 +14,7 @@ from scoring.analyses.result import Result
 from scoring.analyses.study import Study, describe_parts
 from scoring.files import File
 from scoring.findings import input_error, quote
+from scoring.outside import CUSTOM
 from scoring.progress import Progress
 from scoring.tasks.presentation import Words
 
@@ -110,7 +111,17 @@ class Analysis(Generic[S]):
 
     def applies(self, subject: S) -> bool:
         lacking = isinstance(subject, Study) and self.needs.shortfall(subject.systems)
-        return not lacking and bool(self.suits(subject))
+        return not lacking and self.fits(subject)
+
+    def fits(self, subject: S) -> bool:
+        """A custom track has no labels to look at, and no ensemble has a score from outside."""
+        for study in [subject] if isinstance(subject, Study) else subject:
+            outside = [each["name"] for each in study.task.options.outside_metrics]
+            if self.cost in ("votes", "search") and study.metric().name.removesuffix(":mean") in outside:
+                return False
+            if self.reveals != "scores" and study.task.name == CUSTOM:
+                return False
+        return bool(self.suits(subject))
 
     def describe(self, words: Words) -> tuple[str, str]:
         """The title and caption."""

@@ -155,7 +155,21 @@ class Study:
 
     def sums(self, system: System, metric: str | None = None) -> BlockSums:
         blocks, block = self.test_set.blocks(self.block), self.test_set.block_name(self.block)
+        if not self._has_item_values(system, metric):
+            cause = f"{self.metric(metric).title} has no per-item values, so it has no intervals or tests"
+            raise input_error("", cause, "")
         return block_sums(self.counts(system), self.metric(metric), blocks, block)
+
+    def _has_item_values(self, system: System, metric: str | None = None) -> bool:
+        """A score from outside may be given for an entry as a whole."""
+        if not self.task.options.outside_metrics or math.isnan(self.score(system, metric)):
+            return True
+        return self.metric(metric).score(self.counts(system)) is not None
+
+    @cached_property
+    def is_testable(self) -> bool:
+        """In the ranking metric."""
+        return not self.task.options.outside_metrics or all(map(self._has_item_values, self.tested()))
 
     def tested(self, metric: str | None = None) -> list[System]:
         """The entries that are set against each other, the best first."""

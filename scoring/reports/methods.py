@@ -8,6 +8,7 @@ import pandas as pd
 from scoring.analyses import Study
 from scoring.analyses.results import describe
 from scoring.analyses.study import describe_parts
+from scoring.outside import CUSTOM
 
 LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas"}
 
@@ -22,17 +23,22 @@ def methods(study: Study) -> str:
         study.pair_shuffles != study.shuffles
     )
     entries = "One entry was" if len(study.systems) == 1 else f"{len(study.systems):,} entries were"
-    sentences = [
-        f"{entries} scored on {describe_parts([study])} ({len(study.test_set.items):,} {task.words.items}) "
-        f"with the task {task.name}{role}, by "
-        f"Goldboard {version('goldboard')} (Python {platform.python_version()}, {versions}).",
-        study.selection,
-        "Items that an entry leaves out count as wrong." * task.options.partial,
-        f"The ranking metric is {describe(metric)} ({metric.name}). {metric.description}",
+    size = f" ({len(study.test_set.items):,} {task.words.items})" * (
+        task.name != CUSTOM or bool(task.options.items)
+    )
+    tests = [
         f"Differences were tested by a two-sided {study.test_name()} over whole blocks ({study.blocks}), "
         f"with {study.shuffles:,} {study.draws()}{all_pairs} and seed {study.seed}.",
         "The 95% intervals start from the delete-one-block jackknife (the bootstrap, for metrics that are "
         "not sums), and are Clopper-Pearson intervals for bounded scores.",
+    ]
+    sentences = [
+        f"{entries} scored on {describe_parts([study])}{size} with the task {task.name}{role}, by "
+        f"Goldboard {version('goldboard')} (Python {platform.python_version()}, {versions}).",
+        study.selection,
+        "Items that an entry leaves out count as wrong." * task.options.partial,
+        f"The ranking metric is {describe(metric)} ({metric.name}). {metric.description}",
+        *(tests if study.is_testable else ["It has no per-item values, so there are no intervals or tests."]),
         "SHA-256: " + "; ".join(f"{name} {digest}" for name, digest in _hashes(study).items()) + ".",
         "The hash of each entry is in entries.csv.",
     ]

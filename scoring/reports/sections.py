@@ -117,6 +117,8 @@ def sections(
 def _runs(analysis: Analysis[Any], subject: Study | Sequence[Study]) -> Iterator[dict[str, Any]]:
     if analysis.in_report is None or not analysis.applies(subject):
         return
+    if analysis.group == "Differences" and isinstance(subject, Study) and not subject.is_testable:
+        return
     if not analysis.each:
         yield dict(analysis.in_report)
         return

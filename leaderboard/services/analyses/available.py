@@ -120,5 +120,5 @@ def _suiting(
             overview,
         )
         for name, analysis in (OVERVIEWS if overview else analyses_of(task)).items()
-        if analysis.suits(subject)
+        if analysis.fits(subject)
     }

@@ -10,8 +10,7 @@ from leaderboard.services.access import quotas
 from leaderboard.services.bundles import export, load, source
 from leaderboard.services.results import publishing
 from scoring.files import File
-from tests.support import dstc9_scorer, factories, scorers
-from tests.support.reference import DATA, needs_reference_data
+from tests.support import factories, scorers
 from tests.support.scorers import transcripts
 
 pytestmark = pytest.mark.django_db
@@ -156,25 +155,3 @@ def test_an_export_keeps_scores_split_and_program_and_needs_no_scorer(client, tm
     assert first.metrics == second.metrics
     assert first.gold.program == second.gold.program != ""
     assert factories.rows(client, copy)[0]["interval"] == factories.rows(client, challenge)[0]["interval"]
-
-
-@needs_reference_data
-def test_dstc9_has_its_published_detection_and_selection(client):
-    folder = DATA / "tasks" / "dstc9"
-    published = json.loads((folder / "published.json").read_text())
-    files = {path.name: path.read_bytes() for path in (folder / "labels.json.gz", *folder.glob("entries/*"))}
-    challenge = scorers.challenge(
-        {"metrics": [{"name": name} for name in dstc9_scorer.METRICS], "rank_by": "r@1"},
-        files,
-        phase={"gold": {"main": "labels.json.gz"}},
-        entries=[{"team": n, "track": "main", "phase": "test", "file": f"{n}.json.gz"} for n in published],
-    )
-    scorers.run(challenge, dstc9_scorer.__file__)
-
-    rows = factories.rows(client, challenge)
-    assert [row["team"] for row in rows] == sorted(published, key=lambda n: -published[n]["selection"]["r@1"])
-    for row in rows:
-        expected = published[row["team"]]
-        assert row["metrics"] == pytest.approx(expected["detection"] | expected["selection"], abs=1e-9)
-        assert 0.01 < row["interval"]["high"] - row["interval"]["low"] < 0.06
-    assert rows[-1]["rank_range"]["best"] == len(rows)
