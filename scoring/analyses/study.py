@@ -38,6 +38,8 @@ class System:
     baseline: bool = False
     received: datetime | None = None
     description: str = ""
+    paper_url: str = ""
+    code_url: str = ""
 
     @property
     def labels(self) -> Labels:

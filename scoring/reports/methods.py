@@ -63,6 +63,6 @@ def entries(study: Study) -> pd.DataFrame:
     return pd.DataFrame(
         {"team": system.team, "entry": system.name, "baseline": system.baseline}
         | {"received": system.received and system.received.isoformat(), "sha256": system.entry.sha256}
-        | {"description": system.description}
+        | {"description": system.description, "paper_url": system.paper_url, "code_url": system.code_url}
         for system in study.ranked
     )
