@@ -15,7 +15,6 @@ from scoring.statistics import block_sums, compare_pair, interval, weighted_mean
 from tests.support import value_tasks
 from tests.support.calibration import calibrate
 from tests.support.library_metrics import LIBRARY
-from tests.support.simulators import SIMULATORS
 
 MEAN = values.ratio_metric("mean", "Mean", bounds=(0, 1))
 
@@ -104,7 +103,7 @@ def test_what_cannot_be_averaged_is_refused():
 
 def test_intervals_and_tests_of_group_means_hold():
     def simulate(rng, slips):
-        test_set, entries = SIMULATORS["numbers"](rng, slips)
+        test_set, entries = value_tasks.numbers(rng, slips)
         means = {name: group_mean(test_set.task.metrics[name]) for name in ("spearman", "rmse")}
 
         def take(rows):
