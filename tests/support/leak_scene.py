@@ -74,6 +74,8 @@ class Scene:
         self.grant = Grant.objects.create(team=self.owner.team, phase=challenge.phases.get(slug="test"))
         organizers.invite(challenge, "A colleague", self.boss)
         tokens.issue(challenge, "A machine", self.boss)
+        self.overall = challenge.overall_rankings.create(slug="overall", title="Overall")
+        self.overall.terms.create(track=self.entry.board.track)
         self._ask()
         papers.save(self.owner.team, "https://example.org/Namemark.pdf", "https://example.org/Namemark.git")
         self.milestone = challenge.milestones.create(title="Papers due", at=factories.FUTURE)
@@ -150,6 +152,8 @@ class Scene:
             "milestone": [self.milestone.public_id],
             "version": [1],
             "attempt": [1],
+            "overall": [self.overall.slug],
+            "/overall/ slug": [self.overall.slug],
             "scorer": [self.challenge.scorer_tokens.get().public_id],
             "key": ["gold", "inputs", "sample-entry", "ontology", "labels"],
             "name": [*CATALOGUE, *OVERVIEWS, "comparison", "ensemble"],
