@@ -36,7 +36,7 @@ def _link(route: str, challenge: Challenge, *names: object) -> str:
 
 def steps(challenge: Challenge) -> list[Step]:
     tracks, phases = list(challenge.tracks.all()), list(challenge.phases.all())
-    every_board = list(boards.for_challenge(challenge))
+    every_board = boards.list_for_page(challenge)
     bare = [track for track in tracks if not track.retired and all(b.track != track for b in every_board)]
     ready = bool(every_board)
     setup, results = _link("setup", challenge), _link("results", challenge) if ready else ""

@@ -21,7 +21,8 @@ def create(values: Values, by: User) -> Challenge:
 @transaction.atomic
 def update(challenge: Challenge, values: Values, by: User | None) -> None:
     challenge.lock()
-    challenge = editing.reload(challenge, values)
+    editing.reload(challenge, values)
+    challenge.refresh_from_db()
     changes = editing.apply(challenge, editing.with_slug(challenge, Challenge.objects.all(), values))
     challenge.save()
     for board in boards.for_challenge(challenge):

@@ -56,6 +56,6 @@ def get_preview(phase: Phase) -> PublishPreview:
 
 def test_sets(challenge: Challenge) -> dict[TestSet, list[Board]]:
     found: dict[TestSet, list[Board]] = {}
-    for board in boards.for_challenge(challenge):
+    for board in boards.list_for_page(challenge):
         found.setdefault(board.test_set, []).append(board)
     return found

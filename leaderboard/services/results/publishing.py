@@ -108,6 +108,7 @@ def release(test_set: TestSet, by: User | None, *, labels: str, entries: str) ->
             f"“{hiding}” scores these items and has not published its results. Publish them first."
         )
     TestSet.objects.filter(pk=test_set.pk).update(labels_released=labels, entries_released=entries)
+    test_set.refresh_from_db()
     boards.invalidate_and_refresh(sharing)
     names = ", ".join(f"“{board}”" for board in sharing)
     audit.record(

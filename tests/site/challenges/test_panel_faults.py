@@ -24,6 +24,11 @@ def test_a_draft_with_imported_entries_can_be_deleted():
     assert not Challenge.objects.exists()
 
 
+def test_a_draft_with_a_new_short_name_opens_under_it(draft):
+    values = _Controls(draft.read("settings")).values | {"slug": "renamed"}
+    assert draft.web.post(draft.url("settings"), values).url == "/panel/renamed/"
+
+
 def test_newer_gold_is_a_warning_only_until_it_has_been_tried():
     desk = Desk(factories.challenge())
     factories.player(desk.challenge).submit()
