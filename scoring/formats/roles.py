@@ -159,7 +159,13 @@ def spread_columns(table: Table, role: Role, among: Iterable[int]) -> list[int]:
     def is_class(column: int) -> bool:
         name, head = table.names[column], table.head(column)
         is_other = role.is_called(name) or meaning(name).is_side_only or meaning(name).plain in CONFIDENCE
-        return bool(name) and not is_other and (is_fractional(head) or set(map(str.casefold, head)) <= FLAGS)
+        # One faulty cell must not hide a class. It is reported when the column is read.
+        filled = [cell.casefold() for cell in head if cell]
+        numbers = [cell for cell in filled if cell in FLAGS or NUMBER.fullmatch(cell)]
+        flags = sum(cell in FLAGS for cell in numbers)
+        are_flags = flags * 2 > len(filled) if role.may_spread else flags == len(numbers)
+        is_shaped = len(numbers) * 2 > len(filled) and (are_flags or is_fractional(numbers))
+        return bool(name) and not is_other and is_shaped
 
     found = list(filter(is_class, among))
     # Beside "pred_joy" or "p_joy", the column "joy" is likely to be the gold's.

@@ -132,6 +132,8 @@ def _from_text(name: str, text: str, header: Header) -> Table:
         return from_records(name, toolkits.read_rasa(name, text))
     if toolkits.FASTTEXT.match(text):
         return from_records(name, *toolkits.read_fasttext(name, text))
+    if toolkits.JOINTBERT.match(text):
+        return from_records(name, *toolkits.read_jointbert(name, text))
     if conll.is_conll(text):
         return from_records(name, *conll.read_conll(name, text))
     return _from_grid(name, read_delimited(name, text), header)

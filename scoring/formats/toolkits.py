@@ -16,6 +16,8 @@ from scoring.formats.text import decode, split_lines
 Records = list[dict[str, Any]]
 
 PARALLEL_FILES = ("seq.in", "seq.out", "label")
+JOINTBERT = re.compile(r"<([^<>\s]+)> -> (.*)")
+JOINTBERT_WORD = re.compile(r"\[(\S+):([BIESLU]-[^\s:]+)\]")
 FASTTEXT = re.compile(r"(__label__[^\s,;]+ +)++(?!__label__)[^\t\n]+(\n|$)")
 RASA = re.compile(r"^nlu:\s*$", re.MULTILINE)
 RASA_ENTITY = re.compile(r"\[([^\[\]]+)\](?:\(([^():]+)(?::[^()]*)?\)|(\{[^{}]*\}))")
@@ -80,6 +82,22 @@ def read_fasttext(name: str, text: str) -> tuple[Records, Place]:
     if all(re.fullmatch(r"[\d.e-]+", word) for record in records for word in record["text"]):
         records = [{"label": record["label"]} for record in records]
     records = [{field: " ".join(words) for field, words in record.items()} for record in records]
+    return records, lambda row: f"line {lines[row][0]}"
+
+
+def read_jointbert(name: str, text: str) -> tuple[Records, Place]:
+    """Lines such as "<flight> -> fly to [york:B-city]"."""
+    check_lines(name, text)
+    lines = [(at, line.strip()) for at, line in enumerate(split_lines(text), 1) if line.strip()]
+    records: Records = []
+    for at, line in lines:
+        if not (parts := JOINTBERT.fullmatch(line)):
+            raise input_error(name, "has a line of another form", "Write <intent> -> words.", f"line {at}")
+        words = [
+            m.groups() if (m := JOINTBERT_WORD.fullmatch(word)) else (word, "O") for word in parts[2].split()
+        ]
+        said, tags = map(" ".join, zip(*words, strict=True))
+        records.append({"text": said, "intent": parts[1], "tags": tags})
     return records, lambda row: f"line {lines[row][0]}"
 
 

@@ -12,7 +12,6 @@ from scoring.findings import Cause
 from scoring.formats import proposal, slots
 from scoring.formats.intents import IntentOntology, read_intents
 from scoring.formats.roles import LABEL_NAMES, Role
-from scoring.items import EMPTY, Label
 from scoring.metrics import by_name
 from scoring.tasks.classification import Classification
 from scoring.tasks.fit import LIKELY, POSSIBLE, GoldSample
@@ -77,12 +76,3 @@ class Intent(Classification):
 
 def _has_sessions(gold: GoldSample) -> bool:
     return bool(gold.table and "session" in proposal.propose(gold.table, Intent.roles, gold.columns))
-
-
-def intent_of(label: Label) -> str:
-    """Empty for the outside intent."""
-    return next((fact[1] for fact in label if fact[0] == "intent"), "")
-
-
-def intent_label(intent: str) -> Label:
-    return frozenset([("intent", intent)]) if intent else EMPTY

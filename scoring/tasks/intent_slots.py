@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from scoring.formats.slots import Mentions, Values
 from scoring.formats.spelling import AsWritten, Spelling, check_twins
 from scoring.items import Column, Fact, Items, Label, Labels
 from scoring.metrics import by_name, fact_metrics, share
+from scoring.problems import Objection
 from scoring.spans import SPAN_METRICS, find_overlap, is_overlap, is_range
 from scoring.tallies import Comparison, shares
 from scoring.tasks import intent
@@ -85,11 +85,13 @@ class IntentSlots(Intent):
         dropped = [DROPPED] if options.format > 1 else []
         self.strict_causes = (*Intent.strict_causes, slots.BROKEN, slots.UNREAD, *dropped)
         self._slot_spelling: Mapping[str, str] = AsWritten()
+        self._gold_slots: frozenset[str] = frozenset()
 
     def adapt(self, gold: Labels) -> None:
         super().adapt(gold)
         if not self.ontology.slots:
-            self._slot_spelling = Spelling(chain.from_iterable(map(_slot_names, gold.values)))
+            self._gold_slots = frozenset().union(*map(_slot_names, gold.values))
+            self._slot_spelling = Spelling(self._gold_slots)
         self.has_spans |= any(fact[0] == "span" for label in gold.values for fact in label)
         if self.has_spans:
             self.metrics = {**self.metrics, **SPAN_METRICS}
@@ -114,7 +116,17 @@ class IntentSlots(Intent):
             check_twins(labels.map(_slot_names), cells.place, cells.findings)
         elif not self.options.accepted:
             cells.findings.refuse_most([slots.BROKEN, slots.UNREAD], len(written))
+            self._check_slot_names(labels, cells)
         return labels
+
+    def _check_slot_names(self, labels: Labels, cells: Cells) -> None:
+        """Without an ontology only the gold names the slots, so no format check may tell of this."""
+        given = frozenset().union(*map(_slot_names, labels.values)) if self._gold_slots else frozenset()
+        if len(given) > 1 and given.isdisjoint(self._gold_slots) and self.options.format > 1:
+            cause = "none of its slots has a name that the test set has"
+            cells.findings.defer(
+                Objection(cells.findings.file, cause, "Name them as the training data does.")
+            )
 
     def _read_slots(self, intents: Column[str], written: list[str], cells: Cells) -> Labels:
         texts, place, findings = cells.texts, cells.place, cells.findings

@@ -10,7 +10,7 @@ from scoring import spans
 from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
-from scoring.findings import Remark, input_error
+from scoring.findings import Cause, Remark, input_error
 from scoring.formats import offsets, slots, tags
 from scoring.formats.cells import Cells
 from scoring.formats.roles import LABEL_NAMES, Assignment, Role
@@ -25,6 +25,7 @@ from scoring.tasks.presentation import Words
 from scoring.tasks.table import LAYOUTS
 from scoring.values import ratios
 
+BLANK = Cause("rows have no tags", "They have no spans.")
 STRICT = by_name(*fact_metrics("strict_span_{}", "Strict span {}", "well-formed spans", "strict_spans"))
 TOKENS = by_name(
     Metric("token_accuracy", "Token accuracy", "The share of tokens whose tag is right.", "tokens", share)
@@ -111,6 +112,7 @@ class Tagging(ClassTask):
 
         def read_tags(cell: str, remarks: list[Remark]) -> Any:
             is_offsets = offsets.STRUCTURE.match(cell) or (has_offsets and not cell)
+            remarks.extend([] if cell or is_offsets or len(column) == 1 else [Remark(BLANK, cell)])
             return cell if is_offsets else tags.read_runs(cell, remarks)
 
         parsed = findings.read(column, read_tags, cells.place)
@@ -157,7 +159,7 @@ class Tagging(ClassTask):
     def _from_offsets(self, cell: str, text: str, remarks: list[Remark], is_gold: bool) -> Label:
         indent = self._indents.get(text, 0)
         found = offsets.read_offsets(
-            cell, text, remarks, self.option_values["offsets"], [indent] if is_gold else [0, indent]
+            cell, text, remarks, self.option_values["offsets"], [indent, 0] if is_gold else [0, indent]
         )
         return frozenset(
             ("span", self.spell(kind, remarks), str(start), str(end)) for kind, start, end in found

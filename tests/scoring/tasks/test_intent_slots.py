@@ -6,7 +6,7 @@ import seqeval.metrics
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.scoring.small import INTENTS, ONTOLOGY, SESSIONS, load, quick, refused, scored
+from tests.scoring.small import INTENTS, ONTOLOGY, SESSIONS, file, load, quick, refused, scored
 
 mentions = st.tuples(
     st.sampled_from(["song", "singer", "place"]), st.sampled_from(["", "x||"]), st.sampled_from("ab")
@@ -214,3 +214,25 @@ def test_tags_may_be_a_printed_list_but_must_match_the_words():
         == 1
     )
     assert "line 2: '3 tags for 4 words'" in refused(scored, test_set, BIO.replace("O O B-city", "O B-city"))
+
+
+FLIGHTS = "text,intent,slots\nfly to york today,flight,O O B-city B-day\nhello there,greet,O O\n"
+
+
+def test_jointberts_output_is_read():
+    entry = "<flight> -> fly to [york:B-city] today\n<greet> -> hello there\n"
+    found = scored(load("intent-slots", FLIGHTS), entry).metrics
+    assert (found["accuracy"], found["span_recall"], found["span_precision"]) == (1, 0.5, 1)
+
+
+def test_slots_under_foreign_names_are_refused_but_not_by_a_check():
+    test_set, entry = load("intent-slots", FLIGHTS), FLIGHTS.replace("city", "LOC").replace("B-day", "B-DATE")
+    assert "none of its slots" in refused(scored, test_set, entry)
+    assert not test_set.read(file(entry)).warnings
+
+
+def test_gold_without_corrections_has_no_metrics_of_them():
+    task = load("intent-slots", FLIGHTS).task
+    assert not [
+        name for name in (*task.metrics, *(each.name for each in task.breakdowns)) if "correction" in name
+    ]

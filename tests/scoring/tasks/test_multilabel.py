@@ -77,6 +77,12 @@ def test_the_gold_beside_the_predictions_is_not_scored(heading):
     assert scored(load("multilabel", LAYOUTS["columns"](GOLD)), both).metrics["jaccard"] == 0.75
 
 
+@pytest.mark.parametrize("cell", ["n/a", "", 2])
+def test_a_faulty_cell_does_not_hide_a_class_of_the_gold(cell):
+    gold = as_table(GOLD, **flags(GOLD) | {"joy": [1, cell, 0, 0]})
+    assert "neither 0 nor 1 (line 3" in refused(load, "multilabel", gold)
+
+
 def test_probabilities_need_a_threshold():
     entry = as_table(GIVEN, **flags(GIVEN, cell=lambda has: 0.7 if has else 0.2))
     assert "neither 0 nor 1" in refused(scored, load("multilabel", LAYOUTS["columns"](GOLD)), entry)

@@ -1,24 +1,45 @@
-"""The manual's task with real-valued labels."""
+"""A plug-in's table task with real-valued labels and an option."""
 
-import re
-from pathlib import Path
-
+import numpy as np
 import pytest
 
 from scoring import testset
+from scoring.counts import Counts
+from scoring.formats.json import parse_number
+from scoring.formats.roles import Role
+from scoring.items import MISSING, answered
+from scoring.metrics import by_name
+from scoring.tasks.options import Option
+from scoring.tasks.table import TableTask
+from scoring.values import means, ratio_metric
 from tests.scoring.small import file, load, refused, scored
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "own-task.md").read_text()
 GOLD = "ReviewID,review,stars\nr1,good food,4.5\nr2,cold soup,1\n"
+
+
+class Ratings(TableTask):
+    name = "ratings"
+    title = "Rating prediction"
+    roles = [Role("label", "rating stars", is_number=True)]
+    label_type = float
+    has_facts = False
+    empty_cell = "0"
+    declared_options = [Option("cap", "The largest error that one item can have.", float, default=4.0)]
+    metrics = by_name(ratio_metric("error", "Mean error", lower_is_better=True))
+
+    def parse(self, cell):
+        return parse_number(cell)
+
+    def count(self, items, gold, predicted):
+        cap = self.option_values["cap"]
+        given = np.array([0 if label is MISSING else label for label in predicted])
+        errors = np.minimum(abs(given - np.array(list(gold))), cap)
+        return Counts({"error": means(np.where(answered(predicted), errors, cap))})
 
 
 @pytest.fixture(autouse=True)
 def ratings(monkeypatch):
-    [code] = [
-        block for block in re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL) if "TableTask" in block
-    ]
-    exec(code, names := {})
-    monkeypatch.setattr(testset, "task_class", lambda name: names["Ratings"])
+    monkeypatch.setattr(testset, "task_class", lambda name: Ratings)
 
 
 def test_numbers_are_scored_with_the_tasks_option():
