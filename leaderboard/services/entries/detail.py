@@ -14,6 +14,7 @@ from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.kinds import ScoreEntry
 from leaderboard.services.outside import requests
 from leaderboard.services.results import board_table, evaluation, final_entries
+from leaderboard.services.results.groups import get_group_scores
 from leaderboard.services.results.metrics import get_metrics
 from scoring.files import File
 from scoring.scores import foreign_names
@@ -44,6 +45,8 @@ class EntryDetail:
     metrics: dict[str, float | None] | None = None
     printed_metrics: dict[str, str] | None = None
     """Each with as many decimals as the board shows."""
+    groups: dict[str, dict[str, float | None]] | None = None
+    """By group and metric, for the groups that it has."""
     part: str | None = None
     """Of the test set, for the metrics: "public", "private" or "all"."""
     interval: Interval | None = None
@@ -103,6 +106,7 @@ def _describe(
         scales = {name: each.scale for name, each in get_metrics(board.current).items() if name in scores}
         detail.part, detail.metrics = access.part_name, {name: scores[name] for name in scales}
         detail.printed_metrics = {name: scale.format(scores[name]) for name, scale in scales.items()}
+        detail.groups = get_group_scores(result, access.part)
         detail.interval = board_table.interval(access, result.pk)
     if access.sees_messages(entry):
         detail.received, detail.withdrawn = entry.received, bool(entry.withdrawn)

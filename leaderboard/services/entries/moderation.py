@@ -12,6 +12,7 @@ from leaderboard.models.entries import EntryQuerySet
 from leaderboard.services import audit, boards
 from leaderboard.services.entries import submission
 from leaderboard.services.errors import Conflict
+from leaderboard.services.results import final_entries
 
 STATES = {"flagged": "Flagged", "withdrawn": "Withdrawn", **dict(Entry.Status.choices)}
 
@@ -100,7 +101,7 @@ def restore(entry: Entry, by: User | None) -> bool:
     entry = submission.for_change(entry)
     if not entry.withdrawn:
         raise Conflict("This entry is not withdrawn.")
-    replaced = entry.chosen and not submission.has_free_place(entry)
+    replaced = entry.chosen and not final_entries.has_free_place(entry)
     Entry.objects.filter(pk=entry.pk).update(withdrawn=None, chosen=entry.chosen and not replaced)
     boards.invalidate_and_refresh([entry.board])
     _record(entry, by, "Restored", ", but not as a final entry" if replaced else "")

@@ -16,7 +16,7 @@ from leaderboard.services.access import quotas
 from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility, Viewer
 from leaderboard.services.entries.team_input import NO_DETAILS, Details, clean_columns, clean_fields
 from leaderboard.services.errors import Conflict, Forbidden, TooLarge, Unavailable, UserError
-from leaderboard.services.results import evaluation
+from leaderboard.services.results import evaluation, final_entries
 from scoring.files import File
 
 Columns = Mapping[str, str] | None
@@ -157,13 +157,6 @@ def describe(entry: Entry, details: Details) -> None:
     boards.invalidate(entry.board)
 
 
-def has_free_place(entry: Entry) -> bool:
-    """Whether its team may choose it. An entry that is withdrawn or refused holds no place."""
-    others = entry.team.entries.scored().filter(board=entry.board, chosen=True, withdrawn=None)
-    limit = entry.board.phase.final_entries
-    return limit is None or others.exclude(pk=entry.pk).count() < limit
-
-
 @transaction.atomic
 def choose(entry: Entry, chosen: bool, *, by_organizer: bool = False) -> None:
     entry = for_change(entry, by_organizer=by_organizer)
@@ -172,7 +165,7 @@ def choose(entry: Entry, chosen: bool, *, by_organizer: bool = False) -> None:
         raise UserError("All entries count in this phase, so there is nothing to choose.")
     if chosen and (entry.withdrawn or entry.status != Entry.Status.SCORED):
         raise UserError("Only a scored entry that is not withdrawn can be a final entry.")
-    if chosen and not has_free_place(entry):
+    if chosen and not final_entries.has_free_place(entry):
         raise Conflict(f"The team has chosen as many as it may here: {limit}. Unselect one first.")
     Entry.objects.filter(pk=entry.pk).update(chosen=chosen)
     boards.invalidate_and_refresh([entry.board])
