@@ -25,7 +25,7 @@ from leaderboard.models.gold import GoldDraft
 from leaderboard.models.tracks import FORMAT, ScoringOptions
 from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
-from leaderboard.services.bundles import schema
+from leaderboard.services.bundles import overall, schema
 from leaderboard.services.bundles.source import MANIFEST
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import outputs, queue
@@ -114,6 +114,7 @@ class _Writer:
             format=FORMAT,
             tracks=[self.track(track) for track in challenge.tracks.all()],
             phases=[self.phase(phase, every_board) for phase in phases],
+            overall=overall.export(challenge),
             boards=[self.board(board) for board in every_board],
             teams=[_section(schema.Team, team) for team in challenge.teams.all()],
             grants=[self.grant(grant) for grant in grants.order_by("pk")],

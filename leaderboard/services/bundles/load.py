@@ -15,7 +15,7 @@ from leaderboard.models import (
 from leaderboard.server import storage_lock
 from leaderboard.services import audit
 from leaderboard.services.access import leak_checks
-from leaderboard.services.bundles import format_1, schema
+from leaderboard.services.bundles import format_1, overall, schema
 from leaderboard.services.bundles.boards import add_board, check_shown_metrics, read_golds
 from leaderboard.services.bundles.community import save_community
 from leaderboard.services.bundles.entries import save_entries, store_files
@@ -32,6 +32,7 @@ from leaderboard.services.gold import download_checks
 from leaderboard.services.results import evaluation, publishing
 
 SECTIONS = (
+    "overall",
     "tracks",
     "phases",
     "boards",
@@ -85,6 +86,7 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
             if track.reveals_accepted:
                 record_acceptance(track, by)
         plan.save(None)
+        overall.load(challenge, bundle.overall, tracks, by)
         known = save_teams(challenge, bundle)
         save_grants(bundle, known, tracks, phases)
         save_community(challenge, bundle, known, phases)

@@ -20,6 +20,7 @@ from scoring.formats.text import split_lines
 WORDS = {
     "task",
     "rank_by",
+    "by",
     "block",
     "inputs",
     "scores",

@@ -178,6 +178,14 @@ class Question(Section, kw_only=True):
     pinned: bool = False
 
 
+class Overall(Section, kw_only=True):
+    slug: Slug
+    title: Annotated[str, Meta(max_length=200)] = ""
+    tracks: list[str]
+    by: Literal["mean", "rank"] = "mean"
+    weights: list[float] = []
+
+
 class Bundle(Section, kw_only=True):
     format: Literal[1, 2] | None = None
     slug: Slug
@@ -192,6 +200,7 @@ class Bundle(Section, kw_only=True):
     entry_fields: dict[str, Annotated[list[str], Meta(min_length=1)]] = {}
     tracks: list[Track] = []
     phases: list[Phase] = []
+    overall: list[Overall] = []
     boards: list[Board] = []
     teams: list[Team] = []
     grants: list[Grant] = []

@@ -36,6 +36,8 @@ def delete(row: Track | Phase | Board, by: User | None) -> None:
             f"“{row}” has entries, so it stays. You can {instead[type(row)]} instead or, if all are "
             "baselines, delete those first under Entries."
         )
+    if isinstance(row, Track) and (ranking := row.overall_rankings.first()):
+        raise Conflict(f"“{row}” is part of the overall ranking “{ranking}”. Take it out of that first.")
     what = "gold of" if isinstance(row, Board) else row._meta.verbose_name
     audit.record(challenge, by, f"Deleted the {what} “{row}”")
     for board in doomed:
