@@ -1,4 +1,4 @@
-"""Two simulated challenges, one open and one finished, with logins to try them."""
+"""Three simulated challenges, with logins to try them."""
 
 import secrets
 
@@ -9,7 +9,7 @@ from leaderboard.models import Challenge, User
 from leaderboard.services import boards
 from leaderboard.services.bundles import load, source
 from leaderboard.services.challenges import baselines
-from leaderboard.services.demo import challenges
+from leaderboard.services.demo import challenges, languages
 from leaderboard.services.results import publishing
 from leaderboard.services.teams import accounts, membership
 
@@ -27,6 +27,7 @@ def install() -> str:
         if not organizer.organized.exists():
             finished = _load(challenges.finished_challenge(), organizer)
             publishing.publish(finished.phases.get(), organizer)
+            _load(languages.bundle(), organizer)
             membership.join(_load(files, organizer).teams.get(name="Plover"), member)
     return (
         "The demo's data is simulated.\n"

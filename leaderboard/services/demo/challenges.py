@@ -1,4 +1,4 @@
-"""The demo's two challenges, as the files of bundles. The same seed always gives the same data."""
+"""The demo's dialogue challenges, as the files of bundles. The same seed always gives the same data."""
 
 import random
 from collections.abc import Callable
@@ -18,14 +18,14 @@ SIMULATED = "**Everything here is simulated.** A seeded generator made the dialo
 Files = dict[str, bytes]
 
 
-def _day(days_from_now: int) -> datetime:
+def day(days_from_now: int) -> datetime:
     return datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(
         days=days_from_now
     )
 
 
-def _deadline(days_from_now: int) -> datetime:
-    return _day(days_from_now).replace(
+def deadline(days_from_now: int) -> datetime:
+    return day(days_from_now).replace(
         hour=23, minute=59, second=59, tzinfo=timezone(timedelta(hours=-12), "AoE")
     )
 
@@ -39,7 +39,7 @@ def _entries(
         for team, errors in ERROR_RATES.items():
             path = f"entries/{track}/{team.lower()}{attempt + 1}-{name}"
             files[path] = system(errors * handicap)
-            received = _day(opened + 6 * attempt) + timedelta(minutes=chance.randrange(5 * 24 * 60))
+            received = day(opened + 6 * attempt) + timedelta(minutes=chance.randrange(5 * 24 * 60))
             said = {"description": f"A simulated system with an error rate of {errors * handicap:.3f}."}
             entries.append(
                 {"team": team, "track": track, "phase": "test", "file": path, "received": received} | said
@@ -84,8 +84,8 @@ def open_challenge() -> Files:
         "phases": [
             {
                 "slug": "test",
-                "opens": _day(-14),
-                "closes": _deadline(365),
+                "opens": day(-14),
+                "closes": deadline(365),
                 "scores": "public",
                 "private_share": 0.4,
                 "final_entries": 2,
@@ -96,7 +96,7 @@ def open_challenge() -> Files:
             {
                 "title": "The test phase is open",
                 "text": "Each team has five entries a day.",
-                "created": _day(-14),
+                "created": day(-14),
             }
         ],
         "entries": [
@@ -128,8 +128,8 @@ def finished_challenge() -> Files:
         "phases": [
             {
                 "slug": "test",
-                "opens": _day(-60),
-                "closes": _deadline(-46),
+                "opens": day(-60),
+                "closes": deadline(-46),
                 "max_entries": 5,
                 "scores": "hidden",
                 "labels_released": "public",
