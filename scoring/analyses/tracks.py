@@ -14,9 +14,9 @@ from scoring.ranking import ranks
 
 
 def side_by_side(studies: Sequence[Study]) -> pd.DataFrame:
-    """Each team's best score and rank in each track, and the mean of those ranks.
+    """Each team's best score and rank in each track, in the order of the mean of those ranks.
 
-    Teams that entered more tracks come first, since a mean over fewer is easier to keep low.
+    It ranks nobody, since teams may have entered different tracks. An overall ranking does.
     """
     columns: dict[str, pd.Series] = {}
     titles, metrics, ranked = {"team": "Team"}, {}, []
@@ -33,7 +33,7 @@ def side_by_side(studies: Sequence[Study]) -> pd.DataFrame:
     table = table.assign(
         tracks=table[ranked].count(axis=1), mean_rank=table[ranked].astype(float).mean(axis=1)
     )
-    table = table.sort_values(["tracks", "mean_rank", "team"], ascending=[False, True, True])
+    table = table.sort_values(["mean_rank", "tracks", "team"], ascending=[True, False, True])
     return table_of(
         table,
         titles | {"tracks": "Tracks", "mean_rank": "Mean rank"},

@@ -10,13 +10,13 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from scoring import exports, figures
-from scoring.analyses import Study
+from scoring.analyses import Result, Study
 from scoring.findings import input_error
 from scoring.progress import Progress, share
 from scoring.reports import pdf as pdf_export
 from scoring.reports.methods import entries, methods
 from scoring.reports.saving import check_destination, save
-from scoring.reports.sections import Section, sections
+from scoring.reports.sections import Part, Section, sections
 
 _LOADER = PackageLoader("scoring.reports")
 _HTML = Environment(
@@ -42,11 +42,13 @@ def report(
     item_level: bool = True,
     pdf: bool = False,
     skip: Collection[str] = (),
+    tables: Sequence[Result] = (),
     progress: Progress | None = None,
 ) -> dict[str, bytes]:
     """The report of one track or several, by path. With `out`, a folder or .zip, it is saved there too.
 
     It holds utterance text only with `text`. Without `item_level`, it leaves out what can give away labels.
+    `tables` are ready ones about all tracks, such as overall rankings, and come first.
     `progress` is called now and then, and may raise to cancel.
     """
     studies = [studies] if isinstance(studies, Study) else list(studies)
@@ -57,6 +59,9 @@ def report(
     if pdf:
         pdf_export.check_available()
     found = sections(studies, text=text, item_level=item_level, skip=skip, progress=share(progress, 0, 0.9))
+    if tables:
+        found = [Section("All tracks", "all-tracks", None), *found] if found[0].study else found
+        found[0].parts[:0] = [Part(f"{found[0].folder}/{each.analysis.name}", each) for each in tables]
     paragraphs = {section.folder: methods(section.study) for section in found if section.study}
     page = {
         "title": title or (studies[0].track if len(studies) == 1 else "Results"),

@@ -1,6 +1,7 @@
 """The report of a phase, for its organizers."""
 
 from collections.abc import Collection
+from dataclasses import asdict
 
 from django.http import Http404
 from msgspec.structs import replace
@@ -10,9 +11,11 @@ from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.analyses import jobs
 from leaderboard.services.analyses.entries import VisibleEntries
-from leaderboard.services.analyses.spec import AnalysisSpec, TrackSpec
+from leaderboard.services.analyses.spec import AnalysisSpec, OverallSpec, TrackSpec
 from leaderboard.services.errors import Conflict
 from leaderboard.services.jobs.kinds import BuildReport
+from leaderboard.services.results import overall_export, overall_ranking
+from leaderboard.services.results.overall_table import OverallTable
 from scoring.files import File
 
 
@@ -45,7 +48,14 @@ def _spec(viewer: Viewer, phase: Phase, options: Collection[str]) -> AnalysisSpe
     given |= {"title": [title], "file": [f"{challenge.slug}-{phase.slug}-report.zip"]}
     # A report is written to be published, so anonymous teams stay so unless the organizer says otherwise.
     specs = [_track(VisibleEntries(access, public_names="names" not in options)) for access in tracks]
-    return AnalysisSpec("report", [spec for spec in specs if spec.entries], given)
+    naming = viewer if "names" in options else Viewer(challenge)
+    every_board = [access.board for access in tracks]
+    overall = [
+        _overall(OverallTable(viewer, ranking, own, part, naming))
+        for ranking in challenge.overall_rankings.prefetch_related("terms")
+        for own in overall_ranking.list_phases(ranking, every_board).values()
+    ]
+    return AnalysisSpec("report", [spec for spec in specs if spec.entries], given, overall)
 
 
 def _track(entries: VisibleEntries) -> TrackSpec:
@@ -55,6 +65,16 @@ def _track(entries: VisibleEntries) -> TrackSpec:
         for e in entries.competing(entries.all)
     ]
     return TrackSpec.of(entries.access, described)
+
+
+def _overall(table: OverallTable) -> OverallSpec:
+    return OverallSpec(
+        table.ranking.slug,
+        table.ranking.title,
+        overall_export.describe(table),
+        overall_export.list_records(table),
+        list(map(asdict, overall_export.print_columns(table))),
+    )
 
 
 def title(job: Job) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 from importlib.metadata import version
+from typing import Any
 
 import msgspec
 
@@ -59,11 +60,24 @@ class TrackSpec(msgspec.Struct, frozen=True, rename={"entries": "members"}):
         )
 
 
+class OverallSpec(msgspec.Struct, frozen=True):
+    """An overall ranking as a report's readers may see it."""
+
+    slug: str
+    title: str
+    caption: str
+    records: tuple[list[str], list[list[Any]]]
+    """The headings and rows of its CSV file."""
+    printed: list[dict[str, Any]]
+    """Each a `PrintedColumn`."""
+
+
 class AnalysisSpec(msgspec.Struct, frozen=True, rename={"tracks": "subjects"}):
     name: str
     tracks: list[TrackSpec]
     given: QueryParams = {}
     """Here entries go by name. In an address, they go by public id."""
+    overall: list[OverallSpec] = []
 
     @property
     def key(self) -> str:

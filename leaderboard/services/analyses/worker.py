@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from leaderboard.services.analyses import jobs, output
-from leaderboard.services.analyses.spec import AnalysisSpec, TrackSpec
+from leaderboard.services.analyses.spec import AnalysisSpec, OverallSpec, TrackSpec
 from leaderboard.services.analyses.studies import open_study
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import AnalysisJob, BuildReport, RunAnalysis, RunLongAnalysis
@@ -15,6 +15,8 @@ from scoring import reports
 from scoring.analyses import OVERVIEWS, Result, Study, analysis_named
 from scoring.analyses.catalogue import BROWSER, CATALOGUE, COLLECTIONS
 from scoring.analyses.tables import records
+from scoring.exports import PrintedColumn
+from scoring.reports.ready_result import ReadyResult
 
 SHOWN_ROWS = 300
 
@@ -81,9 +83,15 @@ def report(claim: Claim, job: AnalysisJob) -> None:
         text="text" in spec.given,
         pdf="pdf" in spec.given,
         skip=searches if "skip_oracle" in spec.given else [],
+        tables=list(map(_read_overall, spec.overall)),
         progress=claim.progress,
     )
     _finish(claim, spec.given["file"][0], files)
+
+
+def _read_overall(spec: OverallSpec) -> Result:
+    printed = msgspec.convert(spec.printed, list[PrintedColumn])
+    return ReadyResult.of(f"overall-{spec.slug}", spec.title, spec.caption, *spec.records, printed)
 
 
 def _finish(claim: Claim, name: str, files: Mapping[str, bytes]) -> None:

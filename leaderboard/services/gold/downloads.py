@@ -2,13 +2,15 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import PurePosixPath
 
+from django.db.models import prefetch_related_objects
 from django.template.loader import render_to_string
 
-from leaderboard.models import Board, Gold, Phase, StoredFile, Track
+from leaderboard.models import Board, Download, Gold, Phase, StoredFile, Track
 from leaderboard.models.gold import Overlap
 from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
@@ -55,39 +57,58 @@ class DownloadFile:
         return self.key + "".join(PurePosixPath(self.file.name).suffixes[-1:])
 
 
-def _list_given(board: Board) -> list[tuple[str, str, StoredFile]]:
+def _list_given(board: Board, extras: Iterable[Download] | None = None) -> list[tuple[str, str, StoredFile]]:
     """The organizer's own files for teams."""
     track, gold = board.track, board.current
-    extras = enumerate(track.downloads.select_related("file").order_by("pk"), 1)
+    extras = track.downloads.select_related("file").order_by("pk") if extras is None else extras
     given = [
         ("train", "Training data", gold.train),
         ("dev", "Development data", track.dev),
         ("ontology", "Ontology", gold.ontology),
         ("dictionaries", "Slot dictionaries", gold.dictionaries),
-        *((f"extra{number}", each.file.name, each.file) for number, each in extras),
+        *((f"extra{number}", each.file.name, each.file) for number, each in enumerate(extras, 1)),
     ]
     return [(key, title, file) for key, title, file in given if file]
 
 
 def find_overlaps(board: Board) -> list[tuple[StoredFile, str, Board]]:
     """Each of a board's downloads that holds test items, the `Overlap.Kind`, and whose items they are."""
-    files = [file for _, _, file in _list_given(board)]
-    golds = Gold.objects.filter(board__track__challenge=board.track.challenge_id)
-    golds = golds.exclude(board__phase__kind=Phase.Kind.DEVELOPMENT)
-    tests = list(golds.select_related(*(f"board__{name}" for name in boards.RELATED))) if files else []
-    kinds = overlaps.get_overlaps(files, tests)
-    found = [(file, kinds[file.sha256, gold.pk], gold.board) for file in files for gold in tests]
-    # These are labelled by their purpose, even if the labels are coded in a way that was not recognized.
-    labelled = {file.sha256 for file in (board.current.train, board.track.dev) if file}
-    return [
-        (
-            file,
-            Overlap.Kind.LABELS if kind == Overlap.Kind.INPUTS and file.sha256 in labelled else kind,
-            other,
-        )
-        for file, kind, other in found
-        if kind != Overlap.Kind.NONE
-    ]
+    return find_all_overlaps([board])[board.pk]
+
+
+def find_all_overlaps(listed: Sequence[Board]) -> dict[int, list[tuple[StoredFile, str, Board]]]:
+    """`find_overlaps` for boards of one challenge, by their ids, in a fixed number of queries."""
+    prefetch_related_objects(listed, "gold__train", "gold__ontology", "gold__dictionaries", "track__dev")
+    tracks = {board.track_id for board in listed}
+    extras = list(Download.objects.filter(track__in=tracks).select_related("file").order_by("pk"))
+    files = {
+        board.pk: [
+            file for _, _, file in _list_given(board, (d for d in extras if d.track_id == board.track_id))
+        ]
+        for board in listed
+    }
+    distinct = list({file.sha256: file for own in files.values() for file in own}.values())
+    tests = []
+    if distinct:
+        golds = Gold.objects.filter(board__track__challenge=listed[0].track.challenge_id)
+        golds = golds.exclude(board__phase__kind=Phase.Kind.DEVELOPMENT)
+        tests = list(golds.select_related(*(f"board__{name}" for name in boards.RELATED)))
+    kinds = overlaps.get_overlaps(distinct, tests)
+
+    def classify(board: Board, file: StoredFile, gold: Gold) -> str:
+        kind = kinds[file.sha256, gold.pk]
+        # These are labelled by their purpose, even if the labels are coded in a way that was not recognized.
+        labelled = (each.sha256 for each in (board.current.train, board.track.dev) if each)
+        return Overlap.Kind.LABELS if kind == Overlap.Kind.INPUTS and file.sha256 in labelled else kind
+
+    return {
+        board.pk: [
+            (file, kind, gold.board)
+            for file, gold in product(files[board.pk], tests)
+            if (kind := classify(board, file, gold)) != Overlap.Kind.NONE
+        ]
+        for board in listed
+    }
 
 
 def secret_hashes(board: Board) -> set[str]:

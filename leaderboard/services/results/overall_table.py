@@ -45,8 +45,15 @@ class OverallRow:
 
 class OverallTable:
     def __init__(
-        self, viewer: Viewer, ranking: OverallRanking, own_boards: Sequence[Board], part: str | None = None
+        self,
+        viewer: Viewer,
+        ranking: OverallRanking,
+        own_boards: Sequence[Board],
+        part: str | None = None,
+        naming: Viewer | None = None,
     ) -> None:
+        """Teams have the names that `naming` sees, if that is not the viewer."""
+        self._naming = BoardAccess(naming or viewer, own_boards[0])
         self.ranking, self.boards, self.phase = ranking, own_boards, own_boards[0].phase
         self.accesses = [BoardAccess(viewer, board, part) for board in own_boards]
         self.access = self.accesses[0]
@@ -151,7 +158,7 @@ class OverallTable:
         is_tested = following is not None and following.member in tested
         return OverallRow(
             rank=standing.rank if sees_ranks else None,
-            team=self.access.team_name(author),
+            team=self._naming.team_name(author),
             score=standing.score if sees_ranks or self.is_mean else None,
             baseline=author.baseline,
             own=self.access.viewer.owns(author.team_id),

@@ -1,5 +1,6 @@
 """The stored intervals and rank ranges of one ranking: a board's, a group's or an overall one."""
 
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
@@ -63,6 +64,16 @@ class Contest:
     def _add_ranking(self, known: Statistics, view: str, end: float) -> bool:
         members = self.views[view]
         if known.rankings.get(view, {}).get("members") == members:
+            return True
+        # A score from outside may come without values per item. One that has an interval has them.
+        doubtful = (member for member in members if not known.intervals.get(str(member)))
+        if any(math.isnan(self.sums(member).score) for member in doubtful):
+            known.rankings[view] = {
+                "members": members,
+                "ranges": [],
+                "too_few_blocks": True,
+                "lacks_items": True,
+            }
             return True
         pairs = list(combinations(members, 2))
         new = [pair for pair in pairs if pair_key(*pair) not in known.p_values]
@@ -133,6 +144,11 @@ class RankTests:
     @property
     def too_few_blocks(self) -> bool:
         return bool(self._ranking and self._ranking["too_few_blocks"])
+
+    @property
+    def lacks_items(self) -> bool:
+        """Whether some score has no values per item, and so allows no test."""
+        return bool(self.stored.rankings.get(self.view, {}).get("lacks_items"))
 
     @property
     def leading_places(self) -> list[int]:

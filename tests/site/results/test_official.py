@@ -19,6 +19,7 @@ from leaderboard.services.demo import assistant
 from leaderboard.services.entries import submission
 from leaderboard.services.gold import loading
 from leaderboard.services.results import publishing, rescoring
+from leaderboard.services.results.metrics import get_metrics
 from leaderboard.services.teams import decisions
 from scoring.files import File
 from scoring.tasks import task_class
@@ -191,7 +192,7 @@ def test_a_lower_is_better_metric_and_a_missing_score_rank_rightly_everywhere(mo
     alpha, beta, gamma = (factories.player(challenge, name) for name in ("Alpha", "Beta", "Gamma"))
     entries = [*enter(gamma, 0.1), *enter(alpha, 0.2, 0.3), *enter(beta, 0.4)]
     error = replace(task.metrics[board.metric], lower_is_better=True, decimals=2)
-    monkeypatch.setattr(task, "metrics", {**task.metrics, error.name: error})
+    monkeypatch.setitem(get_metrics(board.current), error.name, error)
     for entry, score in zip(entries, [None, 0.9, 0.25, 0.0], strict=True):
         metrics = {part: scores | {error.name: score} for part, scores in entry.result.metrics.items()}
         Result.objects.filter(pk=entry.result_id).update(metrics=metrics)
