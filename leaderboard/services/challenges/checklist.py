@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from leaderboard.models import Board, Challenge, Entry, GoldDraft, Phase, Release, Team
+from leaderboard.models import Board, Challenge, Entry, GoldDraft, Phase, Release, StoredFile, Team
 from leaderboard.models.gold import Overlap
 from leaderboard.services import boards
 from leaderboard.services.challenges import job_list
@@ -132,15 +132,17 @@ def alerts(challenge: Challenge) -> dict[str, str]:
     for board in publish_preview.with_unused_gold(boards.for_challenge(challenge)):
         unused = f"“{board}” has a newer version of its gold than the one in use"
         found[unused] = _link("version", challenge, board.track.slug, board.phase.slug, board.golds.count())
-    for board in boards.for_challenge(challenge):
+    every_board = boards.list_for_page(challenge)
+    overlaps = downloads.find_all_overlaps(every_board)
+    for board in every_board:
         link = _link("track", challenge, board.track.slug)
-        found |= dict.fromkeys(_describe_leaks(board), link)
+        found |= dict.fromkeys(_describe_leaks(board, overlaps[board.pk]), link)
     return found
 
 
-def _describe_leaks(board: Board) -> Iterator[str]:
+def _describe_leaks(board: Board, overlaps: list[tuple[StoredFile, str, Board]]) -> Iterator[str]:
     track = board.track
-    for file, kind, other in downloads.find_overlaps(board):
+    for file, kind, other in overlaps:
         withheld = f"Teams do not get {file} of “{track}”"
         if kind == Overlap.Kind.UNCHECKED:
             yield f"{withheld} until it has been checked for test labels, which is under way"
