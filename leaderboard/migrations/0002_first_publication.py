@@ -1,15 +1,40 @@
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
 import django.utils.timezone
 from django.apps.registry import Apps
 from django.db import migrations, models
 
 
+def find_publication(title: str, records: Iterable[Any]) -> datetime | None:
+    """The log names a phase by the title that it had then. `records` are the latest first."""
+    first = None
+    for record in records:
+        renaming = f"Changed the phase “{re.escape(title)}”: (?:.*; )?title from “(.*?)” to “"
+        if record.action == f"The results of “{title}” are published":
+            first = record.created
+        elif record.action.startswith(f"Added the phase “{title}”, "):
+            break
+        elif renamed := re.match(renaming, record.action):
+            title = renamed[1]
+    return first
+
+
 def note_publications(apps: Apps, _editor: object) -> None:
     """Of a publication that was retracted, only the log knows."""
-    records = apps.get_model("leaderboard", "AuditRecord").objects.order_by("pk")
-    for phase in apps.get_model("leaderboard", "Phase").objects.all():
-        action = f"The results of “{phase.title}” are published"
-        record = records.filter(challenge=phase.challenge_id, action=action).first()
-        phase.first_published = record.created if record else phase.published
+    records = apps.get_model("leaderboard", "AuditRecord").objects.order_by("-pk")
+    entries = apps.get_model("leaderboard", "Entry").objects
+    phases = apps.get_model("leaderboard", "Phase").objects
+    for phase in phases.all():
+        first = find_publication(phase.title, records.filter(challenge=phase.challenge_id))
+        if first and phases.filter(challenge=phase.challenge_id, title=phase.title).count() > 1:
+            # A retraction marked all its entries as shown, which tells it from a namesake.
+            earlier = entries.filter(board__phase=phase, received__lt=first)
+            if not earlier.exists() or earlier.filter(score_shown=False).exists():
+                first = None
+        phase.first_published = first or phase.published
         phase.save(update_fields=["first_published"])
 
 
