@@ -1,4 +1,4 @@
-"""Freeing storage: old refused files, and whatever a killed process wrote and no row names."""
+"""Freeing storage: old refused files, files that nothing uses any more, and what a killed process wrote."""
 
 import logging
 import re
@@ -6,10 +6,11 @@ from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
 
+from django.apps import apps
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import ProtectedError, Q, QuerySet
 from django.utils import timezone
@@ -31,6 +32,7 @@ def clean() -> None:
     drop_refused_files()
     # With the wrong database, every file would seem to be left over.
     if StoredFile.objects.exists() and _is_only_site():
+        forget_unused_files()
         delete_unnamed_files()
 
 
@@ -72,6 +74,29 @@ def _is_only_site() -> bool:
     return not others
 
 
+def _unused() -> QuerySet[StoredFile]:
+    """Such as a replaced download, or the gold of a deleted board."""
+    unused = StoredFile.objects.all()
+    for model in apps.get_models():
+        for field in model._meta.concrete_fields:
+            if field.related_model is StoredFile:
+                users = model._base_manager.exclude(**{field.name: None})
+                unused = unused.exclude(pk__in=users.values(field.name))
+    return unused
+
+
+def forget_unused_files() -> None:
+    """A row may be saved before its owner, so that of a new file stays."""
+    for stored in _unused():
+        with suppress(BlockingIOError, FileNotFoundError, IntegrityError), storage_lock.exclusive():
+            if _is_old(stored.key):
+                stored.delete()
+
+
+def _is_old(name: str) -> bool:
+    return timezone.now() - default_storage.get_modified_time(name) > UNNAMED_KEPT
+
+
 def _is_named(name: str) -> bool:
     if name.startswith("checks/"):
         return Job.objects.filter(kind=CheckFile.kind, finished=None, arguments__path=name).exists()
@@ -84,6 +109,5 @@ def delete_unnamed_files() -> None:
         if name in named or not OWN_NAMES.fullmatch(name):
             continue
         with suppress(BlockingIOError, FileNotFoundError), storage_lock.exclusive():
-            age = timezone.now() - default_storage.get_modified_time(name)
-            if age > UNNAMED_KEPT and not _is_named(name):
+            if _is_old(name) and not _is_named(name):
                 default_storage.delete(name)

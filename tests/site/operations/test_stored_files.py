@@ -15,6 +15,7 @@ from leaderboard.cli import drafts
 from leaderboard.models import Entry, Job, StoredFile
 from leaderboard.server import storage, storage_lock
 from leaderboard.services.bundles import export
+from leaderboard.services.challenges import tracks
 from leaderboard.services.jobs import worker
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.operations import backups, cleanup
@@ -165,3 +166,26 @@ def test_the_draft_of_a_killed_backup_goes_and_that_of_a_running_one_stays(tmp_p
             abandoned.write(b"half")
         drafts.keep(running, tmp_path / "site.zip")
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"site.zip": b"whole"}
+
+
+def test_a_replaced_file_goes_with_its_row_and_every_other_stays(player):
+    player.submit()
+    track = factories.board(player.team.challenge).track
+    tracks.update(track, {}, tracks.Files(downloads=[File("old.txt", b"Read me")]), None)
+    download = track.downloads.get()
+    needed = set(storage.list_names()) - {download.file.key}
+    download.delete()
+    cleanup.clean()
+    assert download.file.read().data == b"Read me"
+    clean_later()
+    assert {name for name in storage.list_names() if not name.startswith("sites/")} == needed
+    assert not StoredFile.objects.filter(name="old.txt").exists()
+    assert player.submit(factories.prediction(seed=3)).status == "scored"
+
+
+def test_an_unused_row_leaves_the_bytes_that_another_row_needs(player):
+    entry = player.submit()
+    unused = StoredFile.keep(entry.file.read())
+    clean_later()
+    assert not StoredFile.objects.filter(pk=unused.pk).exists()
+    assert entry.file.read().data == factories.prediction()
