@@ -1,6 +1,8 @@
 """A track's "Get started" page and its downloads."""
 
 from django.http import HttpRequest, HttpResponse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import etag, require_safe
 
 from leaderboard.http import download
 from leaderboard.server import wheel
@@ -22,6 +24,9 @@ def kit(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
     return download(downloads.kit(find_access(request, challenge, track)))
 
 
+@require_safe
+@cache_control(public=True, max_age=600)
+@etag(lambda _request: wheel.build().sha256)
 def package(request: HttpRequest) -> HttpResponse:
     return download(wheel.build())
 
