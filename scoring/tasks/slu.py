@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any
 
 from scoring.breakdowns import Breakdown
@@ -130,3 +131,7 @@ class Slu(Sap):
 
     def conflict(self, a: Fact, b: Fact) -> bool:
         return a[0] == b[0] == "tag" and int(a[1]) < int(b[2]) and int(b[1]) < int(a[2])
+
+    def find_conflict(self, facts: Sequence[Fact]) -> Sequence[Fact]:
+        tags = sorted((fact for fact in facts if fact[0] == "tag"), key=lambda tag: int(tag[1]))
+        return next((pair for pair in pairwise(tags) if self.conflict(*pair)), ())
