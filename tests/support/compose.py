@@ -40,7 +40,7 @@ class ComposedSite(Site):
     def __init__(self, data, **settings):
         super().__init__(data, **settings)
         self.public_url = f"https://localhost:{free_port()}"
-        self.variables = filled_in(self.public_url) | settings
+        self.variables = filled_in(f"{self.public_url}/") | settings  # As copied from a browser.
         self.services = services(self.variables)
         self.http.headers["X-Forwarded-Proto"] = "https"
         self.running = []
