@@ -1,6 +1,7 @@
 """State tracking with a frame per service and user turn: DSTC8's Schema-Guided Dialogue."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -182,6 +183,10 @@ class DstFrames(Task):
     def conflict(self, a: Fact, b: Fact) -> bool:
         """A service has one intent, and a slot one value."""
         return a[0] in ("intent", "value") and a[:-1] == b[:-1]
+
+    def find_conflict(self, facts: Sequence[Fact]) -> Sequence[Fact]:
+        """Rivals differ only in their last part, so they are neighbours."""
+        return next((pair for pair in pairwise(facts) if self.conflict(*pair)), ())
 
     def stratum(self, label: Label, attributes: Mapping[str, str]) -> str:
         return "+".join(sorted({fact[1] for fact in label}))
