@@ -9,7 +9,7 @@ import numpy as np
 
 from leaderboard.models import Entry, Gold, Part, Result, StoredFile
 from leaderboard.models.tracks import ScoringOptions
-from leaderboard.services.gold import declarations, item_matching
+from leaderboard.services.gold import declarations, item_matching, verification
 from leaderboard.services.gold.splits import Layout
 from scoring import testset
 from scoring.counts import Counts
@@ -98,7 +98,7 @@ class OpenGold:
         if entry.follows_gold:
             read = read.take(self.order)
         if not accepted:
-            self.whole.verify(read, self.parts[Part.PUBLIC].rows)
+            verification.verify(entry, read, self.whole, self.parts[Part.PUBLIC].rows)
         return read
 
     def _was_accepted(self, entry: Entry) -> bool:
