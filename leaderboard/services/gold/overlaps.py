@@ -6,35 +6,30 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, pairwise
-from operator import eq
 from pathlib import PurePosixPath
 
 from leaderboard.models import Gold, Job, StoredFile
 from leaderboard.models.gold import Overlap
-from leaderboard.services.gold import loading, text_search
+from leaderboard.services.gold import answer_keys, loading, text_search
 from leaderboard.services.gold.text_search import Words
 from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.kinds import CheckDownloads
 from scoring.files import File
 from scoring.formats.archives import is_readme
-from scoring.items import MISSING, Label
+from scoring.items import Label, Labels
 from scoring.outside.folders import list_files
 from scoring.problems import InputError
 from scoring.testset import TestSet
 
-LONG_WORDS = 6
 RUN = 6
-# The shares that unrelated sets have in common at most: of all texts, of long ones, and of runs of texts.
-CHANCE_OF_ANY, CHANCE_OF_LONG, CHANCE_OF_RUNS = 0.5, 0.1, 0.01
+# The shares that unrelated sets have in common at most: of texts with at least so many words, and of runs.
+CHANCE_BY_WORDS = {1: 0.5, 6: 0.1, 10: 0.03}
+CHANCE_OF_RUNS = 0.01
 # A test set that repeats itself also has more in common with its training set, which is often larger.
 CHANCE_PER_REPEAT, HIGHEST_CHANCE = 4, 0.95
 FEWEST = 3
 LABEL_DISTANCE = 40
 """How many words from its text a label may be."""
-ANSWER_KEY = 0.99
-"""A file of answers with this share right is no system's output."""
-FEWEST_ANSWERS = 20
-SYSTEM_OUTPUT = 0.97
 
 
 def get_overlaps(files: Sequence[StoredFile], golds: Sequence[Gold]) -> dict[tuple[str, int], str]:
@@ -95,29 +90,30 @@ def measure(download: OpenDownload, gold: Gold) -> str:
         labels[text].add(label)
     hits = list(text_search.find_texts(download.words, labels))
     has_texts = _is_beyond_chance([text for _, text in hits], texts)
-    if has_texts and _is_system_output(download, test_set):
-        return Overlap.Kind.INPUTS
     others = list(_read_as_gold(download, test_set))
+    answers = _read_answers(download, gold, test_set, others)
+    if any(answer_keys.is_answer_key(each, test_set) for each in answers):
+        return Overlap.Kind.LABELS
+    if has_texts and _is_whole_entry(download, test_set):
+        return Overlap.Kind.INPUTS
     labelled = [
         text for other in others for text, label in _pair_texts(other) if label in labels.get(text, ())
     ]
     if has_texts and not test_set.task.needs_sessions:
         labelled += _find_labelled(download.words, hits, labels)
-    answers = _read_answers(download, gold, test_set, others)
-    if _is_beyond_chance(labelled, texts) or any(_is_answer_key(each, test_set) for each in answers):
+    if _is_beyond_chance(labelled, texts):
         return Overlap.Kind.LABELS
     return Overlap.Kind.INPUTS if has_texts else Overlap.Kind.NONE
 
 
-def _is_system_output(download: OpenDownload, test_set: TestSet) -> bool:
-    """A whole entry with errors, such as a baseline's, which organizers hand out as an example."""
+def _is_whole_entry(download: OpenDownload, test_set: TestSet) -> bool:
+    """Such as a baseline's, which organizers hand out as an example."""
+    if len(download.members) != 1 or test_set.task.options.partial:
+        return False
     try:
-        labels = test_set.read(download.members[0]).labels if len(download.members) == 1 else None
+        return not test_set.find_left_out(test_set.read(download.members[0]).labels)
     except InputError:
         return False
-    if labels is None or test_set.task.options.partial:
-        return False
-    return sum(map(eq, labels, test_set.gold)) < SYSTEM_OUTPUT * len(labels)
 
 
 def _pair_texts(test_set: TestSet) -> list[tuple[Words, Label]]:
@@ -127,10 +123,9 @@ def _pair_texts(test_set: TestSet) -> list[tuple[Words, Label]]:
 
 
 def _is_beyond_chance(found: list[Words], texts: list[Words]) -> bool:
-    return (
-        _exceeds(found, texts, CHANCE_OF_ANY)
-        or _exceeds(found, [text for text in texts if len(text) >= LONG_WORDS], CHANCE_OF_LONG)
-        or _exceeds(_list_runs(found), _list_runs(texts), CHANCE_OF_RUNS)
+    return _exceeds(_list_runs(found), _list_runs(texts), CHANCE_OF_RUNS) or any(
+        _exceeds(found, [text for text in texts if len(text) >= words], chance)
+        for words, chance in CHANCE_BY_WORDS.items()
     )
 
 
@@ -173,22 +168,9 @@ def _read_as_gold(download: OpenDownload, test_set: TestSet) -> Iterator[TestSet
 
 def _read_answers(
     download: OpenDownload, gold: Gold, test_set: TestSet, others: list[TestSet]
-) -> Iterator[Iterable[Label]]:
+) -> Iterator[Labels]:
     """Labels that go by id or by position, and need no texts."""
     tolerant = TestSet.load(gold.task, gold.file.read(), replace(test_set.task.options, partial=True))
     for member in download.members:
-        with suppress(InputError):
-            yield tolerant.read(member).labels
-    for other in others if test_set.task.needs_sessions else ():
-        by_id = dict(zip(other.items.ids, other.gold, strict=True))
-        yield [by_id.get(name, MISSING) for name in test_set.items.ids]
-
-
-def _is_answer_key(answers: Iterable[Label], test_set: TestSet) -> bool:
-    pairs = [pair for pair in zip(answers, test_set.gold, strict=True) if pair[0] is not MISSING]
-    right = [label for answer, label in pairs if answer == label]
-    enough = max(min(FEWEST_ANSWERS, len(test_set.items)), ANSWER_KEY * len(pairs))
-    has_texts = any(test_set.items.texts or ())
-    # Rows that were matched by their text may be the few that unrelated sets share.
-    is_chance = has_texts and len(pairs) < HIGHEST_CHANCE * len(test_set.items)
-    return len(set(right)) > 1 and len(right) >= enough and not is_chance
+        yield from answer_keys.read_answers(member, tolerant)
+    yield from (answer_keys.match_gold(other, test_set) for other in others)
