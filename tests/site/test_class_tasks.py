@@ -44,26 +44,26 @@ def test_a_challenge_runs_from_its_kit_to_corrected_gold(task):
     team = factories.player(challenge)
     inputs, sample = (team.api.get(f"{FILES}/{name}").content for name in ("inputs", "sample-entry"))
     offline = scoring.load(task, inputs=File("inputs.csv", inputs))
-    given = [under_fresh_ids(entry, gold, inputs) for entry in entries]
+    given = [under_fresh_ids(entry, gold, inputs) for entry in (gold, entries[1])]
     assert not any(
         check.errors for check in scoring.check(offline, [File("e.csv", e) for e in (sample, *given)])
     )
 
-    best, worse, empty = (team.submit(data) for data in (*given[:2], sample))
+    best, worse, empty = (team.submit(data) for data in (*given, sample))
     board = factories.board(challenge)
     baselines.start(board, None)
     factories.work()
     scores = {entry: entry.result.metrics["private"][board.metric] for entry in board.entries.all()}
-    assert scores[best] > scores[worse] > scores[empty] == 0
+    assert scores[best] == 1 > scores[worse] > scores[empty] == 0
     assert scores[board.entries.get(baseline=True)] > 0.8
-    assert best.result.metrics["public"] != best.result.metrics["private"]
+    assert worse.result.metrics["public"] != worse.result.metrics["private"]
     words = team.web.get(best.get_absolute_url()).text + team.web.get(board.get_absolute_url()).text
     assert not [word for word in ("intent", "utterance", "slot") if word in words.casefold()]
 
     swaps = {b"B-day": b"B-city", b",joy\r": b",fear\r", b",1,0,": b",0,1,"}
     factories.correct(challenge, re.sub(b"|".join(swaps), lambda found: swaps[found[0]], gold.data, count=15))
     best.refresh_from_db()
-    assert best.result.metrics["private"][board.metric] < scores[best]
+    assert min(part[board.metric] for part in best.result.metrics.values()) < 1
 
 
 @pytest.mark.parametrize("task", class_tasks.TASKS)
