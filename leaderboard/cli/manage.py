@@ -29,9 +29,6 @@ def find_challenge(slug: str) -> "Challenge":
     raise UserError(f"There is no challenge “{slug}”. This site has: {known}.")
 
 
-_challenge = find_challenge
-
-
 @commands.command(rich_help_panel=PANEL)
 def admin(email: str) -> None:
     """Make an administrator, and print a link that logs them in once."""

@@ -48,6 +48,15 @@ def test_a_codabench_bundle_keeps_its_texts_phases_limits_data_and_columns(impor
     assert result.commands[-1].endswith("guess-the-colour main --program guess-the-colour-bundle/program")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_saved_on_windows_read_the_same(imported, encoding):
+    files = codabench({"about.html": "<p>Café</p>\n<p>颜色</p>".encode()})
+    for name in ("competition.yaml", "about.html"):
+        files[name] = files[name].decode().replace("\n", "\r\n").encode(encoding)
+    challenge = imported(files).challenge
+    assert (challenge.title, challenge.pages.get().text) == ("Guess the Colour", "Café\n\n颜色")
+
+
 def test_a_page_called_overview_joins_the_sites_own(imported):
     challenge = imported(codabench(pages=[{"title": "overview", "file": "about.html"}])).challenge
     assert (challenge.description, challenge.pages.count()) == ("# Colours\n\nGuess **well**.", 0)
