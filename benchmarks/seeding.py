@@ -103,6 +103,28 @@ def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
     return browser.session.session_key
 
 
+def queries(*addresses: str) -> list[int]:
+    """How many each page takes for an administrator, just after every board has changed."""
+    from django.conf import settings
+    from django.db import connection
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
+
+    from leaderboard.models import Board, User
+    from leaderboard.models.names import random_id
+
+    settings.ALLOWED_HOSTS = ["testserver"]
+    browser, counts = Client(), []
+    browser.force_login(User.objects.get_or_create(email="admin@example.org", is_superuser=True)[0])
+    for address in addresses:
+        browser.get(address)
+        Board.objects.update(version=random_id())
+        with CaptureQueriesContext(connection) as made:
+            assert browser.get(address).status_code == 200
+        counts.append(len(made))
+    return counts
+
+
 if __name__ == "__main__":
     prepare()
     print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

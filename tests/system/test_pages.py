@@ -12,7 +12,8 @@ pytestmark = pytest.mark.xdist_group("demo")
 FINISHED, OPEN, PANEL = "/challenges/city-tour/", "/challenges/assistant/", "/panel/assistant/"
 PAGES = {
     None: ["/", "/accounts/signup/", "/api/v1/docs", FINISHED]
-    + [f"{FINISHED}main/{page}" for page in ("", "?metrics=all", "compare/", "analyses/dialogues/")],
+    + [f"{FINISHED}main/{page}" for page in ("", "?metrics=all", "compare/", "analyses/dialogues/")]
+    + [f"/challenges/languages/{page}" for page in ("intent/", "-/overall/all/")],
     MEMBER: [OPEN + page for page in ("-/team/", "slots/", "slots/start/", "slots/upload/")],
     ORGANIZER: [
         PANEL + page
