@@ -19,7 +19,9 @@ class VisibleEntries:
         # Teams get the names that the public gets, so that all of them share one stored output.
         as_public = public_names or not access.viewer.organizer
         self.naming = BoardAccess(Viewer(access.viewer.challenge), access.board) if as_public else access
-        found = {e.public_id: (e.result_id, e.author, e.received) for e in ranking.visible(access)}
+        listed = ranking.visible(access)
+        found = {e.public_id: (e.result_id, e.author, e.received) for e in listed}
+        self.unranked = {e.public_id for e in listed if e.unranked}
         self.on_board = set(found)
         for entry in self._off_the_board():
             assert entry.result_id is not None
@@ -48,7 +50,12 @@ class VisibleEntries:
         return received if self.naming.viewer.organizer else datetime.combine(received.date(), time(), UTC)
 
     def competing(self, entries: Iterable[EntrySpec]) -> list[EntrySpec]:
-        return [entry for entry in entries if entry.id in self.on_board]
+        return [entry for entry in entries if entry.id in self.on_board and entry.id not in self.unranked]
+
+    @property
+    def note(self) -> str:
+        """What a reader of the competing entries must know."""
+        return "Teams without a system paper are unranked, and left out." if self.unranked else ""
 
     def is_own(self, public_id: str) -> bool:
         return self.access.viewer.owns(self.authors[public_id].team_id)
@@ -62,6 +69,7 @@ class VisibleEntries:
 
     def label(self, entry: EntrySpec) -> str:
         remarks = ["yours"] * self.is_own(entry.id) + ["off the board"] * (entry.id not in self.on_board)
+        remarks += ["unranked"] * (entry.id in self.unranked)
         return entry.name + (f" ({', '.join(remarks)})" if remarks else "")
 
     def best_of_teams(self, entries: Iterable[EntrySpec]) -> list[EntrySpec]:

@@ -95,4 +95,6 @@ def entries_to_read(
         access.visibility is ScoreVisibility.OWN and bool(found)
     )
     notes += [f"This covers the best {limit:,} of {len(found):,} entries."] * (len(found) > limit)
+    if entries.note and entries.unranked.isdisjoint(entry.id for entry in found):
+        notes.append(entries.note)
     return found[:limit], " ".join(notes)

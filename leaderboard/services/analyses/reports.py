@@ -11,7 +11,7 @@ from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.analyses import jobs
 from leaderboard.services.analyses.entries import VisibleEntries
-from leaderboard.services.analyses.spec import AnalysisSpec, OverallSpec, TrackSpec
+from leaderboard.services.analyses.spec import AnalysisSpec, EntrySpec, OverallSpec, TrackSpec
 from leaderboard.services.errors import Conflict
 from leaderboard.services.jobs.kinds import BuildReport
 from leaderboard.services.results import overall_export, overall_ranking
@@ -59,12 +59,19 @@ def _spec(viewer: Viewer, phase: Phase, options: Collection[str]) -> AnalysisSpe
 
 
 def _track(entries: VisibleEntries) -> TrackSpec:
-    descriptions = dict(entries.access.board.entries.values_list("public_id", "description"))
-    described = [
-        replace(e, description=descriptions[e.id]) if entries.naming.sees_names(entries.authors[e.id]) else e
-        for e in entries.competing(entries.all)
-    ]
-    return TrackSpec.of(entries.access, described)
+    texts = entries.access.board.entries.values(
+        "public_id", "description", "team__paper_url", "team__code_url"
+    )
+    by_id = {each["public_id"]: each for each in texts}
+
+    def describe(entry: EntrySpec) -> EntrySpec:
+        if not entries.naming.sees_names(entries.authors[entry.id]):
+            return entry
+        own = by_id[entry.id]
+        links = {"paper_url": own["team__paper_url"], "code_url": own["team__code_url"]}
+        return replace(entry, description=own["description"], **links)
+
+    return TrackSpec.of(entries.access, list(map(describe, entries.competing(entries.all))), entries.note)
 
 
 def _overall(table: OverallTable) -> OverallSpec:

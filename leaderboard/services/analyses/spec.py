@@ -26,6 +26,8 @@ class EntrySpec(msgspec.Struct, frozen=True, omit_defaults=True):
     baseline: bool
     received: datetime | None = None
     description: str = ""
+    paper_url: str = ""
+    code_url: str = ""
 
 
 class TrackSpec(msgspec.Struct, frozen=True, rename={"entries": "members"}):

@@ -36,7 +36,8 @@ class _StoredSystem(System):
         # The library puts the earlier of equal entries first. Without a time, the board's order decides.
         received = spec.received or EPOCH + timedelta(seconds=place)
         vars(self).update(name=spec.name, team=spec.team, baseline=spec.baseline, received=received)
-        vars(self).update(description=spec.description, part=part, result=result)
+        vars(self).update(description=spec.description, paper_url=spec.paper_url, code_url=spec.code_url)
+        vars(self).update(part=part, result=result)
 
     @cached_property
     def entry(self) -> testset.Entry:
