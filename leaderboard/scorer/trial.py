@@ -34,7 +34,8 @@ def summarize(outcome: Outcome, declared: Sequence[Mapping[str, Any]] | None) ->
         row |= {"95% interval": "none without items.csv", "items": ""}
         if series := values.series.get(name):
             found = statistics.interval(statistics.block_sums(counts, metric, blocks, "block"))
-            row["95% interval"] = " to ".join(map(metric.scale.format, (found.low, found.high)))
+            bounds = map(metric.scale.format, (found.low, found.high))
+            row["95% interval"] = " to ".join(bounds) if found.is_finite else "none"
             row["items"] = f"{len(np.unique(series.places)):,}"
         rows.append(row)
     return rows

@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from leaderboard.models import Job, StoredFile
+from leaderboard.server import storage_lock
 from leaderboard.services.jobs.worker import Claim
 
 
@@ -20,7 +21,8 @@ def keep_latest(claim: Claim, name: str, write: Callable[[IO[bytes]], Any]) -> N
         size = draft.tell()
         draft.seek(0)
         output = StoredFile(name=name, sha256=hashlib.file_digest(draft, "sha256").hexdigest(), size=size)
-        default_storage.save(output.key, files.File(draft))
+        with storage_lock.shared():
+            default_storage.save(output.key, files.File(draft))
     with transaction.atomic():
         output.save()
         claim.finish(result, output)

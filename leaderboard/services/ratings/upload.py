@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from leaderboard.models import Board, Gold, StoredFile, User
 from leaderboard.services import audit, boards
@@ -49,7 +50,8 @@ def add(
         raise UserError(f"No entry is rated for “{unrated[0]}”. Check the column's name, or drop the metric.")
     written = {entry: StoredFile.write(each.file()) for entry, each in values.items()}
     others = [each for each in base.outside_metrics if each.get("source") != RATINGS]
-    note = f"Ratings of {len(values):,} entries, from {', '.join(file.name for file in files)}"
+    sent = ", ".join(file.name for file in files)
+    note = f"Ratings of {len(values):,} entr{pluralize(values, 'y,ies')}, from {sent}"
     with transaction.atomic():
         board.challenge.lock()
         board = boards.reload(board)

@@ -12,7 +12,7 @@ from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.ratings import matching, sheets, summary, upload
 from leaderboard.views.forms import errors_shown
-from leaderboard.views.panel.base import bound, link, panel, saved, show
+from leaderboard.views.panel.base import bound, panel, saved, show
 from leaderboard.views.panel.forms.base import Form
 from leaderboard.views.panel.forms.fields import FilesField
 from leaderboard.views.panel.forms.metrics import MetricsField
@@ -42,8 +42,9 @@ class RatingsForm(Form):
 
     def __init__(self, board: Board, **sent: Any) -> None:
         super().__init__(**sent)
-        rank_by = board.current.rank_by
-        metrics = sorted(upload.list_metrics(board.current), key=lambda each: each["name"] != rank_by)
+        newest = board.golds.first() or board.current
+        rank_by = newest.rank_by
+        metrics = sorted(upload.list_metrics(newest), key=lambda each: each["name"] != rank_by)
         self.initial = {"metrics": metrics, "ranks": bool(rank_by)}
 
 
@@ -74,15 +75,14 @@ def board_ratings(request: HttpRequest, viewer: Viewer, track: str, phase: str) 
 
     def save() -> tuple[str, str]:
         files, metrics, ranks = map(form.cleaned_data.__getitem__, ("tables", "metrics", "ranks"))
-        gold = upload.add(board, files, metrics, metrics[0]["name"] if ranks else "", viewer.user)
-        message = "The ratings are stored. The board shows them once you switch to this version."
-        return message, link(viewer, "version", track, phase, gold.number)
+        upload.add(board, files, metrics, metrics[0]["name"] if ranks else "", viewer.user)
+        message = "The ratings are stored. The board shows them once you switch to their version."
+        return message, request.path
 
     if response := saved(request, form, save):
         return response
-    shown = board.golds.filter(number__gte=board.current.number)[:2]
-    versions = [(gold, rows) for gold in {*shown, board.current} if (rows := list(summary.summarize(gold)))]
-    versions.sort(key=lambda pair: -pair[0].number)
+    newest = board.golds.first() or board.current
+    versions = list(filter(None, map(summary.summarize, dict.fromkeys([newest, board.current]))))
     return show(request, "board_ratings", viewer, board=board, form=form, versions=versions)
 
 

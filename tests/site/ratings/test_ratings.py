@@ -94,7 +94,12 @@ def test_ratings_per_item_get_intervals_tests_and_agreement(client):
     assert (first["metrics"]["fluency"], second["metrics"]["fluency"]) == (4.125, 1.5)
     assert first["interval"]["low"] < 4.125 < first["interval"]["high"]
     assert (first["rank_range"]["worst"], second["rank_range"]["best"], unrated["rank"]) == (1, 2, None)
-    [(_, [summary])] = desk.get("board-ratings", "main", "test").context["versions"]
+    [version] = desk.get("board-ratings", "main", "test").context["versions"]
+    assert [(entry.team.name, *own) for entry, own in version.scores] == [
+        ("Beta", "4.1250"),
+        ("Alpha", "1.5000"),
+    ]
+    [summary] = version.metrics
     assert summary.agreement[:3] == (160, 2, 80)
     assert 0.9 < summary.agreement.alpha < 1
 
