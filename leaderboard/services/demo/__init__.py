@@ -27,7 +27,7 @@ def install() -> str:
         if not organizer.organized.exists():
             finished = _load(challenges.finished_challenge(), organizer)
             publishing.publish(finished.phases.get(), organizer)
-            _load(languages.bundle(), organizer)
+            load.load(source.in_memory(languages.bundle()), organizer)
             membership.join(_load(files, organizer).teams.get(name="Plover"), member)
     return (
         "The demo's data is simulated.\n"

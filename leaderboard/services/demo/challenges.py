@@ -58,7 +58,7 @@ def open_challenge() -> Files:
         "ontology.json": assistant.ontology(),
         "train.txt": assistant.file(assistant.corpus(chance, range(12))),
         "test.txt": assistant.file(gold),
-        TRY_ME: system(0.06),
+        TRY_ME: system(0.12),
         **{
             f"dictionaries/{slot}.txt": "\n".join(assistant.VALUES[slot]).encode()
             for slot in ("song", "style")
