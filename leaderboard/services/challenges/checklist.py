@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from leaderboard.models import Board, Challenge, Entry, GoldDraft, Phase, Release, StoredFile, Team
+from leaderboard.models import Board, Challenge, Entry, GoldDraft, Phase, Release, StoredFile, Team, Track
 from leaderboard.models.gold import Overlap
 from leaderboard.services import boards
 from leaderboard.services.challenges import job_list
 from leaderboard.services.challenges.tracks import needs_live
 from leaderboard.services.community import questions
 from leaderboard.services.entries import moderation
-from leaderboard.services.gold import downloads
+from leaderboard.services.gold import downloads, loading, splits
 from leaderboard.services.results import publish_preview
 from leaderboard.services.scorers import status as scorer_status
 
@@ -160,3 +160,16 @@ def _describe_leaks(board: Board, overlaps: list[tuple[StoredFile, str, Board]])
             )
     if needs_live(track) and not board.phase.final:
         yield f"In the inputs of “{track}”, the later turns answer the task. Make it live, or accept that"
+    if _shows_gold_order(board):
+        yield (
+            f"Teams get “{board}” in the gold's own order, which may follow its labels. For a secret order, "
+            "delete this gold and upload it again or, if it has entries, add a new track"
+        )
+
+
+def _shows_gold_order(board: Board) -> bool:
+    """Boards of format 1 keep the ids that their teams may hold."""
+    track, gold = board.track, board.current
+    if track.format > 1 or track.inputs != Track.Inputs.SITE or gold.shuffled or board.phase.final:
+        return False
+    return board.phase.kind == Phase.Kind.TEST and splits.can_shuffle(loading.open_gold(gold).original)
