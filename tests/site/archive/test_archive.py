@@ -60,6 +60,8 @@ def test_it_has_the_boards_figures_comparisons_and_released_files_with_no_dead_l
     assert "Be fair." in pages[rules.removesuffix("#top")].text_content()
     assert paper == "https://example.org/paper"
     assert board.find_class("brand")[0].get("href") == "index.html"
+    commands = follow(board, "Get started").xpath("//pre[@class='command']/code/text()")
+    assert {command.split()[1] for command in commands} & {"score", "submit", "install"} == {"score"}
     assert not Job.objects.filter(arguments__group="visitors").exists()
 
 
