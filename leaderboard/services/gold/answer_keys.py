@@ -20,6 +20,7 @@ NEARLY_PERFECT = 0.95
 """The same for a metric, where answers are seldom equal to their labels, as numbers are."""
 FEWEST_ANSWERS = 20
 NEARLY_ALL = 0.95
+ITEMS_PER_CODE = 5
 OUTER_COLUMNS = 20
 """Of a wider table, such as one of probabilities, only so many columns at each end are tried."""
 
@@ -27,7 +28,7 @@ OUTER_COLUMNS = 20
 def read_answers(file: File, tolerant: TestSet) -> Iterator[Labels]:
     """As an entry is read, and then from each column, since the gold may stand beside a prediction."""
     try:
-        yield tolerant.read(file).labels
+        yield tolerant.read(file, accepted=True).labels
     except InputError as error:
         if not error.questions:
             return
@@ -39,7 +40,7 @@ def read_answers(file: File, tolerant: TestSet) -> Iterator[Labels]:
     for number in {*numbers[:OUTER_COLUMNS], *numbers[-OUTER_COLUMNS:]}:
         for role in (role for role in tolerant.task.roles if role.is_scored):
             with suppress(InputError):
-                yield tolerant.read(file, {role.name: str(number)}).labels
+                yield tolerant.read(file, {role.name: str(number)}, accepted=True).labels
 
 
 def match_gold(other: TestSet, test_set: TestSet) -> Labels:
@@ -63,13 +64,23 @@ def is_answer_key(answers: Labels, test_set: TestSet) -> bool:
     if len(pairs) < fewest:
         return False
     given, gold = zip(*pairs, strict=True)
-    if _agrees(given, gold, AGREEMENT):
+    if _agrees(given, gold, AGREEMENT) or _agrees(_decode(given, gold), gold, AGREEMENT):
         return True
     if not (test_set.task.has_facts and test_set.task.label_type == Facts):
         return _is_nearly_perfect(answers, test_set)
     # Right intents give labels away, even without their slots.
     kinds = {fact[0] for label in set(gold) for fact in label}
     return any(_agrees(_select(given, kind), _select(gold, kind), PART_AGREEMENT) for kind in kinds)
+
+
+def _decode(codes: Sequence[Label], gold: Sequence[Label]) -> Sequence[Label]:
+    """Each as the label that it mostly stands for, unless there are so many that they could fit any gold."""
+    if len(set(codes)) > min(2 * len(set(gold)), len(gold) / ITEMS_PER_CODE):
+        return codes
+    meanings = {
+        code: label for (code, label), _ in reversed(Counter(zip(codes, gold, strict=True)).most_common())
+    }
+    return [meanings[code] for code in codes]
 
 
 def _select(labels: Sequence[Label], kind: str) -> list[Label]:

@@ -115,3 +115,11 @@ def test_an_entry_that_always_gives_the_commonest_label_is_given():
     skewed = [(text, "set_alarm" if n % 40 else "play_music") for n, (text, _) in enumerate(rows(200))]
     gold = lines("k{n},{},{}", skewed, "id,text,intent\n")
     assert not is_withheld(lines("k{n},{},set_alarm", skewed, "id,text,intent\n"), gold)
+
+
+@pytest.mark.parametrize("heading", ["label", "label_id", "c"])
+@pytest.mark.parametrize("is_label", [False, True])
+def test_inputs_with_a_column_of_class_numbers_are_withheld(heading, is_label):
+    coded = [(text, int(label == "set_alarm") if is_label else n % 2) for n, (text, label) in enumerate(TEST)]
+    given = lines("k{n},{},{}", coded, f"id,text,{heading}\n")
+    assert is_withheld(given, inputs="published") is is_label
