@@ -6,24 +6,38 @@ from leaderboard.models import Gold, StoredFile, User
 from leaderboard.models.gold import GoldDraft
 from leaderboard.services import audit
 from leaderboard.services.challenges import gold_upload, tracks
+from leaderboard.services.editing import Values
 from scoring.files import File
+from scoring.findings import input_error
 from scoring.formats.declaration import Declaration
+from scoring.outside import CUSTOM
 from scoring.problems import InputError
 
 
-def submit(draft: GoldDraft, file: File, by: User | None, declaration: Declaration | None = None) -> Gold:
+def submit(
+    draft: GoldDraft,
+    file: File,
+    by: User | None,
+    declaration: Declaration | None = None,
+    settings: Values | None = None,
+    ontology: File | None = None,
+) -> Gold:
     """Make the file the next version of the gold or, if it cannot be read, keep it as the draft and raise.
 
-    The draft may be unsaved. Its `task` and `inputs` become the track's only together with the gold.
+    The draft may be unsaved. Its `task` and `inputs`, the `settings` and the `ontology` become the track's
+    only together with the gold.
     """
     track, phase = draft.track, draft.phase
-    wanted = {"task": draft.task, "inputs": draft.inputs}
-    values = {name: value for name, value in wanted.items() if value and value != getattr(track, name)}
+    wanted = {"task": draft.task or track.task, "inputs": draft.inputs or track.inputs, **(settings or {})}
+    values = {name: value for name, value in wanted.items() if value != getattr(track, name)}
     is_first = "task" in values or not track.boards.exists()
     try:
-        if values:
+        if wanted["task"] == CUSTOM and not wanted.get("outside_metrics", track.outside_metrics):
+            raise input_error("", "The site must know which metrics your program gives", "List them below.")
+        if values or ontology:
             roles = {phase: declaration} if declaration else {}
-            files = tracks.Files(golds={phase: file}, declarations=roles, note=draft.note)
+            data = {"ontology": ontology} if ontology else {}
+            files = tracks.Files(data, golds={phase: file}, declarations=roles, note=draft.note)
             gold = next(each for each in tracks.update(track, values, files, by) if each.board.phase == phase)
         else:
             gold = gold_upload.add(track, phase, file, by, note=draft.note, declaration=declaration)

@@ -16,7 +16,7 @@ from leaderboard.services.errors import Conflict
 from leaderboard.services.gold import declarations, loading
 from leaderboard.views.panel.base import bound, link, panel, saved, show
 from leaderboard.views.panel.forms.base import Form
-from leaderboard.views.panel.forms.gold import RolesForm, TaskForm, UploadForm
+from leaderboard.views.panel.forms.gold import DraftForm, RolesForm, TaskForm, UploadForm
 from scoring.formats.declaration import Declaration
 from scoring.problems import InputError
 from scoring.tasks.base import Options
@@ -42,7 +42,7 @@ def describe_reading(roles: RolesForm, file: StoredFile) -> dict[str, Any]:
 
 
 def _outline(draft: GoldDraft) -> tuple[Track, str, str, Declaration | None]:
-    """The arguments of its `RolesForm`."""
+    """The arguments of its `DraftForm`."""
     track, task = draft.track, draft.task or draft.track.task
     options = loading.options(track) if task == track.task else Options()
     found = None
@@ -56,14 +56,19 @@ def _answer_form(request: HttpRequest, viewer: Viewer, draft: GoldDraft) -> tupl
     form: Form = (
         TaskForm(data=request.POST)
         if "use" in request.POST
-        else RolesForm(*_outline(draft), data=request.POST)
+        else DraftForm(*_outline(draft), data=request.POST, files=request.FILES)
     )
 
     def save() -> tuple[str, str]:
-        task = form.new_task() if isinstance(form, RolesForm) else form.cleaned_data["use"]
-        declaration = form.declaration() if isinstance(form, RolesForm) and not task else None
-        draft.task = task or draft.task
-        return announce(viewer, gold_drafts.submit(draft, draft.file.read(), viewer.user, declaration))
+        file = draft.file.read()
+        if not isinstance(form, DraftForm):
+            draft.task = form.cleaned_data["use"]
+            return announce(viewer, gold_drafts.submit(draft, file, viewer.user))
+        draft.task = form.new_task() or draft.task
+        declaration = None if form.new_task() else form.declaration()
+        ontology = form.cleaned_data.get("ontology")
+        gold = gold_drafts.submit(draft, file, viewer.user, declaration, form.values(), ontology)
+        return announce(viewer, gold)
 
     return form, save
 
@@ -82,7 +87,7 @@ def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> Http
         return announce(viewer, gold_drafts.submit(fresh, file, viewer.user))
 
     save: Save = save_upload
-    if request.FILES or "sha256" not in request.POST:
+    if {"file", "folder"} & request.FILES.keys() or "sha256" not in request.POST:
         form = bound(request, UploadForm, own_track)
     elif not (answered := drafts.filter(file__sha256=request.POST["sha256"].replace("\0", "")).first()):
         raise Conflict("This file has been read, replaced or discarded since you opened the page.")
@@ -96,8 +101,8 @@ def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> Http
 
     context: dict[str, Any] = {"problems": form.non_field_errors()}
     if draft := drafts.first():
-        is_kept = isinstance(form, RolesForm) and form.initial["task"] == (draft.task or own_track.task)
-        roles = form if is_kept and isinstance(form, RolesForm) else RolesForm(*_outline(draft))
+        is_kept = isinstance(form, DraftForm) and form.initial["task"] == (draft.task or own_track.task)
+        roles = form if is_kept and isinstance(form, DraftForm) else DraftForm(*_outline(draft))
         context = describe_reading(roles, draft.file) | {
             "draft": draft,
             "problems": context["problems"] or draft.problems,

@@ -8,8 +8,10 @@ from django.core.exceptions import ValidationError
 
 from leaderboard.models import Gold, Track
 from leaderboard.services.challenges import tracks
+from leaderboard.views.panel.forms import task_options
 from leaderboard.views.panel.forms.base import Form
 from leaderboard.views.panel.forms.fields import DataField, FilesField
+from leaderboard.views.panel.forms.metrics import MetricsField
 from leaderboard.views.panel.forms.tracks import TrackForm, inputs_field, list_tasks
 from scoring.blocks import propose_blocks
 from scoring.files import File
@@ -124,6 +126,33 @@ class RolesForm(Form):
     def has_new_roles(self) -> bool:
         old, new = self.found, self.declaration()
         return bool(old and new and (old.fields, old.header) != (new.fields, new.header))
+
+
+class DraftForm(RolesForm):
+    """With the settings of the track that its task may need before it can read any gold."""
+
+    ontology = DataField(
+        help_text="JSON that lists the classes, slots or values, as a schema.json does. Most gold has none.",
+        required=False,
+    )
+    outside_metrics = MetricsField()
+
+    def __init__(self, track: Track, task: str, name: str, found: Declaration | None, **sent: Any) -> None:
+        super().__init__(track, task, name, found, **sent)
+        self.drop("ontology" if task == CUSTOM else "outside_metrics")
+        self.fields |= task_options.make_fields([task])
+        self.initial.update(task_options.get_initial(task, track.options if task == track.task else {}))
+
+    def settings(self) -> list[forms.BoundField]:
+        names = ("ontology", "outside_metrics", task_options.PREFIX)
+        return [field for field in self if field.name.startswith(names)]
+
+    def values(self) -> dict[str, Any]:
+        """The options count only for the task under which they were shown."""
+        given = {field.name: self.cleaned_data[field.name] for field in self.settings()}
+        options = task_options.pop_values(self.initial["task"], given)
+        given.pop("ontology", None)
+        return {} if self.new_task() else given | {"options": options}
 
 
 class VersionForm(RolesForm):
