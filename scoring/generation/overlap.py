@@ -1,5 +1,6 @@
 """chrF, ROUGE and the word error rate of outputs that each have one or more references."""
 
+import string
 from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import TypeVar
@@ -13,7 +14,7 @@ from scoring.generation.ngrams import GIVEN, SHARED, WANTED
 from scoring.generation.scripts import Script
 
 T = TypeVar("T")
-CHRF_ORDER, CHRF_BETA = 6, 2
+CHRF_ORDER, CHRF_WORD_ORDER, CHRF_BETA = 6, 2, 2
 
 
 class Overlap:
@@ -24,11 +25,14 @@ class Overlap:
         sizes = np.fromiter(map(len, references), np.intp, len(references))
         self._owners, self._firsts = np.repeat(np.arange(len(sizes)), sizes), sizes.cumsum() - sizes
 
-    def chrf_counts(self) -> Floats:
-        counts = ngrams.of_characters(*self._pairs(lambda text: "".join(text.split())), CHRF_ORDER)
+    def chrf_counts(self) -> list[Floats]:
+        """For chrF, and for chrF++, which counts words too."""
+        characters = ngrams.of_characters(*self._pairs(lambda text: "".join(text.split())), CHRF_ORDER)
+        words = ngrams.of_words(*self._pairs(_split_for_chrf), CHRF_WORD_ORDER)
+        counts = np.concatenate([characters, words], axis=1)
         counts[..., GIVEN] *= counts[..., WANTED] > 0
-        rows = counts.reshape(len(counts), 3 * CHRF_ORDER)
-        return self._best(rows, chrf(rows[:, None]))
+        rows = counts.reshape(len(counts), 3 * counts.shape[1])
+        return [self._best(own, chrf(own[:, None])) for own in (rows[:, : 3 * CHRF_ORDER], rows)]
 
     def rouge(self) -> dict[str, Floats]:
         """The F1 of words, of pairs of words, and of the longest common subsequence."""
@@ -53,9 +57,18 @@ class Overlap:
         return rows[np.lexsort([-scores, self._owners])[self._firsts]]
 
 
+def _split_for_chrf(text: str) -> list[str]:
+    """A word loses one punctuation mark: that at its end, or else that at its start."""
+    words: list[str] = []
+    for word in text.split():
+        cut = -1 if word[-1] in string.punctuation else 1 if word[0] in string.punctuation else 0
+        words += filter(None, (word[:cut], word[cut:]))
+    return words
+
+
 def chrf(sums: Floats) -> Floats:
     """As sacrebleu has it: the F2 of the mean precision and recall, over the orders that both sides have."""
-    totals = sums.sum(axis=-2).reshape(*sums.shape[:-2], CHRF_ORDER, 3)
+    totals = sums.sum(axis=-2).reshape(*sums.shape[:-2], sums.shape[-1] // 3, 3)
     orders = np.maximum(((totals[..., GIVEN] > 0) & (totals[..., WANTED] > 0)).sum(axis=-1), 1)
     precision, recall = (
         (totals[..., SHARED] / np.maximum(totals[..., side], 1)).sum(axis=-1) / orders

@@ -130,6 +130,7 @@ def test_generation(language, data):
     theirs = {
         "bleu": sacrebleu.corpus_bleu(outputs, streams, tokenize=tokenize).score / 100,
         "chrf": sacrebleu.corpus_chrf(outputs, streams).score / 100,
+        "chrf_pp": sacrebleu.corpus_chrf(outputs, streams, word_order=2).score / 100,
         "exact_match": np.mean([output in own for output, own in rows]),
     }
     rouge = RougeScorer(["rouge1", "rouge2", "rougeL"], tokenizer=splitter)
