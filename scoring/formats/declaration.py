@@ -12,7 +12,7 @@ NOTED = re.compile(r"""(\w+) from column (\d+|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*
 
 
 class Declaration(msgspec.Struct, frozen=True):
-    """`fields` and `header` decide how the gold is read. The rest only describes it."""
+    """`fields`, `header` and `is_shared` decide how the gold is read. The rest only describes it."""
 
     fields: dict[str, str]
     """The role of every field, or "private". A column without a name of its own goes by its number."""
@@ -21,6 +21,8 @@ class Declaration(msgspec.Struct, frozen=True):
     encoding: str = ""
     sample: list[list[str]] = []
     """The first rows, with a cell per field."""
+    is_shared: bool = False
+    """Whether it stands for the files of several groups, each of which may have only some of the fields."""
 
     def named(self, *roles: str) -> list[str]:
         return [field for field, role in self.fields.items() if role in roles]

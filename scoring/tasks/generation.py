@@ -47,6 +47,7 @@ NO_REFERENCE = Cause("items have no reference", "Give each a text, or remove it.
 METRICS = by_name(
     bleu.BLEU,
     Metric("chrf", "chrF", "The F2 of character n-grams, as sacrebleu computes it.", "characters", chrf),
+    Metric("chrf_pp", "chrF++", "chrF with words and pairs of words too.", "characters_and_words", chrf),
     *(
         Metric(f"rouge_{n}", f"ROUGE-{n.upper()}", f"The mean F1 of {what}, unstemmed.", f"rouge_{n}", share)
         for n, what in {"1": "words", "2": "pairs of words", "l": "the longest common subsequence"}.items()
@@ -95,7 +96,12 @@ class Generation(TableTask):
     def fit(cls, gold: GoldSample) -> float:
         if gold.has(r'(?i)\A.*[,;\t"]ref(erence)?[ _-]?2\b'):
             return LIKELY
-        for cells in gold.labels(cls.roles).values():
+        columns = gold.labels(cls.roles)
+        if not columns:
+            # The commas of plain texts may have been taken for separators.
+            with suppress(InputError):
+                columns = GoldSample(lines.as_table(gold.file, lambda _: False), {}).labels(cls.roles)
+        for cells in columns.values():
             split = Script.of(cells).words
             sentences = {cell for cell in cells if len(split(cell)) > (2 if " " in cell else 6)}
             return LIKELY * (len(sentences) * 2 > len(cells))
@@ -155,7 +161,7 @@ class Generation(TableTask):
         is_exact = list(map(contains, references, outputs))
         sums = {
             bleu.BLEU.tally: bleu.score_sentences(outputs, references, self.script.tokenizer)[0],
-            "characters": overlap.chrf_counts(),
+            **dict(zip(("characters", "characters_and_words"), overlap.chrf_counts(), strict=True)),
             "edits": overlap.word_errors(),
         }
         means = {**overlap.rouge(), "exact": np.array(is_exact)}

@@ -9,7 +9,7 @@ from scoring.class_metrics import class_metrics
 from scoring.counts import Metric
 from scoring.files import File
 from scoring.findings import Cause
-from scoring.formats import proposal, slots
+from scoring.formats import slots
 from scoring.formats.intents import IntentOntology, read_intents
 from scoring.formats.roles import LABEL_NAMES, Role
 from scoring.metrics import by_name
@@ -75,4 +75,4 @@ class Intent(Classification):
 
 
 def _has_sessions(gold: GoldSample) -> bool:
-    return bool(gold.table and "session" in proposal.propose(gold.table, Intent.roles, gold.columns))
+    return "session" in gold.assign(Intent.roles)

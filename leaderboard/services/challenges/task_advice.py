@@ -27,11 +27,11 @@ def get_advice(task: str, file: StoredFile, found: Declaration | None) -> Advice
         return None
     scored = [name for name, role in found.fields.items() if role not in ITEM_ROLES] if found else []
     # The column that a person chose counts only where the file alone does not tell.
-    fitting = _propose(file, file.sha256, "") or _propose(file, file.sha256, ",".join(scored))
+    fitting = _propose(file, file.sha256, "") or _propose(file, file.sha256, ",".join(scored), True)
     better = list(takewhile(task.__ne__, fitting))[:MOST]
     return Advice(task_class(task).title, task in fitting, {name: task_class(name).title for name in better})
 
 
 @lru_cache(maxsize=64)
-def _propose(file: StoredFile, _sha256: str, label: str) -> tuple[str, ...]:
-    return tuple(propose_tasks(file.read(), {"label": label} if label else None))
+def _propose(file: StoredFile, _sha256: str, label: str, may_guess: bool = False) -> tuple[str, ...]:
+    return tuple(propose_tasks(file.read(), {"label": label} if label else None, may_guess))

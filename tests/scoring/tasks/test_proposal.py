@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import scoring
@@ -16,6 +18,7 @@ from tests.support.reference import DATA, needs_reference_data
         ("tasks/sgd/gold.json.gz", "dst-frames"),
         ("nlpcc2018/corpus.test.txt", "intent-slots"),
         ("dstc10/labels.json.gz", "dst-turns"),
+        ("tasks/dstc9/labels.json.gz", "custom"),
         ("tour/gold", "dst-segments"),
     ],
 )
@@ -40,6 +43,13 @@ def test_released_gold_gets_its_own_task_first(path, task):
 )
 def test_the_labels_point_to_the_task(gold, task):
     assert scoring.propose_tasks(file(gold))[0] == task
+
+
+def test_records_that_no_task_reads_whole_get_only_your_own_program():
+    records = [{"target": False}, {"target": True, "knowledge": [{"doc": 1}], "response": "It is so."}] * 5
+    assert scoring.propose_tasks(file(json.dumps(records))) == ["custom"]
+    texts = [{"text": f"a {n}", "target": n % 2, "votes": [{"by": 1}]} for n in range(10)]
+    assert "custom" not in scoring.propose_tasks(file(json.dumps(texts)))
 
 
 def test_joined_classes_are_no_intents():
