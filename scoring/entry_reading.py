@@ -12,7 +12,7 @@ from scoring.files import File
 from scoring.formats import facts, gold_facts
 from scoring.formats.archives import unpack
 from scoring.group_files import find_groups, name_entry_files, split_files
-from scoring.items import Items, Labels, answered
+from scoring.items import MISSING, Items, Labels, answered
 from scoring.problems import InputError, Note, Problem
 from scoring.tasks.base import Options, Task
 
@@ -29,13 +29,13 @@ def read_entry(task: Task, items: Items, file: File, options: Options) -> Readin
     if len(files) > 1 and (task.group_tasks or any(find_groups(each.name, names) for each in files)):
         return _read_groups(task, items, file, name_entry_files(file.name, files, names), options)
     try:
-        return _read_file(task, items, plain, options)
+        return _narrow(task, items, _read_file(task, items, plain, options))
     except InputError as error:
         if not task.group_tasks or error.questions:
             raise
         named = [found for each in (*files, file) if len(found := find_groups(each.name, names)) == 1]
         if reading := _read_some_groups(task, items, plain, options):
-            return reading
+            return _narrow(task, items, reading)
         if not named:
             raise InputError(*error.problems, _explain_names(file, names)) from error
     return _read_groups(task, items, file, {named[0][0]: plain}, options)
@@ -49,6 +49,19 @@ def _read_file(task: Task, items: Items, file: File, options: Options) -> Readin
     task = copy(task)
     task.options = options
     return task.read_entry(file, items)
+
+
+def _narrow(task: Task, items: Items, reading: Reading) -> Reading:
+    """One file for several groups scores as a file for each would."""
+    if not task.group_tasks:
+        return reading
+    labels, problems = reading
+    parts = []
+    for name, group in groups.split_items(items).items():
+        drop = task.group_tasks[name].drop_unasked
+        own = labels.take(group.rows)
+        parts.append((group.rows, own.recode(each if each is MISSING else drop(each) for each in own.values)))
+    return groups.place_labels(len(items), parts), problems
 
 
 def _read_groups(

@@ -69,8 +69,6 @@ class Task(Presentation, ABC):
     """The entry format in words, as Markdown."""
     metrics: Mapping[str, Metric]
     """By name. The first ranks by default."""
-    optional_metrics: ClassVar[Mapping[str, Metric]] = {}
-    """Those that `adapt` adds for some gold. Listing them here spares the site from reading the gold."""
     breakdowns: Sequence[Breakdown] = ()
     declared_options: ClassVar[Sequence[Option]] = ()
     """Its own settings. Their values are in `option_values`."""
@@ -136,6 +134,10 @@ class Task(Presentation, ABC):
 
     def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
         """Raise InputError for a fault that only the gold of `rows` shows. No format check calls it."""
+
+    def drop_unasked(self, label: Label) -> Label:
+        """An entry's label without what only the gold of other groups asks for, such as their classes."""
+        return label
 
     def read_inputs(self, file: File) -> Items:
         """The items of a file like `inputs_file`'s, which are enough to check an entry."""
