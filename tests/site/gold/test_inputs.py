@@ -136,7 +136,8 @@ def test_names_that_an_entry_invents_share_one_row():
     lines = [
         f"{r.session}\t{r.query}\t{r.intent}\t<q{n}>{r.query}</q{n}>\n" for n, r in enumerate(factories.ROWS)
     ]
-    entry = player.submit("".join(lines).encode())
+    # With no known slot at all, it would be refused.
+    entry = player.submit(factories.assistant.file(factories.ROWS[:1]) + "".join(lines[1:]).encode())
     tables = player.api.get(f"/api/v1/entries/{entry.public_id}/breakdowns").json()
     gold = loading.open_gold(factories.board(made).gold).whole.gold
     slots = {fact[2] for label in gold for fact in label if fact[0] == "slot"}
