@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.urls import reverse
 
 from leaderboard.models import Board, Entry, Gold, Job, StoredFile
@@ -69,17 +69,17 @@ def offer(token: ScorerToken, served: list[Board], asking: Asking, address: str)
         return Offer(_assign(claim.job), is_pending=True)
     jobs = token.challenge.jobs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING])
     is_pending = jobs.filter(own | Q(kind__in=[ScoreEntry.kind, RescoreEntry.kind])).exists()
-    has_waited = asking.waits and _wait(worker.list_free(RunScorer.queue).filter(own))
+    has_waited = asking.waits and _wait(own)
     notices = [_describe_other_program(boards.reload(board), asking.program) for board in served]
     return Offer(None, is_pending, has_waited, list(filter(None, notices)))
 
 
-def _wait(jobs: QuerySet[Job]) -> bool:
+def _wait(own: Q) -> bool:
     if not _waiting.acquire(blocking=False):
         return False
     try:
         end = time.monotonic() + WAIT_SECONDS
-        while not jobs.exists() and time.monotonic() < end:
+        while not worker.list_free(RunScorer.queue).filter(own).exists() and time.monotonic() < end:
             time.sleep(LOOK_SECONDS)
     finally:
         _waiting.release()

@@ -1,6 +1,8 @@
 """A scorer's promises: leases, retries, one result per entry, and tokens that serve one challenge."""
 
+import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.core import mail
@@ -12,7 +14,7 @@ from leaderboard.scorer.protocol import Asking
 from leaderboard.services.challenges import checklist
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.jobs import worker
-from leaderboard.services.scorers import status
+from leaderboard.services.scorers import status, work
 from scoring.files import File
 from tests.support import factories, scorers
 from tests.support.panel_forms import Desk
@@ -44,6 +46,14 @@ def test_two_scorers_share_the_entries(challenge):
     third = scorers.connect(challenge).ask(ASKING)
     assert first.entry != second.entry
     assert (third.job, third.is_pending) == (None, True)
+
+
+def test_a_waiting_scorer_is_answered_as_soon_as_an_entry_comes(challenge, monkeypatch):
+    alpha, site, pauses = factories.player(challenge), scorers.connect(challenge), []
+    clock = SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: pauses.append(alpha.submit(b"x")))
+    monkeypatch.setattr(work, "time", clock)
+    assert site.ask(Asking(ASKING.program, waits=True)).has_waited
+    assert [entry.public_id for entry in pauses] == [site.ask(ASKING).job.entry]
 
 
 def test_a_silent_scorer_loses_its_job_and_its_late_result_is_dropped(challenge, client):
