@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from copy import copy
+from dataclasses import replace
 from itertools import chain
+
+import msgspec
 
 from scoring import groups
 from scoring.files import File
@@ -11,8 +14,10 @@ from scoring.formats import facts, gold_facts
 from scoring.formats.archives import unpack
 from scoring.group_files import name_gold_files, split_files
 from scoring.items import MISSING, Column, Items, Labels
+from scoring.parallel_files import arrange
 from scoring.problems import InputError, Note, Problem
 from scoring.tasks.base import Task
+from scoring.tasks.table import TableTask
 
 Reading = tuple[Items, Labels, list[Problem]]
 Reader = Callable[[Task, File], Reading]
@@ -40,7 +45,10 @@ def read_inputs(task: Task, file: File) -> Reading:
 def read_test_set(task: Task, file: File, read: Reader) -> tuple[Task, Reading]:
     """With the task that has seen all of it. Where it has a file per group, that has `group_tasks`."""
     members = _members(file) if task.options.format > 1 else []
-    files = name_gold_files(split_files(members))
+    if isinstance(task, TableTask):
+        file, files = arrange(file, members)
+    else:
+        files = name_gold_files(split_files(members))
     _check_group_count(file, len(files))
     if any(each not in members for each in files.values()):
         return _read_groups(task, file, files, read)
@@ -72,8 +80,12 @@ def _open_single(file: File) -> File:
 
 def _read_groups(blank: Task, archive: File, files: Mapping[str, File], read: Reader) -> tuple[Task, Reading]:
     tasks, readings, errors = {}, {}, list[Problem]()
+    declared = blank.options.declaration
+    options = replace(
+        blank.options, declaration=declared and msgspec.structs.replace(declared, is_shared=True)
+    )
     for name, file in files.items():
-        task = type(blank)(blank.options)
+        task = type(blank)(options)
         try:
             reading = read(task, file)
         except InputError as error:

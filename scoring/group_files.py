@@ -48,6 +48,7 @@ def name_entry_files(archive: str, files: Sequence[File], groups: Sequence[str])
     named: dict[str, File] = {}
     for file, part in zip(files, _distinguishing_parts([file.name for file in files]), strict=True):
         found = find_groups(part, groups) or find_groups(_stem(file.name), groups)
+        found = found or find_groups(PurePosixPath(file.name).suffix, groups)
         if len(found) != 1:
             cause = f"has a file whose name tells {'several groups' if found else 'no group'}"
             listed = ", ".join(map(quote, groups[:8])) + "…" * (len(groups) > 8)
