@@ -36,7 +36,7 @@ def test_a_wide_board_shows_its_main_metrics_and_the_one_it_is_sorted_by_until_a
 
     assert len(every) > 6
     assert columns() == every[:4]
-    assert columns(sort=every[-1]) == [*every[:4], every[-1]]
+    assert columns(sort=every[-1]) == [every[-1], *every[:4]]
     assert columns(metrics="all") == every
 
 
