@@ -4,13 +4,14 @@ import io
 import json
 
 import pytest
+from django.urls import reverse
 
 from leaderboard.models import Entry, Result
 from leaderboard.services.access import quotas
 from leaderboard.services.bundles import export, load, source
 from leaderboard.services.results import publishing
 from scoring.files import File
-from tests.support import factories, scorers
+from tests.support import analyses, factories, scorers
 from tests.support.scorers import transcripts
 
 pytestmark = pytest.mark.django_db
@@ -155,3 +156,24 @@ def test_an_export_keeps_scores_split_and_program_and_needs_no_scorer(client, tm
     assert first.metrics == second.metrics
     assert first.gold.program == second.gold.program != ""
     assert factories.rows(client, copy)[0]["interval"] == factories.rows(client, challenge)[0]["interval"]
+
+
+def test_groups_get_their_own_scores_and_a_mean(client, tmp_path):
+    challenge = scorers.challenge()
+    table = "id,metric,value,group\n1,error,1,de\n2,error,1,de\n3,error,1,de\n1,error,0,fr\n"
+    entry = factories.player(challenge).submit(f"write('items.csv', {table!r})".encode())
+    scorers.run(challenge, scorers.script(tmp_path))
+    entry.refresh_from_db()
+    assert factories.rows(client, challenge)[0]["metrics"] == {"error": 0.75, "error:mean": 0.5}
+    assert entry.result.groups["public"]["error"] == {"de": 1, "fr": 0}
+    assert factories.rows(client, challenge, group="fr")[0]["metrics"]["error"] == 0
+
+
+def test_a_custom_entry_is_not_handed_out_where_its_team_is_anonymous(client):
+    challenge = scorers.challenge(anonymous=True)
+    alpha = factories.player(challenge)
+    address = reverse("entry-file", args=[alpha.submit(transcripts()).public_id])
+    scorers.run(challenge)
+    analyses.release(challenge)
+    assert alpha.web.get(address).content == transcripts()
+    assert client.get(address).status_code == 404
