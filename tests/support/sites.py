@@ -160,7 +160,7 @@ class Site:
     def _send_form(self, path, fields):
         """As a new visitor, with a CSRF secret of their own."""
         secret = "a" * 32
-        origin = self.env.get("GOLDBOARD_PUBLIC_URL", self.url)
+        origin = self.env.get("GOLDBOARD_PUBLIC_URL", self.url).rstrip("/")
         headers = {"Cookie": f"csrftoken={secret}", "X-CSRFToken": secret, "Origin": origin}
         response = self.http.post(path, data=fields, headers=headers)
         self.http.cookies.clear()
