@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scoring.breakdowns import Row
+from scoring.breakdowns import OTHER, Row
 from scoring.entries import Entries, read_entries, try_entries
 from scoring.files import Source, as_file
 from scoring.findings import Findings, input_error, quote
@@ -127,21 +127,17 @@ def part_rows(test_set: TestSet, split: Source, part: str) -> Indices:
 
 
 def foreign_names(entry: str, breakdowns: Mapping[str, Sequence[Row]]) -> Iterator[Problem]:
-    """Why an entry scores nothing if it numbers or words its intents or slots in its own way.
+    """Why an entry scores less if it words some classes or slots in its own way.
 
     Without an ontology no check can tell. Show this only to those who may see these breakdowns.
     """
-    for kind in ("intent", "slot"):
-        rows = [row for row in breakdowns.get(kind, ()) if "precision" in row]
-        given, known = (
-            [row for row in rows if row["precision"] is not None],
-            [r for r in rows if r["support"]],
-        )
-        if given and known and not any(row["support"] for row in given):
-            example = f"the gold has {quote(known[0][kind])}"
-            yield Problem(
-                entry, f"has none of the gold's {kind}s", "Name them as the gold does.", 1, (example,)
-            )
+    for kind, rows in breakdowns.items():
+        given = [row.get(kind) for row in rows if row.get("precision") is not None]
+        if OTHER in given:
+            unused = [row[kind] for row in rows if row["precision"] is None]
+            examples = tuple(f"it never gives {quote(name)}" for name in unused[:1])
+            cause = f"has names that no {kind} of the gold has"
+            yield Problem(entry, cause, "They count as wrong. Write them as the gold does.", 1, examples)
 
 
 @dataclass(frozen=True)

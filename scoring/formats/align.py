@@ -12,6 +12,7 @@ EXTRA = Cause(
     "items are not in the test set", "Remove them, and check that this is the right test set.", True
 )
 TWICE = Cause("items are given twice", "Keep one prediction per item.", fatal=True)
+COUNT_AS_WRONG = "The missing ones count as wrong."
 IGNORED = Cause("items are not in the test set", "They are ignored.")
 
 
@@ -67,7 +68,7 @@ def invert(
     cause = ABSENT
     if partial:
         covered = len(items) - len(absent)
-        cause = Cause(f"covers {covered:,} of {len(items):,} items", "The missing ones count as wrong.")
+        cause = Cause(f"covers {covered:,} of {len(items):,} items", COUNT_AS_WRONG)
     findings.add_rows(cause, absent, describe or (lambda item: f"id {quote(items.ids[item])}"))
     findings.add_rows(IGNORED if partial else EXTRA, np.flatnonzero(item_of_row < 0).tolist(), place)
     findings.add_rows(TWICE, known[rows[item_of_row[known]] != known].tolist(), place)

@@ -1,5 +1,6 @@
 """What a task's parser gets: the cells of each of its roles, a row per answered item."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +15,8 @@ from scoring.formats.tables import Table
 from scoring.formats.text import Alphabet, foreign
 from scoring.items import Column, Indices
 from scoring.problems import EXAMPLES, Objection
+
+WHOLE = re.compile(r"-?[0-9]{1,9}")
 
 
 @dataclass(frozen=True)
@@ -56,13 +59,12 @@ class Cells:
 
     def read_classes(self, role: str, classes: Sequence[str]) -> None:
         """Take the likeliest of probabilities, and undo what programs do to the names of classes."""
-        respell = respeller(classes)
         given = self.probabilities.get(role)
         if not given and probabilities.are_written(self[role].values):
             given = probabilities.read_cells(self[role], self.place, self.findings)
         if given:
-            self.probabilities[role] = given._replace(names=list(map(respell, given.names)))
-        self.by_role[role] = (given.likeliest() if given else self[role]).map(respell)
+            given = self.probabilities[role] = given.of_classes(classes)
+        self.by_role[role] = (given.likeliest() if given else self[role]).map(respeller(classes))
 
     def check_classes(self, role: str, classes: Sequence[str], are_public: bool) -> None:
         """An entry that numbers or words its classes in its own way would score near 0."""
@@ -71,9 +73,12 @@ class Cells:
             return
         filled = ~cells.where("")
         unknown = np.flatnonzero(np.array([v not in known for v in cells.values])[cells.codes] & filled)
-        if len(unknown) * 2 <= np.count_nonzero(filled):
+        if len(unknown) * 2 > np.count_nonzero(filled):
+            cause = f"most {role}s are not among the test set's classes"
+        elif len(unknown) > 1 and _is_renumbered(set(cells.values) - {""}, known):
+            cause = f"{role}s are numbered from another start than the test set's classes"
+        else:
             return
-        cause = f"most {role}s are not among the test set's classes"
         if not are_public:
             self.findings.defer(Objection(self.findings.file, cause, "Name them as the training data does."))
             return
@@ -95,6 +100,14 @@ class Cells:
         for column in self.by_role.values():
             self.findings.read(column, check, self.place)
         self.findings.finish()
+
+
+def _is_renumbered(given: set[str], classes: set[str]) -> bool:
+    """Such as 0 to 4 for 1 to 5. An entry that only adds a class has more than the test set."""
+    if len(given) < 2 or not all(WHOLE.fullmatch(name) for name in given | classes):
+        return False
+    own, known = set(map(int, given)), set(map(int, classes))
+    return any({number + step for number in own} <= known for step in (1, -1))
 
 
 def _column(table: Table, column: int, role: Role, rows: Indices | None) -> Column[str]:

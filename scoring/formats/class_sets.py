@@ -9,7 +9,7 @@ import numpy as np
 
 from scoring.findings import Cause, Findings, Place, Remark
 from scoring.formats import probabilities
-from scoring.formats.json import as_cell, parse_literal, parse_number
+from scoring.formats.json import LITERAL_STARTS, as_cell, parse_literal, parse_number
 from scoring.items import Column
 from scoring.tallies import distinct
 
@@ -70,7 +70,7 @@ def find_joined(names: Sequence[str]) -> list[str]:
 
 
 def find_separator(cells: Sequence[str], is_class: Callable[[str], bool]) -> str | None:
-    joined = [cell for cell in cells if not cell.startswith(("[", "{")) and not is_class(cell)]
+    joined = [cell for cell in cells if not cell.startswith(LITERAL_STARTS) and not is_class(cell)]
     alone: Container[str] = set(cells)
     for mark in SEPARATORS + DOUBTFUL_SEPARATORS:
         for parts in (cell.split(mark) for cell in joined if mark in cell):
@@ -95,7 +95,7 @@ def read_cells(
             return (cell,)
         if scores := probabilities.parse(cell):
             return tuple(name for name, score in scores.items() if read_flag(str(score), remarks, threshold))
-        if not re.fullmatch(r"\[.*\]|\{.*\}", cell, re.DOTALL):
+        if not (cell.startswith(LITERAL_STARTS) and cell.endswith(("]", "}", ")"))):
             return tuple(filter(None, map(str.strip, cell.split(separator) if separator else [cell])))
         try:
             listed = parse_literal(cell)

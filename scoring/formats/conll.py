@@ -1,19 +1,24 @@
-"""CoNLL: a word to a line, a blank line between sentences, and fields such as "# intent = x" above each."""
+"""CoNLL: a word to a line, a blank line between sentences, and fields such as "# intent = x" above each.
+
+A first line may name the columns.
+"""
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from scoring.findings import Place
 from scoring.formats.limits import check_cells, check_columns, check_lines
 from scoring.formats.text import split_lines
 
-FIELD = re.compile(r"#\s*([\w.-]{1,100})\s*[=:](.*)")
+FIELD = re.compile(r"#\s*([\w.-]{1,100}(?::[\w.-]{1,100}(?= =))?)\s*[=:](.*)")
 TAG = re.compile(r"O|[BIESLU](-\S+)?")
 TAGGED_LINE = re.compile(r"[ \t](O|[BIESLU]-\S{1,200})[ \t]*[\r\n]")
+HEADER = re.compile(r"[^\W\d][\w.:-]{0,99}((\t| +)[^\W\d][\w.:-]{0,99})+(?=[ \t]*[\r\n])")
 INNER = re.compile(r"column \d+")
 """What the columns between the words and the last are called."""
+BLANK = "_"
 SAMPLE = 20_000
 
 
@@ -25,7 +30,9 @@ class Sentence(NamedTuple):
 
 def is_conll(text: str) -> bool:
     """Sessions are set apart by blank lines too, but have neither numbered words below fields, nor tags."""
-    head = text[:SAMPLE].rpartition("\n")[0] if len(text) > SAMPLE else text
+    head = _head(text)
+    if _read_header(head):
+        return True
     if not head.lstrip().startswith("#") and not TAGGED_LINE.search(head):
         return False
     sentences = list(_sentences(head))
@@ -41,11 +48,15 @@ def is_conll(text: str) -> bool:
 
 
 def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
-    """A record per sentence: its words as "text", its last column as "tags", and its fields."""
+    """A record per sentence: its words as "text", its columns, and its fields.
+
+    Without a header, the last column is called "tags".
+    """
     check_lines(name, text)
-    sentences = list(_sentences(text))
+    names = _read_header(_head(text))
+    sentences = list(_sentences(text, is_headed=bool(names)))
     first = int(all(map(_is_numbered, sentences)))
-    width = max(len(word) for sentence in sentences for word in sentence.words)
+    width = len(names) or max(len(word) for sentence in sentences for word in sentence.words)
     check_columns(name, width)
     check_cells(name, width * sum(len(sentence.words) for sentence in sentences))
 
@@ -59,6 +70,16 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
             cells = ["_".join(cell.split()) for cell in cells]
         return [cells[start:end] for start, end in ends]
 
+    def place(row: int) -> str:
+        return f"line {sentences[row].line}"
+
+    if names:
+        columns = zip(
+            column(first), *(_without_blanks(column(at)) for at in range(first + 1, width)), strict=True
+        )
+        rows = [dict(zip(["text", *names[first + 1 :]], map(" ".join, row), strict=True)) for row in columns]
+        return [row | sentence.fields | row for row, sentence in zip(rows, sentences, strict=True)], place
+
     pairs = zip(sentences, column(first), strict=True)
     records = [sentence.fields | {"text": " ".join(cells)} for sentence, cells in pairs]
     for at in range(first + 1, width):
@@ -68,11 +89,43 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
             # One value for the whole sentence, which a field may give already.
             cells = [cell[:1] for cell in cells]
             known = zip(cells, records, strict=True)
-            if all(cell[0] in ("_", "", *record.values()) for cell, record in known):
+            if all(cell[0] in (BLANK, "", *record.values()) for cell, record in known):
                 continue
         for record, cell in zip(records, cells, strict=True):
             record["tags" if is_last else f"column {at + 1}"] = " ".join(cell)
-    return records, lambda row: f"line {sentences[row].line}"
+    return records, place
+
+
+def _head(text: str) -> str:
+    return text[:SAMPLE].rpartition("\n")[0] if len(text) > SAMPLE else text
+
+
+def _read_header(head: str) -> list[str]:
+    """The names of the columns, if the first line has them and one of the columns has tags."""
+    names = found[0].split() if (found := HEADER.match(head)) else []
+    is_apart = len({"text", *names[1:]}) == len(names) and not any(map(TAG.fullmatch, names))
+    if not is_apart or not re.search(r"\n(#|[ \t\r]*\n)", head):
+        return []
+    sentences = list(_sentences(head, is_headed=True))
+    words = [word for sentence in sentences for word in sentence.words]
+    if not words or any(not 1 < len(word) <= len(names) for word in words):
+        return []
+    has_tags = any(map(_are_tags, list(zip(*words, strict=False))[1:]))
+    return names if has_tags and (len(sentences) > 1 or sentences[0].fields) else []
+
+
+def _are_tags(cells: Iterable[str]) -> bool:
+    filled = set(cells) - {BLANK}
+    return all(map(TAG.fullmatch, filled)) and "-" in "".join(filled)
+
+
+def _without_blanks(column: list[list[str]]) -> list[list[str]]:
+    """Among tags, a blank is in no span. A column of blanks alone holds nothing."""
+    if (cells := set(chain.from_iterable(column))) == {BLANK}:
+        return [[] for _ in column]
+    return (
+        [["O" if cell == BLANK else cell for cell in own] for own in column] if _are_tags(cells) else column
+    )
 
 
 def _is_numbered(sentence: Sentence) -> bool:
@@ -81,9 +134,9 @@ def _is_numbered(sentence: Sentence) -> bool:
     return numbers == list(map(str, range(start, start + len(numbers))))
 
 
-def _sentences(text: str) -> Iterator[Sentence]:
-    sentence = Sentence(1, {}, [])
-    for number, line in enumerate([*split_lines(text), ""], 1):
+def _sentences(text: str, is_headed: bool = False) -> Iterator[Sentence]:
+    sentence = Sentence(1 + is_headed, {}, [])
+    for number, line in enumerate([*split_lines(text)[is_headed:], ""], 1 + is_headed):
         if "\t" in (line := line.strip()) and line[0] != "-":
             sentence.words.append(line.split("\t"))
         elif not line or line.startswith("-DOCSTART-"):

@@ -98,6 +98,10 @@ def _first_row(rows: Sequence[Sequence[str]], usual: int, header: Header, size: 
     def has_room(start: int) -> bool:
         return header.rows in (None, size - start - 1)
 
+    # pandas numbers the columns that have no names.
+    is_numbered = filled[0] == list(map(str, range(len(filled[0])))) and len(rows[0]) == usual
+    if is_numbered and header.rows == size - 1 and (not rows[0][0] or all(seen[c] == 1 for c in filled[0])):
+        return 0, True
     for start, cells in enumerate(filled[:TITLE_ROWS]):
         # pandas leaves the heading of its index empty.
         indexed = len(rows[start]) == usual == len(cells) + 1 and not rows[start][0]

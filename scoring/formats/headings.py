@@ -1,6 +1,7 @@
 """What the name of a column or field says about what it holds."""
 
 import re
+from collections.abc import Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,12 +23,16 @@ INPUT = re.compile(
     re.IGNORECASE,
 )
 GROUPS = ("group", "locale", "language", "lang", "dialect")
-CONFIDENCE = {"confidence", "conf", "score", "prob", "proba", "probability", "certainty", "std"}
+UNCERTAINTY = {"confidence", "conf", "certainty", "std"}
+CONFIDENCE = {*UNCERTAINTY, "score", "prob", "proba", "probability", "logit"}
 SIDES = {
-    "entry": {"pred", "preds", "predicted", "prediction", "predictions", "hyp", "hypothesis", "output"},
+    "entry": {"pred", "preds", "predicted", "prediction", "predictions", "hyp", "hypothesis", "output"}
+    | {"hat", "yhat", "retrieved"},
     "gold": {"gold", "true", "truth", "ground", "ref", "reference", "target", "expected", "actual"},
 }
 PANDAS_INDEX = ("", "Unnamed: 0")
+ROW_INDEX = (*PANDAS_INDEX, "index")
+"""What programs call the numbers of an entry's rows."""
 
 
 class Meaning(NamedTuple):
@@ -41,6 +46,9 @@ class Meaning(NamedTuple):
     def is_side_only(self) -> bool:
         """Whether it says no more than "prediction" or "y_true" does."""
         return bool(self.side) and self.plain in ("", "y")
+
+    def has_word(self, words: Set[str]) -> bool:
+        return not words.isdisjoint(self.plain.split("_"))
 
 
 def meaning(name: str) -> Meaning:

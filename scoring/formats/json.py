@@ -19,6 +19,11 @@ from scoring.problems import InputError
 HINT = "Write it with a JSON library: double quotes, no comments, no trailing commas, no NaN."
 MAX_LITERAL = 10_000
 """How much of a cell Python's own parser is given."""
+ELEMENT = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d[\d.e+-]*+""")
+NUMPY_ARRAY = re.compile(rf"\[(?:\s*+(?:{ELEMENT.pattern}))++\s*\]")
+NUMPY_SCALAR = re.compile(r"\bnp\.\w+\(([^()]*)\)")
+LITERAL_STARTS = ("[", "{", "('", '("', "()", "set()")
+"""How a cell starts that holds JSON, or a list, tuple, set or dict of Python's."""
 KINDS = {"str": "text", "int": "a whole number", "array": "a list", "object": "an object", "null": "null"}
 
 
@@ -118,10 +123,17 @@ def parse_literal(cell: str) -> Any:
             return msgspec.json.decode(cell.replace("\\u0000", ""))
         except msgspec.DecodeError:
             # Through JSON, which refuses what Python's escapes can write but no text can hold.
-            text = msgspec.json.encode(ast.literal_eval(cell[:MAX_LITERAL]))
+            text = msgspec.json.encode(ast.literal_eval(_without_numpy(cell[:MAX_LITERAL])))
             return msgspec.json.decode(text.replace(b"\\u0000", b""))
     except (RecursionError, SyntaxError, TypeError, MemoryError, msgspec.MsgspecError) as error:
         raise ValueError("it is neither JSON nor a Python literal") from error
+
+
+def _without_numpy(cell: str) -> str:
+    """Python would read NumPy's ['a' 'b'] as ['ab'], and np.float32(0.9) not at all."""
+    if NUMPY_ARRAY.fullmatch(cell):
+        return f"[{', '.join(ELEMENT.findall(cell))}]"
+    return NUMPY_SCALAR.sub(r"\1", cell)
 
 
 def parse_number(cell: str) -> float:

@@ -20,7 +20,7 @@ CUT = Cause(
     "They are scored as they are.",
 )
 TYPE_KEYS = ("label", "type", "entity_group", "entity", "slot", "tag", "labels")
-VALUE_KEYS = ("text", "value", "word")
+VALUE_KEYS = ("text", "value", "word", "filler")
 STRUCTURE = re.compile(r"\[\s*[][({]|\{")
 HAS_START = re.compile(r"""\[\s*([(\[]\s*\d+\s*,|\{[^}]*["']start)""")
 WORD = re.compile(r"\S+")
@@ -43,6 +43,8 @@ def read_offsets(
     """
     try:
         written = parse_literal(cell)
+        # spaCy keeps them under this key.
+        written = written.get("entities", written) if isinstance(written, dict) else written
         spans = list(map(_parts, written if isinstance(written, list) else [written]))
     except ValueError:
         remarks.append(Remark(BAD_SPANS, cell))

@@ -3,9 +3,10 @@
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoring.findings import input_error
-from scoring.items import Indices, Label, Labels, per_items
+from scoring.items import Column, Indices, Label, Labels, per_items
 
 NEIGHBOURS = 6
 
@@ -40,3 +41,13 @@ def check_shift(name: str, gold: Labels, predicted: Labels, rows: Indices | None
             f"seems shifted by one row: most predictions fit the item {'before' if shift > 0 else 'after'}"
         )
         raise input_error(name, cause, "Look for a header or a first row that was added or lost.")
+
+
+def check_shift_of_numbers(name: str, gold: NDArray, predicted: NDArray, rows: Indices | None) -> None:
+    """Numbers are seldom equal, so it compares on which side of their mean they lie."""
+    shown = slice(None) if rows is None else rows
+    wanted, given = (
+        Column((side > np.nansum(side[shown]) / len(side[shown])).astype(np.intp), [False, True])
+        for side in (gold, predicted)
+    )
+    check_shift(name, wanted, given, rows)

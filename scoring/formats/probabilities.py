@@ -1,24 +1,28 @@
 """Probabilities by name: {"a": 0.9}, [{"label": "a", "score": 0.9}], [["a", 0.9]], or a column per class."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.findings import Cause, Findings, Place, Remark
+from scoring.findings import Cause, Findings, Place, Remark, input_error
 from scoring.formats import arrays
 from scoring.formats.json import parse_literal, parse_number
 from scoring.formats.limits import check_cells
+from scoring.formats.spelling import respeller
 from scoring.items import Column
 from scoring.tallies import distinct
 
 UNREAD = Cause("probabilities are not numbers by name", 'Write them as {"yes": 0.9, "no": 0.1}.', True)
+MAX_NAMES = 10_000
 PREFIX = re.compile(r"^(p|probs?|proba|probability|pred|score|logit)[_. :-]", re.IGNORECASE)
 AFFIX = re.compile(
     rf"{PREFIX.pattern}|^(predicted|prediction)[_ :-]|^\w+\.|[_. :-](pred\w*|prob\w*|score)$", re.IGNORECASE
 )
+EDGE_WORDS = (re.compile(r"^[^\W_]+[_. :(-]|\)$"), re.compile(r"[_. :-][^\W_]+$"))
 
 
 class Probabilities(NamedTuple):
@@ -31,6 +35,19 @@ class Probabilities(NamedTuple):
         best = np.nan_to_num(self.values, nan=-np.inf).argmax(axis=1)
         used, codes = distinct(best, len(self.names))
         return Column(codes, [self.names[at] for at in used])
+
+    def of_classes(self, classes: Sequence[str]) -> "Probabilities":
+        """Under the names of the classes, and without other numbers, such as a loss, if theirs sum to 1."""
+        respell, known = respeller(classes), set(classes)
+        names = list(map(respell, self.names))
+        if known.isdisjoint(names):
+            names = [find_class(name, respell, known) for name in names]
+        are_known = np.array([name in known for name in names])
+        if are_known.all() or not np.allclose(np.nansum(self.values[:, are_known], axis=1), 1, atol=1e-3):
+            return Probabilities(names, self.values)
+        is_whole = np.allclose(np.nansum(self.values, axis=1), 1, atol=1e-3)
+        kept = are_known | is_whole
+        return Probabilities(list(compress(names, kept)), self.values[:, kept])
 
 
 def parse(cell: str) -> dict[str, float]:
@@ -58,6 +75,12 @@ def class_in(heading: str) -> str:
     return AFFIX.sub("", heading, count=1)
 
 
+def find_class(heading: str, respell: Callable[[str], str], known: Container[str]) -> str:
+    """The class in a heading that has one more word, as "bert_joy" and "P(joy)" do. Else the heading."""
+    parts = (class_in(heading), *(pattern.sub("", heading[:200]) for pattern in EDGE_WORDS))
+    return next((name for name in map(respell, (heading, *parts)) if name in known), heading)
+
+
 def are_written(cells: Sequence[str]) -> bool:
     filled = list(filter(None, cells[:10]))
     return bool(filled) and all(map(parse, filled))
@@ -72,6 +95,9 @@ def read_cells(cells: Column[str], place: Place, findings: Findings) -> Probabil
     rows = findings.read(cells, read, place)
     findings.finish()
     names = sorted({name for row in rows.values for name, _ in row})
+    if len(names) > MAX_NAMES:
+        cause = f"has probabilities for more than {MAX_NAMES:,} classes"
+        raise input_error(findings.file, cause, "Give only the likeliest class of each item.")
     check_cells(findings.file, len(names) * len(rows))
     position = {name: at for at, name in enumerate(names)}
     values = np.full((len(rows.values), len(names)), np.nan)

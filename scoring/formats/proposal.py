@@ -66,12 +66,14 @@ def apply(table: Table, roles: Sequence[Role], declaration: Declaration) -> Assi
     for field, name in declaration.fields.items():
         if name not in (*ITEM_ROLES, *(role.name for role in scored)):
             raise input_error(table.file, f"has no use for the role {quote(name)}", "Choose another.")
+        # Where the gold is a file per group, each file may have classes and names of its own.
+        may_lack = name in several[1:] or (declaration.is_shared and not field.isdecimal())
+        is_elsewhere = may_lack and table.headed and field not in table.names
+        if name == PRIVATE or is_elsewhere:
+            continue
         if name in taken and name not in several:
             raise input_error(table.file, f"has several fields with the role {name}", "Give it to one.")
-        # Where the gold is a file per group, each file may have classes of its own.
-        is_elsewhere = name in several[1:] and table.headed and field not in table.names
-        if name != PRIVATE and not is_elsewhere:
-            taken.setdefault(name, []).append(table.find(field))
+        taken.setdefault(name, []).append(table.find(field))
     for role in scored:
         if role.name not in taken and not role.is_optional:
             raise ask(table, role, "gold", [], free_columns(table, taken))
@@ -83,7 +85,7 @@ def _keys_by_place(table: Table, roles: Sequence[Role], named: Assignment, label
     free = plain_columns(table, named)
     plain = [at for at in free[:3] if at < 2 or not _is_shaped(table, at, roles, table.head(free[0]))]
     variety = {column: len(table.array(column).unique()) for column in plain}
-    spare = len(plain) - (labelled and roles[0].name not in named)
+    spare = len(plain) - (labelled and roles[0].name not in named and len(free) > bool(table.nested))
     if spare < 1:
         return {}
     if spare == 1 and "text" not in named:

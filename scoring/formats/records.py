@@ -5,6 +5,7 @@ from itertools import chain, islice, repeat
 from typing import Any
 
 from scoring.findings import Place, input_error
+from scoring.formats.headings import meaning
 from scoring.formats.json import parse_records
 from scoring.formats.limits import MAX_COLUMNS, check_cells, check_rows
 
@@ -48,6 +49,14 @@ def _unwrap(whole: dict[str, Any], is_heading: Callable[[str], bool]) -> list[An
             return inside + outside
         case {"test": list(test), "train": list()}:
             return test
+        case {"columns": list(names), "data": list(rows)} if all(type(row) is list for row in rows):
+            indexes = whole["index"] if type(whole.get("index")) is list else ()
+            pairs = zip(chain(indexes, repeat(None)), rows, strict=False)
+            return [{"": at, **dict(zip(map(str, names), row, strict=False))} for at, row in pairs]
+    answers = {k: v for k, v in whole.items() if isinstance(v, list | dict) and meaning(k).is_side_only}
+    if answers and not any(is_heading(key) for key in whole.keys() - answers.keys()):
+        # Beside "predictions" may stand the name of the team or model.
+        whole = {key: value for key, value in whole.items() if isinstance(value, list | dict)}
     lists = [value for value in whole.values() if isinstance(value, list)]
     if len(lists) == 1 and (len(whole) == 1 or any(isinstance(value, dict) for value in lists[0][:1])):
         return lists[0]
@@ -62,9 +71,10 @@ def _by_column(whole: dict[str, Any]) -> list[dict[str, Any]]:
     if all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
         return [dict(zip(whole, row, strict=True)) for row in zip(*columns, strict=True)]
     indexed = all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns)
-    if indexed and all(map(str.isdecimal, columns[0])):
-        return [{"": index} | {name: whole[name][index] for name in whole} for index in columns[0]]
-    return []
+    if not indexed:
+        return []
+    key = "" if all(map(str.isdecimal, columns[0])) else "id"
+    return [{key: index} | {name: whole[name][index] for name in whole} for index in columns[0]]
 
 
 def _fields(records: list[dict[str, Any]], path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
@@ -81,6 +91,7 @@ def _fields(records: list[dict[str, Any]], path: tuple[str, ...] = ()) -> Iterat
 
 def _unnamed(values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
     """The columns of [[text, label], ...], or the one column of any other list."""
-    if all(type(value) is list and len(value) == len(values[0]) for value in values):
+    are_rows = all(type(value) is list and len(value) == len(values[0]) for value in values)
+    if are_rows and not all(type(part) is dict for part in chain.from_iterable(values)):
         return (("", list(column)) for column in zip(*values, strict=True))
     return iter([("", values)])

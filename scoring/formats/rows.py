@@ -10,6 +10,7 @@ from scoring.findings import Cause, Findings, Place, quote
 from scoring.formats import align, arrays
 from scoring.formats.grids import SAMPLE
 from scoring.formats.headings import KEYS
+from scoring.formats.shared_fields import match_by_fields
 from scoring.formats.spelling import respeller
 from scoring.formats.table_items import Columns, counts_rows, row_numbers, table_items, within_groups
 from scoring.formats.tables import Table
@@ -65,12 +66,14 @@ def match_rows(
         way, rows = "id", align.invert(items, by_id, _place(table, columns, "id"), findings, partial)
     elif has_sessions:
         way, rows = _match_sessions(table, columns, items, findings, partial)
+    elif by_fields := match_by_fields(table, text, columns.values(), items):
+        way, rows = by_fields
     elif text is not None and _is_reordered(table, text, items, partial):
         way, rows = "text", _match_repeated(table, columns, items, findings, partial, "text")
     else:
         way, rows = "position", align.by_position(items, table.size, findings, text is not None)
     findings.finish()
-    if text is not None and "text" not in way:
+    if text is not None and way not in ("text", "session and text"):
         _check_texts(table, text, items, rows, findings)
     return rows, way
 

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby, repeat
+from itertools import groupby, pairwise, repeat
 from operator import itemgetter
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from scoring.findings import Cause, Findings, Place, Remark, quote
 from scoring.formats.json import parse_literal, to_json
+from scoring.formats.offsets import TYPE_KEYS, VALUE_KEYS
 from scoring.formats.tags import find_unit, is_bio, read_runs
 from scoring.formats.text import composed, squash
 from scoring.items import Column
@@ -44,15 +46,13 @@ STRUCTURE = re.compile(r"""\{\s*["'}]|\[\s*(\{|\]|[\[(]\s*["'])""")
 
 class _Named(msgspec.Struct):
     value: str | int
-    slot: str = ""
-    name: str = ""
-    entity: str = ""
+    slot: str
     role: str | None = None
     start: int | None = None
     end: int | None = None
 
     def mention(self, text: str) -> Mention:
-        slot, value = self.slot or self.name or self.entity, str(self.value).strip()
+        slot, value = self.slot, str(self.value).strip()
         slot = f"{slot}.{self.role}" if slot and self.role else slot
         if self.start is None or self.end is None or not (covered := text[self.start : self.end].split()):
             return slot, value, *NOWHERE
@@ -64,7 +64,7 @@ class _Named(msgspec.Struct):
         return slot, value, start, start + len(covered)
 
 
-_Structure = dict[str, list[str | int] | str | int | None] | list[_Named | tuple[str, str | int]]
+_Structure = dict[str, list[str | int] | str | int | None] | list[dict[str, Any] | tuple[str, str | int]]
 
 
 def holds_slots(cells: Sequence[str], texts: Sequence[str]) -> bool:
@@ -138,19 +138,35 @@ def read_markup(cell: str, remarks: list[Remark], text: str = "") -> Mentions:
 
 def _read_json(cell: str, remarks: list[Remark], text: str) -> Mentions:
     try:
-        slots = msgspec.convert(parse_literal(cell), _Structure)
+        named = _list_slots(msgspec.convert(parse_literal(cell), _Structure))
     except ValueError:
         remarks.append(Remark(BAD_JSON, cell))
         return ()
-    if isinstance(slots, list):
-        named = [_Named(s[1], s[0]) if isinstance(s, tuple) else s for s in slots]
-    else:
-        lists = {slot: v if isinstance(v, list) else [v] for slot, v in slots.items() if v not in (None, "")}
-        named = [_Named(value, slot) for slot, values in lists.items() for value in values]
     mentions = tuple(slot.mention(text) for slot in named)
     if not all(slot for slot, *_ in mentions):
         remarks.append(Remark(BAD_JSON, cell))
     return mentions
+
+
+def _list_slots(slots: _Structure) -> list[_Named]:
+    def name(fields: dict[str, Any]) -> _Named:
+        slot = next(filter(None, map(fields.get, ("slot", "name", "entity", *TYPE_KEYS))), "")
+        value = next((fields[key] for key in ("value", *VALUE_KEYS) if key in fields), None)
+        return msgspec.convert(fields | {"slot": slot, "value": value}, _Named)
+
+    if isinstance(slots, list):
+        return [_Named(each[1], each[0]) if isinstance(each, tuple) else name(each) for each in slots]
+    lists = {slot: v if isinstance(v, list) else [v] for slot, v in slots.items() if v not in (None, "")}
+    return [_Named(value, slot) for slot, values in lists.items() for value in values]
+
+
+def have_offsets(cells: Sequence[str], texts: Sequence[str]) -> bool:
+    """Whether all values are placed in their texts, each on words of its own."""
+    if not any("start" in cell for cell in cells) or not all(map(STRUCTURE.match, filter(None, cells))):
+        return False
+    places = [sorted(m[2:] for m in read_markup(c, [], text)) for c, text in zip(cells, texts, strict=False)]
+    are_apart = all(a[1] <= b[0] for own in places for a, b in pairwise([(0, 0), *own]))
+    return any(places) and are_apart and sum(" " in text for text in texts) * 2 > len(texts)
 
 
 def from_labelled_words(cells: list[str], texts: Sequence[str]) -> list[str]:

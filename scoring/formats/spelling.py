@@ -16,11 +16,16 @@ WRAPPED = re.compile(
 )
 
 
+def unwrapped(cell: str) -> str:
+    """The 7 in tensor(7), np.int64(7) and [7]."""
+    wrapped = WRAPPED.fullmatch(cell)
+    return "".join(wrapped.groups("")) if wrapped else cell
+
+
 def canonical(name: str) -> str:
-    """The same for 7, 007, 7.0, 7e+00 and tensor(7), and for any letter case."""
-    name = composed(name).casefold()
-    if wrapped := WRAPPED.fullmatch(name):
-        name = "".join(wrapped.groups(""))
+    """The same for 7, 007, 7.0, 7e+00 and tensor(7), for 1 and True, and for any letter case."""
+    name = unwrapped(composed(name).casefold())
+    name = {"true": "1", "false": "0"}.get(name, name)
     return f"{Decimal(name).normalize(Context(prec=80)):f}" if NUMBER.fullmatch(name) else name
 
 
@@ -34,6 +39,9 @@ def respeller(names: Sequence[str]) -> Callable[[str], str]:
         for name in known:
             form = canonical(name)
             found[form] = None if form in found else name
+        if "0" in found and all(str(number) in found for number in range(len(found))):
+            # Hugging Face's models call their outputs so.
+            found |= {f"label_{number}": name for number, name in found.items()}
         return found
 
     return lambda cell: cell if cell in known else readings().get(canonical(cell)) or cell

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,13 +12,14 @@ from scoring.formats import arrays, binary, conll, toolkits
 from scoring.formats.archives import is_workbook, single, unpack
 from scoring.formats.delimited import read_delimited
 from scoring.formats.grids import SAMPLE, Grid, Header, split_header
-from scoring.formats.json import as_cell
+from scoring.formats.json import as_cell, parse_literal
 from scoring.formats.records import number_record, read_json_records, split_fields
 from scoring.formats.text import UNICODE, Alphabet, read_text
 
 JSON_START = re.compile(
     r"""\s*(\{\s*["'}]|\[\s*([\[{"'\]]|-?\d[\d.eE+-]*\s*[,\]]))|(.*\n){1,3}(\[\s*)?\{\s*["]"""
 )
+TOKENS = ("tokens", "words")
 HEADED = Header(is_certain=True)
 
 
@@ -142,4 +144,13 @@ def _from_text(name: str, text: str, header: Header) -> Table:
 def _from_grid(name: str, grid: Grid, header: Header) -> Table:
     names, start = split_header(name, grid, header)
     columns = [column[start:] for column in grid.columns[: len(names)]]
+    for at in (at for at, own in enumerate(names) if own in TOKENS and header.format > 1):
+        columns[at] = _join_tokens(columns[at])
     return Table(name, names, len(grid.widths) - start, columns, lambda row: f"line {grid.line(start + row)}")
+
+
+def _join_tokens(column: arrays.Array) -> arrays.Array:
+    """pandas writes a list of words as ['to', 'york']."""
+    with suppress(ValueError):
+        return arrays.from_texts([as_cell(parse_literal(cell)) for cell in column.to_pylist()])
+    return column

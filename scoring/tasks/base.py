@@ -80,8 +80,6 @@ class Task(Presentation, ABC):
     """The default block is the first of these attributes that the items have, else the item."""
     has_facts: ClassVar[bool] = True
     """False for generated text, whose label is one ("text", ...) fact that cannot be voted on."""
-    needs_role: ClassVar[bool] = False
-    """Whether it scores one speaker's utterances, and so needs `Options.role`."""
     needs_sessions: ClassVar[bool] = False
     """Whether its gold is a folder of sessions, for which no file of facts can stand in."""
     ensemble_rules: Mapping[str, Callable[[Sequence[Labels]], Labels]] = {}

@@ -9,7 +9,7 @@ import numpy as np
 from scoring import distributions
 from scoring.breakdowns import Breakdown
 from scoring.class_metrics import PROBABILITY_METRICS, class_metrics, f1_of_gold_classes, probability_tallies
-from scoring.counts import Counts, Metric, Tally
+from scoring.counts import Counts, Metric, Tally, membership
 from scoring.distributions import to_labels, without_probabilities
 from scoring.ensemble_rules import plurality
 from scoring.findings import Cause, Remark, quote
@@ -99,7 +99,9 @@ class Classification(ClassTask):
         if not given or not self.takes_probabilities:
             return answers
         names = Column.of(self.spell(name, []) for name in given.names)
-        table = np.nan_to_num(given.values) @ (names.codes[:, None] == np.arange(len(names.values)))
+        table = np.nan_to_num(given.values)
+        if len(names.values) < len(names):
+            table = table @ membership(names.codes, len(names.values)).T
         odd = np.flatnonzero(~distributions.are_probabilities(table))
         cells.findings.add_rows(NOT_PROBABILITIES, odd.tolist(), cells.place)
         return answers if len(odd) or "" in names.values else to_labels(names.values, table)

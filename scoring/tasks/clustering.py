@@ -1,11 +1,12 @@
 """Clustering: an entry groups the items under names of its own, as in intent induction."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from scoring import item_metrics
 from scoring.counts import Counts
-from scoring.findings import Cause
+from scoring.findings import Cause, Remark
 from scoring.formats.cells import Cells
 from scoring.formats.roles import LABEL_NAMES, Role, is_fractional
 from scoring.formats.text import composed
@@ -18,6 +19,8 @@ from scoring.tasks.table import LAYOUTS, TableTask
 
 NAMES = "cluster clusters cluster_id cluster_label"
 BLANK = Cause("rows have no cluster", "Put each item in one, which may be its own.", fatal=True)
+SCORED = re.compile(r"[\[{].*\d\.\d", re.DOTALL)
+SCORES = Cause("cells hold scores, and not only a cluster", "Give its name or number alone.", fatal=True)
 
 
 class Clustering(TableTask):
@@ -68,13 +71,19 @@ class Clustering(TableTask):
         return 0
 
     def labels(self, cells: Cells) -> Labels:
-        blank = cells["label"].where("").nonzero()[0].tolist()
-        cells.findings.add_rows(BLANK, blank, cells.place)
-        return cells["label"].map(composed)
+        def read(cell: str, remarks: list[Remark]) -> str:
+            if not cell or SCORED.match(cell):
+                remarks.append(Remark(SCORES if cell else BLANK, cell))
+            return composed(cell)
+
+        return cells.findings.read(cells["label"], read, cells.place)
 
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
         """Items without an answer form one cluster, so leaving them out gains nothing."""
-        return Counts({"clusters": item_metrics.pairs(gold.codes, predicted.codes)})
+        # Files of different groups may use one name for different clusters.
+        groups = items.attributes["group"].codes if self.group_tasks else 0
+        wanted, given = (side.codes + groups * len(side.values) for side in (gold, predicted))
+        return Counts({"clusters": item_metrics.pairs(wanted, given)})
 
     def stratum(self, label: str, attributes: Any) -> str:
         return label

@@ -69,7 +69,7 @@ class IntentSlots(Intent):
     baseline = "scoring.baselines.understanding:predict_slots"
     sample_answer = {"intent": "travel.inform", "slots": "Yes, it leaves from <place>the harbour</place>"}
     has_spans = False
-    """Whether the gold has BIO tags, so that where a value stands is scored too."""
+    """Whether the gold has BIO tags or offsets, so that where a value stands is scored too."""
 
     @classmethod
     def fit(cls, gold: GoldSample) -> float:
@@ -106,7 +106,9 @@ class IntentSlots(Intent):
     def labels(self, cells: Cells) -> Labels:
         written = slots.from_labelled_words(list(cells["slots"]), cells.texts or ())
         if cells.is_gold:
-            self.has_spans = tags.is_bio(written)
+            self.has_spans = tags.is_bio(written) or (
+                self.options.format > 1 and slots.have_offsets(written, cells.texts or ())
+            )
         if "intent" in cells.by_role:
             intents = self.read_classes(cells)
         else:

@@ -119,10 +119,7 @@ class Multilabel(ClassTask):
         respell, known, findings = respeller(self.classes), set(self.classes), cells.findings
         columns: dict[str, Column[str]] = {}
         for heading, column in cells.by_name["label"].items():
-            name = respell(heading)
-            if name not in known and not cells.is_gold:
-                bare = respell(probabilities.class_in(heading))
-                name = bare if bare in known else name
+            name = respell(heading) if cells.is_gold else probabilities.find_class(heading, respell, known)
             if columns.setdefault(name, column) is not column:
                 findings.add(TWO_COLUMNS, quote(name))
         if cells.is_gold:
@@ -136,6 +133,10 @@ class Multilabel(ClassTask):
         for name in sorted(set(columns).difference(*sets.values)) if cells.is_gold else ():
             findings.add(UNUSED, quote(name))
         return sets
+
+    def drop_unasked(self, label: Label) -> Label:
+        has_columns = self.declaration and len(self.declaration.named("label")) > 1
+        return frozenset(fact for fact in label if fact[1] in self.classes) if has_columns else label
 
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
         comparison = Comparison(gold, predicted)

@@ -1,17 +1,21 @@
 """Cells and labels as numbers."""
 
 import math
+import re
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
 from scoring.counts import Floats
 from scoring.findings import Cause, Findings, Place, Remark
 from scoring.formats.json import parse_number
+from scoring.formats.spelling import unwrapped
 from scoring.items import MISSING, Column, Labels
 
 LIMIT = 1e30
 """Sums of squares of larger numbers, and their variances, could overflow."""
+DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))")
 NO_NUMBER = Cause(
     "cells are not numbers",
     f"Write each like 0.25, without a unit or a separator of thousands, and keep it below {LIMIT:g}.",
@@ -27,7 +31,9 @@ def read_numbers(cells: Column[str], place: Place, findings: Findings) -> Column
             return (
                 Column(cells.codes, numbers) if len(set(numbers)) == len(numbers) else cells.recode(numbers)
             )
-    parsed = findings.read(cells, _parse, place)
+    # One cell such as 0,25 shows that 1,234 has a decimal comma too.
+    has_commas = any(map(DECIMAL_COMMA.fullmatch, cells.values)) and not any("." in c for c in cells.values)
+    parsed = findings.read(cells, partial(_parse, comma="." if has_commas else ","), place)
     findings.finish()
     return parsed
 
@@ -41,9 +47,10 @@ def to_array(labels: Labels, missing: float = math.nan) -> Floats:
     return numbers[labels.codes]
 
 
-def _parse(cell: str, remarks: list[Remark]) -> float:
+def _parse(cell: str, remarks: list[Remark], comma: str) -> float:
     with suppress(ValueError):
-        if abs(number := parse_number(cell.replace("\N{MINUS SIGN}", "-"))) < LIMIT:
+        plain = unwrapped(cell).replace("\N{MINUS SIGN}", "-").replace(",", comma)
+        if abs(number := parse_number(plain)) < LIMIT:
             return number
     remarks.append(Remark(NO_NUMBER, cell))
     return 0.0

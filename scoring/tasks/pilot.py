@@ -30,7 +30,7 @@ Answers = Mapping[str, Sequence[bytes]]
 
 
 class PilotTask(Task):
-    needs_role = needs_sessions = True
+    needs_sessions = True
     blocks = ("segment", "session")
     words = DIALOGUE_WORDS
     declared_options = (

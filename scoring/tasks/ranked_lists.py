@@ -9,10 +9,10 @@ from scoring.counts import Floats
 from scoring.findings import Cause, Findings, Remark, quote
 from scoring.formats import arrays
 from scoring.formats.cells import Cells
-from scoring.formats.json import parse_literal
+from scoring.formats.json import LITERAL_STARTS, parse_literal
 from scoring.items import Column, Indices, Label, Labels
 from scoring.tasks.numbers import read_numbers, to_array
-from scoring.tasks.trec import Pairs
+from scoring.tasks.trec import USUAL_NAMES, Pairs
 
 Ranking = tuple[str | tuple[str, int], ...]
 """In gold, a document whose grade is above 1 stands with that grade."""
@@ -98,14 +98,16 @@ def _order(
 
 def read_cells(cells: Cells) -> Labels:
     """A list per cell: in JSON, or with the one separator that the column uses, or else with spaces."""
-    plain = "".join(cell for cell in cells["label"].values if not cell.startswith(("[", "{")))
+    plain = "".join(cell for cell in cells["label"].values if not cell.startswith(LITERAL_STARTS))
     separator = next((mark for mark in "|;," if mark in plain), None)
 
     def parse(cell: str, remarks: list[Remark]) -> Ranking:
         try:
-            given = parse_literal(cell) if cell.startswith(("[", "{")) else cell.split(separator)
+            given = parse_literal(cell) if cell.startswith(LITERAL_STARTS) else cell.split(separator)
             if isinstance(given, dict):
                 return _from_numbers(given, cells.is_gold)
+            if not cells.is_gold and given and isinstance(given[0], list | dict):
+                given = _from_hits(given)
             names = [str(one).strip() for one in msgspec.convert(given, list[str | int])]
         except (ValueError, msgspec.ValidationError):
             remarks.append(Remark(NO_LIST, cell))
@@ -116,6 +118,21 @@ def read_cells(cells: Cells) -> Labels:
         return judged(dict.fromkeys(names, 1)) if cells.is_gold else tuple(names)
 
     return cells.findings.read(cells["label"], parse, cells.place)
+
+
+def _from_hits(hits: list[Any]) -> list[Any]:
+    """The documents of [["d7", 0.9]] or [{"doc_id": "d7", "score": 0.9}], whose scores must not rise."""
+    keys = [*USUAL_NAMES["document"].split(), "id"]
+    pairs = [
+        (next((hit[key] for key in keys if key in hit), None), hit.get("score"))
+        if isinstance(hit, dict)
+        else hit
+        for hit in hits
+    ]
+    names, scores = zip(*msgspec.convert(pairs, list[tuple[str | int, float]]), strict=True)
+    if list(scores) != sorted(scores, reverse=True):
+        raise ValueError("its order and its scores disagree")
+    return list(names)
 
 
 def _from_numbers(given: dict[str, Any], is_gold: bool) -> Ranking:

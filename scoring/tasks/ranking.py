@@ -11,7 +11,7 @@ from scoring import values
 from scoring.counts import Counts, Metric
 from scoring.ensemble_rules import reciprocal_rank_fusion
 from scoring.files import File
-from scoring.findings import Findings
+from scoring.findings import Findings, input_error
 from scoring.formats import arrays
 from scoring.formats.cells import Cells
 from scoring.formats.declaration import describe_private, write_note
@@ -34,6 +34,8 @@ NAMES = (
 )
 CUTOFFS = (1, 5, 10)
 DEPTH = 10
+MIN_QUERIES = 30
+"""With fewer, a poor entry may well miss every relevant document."""
 
 
 def _mean(name: str, title: str, what: str) -> Metric:
@@ -99,7 +101,7 @@ class Ranking(TableTask):
 
     def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
         """A run has no line for a query with no documents, so any entry may leave queries out."""
-        if pairs := read_pairs(file, self.options.entry_columns):
+        if pairs := read_pairs(file, self.options.entry_columns, "entry"):
             findings = _begin(pairs)
             queries, lists = ranked_lists.read_rows(pairs, findings, is_gold=False)
             given = [arrays.from_texts(queries.values)]
@@ -121,7 +123,13 @@ class Ranking(TableTask):
         return None if all(0 < grade <= MAX_GRADE for grade in grades.values()) else "a grade is out of range"
 
     def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
-        """Lists belong to their queries by id, so none is taken for shifted."""
+        """An entry that names the documents in its own way would score 0."""
+        judged = gold if rows is None else gold.take(rows)
+        known = {one if isinstance(one, str) else one[0] for label in judged.values for one in label}
+        lists = without_grades(predicted).values
+        if len(judged) >= MIN_QUERIES and any(lists) and all(map(known.isdisjoint, lists)):
+            cause = "has no document that is relevant to any query"
+            raise input_error(name, cause, "Check that it names the documents as the collection does.")
 
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
         found, best = find_hits(gold, predicted), best_hits(gold)

@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from scoring import ensemble_rules, item_metrics, values
 from scoring.counts import Counts, Metric
+from scoring.files import File
+from scoring.formats.align import COUNT_AS_WRONG
 from scoring.formats.cells import Cells
-from scoring.formats.plausibility import check_shift
+from scoring.formats.plausibility import check_shift_of_numbers
 from scoring.formats.roles import Role, is_fractional, is_numeric
 from scoring.item_metrics import ItemMetric
-from scoring.items import Column, Indices, Items, Label, Labels, per_items
+from scoring.items import Indices, Items, Label, Labels, per_items
 from scoring.metrics import by_name, share
+from scoring.problems import Problem
 from scoring.tasks.fit import CERTAIN, LIKELY, POSSIBLE, GoldSample
 from scoring.tasks.numbers import LIMIT, NO_NUMBER, read_numbers, to_array
 from scoring.tasks.presentation import Words
@@ -26,6 +30,7 @@ CORRELATION: dict[str, Any] = {
 }
 ERROR: dict[str, Any] = {"bounds": (0, math.inf), "lower_is_better": True}
 MANY_VALUES = 200
+WORST = "Each missing one counts as the worst answer within the range of the gold."
 
 _array = per_items(to_array)
 
@@ -73,6 +78,10 @@ class Regression(TableTask):
                 return LIKELY if is_named or len(set(cells)) > MANY_VALUES else POSSIBLE
         return 0
 
+    def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
+        labels, problems = super().read_entry(file, items)
+        return labels, [replace(p, hint=WORST) if p.hint == COUNT_AS_WRONG else p for p in problems]
+
     def labels(self, cells: Cells) -> Labels:
         return read_numbers(cells["label"], cells.place, cells.findings)
 
@@ -98,13 +107,7 @@ class Regression(TableTask):
         )
 
     def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
-        """Numbers are seldom equal, so it compares on which side of their mean they lie."""
-        shown = slice(None) if rows is None else rows
-        wanted, given = (
-            Column((side > np.nansum(side[shown]) / len(side[shown])).astype(np.intp), [False, True])
-            for side in (_array(gold), _array(predicted))
-        )
-        check_shift(name, wanted, given, rows)
+        check_shift_of_numbers(name, _array(gold), _array(predicted), rows)
 
     def own_analyses(self) -> Sequence[Any]:
         from scoring.analyses.predictions import SCATTER

@@ -128,7 +128,7 @@ class TableTask(Task):
 
         header = self._header([*named.values(), *gold.fields], public, rows=len(items))
         table = read_table(file, header, alphabet)
-        taken = find_columns(table, self.roles, named, gold, items)
+        taken = find_columns(table, self.roles, named, replace(gold, classes=list(public)), items)
         scored = [role.name for role in self.roles if role.name in taken]
         columns = {f"{role}{at or ''}": c for role, found in taken.items() for at, c in enumerate(found)}
         rows, way = match_rows(table, columns, items, findings, self.options.partial)

@@ -36,6 +36,10 @@ def _holds_spans(cells: Sequence[str], texts: Sequence[str]) -> bool:
     return slots.holds_slots(cells, ()) or any(map(offsets.STRUCTURE.match, cells))
 
 
+def _has_row_per_word(rows: Sequence[tuple[int, Sequence[tags.Run]]]) -> bool:
+    return all(size <= 1 for size, _ in rows) and any(run.prefixes == "I" for _, runs in rows for run in runs)
+
+
 @per_items
 def _well_formed(gold: Labels) -> Labels:
     return gold.map(spans.well_formed)
@@ -117,6 +121,9 @@ class Tagging(ClassTask):
 
         parsed = findings.read(column, read_tags, cells.place)
         findings.finish()
+        if cells.is_gold and not has_offsets and _has_row_per_word(parsed.values):
+            hint = "Give each sentence one row, or write CoNLL, with an empty line between sentences."
+            raise input_error(findings.file, "has a row for each word, so its spans are cut apart", hint)
         scheme = self._find_scheme(
             [run for each in parsed.values if not isinstance(each, str) for run in each[1]]
         )

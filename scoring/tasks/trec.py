@@ -12,9 +12,10 @@ from scoring.findings import input_error, quote
 from scoring.formats import arrays
 from scoring.formats.archives import unpack
 from scoring.formats.grids import Header
-from scoring.formats.headings import meaning
+from scoring.formats.headings import ROW_INDEX, meaning
 from scoring.formats.json import parse_json
 from scoring.formats.limits import MAX_CELLS, check_cells, check_lines, check_rows
+from scoring.formats.roles import Role, ask, is_fractional, is_numeric
 from scoring.formats.tables import Table, from_records, read_table
 from scoring.formats.text import decode
 
@@ -24,12 +25,15 @@ FIRST_LINE = re.compile(
     rb"[^\s,;]+[ \t]+(?:[Qq]0|\d+)[ \t]+\S+[ \t]+-?\d+(?:([ \t]+\S+[ \t]+\S+)|\.0)?[ \t]*(?:[\r\n]|$)"
 )
 NESTED = re.compile(rb'\{\s*"[^"]*"\s*:\s*\{\s*"[^"]*"\s*:\s*-?\d')
+SCORES = {"score", "similarity", "sim", "prob", "probability", "logit", "bm25"}
+"""Numbers of which the highest is the best."""
+GRADES = {"relevance", "relevant", "rel", "grade", "label"}
 USUAL_NAMES = {
     "id": "query_id qid q_id question_id topic_id topic id",
     "text": "query question query_text",
     "document": "doc_id docid docno document_id corpus_id pid passage_id candidate_id document doc",
     "rank": "rank position",
-    "score": "score relevance rel grade similarity label",
+    "score": " ".join(sorted(SCORES | GRADES)),
 }
 
 
@@ -41,7 +45,7 @@ class Pairs:
     columns: dict[str, int]
 
 
-def read_pairs(file: File, named: Mapping[str, str]) -> Pairs | None:
+def read_pairs(file: File, named: Mapping[str, str], side: str = "gold") -> Pairs | None:
     """None for any other file, such as a table with a list per query."""
     members = unpack(file)
     data = members[0].data if len(members) == 1 else b""
@@ -52,7 +56,7 @@ def read_pairs(file: File, named: Mapping[str, str]) -> Pairs | None:
         table = _read_nested(File(file.name, data))
     else:
         table = read_table(file, Header(_is_heading))
-    return _find_columns(table, named)
+    return _find_columns(table, named, side)
 
 
 def _is_heading(cell: str) -> bool:
@@ -90,28 +94,66 @@ def _read_nested(file: File) -> Table:
     return from_records(file.name, records, lambda row: f"query {quote(records[row]['query_id'])}")
 
 
-def _find_columns(table: Table, named: Mapping[str, str]) -> Pairs | None:
+def _find_columns(table: Table, named: Mapping[str, str], side: str) -> Pairs | None:
     columns = {role: table.find(name) for role, name in named.items() if role in USUAL_NAMES}
-    rivals: list[int] = []
-    for role, names in USUAL_NAMES.items():
+    columns = _columns_by_place(table, side) | columns
+    for role in ("id", "text", "document", "rank"):
         found = [
             at
-            for name in names.split()
+            for name in USUAL_NAMES[role].split()
             for at, own in enumerate(table.names)
-            if meaning(own).plain == name or (name == "score" and meaning(own).is_side_only)
-            if at not in table.nested and at not in columns.values()
+            if meaning(own).plain == name and at not in table.nested and at not in columns.values()
         ]
         if role not in columns and found:
             columns[role] = found[0]
-            rivals = found[1:] if role == "score" else rivals
     if "id" not in columns and "text" in columns:
         columns["id"] = columns.pop("text")
     if not {"id", "document"} <= set(columns):
         return None
-    if not columns.keys() & {"rank", "score"} and len(table.array(columns["id"]).unique()) == table.size:
+    if "score" not in columns:
+        columns |= _find_score(table, columns, side)
+    if not columns.keys() & {"rank", "score"} and not _has_repeats(table, columns["id"]):
         return None
-    if rivals:
-        titles = ", ".join(map(table.title, [columns["score"], *rivals]))
-        hint = "Keep only the one that is meant, or choose it as the column for score."
-        raise input_error(table.file, f"has several columns that could hold the score: {titles}", hint)
     return Pairs(table, columns)
+
+
+def _has_repeats(table: Table, column: int) -> bool:
+    return len(table.array(column).unique()) < table.size
+
+
+def _columns_by_place(table: Table, side: str) -> dict[str, int]:
+    """A query, a document and a number without a header, as MS MARCO's runs have them."""
+    if table.headed or len(table.names) != 3 or not is_numeric(last := table.head(2)):
+        return {}
+    is_score = side == "gold" or is_fractional(last)
+    if not _has_repeats(table, 0) or not (is_score or last[:2] in (["0", "1"], ["1", "2"])):
+        return {}
+    return {"id": 0, "document": 1, "score" if is_score else "rank": 2}
+
+
+def _find_score(table: Table, columns: Mapping[str, int], side: str) -> dict[str, int]:
+    """No column of numbers is passed over unasked, since it may be what orders or grades the documents."""
+    free = [at for at in range(len(table.names)) if at not in table.nested and at not in columns.values()]
+    said = {at: meaning(table.names[at]) for at in free if table.names[at] not in ROW_INDEX}
+    grades = [
+        at for at in said if said[at].plain in GRADES or (said[at].is_side_only and said[at].side == "gold")
+    ]
+    scores = [at for at in said if at not in grades and (said[at].is_side_only or said[at].plain in SCORES)]
+    unknown = [
+        at
+        for at in said
+        if at not in grades + scores and is_numeric(table.head(at)) and len(table.array(at).unique()) > 1
+    ]
+    scores += [at for at in unknown if said[at].has_word(SCORES | GRADES if side == "gold" else SCORES)]
+    unknown = [at for at in unknown if at not in scores]
+    if side == "gold":
+        choices = grades + scores
+    elif claimed := [at for at in scores if said[at].side == side]:
+        choices = claimed
+    else:
+        choices = scores if "rank" in columns else scores + grades + unknown * bool(scores + grades)
+    if len(choices) == 1 or not (choices or (unknown and "rank" not in columns)):
+        return {"score": choices[0]} if choices else {}
+    if not _has_repeats(table, columns["id"]) and not choices:
+        return {}
+    raise ask(table, Role("score"), side, [[at] for at in choices], unknown)

@@ -95,7 +95,7 @@ def test_probabilities_need_a_threshold():
     [
         (as_table(GOLD, label=[[0, 1, 1], [0, 1, 0], [0, 0, 0], [1, 0, 0]]), "which class is which"),
         (as_table(GOLD, label=["0,2", "1", "", "2"]), "not among the test set's classes"),
-        (as_table(GOLD, **flags(GIVEN, "class {}".format)), "not among the test set's classes"),
+        (as_table(GOLD, **flags(GIVEN, lambda name: name[::-1])), "not among the test set's classes"),
         (as_table(GOLD, label=["[joy, love]", "[]", "[]", "[]"]), "not lists of classes"),
     ],
 )

@@ -73,7 +73,7 @@ def tables(task):
 @pytest.mark.parametrize("task", BUILT_IN)
 def test_every_analysis_runs(task):
     plain = {"dst-segments": tracking, "dst-turns": states, "dst-frames": frames}.get(task, assistant)
-    make = pilot if task_class(task).needs_role else plain
+    make = pilot if any(option.name == "role" for option in task_class(task).declared_options) else plain
     options, files, predictions = tables(task) if task in outputs.LABELS | class_tasks.TASKS else make()
     entries = [
         {"team": f"Team{n}", "track": "main", "phase": "test", "file": f"entry{n}"}

@@ -233,9 +233,9 @@ def test_a_team_that_sees_its_score_is_told_that_it_names_slots_in_its_own_way(s
         files={"gold.txt": gold}, tracks=[{"slug": "main", "task": "intent-slots"}], phase={"scores": scores}
     )
     player = factories.player(challenge)
-    url = f"/api/v1/entries/{player.submit(gold.replace(b'who', b'A').replace(b'style', b'M')).public_id}"
-    assert ("none of the gold's slots" in str(player.api.get(url).json()["warnings"])) is told
-    assert "none of the gold" not in Client().get(url).text
+    url = f"/api/v1/entries/{player.submit(gold.replace(b'who', b'A')).public_id}"
+    assert ("no slot of the gold" in str(player.api.get(url).json()["warnings"])) is told
+    assert "no slot of the gold" not in Client().get(url).text
 
 
 @pytest.mark.parametrize(

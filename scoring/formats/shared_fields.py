@@ -1,0 +1,35 @@
+"""Matching rows to items by the gold's other fields, which an entry without ids may have kept."""
+
+from collections.abc import Container, Sequence
+
+import numpy as np
+
+from scoring.formats.tables import Table
+from scoring.items import Indices, Items
+
+
+def match_by_fields(
+    table: Table, text: int | None, used: Container[int], items: Items
+) -> tuple[str, Indices] | None:
+    """The names of fields that tell all items apart, and each item's row. None unless every row fits.
+
+    Nothing is said about fields that do not fit, since they may be private.
+    """
+    inputs: dict[int, Sequence[str]] = {} if text is None else {text: items.texts or ()}
+    private: dict[int, Sequence[str]] = {}
+    for column, name in enumerate(table.names):
+        if column in used or column in table.nested:
+            continue
+        if name in items.inputs[0] and name != "text":
+            inputs[column] = [str(fields.get(name, "")) for fields in items.inputs]
+        elif name in items.attributes:
+            private[column] = list(items.attributes[name])
+    fields = inputs | private
+    for key in dict.fromkeys([tuple(inputs), *((at,) for at in fields), tuple(fields)]):
+        if key in ((), (text,)):
+            continue
+        row_of = {cells: row for row, cells in enumerate(zip(*map(table.cells, key), strict=True))}
+        rows = np.array([row_of.get(own, -1) for own in zip(*map(fields.__getitem__, key), strict=True)])
+        if np.array_equal(np.sort(rows), np.arange(table.size)):
+            return " and ".join(table.names[at] for at in key), rows
+    return None
