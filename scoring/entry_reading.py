@@ -82,7 +82,7 @@ def _read_groups(
         cause = f"has no file for {len(absent)} of the {len(split)} groups"
         errors.append(Problem(archive.name, cause, "Add a file for each.", len(absent), tuple(absent[:3])))
     if errors:
-        raise InputError(*errors)
+        raise InputError(*groups.join_errors(errors))
     found = [*groups.join_problems(archive.name, problems), *_describe(task, archive, list(problems), absent)]
     return groups.place_labels(len(items), parts), found
 

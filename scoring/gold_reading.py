@@ -97,7 +97,7 @@ def _read_groups(blank: Task, archive: File, files: Mapping[str, File], read: Re
             raise input_error(archive.name, cause, "Give the role group to no field, or join the files.")
         tasks[stated[0]], readings[stated[0]] = task, reading
     if errors:
-        raise InputError(*errors)
+        raise InputError(*groups.join_errors(errors))
     whole = copy(next(iter(tasks.values())))
     whole.group_tasks = tasks
     for name, (_, labels, _) in readings.items():

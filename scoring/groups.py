@@ -108,6 +108,17 @@ def join_notes(notes: Mapping[str, Iterable[str]]) -> list[str]:
     return [note if len(own) == len(notes) else f"{', '.join(own)}: {note}" for note, own in groups.items()]
 
 
+def join_errors(errors: Sequence[Problem]) -> list[Problem]:
+    """What is said alike of several files, once."""
+    alike: dict[tuple[str, str, tuple[str, ...]], list[Problem]] = {}
+    for error in errors:
+        alike.setdefault((error.cause, error.hint, error.examples), []).append(error)
+    return [
+        replace(first, file=f"{first.file} and {len(rest)} more") if rest else first
+        for first, *rest in alike.values()
+    ]
+
+
 def join_problems(file: str, problems: Mapping[str, Sequence[Problem]]) -> list[Problem]:
     notes = {group: [p.cause for p in own if isinstance(p, Note)] for group, own in problems.items()}
     others = [problem for own in problems.values() for problem in own if not isinstance(problem, Note)]

@@ -17,6 +17,7 @@ from scoring.formats.text import UNICODE, read_text, split_lines
 from scoring.group_files import name_gold_files, split_files
 
 TABLES = (".csv", ".tsv", ".json", ".jsonl", ".conll", ".conllu", ".parquet", ".xlsx", ".yml", ".yaml")
+OTHER = "other"
 WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -35,12 +36,16 @@ def arrange(file: File, members: Sequence[File]) -> Arrangement:
     for member in members:
         folders.setdefault(str(PurePosixPath(member.name).parent), []).append(member)
     if len(folders) > 1 and all(map(_are_parallel, folders.values())):
-        tables = [_join(f"{folder}.jsonl", own) for folder, own in folders.items()]
+        columns = _share_names(list(map(_name_columns, folders.values())))
+        tables = [
+            _join(f"{folder}.jsonl", folders[folder], own)
+            for folder, own in zip(folders, columns, strict=True)
+        ]
         return Arrangement(file, name_gold_files(tables))
     if by_suffix := _name_by_suffix(members):
         return Arrangement(file, by_suffix)
     if len(folders) == 1 and _are_parallel(members):
-        return Arrangement(_join(file.name, members), {})
+        return Arrangement(_join(file.name, members, _name_columns(members)), {})
     return Arrangement(file, groups)
 
 
@@ -81,6 +86,14 @@ def _name_columns(files: Sequence[File]) -> list[str]:
     return [name if name.strip("0123456789_") else path.name for name, path in zip(names, paths, strict=True)]
 
 
+def _share_names(folders: list[list[str]]) -> list[list[str]]:
+    """Where each folder has one file of its own, as dev.gn or dev.quy beside dev.es, they get one name."""
+    shared = set(folders[0]).intersection(*folders)
+    if not shared or OTHER in shared or any(len(names) != len(shared) + 1 for names in folders):
+        return folders
+    return [[name if name in shared else OTHER for name in names] for names in folders]
+
+
 def _read_lines(file: File) -> list[str]:
     text, encoding = read_text(file)
     if encoding != UNICODE:
@@ -100,7 +113,7 @@ def _count_items(columns: Sequence[list[str]]) -> int | None:
     return size
 
 
-def _join(name: str, files: Sequence[File]) -> File:
+def _join(name: str, files: Sequence[File], names: Sequence[str]) -> File:
     columns = list(map(_read_lines, files))
     if (size := _count_items(columns)) is None:
         sizes = (f"{file.name} has {len(own):,} lines" for file, own in zip(files, columns, strict=True))
@@ -108,5 +121,5 @@ def _join(name: str, files: Sequence[File]) -> File:
         raise input_error(name.removesuffix(".jsonl"), "has files of different lengths", hint, *sizes)
     check_cells(name, size * len(columns))
     is_headed = size and all(is_heading(column[0], [Role("label")], ()) for column in columns)
-    names, rows = _name_columns(files), zip(*(own[bool(is_headed) : size] for own in columns), strict=True)
+    rows = zip(*(own[bool(is_headed) : size] for own in columns), strict=True)
     return write_records(name, (dict(zip(names, row, strict=True)) for row in rows))

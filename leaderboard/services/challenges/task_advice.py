@@ -34,4 +34,6 @@ def get_advice(task: str, file: StoredFile, found: Declaration | None) -> Advice
 
 @lru_cache(maxsize=64)
 def _propose(file: StoredFile, _sha256: str, label: str, may_guess: bool = False) -> tuple[str, ...]:
-    return tuple(propose_tasks(file.read(), {"label": label} if label else None, may_guess))
+    fitting = propose_tasks(file.read(), {"label": label} if label else None, may_guess)
+    # Each task has guessed a column of its own, so only the best fit means something.
+    return tuple(fitting[:1] if may_guess and not label else fitting)

@@ -9,13 +9,14 @@ from leaderboard.models import StoredFile
 from scoring.files import File
 from scoring.formats import proposal
 from scoring.formats.archives import unpack
+from scoring.formats.binary import is_parquet
 from scoring.formats.declaration import Declaration
 from scoring.formats.grids import Header
 from scoring.formats.roles import ITEM_ROLES, PRIVATE, is_heading
-from scoring.formats.tables import read_table
+from scoring.formats.tables import JSON_START, read_table
 from scoring.formats.text import UNICODE, decode, split_lines
-from scoring.group_files import name_gold_files, split_files
 from scoring.groups import join_declarations
+from scoring.parallel_files import arrange
 from scoring.problems import EXAMPLES, InputError
 from scoring.tasks import task_class
 from scoring.tasks.base import Options, Task
@@ -34,14 +35,11 @@ def from_stored(stored: dict[str, Any]) -> Declaration | None:
 
 
 def is_uniform(task: Task) -> bool:
-    """Whether one declaration stands for the files of all groups, which may have different classes."""
-    spread = {role.name for role in task.roles if role.may_spread} if isinstance(task, TableTask) else set()
+    """Whether one declaration can stand for the files of all groups: no field has two roles among them."""
     found = [each.declaration for each in task.group_tasks.values() if each.declaration]
-    shapes = {
-        (each.header, frozenset(pair for pair in each.fields.items() if pair[1] not in (PRIVATE, *spread)))
-        for each in found
-    }
-    return len(shapes) < 2
+    pairs = {pair for each in found for pair in each.fields.items()}
+    widths = {0 if each.header else len(each.fields) for each in found}
+    return len(pairs) == len(dict(pairs)) and len(widths) < 2
 
 
 def outline(task_name: str, file: File, options: Options) -> Declaration | None:
@@ -52,30 +50,49 @@ def outline(task_name: str, file: File, options: Options) -> Declaration | None:
     kind = task_class(task_name)
     if not issubclass(kind, TableTask):
         return None
+    files: dict[str, File] = {}
+    with suppress(InputError):
+        file, files = arrange(file, unpack(file))
     if found := _outline_file(kind, file, options):
         return found
-    groups = []
-    with suppress(InputError):
-        groups = [
-            _outline_file(kind, each, options) for each in name_gold_files(split_files(unpack(file))).values()
-        ]
+    groups = [_outline_file(kind, each, options) for each in files.values()]
     return join_declarations(readable) if (readable := list(filter(None, groups))) else None
 
 
 def _outline_file(kind: type[TableTask], file: File, options: Options) -> Declaration | None:
     answers: dict[str, str] = {}
+    doubtful: list[str] = []
     for _ in range(len(kind.roles) + 1):
         task = kind(replace(options, declaration=None, gold_columns={**options.gold_columns, **answers}))
         try:
             table, taken = task.read_gold_table(file)
         except InputError as error:
             answers |= {each.role: each.candidates[0].column for each in error.questions if each.candidates}
+            doubtful += [one.column for each in error.questions for one in each.candidates]
         else:
-            return proposal.declare(table, {role: taken[role] for role in taken if role not in answers})
+            # A column that may hold the labels must not be proposed as the text that teams get.
+            sure = {
+                role: [at for at in columns if table.field(at) not in doubtful]
+                for role, columns in taken.items()
+                if role not in answers
+            }
+            return proposal.declare(table, sure)
     with suppress(InputError):
         header = Header(lambda cell: is_heading(cell, kind.roles, ()))
         return proposal.declare(read_table(file, header), {})
     return None
+
+
+def may_have_header(file: StoredFile) -> bool:
+    """JSON, Parquet and parallel files name their fields in other ways."""
+    with suppress(InputError):
+        whole, groups = arrange(read := file.read(), unpack(read))
+        members = unpack(next(iter(groups.values()), whole))
+        return not all(
+            is_parquet(each) or JSON_START.match(each.data[:200].decode("utf-8-sig", "ignore"))
+            for each in members
+        )
+    return True
 
 
 def list_doubtful_lines(file: StoredFile, found: Declaration | None) -> list[str]:

@@ -41,14 +41,14 @@ def describe_reading(roles: RolesForm, file: StoredFile) -> dict[str, Any]:
     }
 
 
-def _outline(draft: GoldDraft) -> tuple[Track, str, str, Declaration | None]:
+def _outline(draft: GoldDraft) -> tuple[Track, str, StoredFile, Declaration | None]:
     """The arguments of its `DraftForm`."""
     track, task = draft.track, draft.task or draft.track.task
     options = loading.options(track) if task == track.task else Options()
     found = None
     with suppress(InputError):  # The task may lack an option or an ontology, as the draft's problems say.
         found = declarations.outline(task, draft.file.read(), options)
-    return track, task, draft.file.name, found
+    return track, task, draft.file, found
 
 
 def _answer_form(request: HttpRequest, viewer: Viewer, draft: GoldDraft) -> tuple[Form, Save]:
@@ -88,7 +88,7 @@ def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> Http
 
     save: Save = save_upload
     if {"file", "folder"} & request.FILES.keys() or "sha256" not in request.POST:
-        form = bound(request, UploadForm, own_track)
+        form = bound(request, UploadForm, own_track, drafts.first())
     elif not (answered := drafts.filter(file__sha256=request.POST["sha256"].replace("\0", "")).first()):
         raise Conflict("This file has been read, replaced or discarded since you opened the page.")
     elif "discard" in request.POST:
@@ -99,7 +99,7 @@ def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> Http
     if response := saved(request, form, save):
         return response
 
-    context: dict[str, Any] = {"problems": form.non_field_errors()}
+    context: dict[str, Any] = {"problems": list(form.non_field_errors())}
     if draft := drafts.first():
         is_kept = isinstance(form, DraftForm) and form.initial["task"] == (draft.task or own_track.task)
         roles = form if is_kept and isinstance(form, DraftForm) else DraftForm(*_outline(draft))
@@ -112,7 +112,7 @@ def upload(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> Http
         "gold",
         viewer,
         form=form,
-        upload=form if isinstance(form, UploadForm) else UploadForm(own_track),
+        upload=form if isinstance(form, UploadForm) else UploadForm(own_track, draft),
         own_track=own_track,
         own_phase=own_phase,
         board=boards.with_related().filter(track=own_track, phase=own_phase).first(),

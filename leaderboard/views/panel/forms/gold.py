@@ -1,13 +1,13 @@
 """Uploading gold, and saying how it is to be read."""
 
-from pathlib import PurePosixPath
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 
-from leaderboard.models import Gold, Track
+from leaderboard.models import Gold, GoldDraft, StoredFile, Track
 from leaderboard.services.challenges import tracks
+from leaderboard.services.gold import declarations
 from leaderboard.views.panel.forms import task_options
 from leaderboard.views.panel.forms.base import Form
 from leaderboard.views.panel.forms.fields import DataField, FilesField
@@ -40,7 +40,7 @@ class UploadForm(Form):
     file = DataField(
         label="Labelled test set",
         help_text="As you have it: CSV, TSV, JSON, JSON Lines, CoNLL, Excel or Parquet, plain or packed. "
-        "For a file per language or domain, choose them all.",
+        "For a file per language, or for texts and labels in separate files, choose them all.",
         required=False,
     )
     folder = FilesField(
@@ -54,8 +54,9 @@ class UploadForm(Form):
     note = forms.CharField(label="What was corrected (optional)", max_length=300, required=False)
     inputs = inputs_field()
 
-    def __init__(self, track: Track, **sent: Any) -> None:
+    def __init__(self, track: Track, draft: GoldDraft | None, **sent: Any) -> None:
         super().__init__(track, **sent)
+        self.initial["inputs"] = (draft and draft.inputs) or track.inputs
         self.fields["folder"].widget.attrs["webkitdirectory"] = True
         if track.live or track.task == CUSTOM or tracks.has_entries(track):
             self.drop("inputs")
@@ -87,14 +88,16 @@ class RolesForm(Form):
     )
     header = forms.BooleanField(label="The file's first row is a header", required=False)
 
-    def __init__(self, track: Track, task: str, name: str, found: Declaration | None, **sent: Any) -> None:
-        """`task` is the one under which the file called `name` was `found` to have these roles."""
+    def __init__(
+        self, track: Track, task: str, file: StoredFile, found: Declaration | None, **sent: Any
+    ) -> None:
+        """`task` is the one under which the file was `found` to have these roles."""
         super().__init__(track, **sent)
         self.found = found
         self.initial.update(task=task, header=found is not None and found.header)
         if tracks.has_entries(track):
             self.lock("task", "This track has entries, so its task stays.")
-        if not found or PurePosixPath(name.lower()).suffix in (".json", ".jsonl", ".parquet"):
+        if not found or not declarations.may_have_header(file):
             self.fields["header"].disabled, self.fields["header"].widget = True, forms.HiddenInput()
         kind = task_class(task)
         scored = [role.name for role in kind.roles if role.is_scored] if issubclass(kind, TableTask) else []
@@ -137,8 +140,10 @@ class DraftForm(RolesForm):
     )
     outside_metrics = MetricsField()
 
-    def __init__(self, track: Track, task: str, name: str, found: Declaration | None, **sent: Any) -> None:
-        super().__init__(track, task, name, found, **sent)
+    def __init__(
+        self, track: Track, task: str, file: StoredFile, found: Declaration | None, **sent: Any
+    ) -> None:
+        super().__init__(track, task, file, found, **sent)
         self.drop("ontology" if task == CUSTOM else "outside_metrics")
         self.fields |= task_options.make_fields([task])
         self.initial.update(task_options.get_initial(task, track.options if task == track.task else {}))
@@ -171,7 +176,7 @@ class VersionForm(RolesForm):
 
     def __init__(self, gold: Gold, test_set: TestSet, **sent: Any) -> None:
         track = gold.board.track
-        super().__init__(track, gold.task, gold.file.name, test_set.declaration, **sent)
+        super().__init__(track, gold.task, gold.file, test_set.declaration, **sent)
         offered = list(tracks.metrics(track).items())
         for name in ("rank_by", "shown_metrics"):
             self.fields[name].choices = offered  # type: ignore[attr-defined]

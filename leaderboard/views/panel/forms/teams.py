@@ -100,7 +100,7 @@ class EntryForm(Form):
             ("inputs", "The test inputs, as teams get them"),
             ("gold", "The gold file, as you uploaded it"),
         ],
-        help_text="Teams get a test set without sessions in another order, and under other ids.",
+        help_text="These differ where the site hands out the inputs in a secret order, with new ids.",
     )
     team: forms.ModelChoiceField = forms.ModelChoiceField(
         None, label="Entered as", empty_label="A baseline", to_field_name="public_id", required=False
