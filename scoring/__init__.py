@@ -1,4 +1,4 @@
-"""Score and analyse the entries of a dialogue shared task.
+"""Score and analyse the entries of a shared task.
 
 test_set = scoring.load("intent", "gold.txt", ontology="ontology.json")
 scoring.score(test_set, ["run1.txt", "run2.txt"]).table()

@@ -23,7 +23,7 @@ from leaderboard.services.errors import UserError
 from scoring.problems import InputError
 
 app = typer.Typer(
-    help="Run a dialogue shared task, or score and analyse its entries offline.",
+    help="Run a shared task, or score and analyse its entries offline.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

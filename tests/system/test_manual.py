@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,13 +12,18 @@ from pathlib import Path
 import pytest
 
 from leaderboard.services.demo import assistant, tour
+from scoring.files import File
 from tests.support import factories, schema_guided, sites
 
 PROJECT = Path(__file__).resolve().parents[2]
-# The example on the page about your own task needs installing, and has its own test.
-PAGES = [PROJECT / "README.md", *sorted(set(PROJECT.glob("docs/*.md")) - {PROJECT / "docs/own-task.md"})]
-# CI runs make and pip, every system test starts `serve`, and test_production covers the containers.
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob("docs/*.md"))]
+# CI runs make and pip, and every system test starts `serve`. test_production covers the containers,
+# test_scorer a scorer that serves a site, and test_own_task the task that must be installed.
 ELSEWHERE = (
+    "python3 -m venv",
+    "goldboard scorer-token",
+    "goldboard scorer --url",
+    "goldboard score --task durations",
     "make ",
     "pip ",
     "goldboard serve",
@@ -27,6 +33,7 @@ ELSEWHERE = (
     "cp example",
     "export GOLDBOARD_DATA",
 )
+EMOTIONS = b"id,text,joy,anger\n1,one,1,0\n2,two,0,1\n3,three,1,1\n"
 LIVE = f"""
 [[tracks]]
 slug = "live"
@@ -43,6 +50,11 @@ gold = {{ live = "live.txt" }}
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def find_anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def simulated_files():
@@ -82,6 +94,20 @@ def simulated_files():
         "run1.csv": table("aabbca"),
         "run2.csv": table("abbbaa"),
         "inputs.csv": re.sub(rb",intent.*", b"", table("aabbcc")),
+        "similarity.csv": b"id,text,score\n1,one,0.1\n2,two,0.5\n3,three,0.9\n",
+        "predicted.csv": b"id,score\n1,0.2\n2,0.4\n3,0.7\n",
+        "qrels.txt": b"q1 0 doc7 2\nq2 0 doc2 1\n",
+        "run.txt": b"q1 Q0 doc7 1 12.5 mine\nq2 Q0 doc7 1 3.5 mine\n",
+        "gold.jsonl": b'{"id": 1, "text": "one", "label": "a"}\n{"id": 2, "text": "two", "label": "b"}\n',
+        "run.jsonl": b'{"id": 1, "label": 0}\n{"id": 2, "label": 1}\n',
+        "references.txt": b"The pool is open.\nThe room is ready.\n",
+        "outputs.txt": b"The pool is open now.\nYour room is ready.\n",
+        **dict.fromkeys(["gold/deu.csv", "gold/eng.csv", "gold/hin.csv"], EMOTIONS),
+        "run.zip": File.zipped(
+            "run.zip", {f"track_a/pred_{name}.csv": EMOTIONS for name in ("deu", "eng")}
+        ).data,
+        "gold.tsv": b"u1\tthe pool is open\nu2\tthe room is ready\n",
+        "entry.tsv": b"u1\tthe pool is open\nu2\tthe groom is ready\n",
         "tour/ontology.json": tour.ontology(),
         **tour.folder("tour/test", sessions),
         **tour.folder("tour/train", tour.corpus(chance, range(3, 5))),
@@ -96,6 +122,7 @@ def simulated_files():
 
 
 def write(folder):
+    shutil.copytree(PROJECT / "examples", folder / "examples")
     for name, content in simulated_files().items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
@@ -121,7 +148,6 @@ def test_a_pages_commands_work(page, shared_site, tmp_path):
     for written, meant in {
         "https://task.example.org": site.url,
         "gb_your_token": token,
-        " TASK ": " --task intent --gold test.txt --ontology ontology.json ",
         "curl ": "curl --fail --noproxy 127.0.0.1 ",
         "goldboard restore": "GOLDBOARD_DATA=empty goldboard restore",
     }.items():
@@ -136,5 +162,13 @@ def test_a_pages_commands_work(page, shared_site, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+    for path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in find_anchors(target), (path, anchor)
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\]\(docs/([\w-]+\.md)", (PROJECT / "README.md").read_text()))
+    assert listed == {page.name for page in PROJECT.glob("docs/*.md")}
