@@ -149,6 +149,7 @@ def test_a_pages_commands_work(page, shared_site, tmp_path):
         "https://task.example.org": site.url,
         "gb_your_token": token,
         "curl ": "curl --fail --noproxy 127.0.0.1 ",
+        "goldboard backup": f"GOLDBOARD_DATA={site.data} goldboard backup",
         "goldboard restore": "GOLDBOARD_DATA=empty goldboard restore",
     }.items():
         script = script.replace(written, meant)
