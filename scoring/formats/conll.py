@@ -4,8 +4,8 @@ A first line may name the columns.
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from scoring.findings import Place
@@ -13,12 +13,14 @@ from scoring.formats.limits import check_cells, check_columns, check_lines
 from scoring.formats.text import split_lines
 
 FIELD = re.compile(r"#\s*([\w.-]{1,100}(?::[\w.-]{1,100}(?= =))?)\s*[=:](.*)")
+ID_LINE = re.compile(r"# id ([^\s=:]+)(?:\s+\w+=\S+)*")
+"""As MultiCoNER has it."""
 TAG = re.compile(r"O|[BIESLU](-\S+)?")
-TAGGED_LINE = re.compile(r"[ \t](O|[BIESLU]-\S{1,200})[ \t]*[\r\n]")
+TAGGED_LINE = re.compile(r"(?<!\S)(O|[BIESLU]-\S{1,200})\s")
+CONFIDENCE = re.compile(r"[01]\.\d+(e-\d+)?")
 HEADER = re.compile(r"[^\W\d][\w.:-]{0,99}((\t| +)[^\W\d][\w.:-]{0,99})+(?=[ \t]*[\r\n])")
 INNER = re.compile(r"column \d+")
 """What the columns between the words and the last are called."""
-BLANK = "_"
 SAMPLE = 20_000
 
 
@@ -35,16 +37,37 @@ def is_conll(text: str) -> bool:
         return True
     if not head.lstrip().startswith("#") and not TAGGED_LINE.search(head):
         return False
-    sentences = list(_sentences(head))
+    sentences = _with_tags_last(list(_sentences(head)))
     words = [word for sentence in sentences for word in sentence.words]
-    if not words or any(len(word) < 2 for word in words):
+    if not words:
         return False
+    if any(len(word) < 2 for word in words):
+        return len(sentences) > 1 and max(map(len, words)) == 1 and _are_tags(words, 0, typed=True)
     has_fields = bool(sentences[0].fields)
     if has_fields and all(_is_numbered(sentence) for sentence in sentences):
         return True
-    tags = {word[-1] for word in words}
-    is_tagged = all(map(TAG.fullmatch, tags)) and any(tag == "O" or "-" in tag for tag in tags)
-    return is_tagged and (has_fields or len(sentences) > 1)
+    return _are_tags(words, -1) and (has_fields or len(sentences) > 1)
+
+
+def _are_tags(words: Sequence[list[str]], at: int, typed: bool = False) -> bool:
+    """With `typed`, they must not be classes that happen to look like tags."""
+    tags = {word[at] for word in words}
+    return all(map(TAG.fullmatch, tags)) and any("-" in tag or (tag == "O" and not typed) for tag in tags)
+
+
+def _with_tags_last(sentences: list[Sentence]) -> list[Sentence]:
+    """Without a last column of confidences, and with words before tags."""
+    words = [word for sentence in sentences[:50] for word in sentence.words]
+    if len(sentences) < 2 or _are_tags(words, -1):
+        return sentences
+    if all(len(word) > 1 and CONFIDENCE.fullmatch(word[-1]) for word in words):
+        part = slice(-1)
+    elif all(len(word) == 2 for word in words) and _are_tags(words, 0, typed=True):
+        part = slice(None, None, -1)
+    else:
+        return sentences
+    arranged = [each._replace(words=[word[part] or word for word in each.words]) for each in sentences]
+    return arranged if _are_tags([word[part] for word in words], -1) else sentences
 
 
 def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
@@ -54,7 +77,7 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
     """
     check_lines(name, text)
     names = _read_header(_head(text))
-    sentences = list(_sentences(text, is_headed=bool(names)))
+    sentences = list(_sentences(text, is_headed=True)) if names else _with_tags_last(list(_sentences(text)))
     first = int(all(map(_is_numbered, sentences)))
     width = len(names) or max(len(word) for sentence in sentences for word in sentence.words)
     check_columns(name, width)
@@ -74,14 +97,14 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
         return f"line {sentences[row].line}"
 
     if names:
-        columns = zip(
-            column(first), *(_without_blanks(column(at)) for at in range(first + 1, width)), strict=True
-        )
+        columns = zip(*map(column, range(first, width)), strict=True)
         rows = [dict(zip(["text", *names[first + 1 :]], map(" ".join, row), strict=True)) for row in columns]
         return [row | sentence.fields | row for row, sentence in zip(rows, sentences, strict=True)], place
 
     pairs = zip(sentences, column(first), strict=True)
-    records = [sentence.fields | {"text": " ".join(cells)} for sentence, cells in pairs]
+    records = [
+        sentence.fields | {"text" if width > 1 else "tags": " ".join(cells)} for sentence, cells in pairs
+    ]
     for at in range(first + 1, width):
         is_last = at == width - 1
         cells = column(-1 if is_last else at)
@@ -89,7 +112,7 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
             # One value for the whole sentence, which a field may give already.
             cells = [cell[:1] for cell in cells]
             known = zip(cells, records, strict=True)
-            if all(cell[0] in (BLANK, "", *record.values()) for cell, record in known):
+            if all(cell[0] in ("_", "", *record.values()) for cell, record in known):
                 continue
         for record, cell in zip(records, cells, strict=True):
             record["tags" if is_last else f"column {at + 1}"] = " ".join(cell)
@@ -108,24 +131,11 @@ def _read_header(head: str) -> list[str]:
         return []
     sentences = list(_sentences(head, is_headed=True))
     words = [word for sentence in sentences for word in sentence.words]
-    if not words or any(not 1 < len(word) <= len(names) for word in words):
+    if not words or any(len(word) != len(names) for word in words):
         return []
-    has_tags = any(map(_are_tags, list(zip(*words, strict=False))[1:]))
+    columns = [set(column) for column in zip(*words, strict=True)][1:]
+    has_tags = any(all(map(TAG.fullmatch, own)) and "-" in "".join(own) for own in columns)
     return names if has_tags and (len(sentences) > 1 or sentences[0].fields) else []
-
-
-def _are_tags(cells: Iterable[str]) -> bool:
-    filled = set(cells) - {BLANK}
-    return all(map(TAG.fullmatch, filled)) and "-" in "".join(filled)
-
-
-def _without_blanks(column: list[list[str]]) -> list[list[str]]:
-    """Among tags, a blank is in no span. A column of blanks alone holds nothing."""
-    if (cells := set(chain.from_iterable(column))) == {BLANK}:
-        return [[] for _ in column]
-    return (
-        [["O" if cell == BLANK else cell for cell in own] for own in column] if _are_tags(cells) else column
-    )
 
 
 def _is_numbered(sentence: Sentence) -> bool:
@@ -137,7 +147,10 @@ def _is_numbered(sentence: Sentence) -> bool:
 def _sentences(text: str, is_headed: bool = False) -> Iterator[Sentence]:
     sentence = Sentence(1 + is_headed, {}, [])
     for number, line in enumerate([*split_lines(text)[is_headed:], ""], 1 + is_headed):
-        if "\t" in (line := line.strip()) and line[0] != "-":
+        line = line.strip()
+        if not sentence.words and (named := ID_LINE.fullmatch(line)):
+            sentence.fields["id"] = named[1]
+        elif "\t" in line and line[0] != "-":
             sentence.words.append(line.split("\t"))
         elif not line or line.startswith("-DOCSTART-"):
             if sentence.words:
