@@ -1,6 +1,7 @@
 """The record of what organizers did."""
 
 from leaderboard.models import AuditRecord, Challenge, User
+from scoring.csv_writing import write_csv
 from scoring.files import File
 
 
@@ -9,12 +10,6 @@ def record(challenge: Challenge, user: User | None, action: str) -> None:
 
 
 def csv(challenge: Challenge) -> File:
-    # Imported here, since pandas would add a third of a second to the start of every process.
-    import pandas as pd
-
-    from scoring import exports
-
     records = challenge.audit.order_by("pk").values_list("created", "user__email", "action")
     rows = [(created.isoformat(timespec="seconds"), who, action) for created, who, action in records]
-    text = exports.csv_text(pd.DataFrame(rows, columns=["time", "organizer", "action"]))
-    return File(f"{challenge.slug}-audit-log.csv", text.encode("utf-8-sig"))
+    return write_csv(f"{challenge.slug}-audit-log.csv", ["time", "organizer", "action"], rows)

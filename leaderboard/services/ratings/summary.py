@@ -1,12 +1,12 @@
 """The ratings that a version of the gold has: how many, how far raters agree, and all of them as a table."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from leaderboard.models import Entry, Gold
 from leaderboard.models.entries import OutsideValues
 from leaderboard.services.outside import stored
 from leaderboard.services.results.metrics import get_metrics
+from scoring.csv_writing import write_csv
 from scoring.files import File
 from scoring.outside import ratings
 from scoring.outside.metrics import RATINGS
@@ -71,12 +71,3 @@ def write_table(gold: Gold) -> File:
             place = entry.team.name, f"entry{entry.number}", item.id, item.group, item.block
             rows += [(*place, rater, unit.metric, value, unit.weight) for rater, value in unit.scores]
     return write_csv(f"{gold.board.track.slug}-ratings.csv", COLUMNS, rows)
-
-
-def write_csv(name: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> File:
-    # Imported here, since pandas would add a third of a second to the start of every process.
-    import pandas as pd
-
-    from scoring import exports
-
-    return File(name, exports.csv_text(pd.DataFrame(rows, columns=list(columns))).encode("utf-8-sig"))

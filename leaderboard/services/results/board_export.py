@@ -12,6 +12,7 @@ from django.utils.text import slugify
 from leaderboard.services.results.board_table import BoardRow, BoardTable
 from leaderboard.services.results.groups import get_group_metric
 from leaderboard.services.results.overall_table import OverallRow, OverallTable
+from scoring.csv_writing import write_csv
 from scoring.files import File
 from scoring.group_means import MEAN
 from scoring.scales import Scale
@@ -56,14 +57,6 @@ def list_bounds(row: BoardRow | OverallRow) -> list[Any]:
     return [*interval, *((row.rank_range.best, row.rank_range.worst) if row.rank_range else (None, None))]
 
 
-def write_csv(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> bytes:
-    import pandas as pd
-
-    from scoring import exports
-
-    return exports.csv_text(pd.DataFrame(list(rows), columns=list(columns), dtype=object)).encode("utf-8-sig")
-
-
 def _csv(table: BoardTable) -> bytes:
     metric, fields = table.metric.name, list(table.board.challenge.entry_fields)
     live, about = table.board.track.live, _about(table)
@@ -83,7 +76,7 @@ def _csv(table: BoardTable) -> bytes:
         cells += [row.baseline, row.date.isoformat(), *map(row.fields.get, fields), *[row.seen_inputs] * live]
         cells += [row.groups.get(group, {}).get(within) for group in groups]
         rows.append([*cells, row.paper_url, row.code_url, row.unranked, *about.values()])
-    return write_csv(columns, rows)
+    return write_csv("", columns, rows).data
 
 
 def _print_texts(title: str, texts: Sequence[str], *, numeric: bool = True) -> "PrintedColumn":

@@ -7,6 +7,7 @@ import msgspec
 from leaderboard.services.results import board_export
 from leaderboard.services.results.metrics import describe_metrics
 from leaderboard.services.results.overall_table import OverallTable
+from scoring.csv_writing import write_csv
 from scoring.files import File
 from scoring.scales import Scale
 
@@ -47,7 +48,7 @@ def list_records(table: OverallTable) -> tuple[list[str], list[list[Any]]]:
 
 
 def _csv(table: OverallTable) -> bytes:
-    return board_export.write_csv(*list_records(table))
+    return write_csv("", *list_records(table)).data
 
 
 def print_columns(table: OverallTable) -> list["PrintedColumn"]:

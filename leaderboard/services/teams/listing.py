@@ -11,6 +11,7 @@ from django.db.models.functions import Lower
 from leaderboard.models import Board, Challenge, Entry, Member, Team, User
 from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import Viewer
+from scoring.csv_writing import write_csv
 from scoring.files import File
 
 STANDING = Q(status=Entry.Status.SCORED, withdrawn=None)
@@ -103,11 +104,6 @@ def progress(challenge: Challenge, teams: Sequence[Team]) -> list[Progress]:
 
 
 def csv(challenge: Challenge, wanted: Filter = Filter()) -> File:
-    # Imported here, since pandas would add a third of a second to the start of every process.
-    import pandas as pd
-
-    from scoring import exports
-
     rows = progress(challenge, list(with_members(matching(challenge, wanted))))
     every_board = list(boards.for_challenge(challenge))
     # A question that was since reworded keeps its answers.
@@ -134,8 +130,7 @@ def csv(challenge: Challenge, wanted: Filter = Filter()) -> File:
             *(team.paper_url, team.code_url),
         ]
 
-    text = exports.csv_text(pd.DataFrame(list(map(cells, rows)), columns=columns))
-    return File(f"{challenge.slug}-teams.csv", text.encode("utf-8-sig"))
+    return write_csv(f"{challenge.slug}-teams.csv", columns, map(cells, rows))
 
 
 def download(challenge: Challenge, wanted: Filter, by: User | None) -> File:
