@@ -101,7 +101,7 @@ def file(
     if found := wanted.file(kind):
         return download(found)
     wanted.ask()
-    if wanted.job is None or jobs.is_stopped(wanted.job):
+    if wanted.job is None or wanted.job.is_stopped:
         raise Conflict(jobs.failure(wanted.job) or "This takes long, so start it with a POST first.")
     return _work(wanted)
 

@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.db import models
 from django.utils import timezone
 
@@ -5,6 +7,15 @@ from leaderboard.models.challenges import Challenge
 from leaderboard.models.files import StoredFile
 from leaderboard.models.names import random_id_field
 from leaderboard.models.tracks import Track
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def pending(self) -> Self:
+        return self.filter(state__in=Job.PENDING)
+
+    def cancel(self) -> None:
+        """A worker that is running one of them notices when it next renews its lease."""
+        self.pending().update(state=Job.State.CANCELLED, finished=timezone.now())
 
 
 class Job(models.Model):
@@ -16,6 +27,8 @@ class Job(models.Model):
         DONE = "done"
         FAILED = "failed"
         CANCELLED = "cancelled"
+
+    PENDING = (State.WAITING, State.RUNNING)
 
     public_id = random_id_field()
     challenge = models.ForeignKey(Challenge, models.CASCADE, null=True, blank=True, related_name="jobs")
@@ -43,6 +56,8 @@ class Job(models.Model):
     # A traceback, for organizers alone.
     error = models.TextField(blank=True)
 
+    objects = JobQuerySet.as_manager()
+
     class Meta:
         indexes = [
             models.Index(fields=["state", "queue", "priority", "turn", "id"]),
@@ -54,7 +69,12 @@ class Job(models.Model):
 
     @property
     def pending(self) -> bool:
-        return self.state in (Job.State.WAITING, Job.State.RUNNING)
+        return self.state in Job.PENDING
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether it ended without being done."""
+        return self.state in (Job.State.FAILED, Job.State.CANCELLED)
 
 
 class ScorerToken(models.Model):

@@ -45,13 +45,9 @@ def without_limits() -> Iterator[None]:
         _unlimited.reset(token)
 
 
-def is_stopped(job: Job | None) -> bool:
-    return job is not None and job.state in (Job.State.FAILED, Job.State.CANCELLED)
-
-
 def failure(job: Job | None) -> str:
     """Why a job stopped, in words for whoever asked."""
-    if job is None or not is_stopped(job):
+    if job is None or not job.is_stopped:
         return ""
     if job.state == Job.State.CANCELLED:
         return "This was cancelled."
@@ -63,7 +59,7 @@ def start(kind: type[AnalysisJob], spec: AnalysisSpec, viewer: Viewer) -> tuple[
     """The job that answers the spec or soon will, and whether this call made it."""
     challenge = viewer.challenge
     challenge.lock()
-    if (job := queue.latest(kind, spec.key)) and not is_stopped(job):
+    if (job := queue.latest(kind, spec.key)) and not job.is_stopped:
         return job, False
     team = viewer.team if viewer.team and viewer.team.approved else None
     group = "organizers" if viewer.organizer or _unlimited.get() else "teams" if team else "visitors"
@@ -77,7 +73,7 @@ def start(kind: type[AnalysisJob], spec: AnalysisSpec, viewer: Viewer) -> tuple[
 
 def _check(challenge: Challenge, kind: str, group: str) -> None:
     jobs = challenge.jobs.filter(kind=kind)
-    pending = jobs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING], arguments__group=group)
+    pending = jobs.pending().filter(arguments__group=group)
     if pending.count() >= LIMITS[kind].pending:
         raise TooMany("Many analyses are waiting already. Ask again in a moment.")
     if jobs.filter(created__gte=timezone.now() - HOUR, arguments__group=group).count() >= LIMITS[kind].hourly:

@@ -76,7 +76,7 @@ class Visitor:
         Returns whether there were any, here or elsewhere.
         """
         own = Q(AWAITED, challenge=self._challenge)
-        pending = Job.objects.filter(own, state__in=[Job.State.WAITING, Job.State.RUNNING])
+        pending = Job.objects.pending().filter(own)
         if not pending.exists():
             return False
         if pending.filter(state=Job.State.RUNNING, lease__lt=Now()).exists():

@@ -7,7 +7,6 @@ from django.db import transaction
 
 from leaderboard.models import Board, Challenge, Entry, Job, Team, User
 from leaderboard.services import audit, boards
-from leaderboard.services.challenges import deletion
 from leaderboard.services.entries import submission
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import loading
@@ -119,7 +118,7 @@ def delete(entry: Entry, by: User | None) -> None:
     if not entry.baseline:
         raise UserError("A team's entry is kept in case of a dispute. You can withdraw it instead.")
     audit.record(board.challenge, by, f"Deleted the baseline “{team}” ({entry}) from “{board}”")
-    deletion.cancel_jobs(board.challenge, entry_id=entry.pk)
+    board.challenge.jobs.filter(arguments__entry_id=entry.pk).cancel()
     entry.delete()
     if not team.entries.exists() and not team.members.exists():
         team.delete()

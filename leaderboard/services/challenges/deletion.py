@@ -2,23 +2,15 @@
 
 from django.db import transaction
 
-from leaderboard.models import Board, Challenge, Entry, Phase, Track, User
+from leaderboard.models import Board, Entry, Phase, Track, User
 from leaderboard.services import audit, boards
 from leaderboard.services.errors import Conflict
-from leaderboard.services.jobs import queue
-
-
-def cancel_jobs(challenge: Challenge, **argument: int) -> None:
-    """Stop the work on a row that is about to go."""
-    jobs = challenge.jobs.filter(finished=None, **{f"arguments__{name}": pk for name, pk in argument.items()})
-    for job in jobs:
-        queue.cancel(job)
 
 
 def drop_board(board: Board) -> None:
     """With every version of its gold. The caller holds the lock, and has seen that it has no entries."""
     challenge = board.challenge
-    cancel_jobs(challenge, board_id=board.pk)
+    challenge.jobs.filter(arguments__board_id=board.pk).cancel()
     board.delete()
     # A post-challenge board on the same items may have been waiting for this one.
     for other in boards.for_challenge(challenge):

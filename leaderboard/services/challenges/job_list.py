@@ -22,14 +22,9 @@ def failed(challenge: Challenge) -> QuerySet[Job]:
     return challenge.jobs.filter(~Exists(later), state=Job.State.FAILED, result__isnull=True)
 
 
-def pending(challenge: Challenge) -> QuerySet[Job]:
-    return challenge.jobs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING])
-
-
 def can_retry(job: Job) -> bool:
     """A checked file is not kept, and a live run needs its team's system."""
-    over = job.state in (Job.State.FAILED, Job.State.CANCELLED)
-    return over and job.kind != CheckFile.kind and job.queue != Queue.LIVE
+    return job.is_stopped and job.kind != CheckFile.kind and job.queue != Queue.LIVE
 
 
 def can_cancel(job: Job) -> bool:

@@ -13,7 +13,6 @@ from leaderboard.models import Entry, Job, Run, RunAnswer, RunEvent, StoredFile
 from leaderboard.services import boards, mail
 from leaderboard.services.access import quotas
 from leaderboard.services.errors import TooLarge
-from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.kinds import CallTeam
 from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.live import turn_sequence
@@ -153,10 +152,7 @@ def end(run: Run, reason: str = "") -> None:
 
 def _stop(run: Run, status: str, reason: str) -> None:
     change(run, status=status, reason=reason)
-    for job in Job.objects.filter(
-        kind=CallTeam.kind, key=str(run.pk), state__in=[Job.State.WAITING, Job.State.RUNNING]
-    ):
-        queue.cancel(job)
+    Job.objects.filter(kind=CallTeam.kind, key=str(run.pk)).cancel()
 
 
 def _submit(run: Run, entry: Entry) -> None:

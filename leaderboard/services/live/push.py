@@ -6,11 +6,12 @@ from datetime import timedelta
 import msgspec
 from django.utils import timezone
 
-from leaderboard.models import Job, Run
+from leaderboard.models import Run
 from leaderboard.models.names import random_id
 from leaderboard.services.errors import UserError
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import CallTeam, Queue
+from leaderboard.services.jobs.queue import due_jobs
 from leaderboard.services.jobs.worker import BATCH_SECONDS, Claim, Stale
 from leaderboard.services.live import engine, runs, turn_sequence
 from leaderboard.services.live.clients import Fault, HttpClient, Request, TeamClient, WebSocketClient
@@ -101,7 +102,7 @@ def _call_batch(claim: Claim, run: Run, client: TeamClient) -> None:
         if run.answered == run.turns:
             return
         if time.monotonic() > until:
-            if time.monotonic() > last or _has_waiting_runs():
+            if time.monotonic() > last or due_jobs(Queue.LIVE).exists():
                 return
             until = time.monotonic() + BATCH_SECONDS
 
@@ -126,10 +127,6 @@ def _parse(reply: bytes, request: Request) -> object:
     if isinstance(answer, dict) and any(answer.get("turn") == each["turn"] for each in request["history"]):
         raise Fault("The reply is for an earlier turn. Send one reply to each request.")
     return answer
-
-
-def _has_waiting_runs() -> bool:
-    return Job.objects.filter(state=Job.State.WAITING, queue=Queue.LIVE, due__lte=timezone.now()).exists()
 
 
 def _back_off(run: Run, fault: Exception) -> None:

@@ -23,7 +23,7 @@ def find_latest(entry: Entry, gold: Gold) -> Job | None:
 
 
 def list_pending() -> QuerySet[Job]:
-    return Job.objects.filter(queue=RunScorer.queue, state__in=[Job.State.WAITING, Job.State.RUNNING])
+    return Job.objects.pending().filter(queue=RunScorer.queue)
 
 
 def add(entry: Entry, gold: Gold, items: StoredFile | None, *, after_failure: bool) -> None:
@@ -39,8 +39,7 @@ def add(entry: Entry, gold: Gold, items: StoredFile | None, *, after_failure: bo
 
 
 def cancel(entry: Entry, gold: Gold) -> None:
-    for job in list_pending().filter(key=_key(entry, gold)):
-        queue.cancel(job)
+    Job.objects.filter(kind=RunScorer.kind, key=_key(entry, gold)).cancel()
 
 
 def write_items(gold: OpenGold, entry: Entry, labels: Labels) -> File:

@@ -67,7 +67,7 @@ def offer(token: ScorerToken, served: list[Board], asking: Asking, address: str)
     own = Q(queue=RunScorer.queue, arguments__gold_id__in=list(golds))
     if claim := worker.claim_next(RunScorer.queue, own):
         return Offer(_assign(claim.job), is_pending=True)
-    jobs = token.challenge.jobs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING])
+    jobs = token.challenge.jobs.pending()
     is_pending = jobs.filter(own | Q(kind__in=[ScoreEntry.kind, RescoreEntry.kind])).exists()
     has_waited = asking.waits and _wait(own)
     notices = [_describe_other_program(boards.reload(board), asking.program) for board in served]

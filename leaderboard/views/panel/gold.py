@@ -9,8 +9,9 @@ from leaderboard.models import Board, Gold
 from leaderboard.models.gold import GoldDraft
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.challenges import deletion, gold_drafts, gold_summary, job_list, tracks
+from leaderboard.services.challenges import deletion, gold_drafts, gold_summary, tracks
 from leaderboard.services.gold import declarations, loading
+from leaderboard.services.jobs.kinds import RescoreEntry, RunScorer, ScoreEntry
 from leaderboard.services.results import rescoring
 from leaderboard.services.results.metrics import describe_metrics
 from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
@@ -79,8 +80,8 @@ def version(request: HttpRequest, viewer: Viewer, track: str, phase: str, number
             "moved": sum(change.rank_before != change.rank_after for change in changes),
             "refused": sum(bool(change.errors) for change in changes),
             "missing": rescoring.missing(gold).count(),
-            "working": job_list.pending(viewer.challenge)
-            .filter(kind__in=["score", "rescore", "scorer"])
+            "working": viewer.challenge.jobs.pending()
+            .filter(kind__in=[ScoreEntry.kind, RescoreEntry.kind, RunScorer.kind])
             .exists(),
         }
     return show(

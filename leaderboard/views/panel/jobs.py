@@ -11,7 +11,7 @@ from leaderboard.views.panel.base import button, paged, panel, show
 @panel
 def queue(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     challenge, shown = viewer.challenge, request.GET.get("show", "")
-    lists = {"pending": job_list.pending(challenge), "failed": job_list.failed(challenge)}
+    lists = {"pending": challenge.jobs.pending(), "failed": job_list.failed(challenge)}
     rows = paged(
         request, lists.get(shown, challenge.jobs.all()).order_by("pk" if shown == "pending" else "-pk")
     )
