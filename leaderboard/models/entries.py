@@ -35,6 +35,7 @@ class Entry(models.Model):
         FAILED = "failed"
 
     WAITING = (Status.RUNNING, Status.QUEUED, Status.SCORING)
+    ACCEPTED = (*WAITING, Status.SCORED)
 
     public_id = random_id_field()
     board = models.ForeignKey(Board, models.RESTRICT, related_name="entries")

@@ -65,6 +65,11 @@ class Phase(models.Model):
         return self.publishing or self.published is not None
 
     @property
+    def awaits_results(self) -> bool:
+        """Whether it has an official result to come, until which its items stay secret."""
+        return not self.published and self.kind != Phase.Kind.POST
+
+    @property
     def has_fixed_choices(self) -> bool:
         """Whether teams can no longer choose or withdraw entries."""
         return self.final or self.first_published is not None

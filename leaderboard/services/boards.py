@@ -26,7 +26,7 @@ def for_challenge(challenge: Challenge) -> QuerySet[Board]:
 def list_for_page(challenge: Challenge) -> list[Board]:
     """All of them, for one request. They know whether they are embargoed, which saves a query for each."""
     found = list(for_challenge(challenge))
-    waiting = {b.test_set_id for b in found if not b.phase.published and b.phase.kind != Phase.Kind.POST}
+    waiting = {b.test_set_id for b in found if b.phase.awaits_results}
     for board in found:
         vars(board)["is_embargoed"] = board.test_set_id in waiting
     return found
@@ -89,3 +89,8 @@ def queue_overall_statistics(ranking: OverallRanking, phase: Phase) -> None:
 def invalidate(board: Board) -> None:
     board.version = random_id()
     Board.objects.filter(pk=board.pk).update(version=board.version)
+
+
+def invalidate_all(challenge: Challenge) -> None:
+    for board in Board.objects.filter(track__challenge=challenge):
+        invalidate(board)

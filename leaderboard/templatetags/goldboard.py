@@ -22,7 +22,7 @@ from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.challenges import phases
 from leaderboard.services.community import questions
 from leaderboard.services.results.board_table import BoardRow
-from leaderboard.services.results.metrics import MetricInfo, describe_metrics
+from leaderboard.services.results.metrics import MetricInfo, describe_ranking_metric
 from scoring.scales import Scale
 
 register = template.Library()
@@ -52,9 +52,7 @@ def signed(value: float | None, metric: MetricInfo | Scale = DEFAULT_SCALE) -> s
     return score(value, metric, signed=True)
 
 
-@register.filter
-def ranking_metric(board: Board) -> MetricInfo:
-    return describe_metrics(board.current)[board.metric]
+register.filter("ranking_metric", describe_ranking_metric)
 
 
 @register.filter

@@ -6,7 +6,7 @@ from django.urls import path
 from leaderboard.http import download
 from leaderboard.services import boards
 from leaderboard.services.results import board_export, overall_export, overall_ranking
-from leaderboard.services.results.metrics import describe_metrics
+from leaderboard.services.results.metrics import describe_ranking_metric
 from leaderboard.services.results.overall_table import OverallTable
 from leaderboard.views.base import find_viewer, page
 from leaderboard.views.boards import draw_intervals
@@ -20,7 +20,7 @@ def _table(request: HttpRequest, challenge: str, overall: str) -> OverallTable:
 def ranking(request: HttpRequest, challenge: str, overall: str) -> HttpResponse:
     table = _table(request, challenge, overall)
     viewer = table.access.viewer
-    metrics = {board.track.slug: describe_metrics(board.current)[board.metric] for board in table.boards}
+    metrics = {board.track.slug: describe_ranking_metric(board) for board in table.boards}
     cells = [[(row.tracks.get(track), metric) for track, metric in metrics.items()] for row in table.rows]
     return page(
         request,

@@ -4,13 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from functools import partial
 
-from leaderboard.models import (
-    Board,
-    Gold,
-    Phase,
-    Release,
-    Track,
-)
+from leaderboard.models import Board, Gold, Phase, Release, Track
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.sections import Store, find
 from leaderboard.services.bundles.source import Source

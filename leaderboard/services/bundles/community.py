@@ -3,12 +3,7 @@
 from collections.abc import Mapping
 from itertools import product
 
-from leaderboard.models import (
-    Challenge,
-    Phase,
-    Team,
-    time_zones,
-)
+from leaderboard.models import Challenge, Phase, Team, time_zones
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.phases import TEAM_LISTS
 from leaderboard.services.bundles.sections import find, get_fields

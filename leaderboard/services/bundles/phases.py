@@ -4,11 +4,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from leaderboard.models import (
-    Challenge,
-    Phase,
-    time_zones,
-)
+from leaderboard.models import Challenge, Phase, time_zones
 from leaderboard.models.phases import DEFAULT_DAILY
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.sections import get_fields

@@ -5,9 +5,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import asdict
 
-from leaderboard.models import (
-    StoredFile,
-)
+from leaderboard.models import StoredFile
 from leaderboard.services.bundles import schema
 from leaderboard.services.errors import UserError
 

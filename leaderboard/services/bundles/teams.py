@@ -3,12 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from leaderboard.models import (
-    Challenge,
-    Phase,
-    Team,
-    Track,
-)
+from leaderboard.models import Challenge, Phase, Team, Track
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.sections import find, get_fields
 from leaderboard.services.community import papers

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from leaderboard.models import (
-    Challenge,
-    Track,
-)
+from leaderboard.models import Challenge, Track
 from leaderboard.models.tracks import FORMAT
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.sections import Store, get_fields

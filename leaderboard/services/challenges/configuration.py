@@ -25,8 +25,7 @@ def update(challenge: Challenge, values: Values, by: User | None) -> None:
     challenge.refresh_from_db()
     changes = editing.apply(challenge, editing.with_slug(challenge, Challenge.objects.all(), values))
     challenge.save()
-    for board in boards.for_challenge(challenge):
-        boards.invalidate(board)
+    boards.invalidate_all(challenge)
     editing.record(challenge, by, "the challenge", changes)
 
 

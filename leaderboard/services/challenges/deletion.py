@@ -13,8 +13,7 @@ def drop_board(board: Board) -> None:
     challenge.jobs.filter(arguments__board_id=board.pk).cancel()
     board.delete()
     # A post-challenge board on the same items may have been waiting for this one.
-    for other in boards.for_challenge(challenge):
-        boards.invalidate(other)
+    boards.invalidate_all(challenge)
 
 
 @transaction.atomic

@@ -24,7 +24,7 @@ from scoring.problems import InputError
 from scoring.tasks import task_class
 
 T = TypeVar("T")
-OPTIONS = [field.name for field in ScoringOptions._meta.get_fields()]
+SCORING_OPTIONS = [field.name for field in ScoringOptions._meta.get_fields()]
 
 
 class Outdated(Conflict):
@@ -101,7 +101,7 @@ class GoldPlan:
         Without a `declaration`, the roles are those of the board's gold if they fit, and else are proposed.
         """
         old_set, board = self._find_board(track, phase)
-        gold = Gold(task=track.task, note=note, **{name: getattr(track, name) for name in OPTIONS})
+        gold = Gold(task=track.task, note=note, **{name: getattr(track, name) for name in SCORING_OPTIONS})
         if track.live and track.format > 1:
             gold.options = {**task_class(track.task).live_options, **track.options}
         if declaration is None and board.pk:

@@ -7,11 +7,11 @@ from typing import Any
 from django.db import transaction
 
 from leaderboard.models import Board, Challenge, Entry, Gold, Phase, StoredFile, Track, User
-from leaderboard.models.tracks import FORMAT, ScoringOptions
+from leaderboard.models.tracks import FORMAT
 from leaderboard.services import audit, boards, editing
 from leaderboard.services.access import leak_checks
 from leaderboard.services.challenges import deletion
-from leaderboard.services.challenges.gold_plan import GoldPlan, retrying, save_with_files
+from leaderboard.services.challenges.gold_plan import SCORING_OPTIONS, GoldPlan, retrying, save_with_files
 from leaderboard.services.editing import Changes, Values
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import download_checks, loading
@@ -22,8 +22,6 @@ from scoring.outside import CUSTOM
 from scoring.outside.metrics import make_metrics
 from scoring.problems import InputError
 from scoring.tasks import task_class
-
-SCORING_OPTIONS = {option.name for option in ScoringOptions._meta.get_fields()}
 
 
 @dataclass(frozen=True)

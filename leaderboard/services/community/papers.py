@@ -51,5 +51,4 @@ def save(team: Team, paper_url: str, code_url: str) -> None:
     """Also after publishing, since papers mostly appear later. That changes no published rank."""
     team.challenge.lock()
     Team.objects.filter(pk=team.pk).update(paper_url=clean_link(paper_url), code_url=clean_link(code_url))
-    for board in boards.for_challenge(team.challenge):
-        boards.invalidate(board)
+    boards.invalidate_all(team.challenge)

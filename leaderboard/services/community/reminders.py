@@ -32,7 +32,7 @@ def send_due() -> None:
 def _list_behind(phase: Phase, teams: QuerySet[Team]) -> dict[Team, str]:
     """The teams that have had no reminder, each with what it has left to do."""
     standing = Entry.objects.filter(
-        board__phase=phase, team__in=teams, status__in=[*Entry.WAITING, Entry.Status.SCORED], baseline=False
+        board__phase=phase, team__in=teams, status__in=Entry.ACCEPTED, baseline=False
     ).eligible()
     counts = standing.values("team", "board").annotate(
         n=Count("pk"), picked=Count("pk", filter=Q(chosen=True))

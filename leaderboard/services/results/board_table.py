@@ -19,7 +19,6 @@ from leaderboard.services.results.metrics import describe_metrics
 from leaderboard.services.results.rank_statistics import RankTests, Stored, view_name
 from leaderboard.services.results.ranking import RankedEntry
 from scoring.group_means import MEAN
-from scoring.ranking import ranks
 from scoring.statistics import Interval, RankRange
 
 
@@ -169,8 +168,7 @@ class BoardTable:
         """By result. A team that sees only its own scores cannot know its rank."""
         if self.access.visibility is not ScoreVisibility.ALL:
             return {}
-        found = ranks([entry.score for entry in self.entries], lower_is_better=self.metric.lower_is_better)
-        return {entry.result_id: rank for entry, rank in zip(self.entries, found, strict=True)}
+        return ranking.get_ranks(self.board, self.entries)
 
     @cached_property
     def _sorted(self) -> Sequence[RankedEntry]:

@@ -53,6 +53,10 @@ def describe_metrics(gold: Gold) -> dict[str, MetricInfo]:
     return {name: MetricInfo(name, m.title, m.scale, m.undefined, m.test) for name, m in found}
 
 
+def describe_ranking_metric(board: Board) -> MetricInfo:
+    return describe_metrics(board.current)[board.metric]
+
+
 def stored_score(part: str, metric: str, column: str = "metrics") -> KeyTransform:
     """For a query that needs one score of each result, and so need not parse them all."""
     return KeyTransform(metric, KeyTransform(str(part), column))

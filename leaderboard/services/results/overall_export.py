@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from leaderboard.services.results import board_export
-from leaderboard.services.results.metrics import describe_metrics
+from leaderboard.services.results.metrics import describe_ranking_metric
 from leaderboard.services.results.overall_table import OverallTable
 from scoring.csv_writing import write_csv
 from scoring.files import File
@@ -56,7 +56,7 @@ def print_columns(table: OverallTable) -> list["PrintedColumn"]:
     columns = board_export.print_standings(rows)
     columns += board_export.print_ranking_scores(rows, table.score_title, scale)
     for board in table.boards:
-        metric = describe_metrics(board.current)[board.metric]
+        metric = describe_ranking_metric(board)
         scores = [own.score if (own := row.tracks.get(board.track.slug)) else None for row in rows]
         columns.append(
             board_export.print_scores(f"{board.track.title}: {metric.title}", scores, metric.scale)

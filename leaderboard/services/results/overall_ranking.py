@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from leaderboard.models import Board, Phase
 from leaderboard.models.overall import OverallRanking
 from leaderboard.services.results import significance
-from leaderboard.services.results.metrics import describe_metrics
+from leaderboard.services.results.metrics import describe_ranking_metric
 from leaderboard.services.results.ranking import RankedEntry
 from scoring import overall
 from scoring.problems import InputError
@@ -37,7 +37,7 @@ def get_scale(ranking: OverallRanking, own_boards: Sequence[Board]) -> Scale | N
     """None if the tracks' metrics have come to differ in direction, so that they have no mean."""
     if ranking.by == OverallRanking.By.RANK:
         return overall.MEAN_RANK
-    scales = [describe_metrics(board.current)[board.metric].scale for board in own_boards]
+    scales = [describe_ranking_metric(board).scale for board in own_boards]
     try:
         return mean_scale(scales, [term.weight for term in ranking.terms.all()])
     except InputError:
@@ -66,7 +66,7 @@ def combine(
     has_mean = get_scale(ranking, own_boards) is not None
     found = overall.combine(
         [{team: entry.score for team, entry in track.items()} for track in tracks],
-        [describe_metrics(board.current)[board.metric].lower_is_better for board in own_boards],
+        [describe_ranking_metric(board).lower_is_better for board in own_boards],
         weights=[term.weight for term in ranking.terms.all()],
         by=ranking.by,
     )

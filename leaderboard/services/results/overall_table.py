@@ -13,7 +13,7 @@ from leaderboard.services import boards
 from leaderboard.services.access.lookups import Pick
 from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility, Viewer
 from leaderboard.services.results import ranking
-from leaderboard.services.results.metrics import describe_metrics
+from leaderboard.services.results.metrics import describe_ranking_metric
 from leaderboard.services.results.overall_ranking import Standing, combine, get_basis, get_scale, list_phases
 from leaderboard.services.results.rank_statistics import TOP, RankTests, Stored, pair_key, view_name
 from scoring.statistics import Interval, RankRange
@@ -113,7 +113,7 @@ class OverallTable:
 
     @property
     def test(self) -> str:
-        tests = {describe_metrics(board.current)[board.metric].test for board in self.boards}
+        tests = {describe_ranking_metric(board).test for board in self.boards}
         return "bootstrap" if "bootstrap" in tests else "randomization"
 
     @cached_property

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility
 from leaderboard.services.results import ranking
 from leaderboard.services.results.groups import list_groups, may_leave_out
-from leaderboard.services.results.metrics import get_ranking_metric
-from scoring.ranking import ranks
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,6 @@ def list_counting(access: BoardAccess) -> dict[str, list[CountingEntry]]:
     board, team = access.board, access.viewer.team
     if team is None or not may_leave_out(board):
         return {}
-    is_lower = get_ranking_metric(board).lower_is_better
     found = {}
     for group in list_groups(board, access.part):
         listed = ranking.list_entries(board, access.part, final_only=True, group=group)
@@ -36,8 +33,7 @@ def list_counting(access: BoardAccess) -> dict[str, list[CountingEntry]]:
             if access.visibility is ScoreVisibility.ALL
             else []
         )
-        places = ranks([entry.score for entry in shown], lower_is_better=is_lower)
-        rank_of = {entry.result_id: rank for entry, rank in zip(shown, places, strict=True)}
+        rank_of = ranking.get_ranks(board, shown)
         found[group] = [
             CountingEntry(
                 e.public_id,

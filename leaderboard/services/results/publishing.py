@@ -40,8 +40,9 @@ def publish(phase: Phase, by: User | None, *, needs_paper: bool = False) -> None
 
 def without_paper(phases: Iterable[Phase]) -> QuerySet[Team]:
     """The teams that have entered these phases, and have no system paper."""
-    statuses = [*Entry.WAITING, Entry.Status.SCORED]
-    entries = Entry.objects.filter(board__phase__in=phases, status__in=statuses, baseline=False).eligible()
+    entries = Entry.objects.filter(
+        board__phase__in=phases, status__in=Entry.ACCEPTED, baseline=False
+    ).eligible()
     return Team.objects.filter(paper_url="", pk__in=entries.values("team"))
 
 
@@ -103,7 +104,7 @@ def release(test_set: TestSet, by: User | None, *, labels: str, entries: str) ->
     editing.reload(test_set, {"labels_released": labels, "entries_released": entries})
     sharing = list(boards.with_related().filter(test_set=test_set))
     if {labels, entries} != {Release.NOBODY} and boards.is_embargoed(sharing[0]):
-        hiding = next(b for b in sharing if not b.phase.published and b.phase.kind != Phase.Kind.POST)
+        hiding = next(b for b in sharing if b.phase.awaits_results)
         raise Conflict(
             f"“{hiding}” scores these items and has not published its results. Publish them first."
         )

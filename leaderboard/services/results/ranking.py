@@ -137,6 +137,13 @@ def best_per_team(board: Board, entries: Iterable[RankedEntry]) -> list[RankedEn
     )
 
 
+def get_ranks(board: Board, entries: Sequence[RankedEntry]) -> dict[int, int | None]:
+    """By result."""
+    scores = [entry.score for entry in entries]
+    found = ranking.ranks(scores, lower_is_better=get_ranking_metric(board).lower_is_better)
+    return {entry.result_id: rank for entry, rank in zip(entries, found, strict=True)}
+
+
 def visible(
     access: BoardAccess, *, every_entry: bool = True, fields: Mapping[str, str] | None = None, group: str = ""
 ) -> Sequence[RankedEntry]:

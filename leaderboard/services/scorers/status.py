@@ -117,11 +117,9 @@ def remind() -> None:
             waiting = _list_waiting(board)
             is_stuck = waiting.filter(created__lt=since).exists() and not _has_work_done(board, since)
             if is_stuck and cache.add(f"scorer-reminder/{board.pk}", True, MAIL_EVERY.total_seconds()):
-                link = settings.PUBLIC_URL + reverse("panel-scorers", args=[challenge.slug])
-                text = f"Entries in “{board}” wait for your scorer, and none takes them.\n\n{link}\n"
-                addresses = challenge.organizers.filter(is_active=True).values_list("email", flat=True)
-                subject = " ".join(f"[{challenge.title}] Entries wait for your scorer".split())
-                mail.send(list(addresses), subject, text, challenge)
+                text = f"Entries in “{board}” wait for your scorer, and none takes them."
+                path, organizers = reverse("panel-scorers", args=[challenge.slug]), challenge.organizers.all()
+                mail.to_people(challenge, organizers, "Entries wait for your scorer", text, path)
 
 
 def _has_work_done(board: Board, since: datetime) -> bool:

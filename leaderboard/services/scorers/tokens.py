@@ -1,6 +1,5 @@
 """Scorers' tokens, and the record of their use."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -10,14 +9,11 @@ from django.utils import timezone
 from leaderboard.models import Challenge, Track, User
 from leaderboard.models.jobs import ScorerCall, ScorerToken
 from leaderboard.services import audit
+from leaderboard.services.teams.membership import hash_token
 
 PREFIX = "gbs_"
 # A scorer calls every few seconds, which is more often than is worth a write.
 CALL_PRECISION = timedelta(seconds=15)
-
-
-def _hash(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 @transaction.atomic
@@ -25,13 +21,17 @@ def issue(challenge: Challenge, name: str, by: User | None) -> str:
     """Returns the token, which cannot be shown again."""
     secret = PREFIX + secrets.token_hex(24)
     name = " ".join(name.split())[:80] or f"Scorer {challenge.scorer_tokens.count() + 1}"
-    challenge.scorer_tokens.create(name=name, sha256=_hash(secret))
+    challenge.scorer_tokens.create(name=name, sha256=hash_token(secret))
     audit.record(challenge, by, f"Made the scorer token “{name}”")
     return secret
 
 
 def find(secret: str) -> ScorerToken | None:
-    return ScorerToken.objects.filter(sha256=_hash(secret), revoked=None).select_related("challenge").first()
+    return (
+        ScorerToken.objects.filter(sha256=hash_token(secret), revoked=None)
+        .select_related("challenge")
+        .first()
+    )
 
 
 @transaction.atomic

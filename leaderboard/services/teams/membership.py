@@ -130,11 +130,10 @@ def renew_invitation(team: Team) -> None:
 def reveal(team: Team, revealed: bool) -> None:
     team.challenge.lock()
     Team.objects.filter(pk=team.pk).update(revealed=revealed)
-    for board in boards.for_challenge(team.challenge):
-        boards.invalidate(board)
+    boards.invalidate_all(team.challenge)
 
 
-def _hash(secret: str) -> str:
+def hash_token(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -150,18 +149,20 @@ def issue_token(team: Team, name: str, user: User | None = None, request_key: st
     team.challenge.lock()
     name, request_key = clean_name(name)[:MAX_NAME] or "Token", request_key or random_id()
     for earlier in team.tokens.filter(user=user, name=name):
-        if earlier.sha256 == _hash(secret := _derive_token(request_key, earlier.created)):
+        if earlier.sha256 == hash_token(secret := _derive_token(request_key, earlier.created)):
             return secret
     if team.tokens.count() >= MAX_TOKENS:
         raise Conflict(f"A team may hold {MAX_TOKENS} tokens. Revoke one first.")
     now = timezone.now()
     secret = _derive_token(request_key, now)
-    team.tokens.create(user=user, name=name, sha256=_hash(secret), prefix=secret[:PREFIX_LENGTH], created=now)
+    team.tokens.create(
+        user=user, name=name, sha256=hash_token(secret), prefix=secret[:PREFIX_LENGTH], created=now
+    )
     return secret
 
 
 def authenticate_token(secret: str) -> Token | None:
-    usable = Token.objects.filter(Q(user=None) | Q(user__is_active=True), sha256=_hash(secret))
+    usable = Token.objects.filter(Q(user=None) | Q(user__is_active=True), sha256=hash_token(secret))
     token, now = usable.select_related("team__challenge", "user").first(), timezone.now()
     if token and (token.last_used is None or now - token.last_used > USE_RECORDED_EVERY):
         with suppress(OperationalError):  # With a full disk, a team can still read.

@@ -13,7 +13,7 @@ from leaderboard.services.challenges import deletion, gold_drafts, gold_summary,
 from leaderboard.services.gold import declarations, loading
 from leaderboard.services.jobs.kinds import RescoreEntry, RunScorer, ScoreEntry
 from leaderboard.services.results import rescoring
-from leaderboard.services.results.metrics import describe_metrics
+from leaderboard.services.results.metrics import describe_metrics, describe_ranking_metric
 from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
 from leaderboard.views.panel.forms.gold import TaskForm, VersionForm
 from leaderboard.views.panel.gold_upload import announce, describe_reading
@@ -75,7 +75,7 @@ def version(request: HttpRequest, viewer: Viewer, track: str, phase: str, number
         changes = rescoring.preview(gold)
         context |= {
             "new_metric": describe_metrics(gold).get(gold.rank_by or board.track.rank_by)
-            or describe_metrics(board.current)[board.metric],
+            or describe_ranking_metric(board),
             "rows": paged(request, changes),
             "moved": sum(change.rank_before != change.rank_after for change in changes),
             "refused": sum(bool(change.errors) for change in changes),

@@ -5,7 +5,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
 
-from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.challenges import gold_upload, job_list
 from leaderboard.services.errors import Conflict
@@ -13,6 +12,7 @@ from leaderboard.services.outside import versions
 from leaderboard.services.scorers import programs, status, tokens
 from leaderboard.views.panel.base import bound, button, paged, panel, show
 from leaderboard.views.panel.forms.base import Form
+from leaderboard.views.panel.gold import board_of
 
 
 class TokenForm(Form):
@@ -49,8 +49,7 @@ def revoke(request: HttpRequest, viewer: Viewer, scorer: str) -> str:
 
 @button
 def score_again(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> str:
-    board = get_object_or_404(boards.for_challenge(viewer.challenge), track__slug=track, phase__slug=phase)
-    gold = programs.score_again(board, viewer.user)
+    gold = programs.score_again(board_of(viewer, track, phase), viewer.user)
     return f"All entries are scored again, as {gold} of the gold. Look at the changes, and then switch."
 
 
