@@ -75,7 +75,7 @@ def serve(port: Port = 8000, host: Host = "127.0.0.1", public_url: PublicUrl = "
 
 @commands.command(rich_help_panel=PANEL)
 def demo(port: Port = 8000) -> None:
-    """Serve two simulated challenges, and print logins for them."""
+    """Serve three simulated challenges, and print logins for them."""
     os.environ.setdefault("GOLDBOARD_DATA", str(data_dir.user_folder("goldboard-demo")))
     listener = listen("127.0.0.1", port, "")
     prepare()

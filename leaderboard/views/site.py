@@ -21,7 +21,7 @@ from leaderboard.views.base import user_of
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    competing = Team.objects.filter(status=Team.Status.APPROVED).exclude(members=None, entries__baseline=True)
+    competing = Team.objects.without_baselines().filter(status=Team.Status.APPROVED)
     teams = Count("teams", filter=Q(teams__in=competing))
     challenges = (
         visible_challenges(user_of(request)).annotate(team_count=teams).prefetch_related("phases", "tracks")
