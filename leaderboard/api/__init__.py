@@ -4,7 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError
 
-from leaderboard.api import analyses, challenges, entries, runs, scorers, teams
+from leaderboard.api import analyses, boards, challenges, entries, runs, scorers, teams
 from leaderboard.api.auth import anyone
 from leaderboard.middleware import refused
 from leaderboard.services.errors import UserError
@@ -18,6 +18,7 @@ api = NinjaAPI(
     auth=anyone,
 )
 api.add_router("", challenges.router)
+api.add_router("", boards.router)
 api.add_router("", teams.router)
 api.add_router("", entries.router)
 api.add_router("", runs.router)

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import File, Form, Router, UploadedFile
 from ninja.security import HttpBearer
 
+from leaderboard.api.challenges import TRACK
 from leaderboard.http import download, json, uploaded
 from leaderboard.models.jobs import ScorerToken
 from leaderboard.scorer.protocol import Asking
@@ -15,7 +16,6 @@ from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.outside import versions
 from leaderboard.services.scorers import reports, tokens, work
 
-TRACK = "/challenges/{challenge}/tracks/{track}"
 ATTEMPT = "/jobs/{job}/{int:attempt}"
 
 
