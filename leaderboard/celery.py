@@ -77,7 +77,7 @@ def wake_worker(queue: str) -> None:
         threading.Thread(target=send, daemon=False).start()
 
 
-def broker_answers() -> bool:
+def is_broker_up() -> bool:
     try:
         with app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0).default_channel.queue_declare("scoring")

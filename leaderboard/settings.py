@@ -162,8 +162,8 @@ if _database["ENGINE"].endswith("sqlite3"):
     }
 else:
     # A server that has vanished must be noticed in seconds, and not after the system's quarter of an hour.
-    _patience = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
-    _database["OPTIONS"] = _patience | _database.get("OPTIONS", {})
+    _timeouts = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
+    _database["OPTIONS"] = _timeouts | _database.get("OPTIONS", {})
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
 STORAGES: dict[str, dict[str, Any]] = {

@@ -91,14 +91,14 @@ def challenge(request: HttpRequest, challenge: str) -> Challenge:
     return find_viewer(request, challenge).challenge
 
 
-class OfferOut(Schema):
+class FileOut(Schema):
     key: str
     title: str
     name: str
     size: int = Field(alias="file.size")
 
 
-@router.get(f"{TRACK}/files", response=list[OfferOut], summary="The data that you may download")
+@router.get(f"{TRACK}/files", response=list[FileOut], summary="The data that you may download")
 def files(
     request: HttpRequest, challenge: str, track: str, phase: str | None = None
 ) -> list[downloads.DownloadFile]:

@@ -39,7 +39,7 @@ class Run(models.Model):
     reason = models.TextField(blank=True)
     created = models.DateTimeField(default=timezone.now)
     starts = models.DateTimeField(default=timezone.now)
-    # The team's deadline when the gate was last asked, which spares asking it at every turn.
+    # The team's deadline as it was last looked up, which spares a query at every turn.
     closes = models.DateTimeField(null=True, blank=True)
     # When the turn that awaits its answer was handed out. Missing until the run has seen an input.
     asked = models.DateTimeField(null=True, blank=True)

@@ -21,7 +21,7 @@ LOOK_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ProgramResult:
     log: str
     failure: str = ""
     """Empty, or a key of `protocol.CAUSES`."""
@@ -38,7 +38,7 @@ class Runner:
     def identify(self) -> str:
         return digest_words([*self.program.describe(), digest_path(self.ref) if self.ref else ""])
 
-    def run(self, files: Mapping[str, File], is_wanted: Callable[[], bool] = lambda: True) -> Outcome:
+    def run(self, files: Mapping[str, File], is_wanted: Callable[[], bool] = lambda: True) -> ProgramResult:
         """`files` has "entry", and may have "gold" and "items"."""
         with tempfile.TemporaryDirectory(prefix="goldboard-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
@@ -100,11 +100,11 @@ def _write(folder: Path, files: Iterable[File]) -> None:
         path.write_bytes(file.data)
 
 
-def _collect(folder: Path, failure: str, log: str) -> Outcome:
+def _collect(folder: Path, failure: str, log: str) -> ProgramResult:
     """A link could lead out of a sandbox, to any file of this machine."""
     paths = [path for name in OUTPUT_FILES if (path := folder / name).is_file() and not path.is_symlink()]
     if failure == "error" and folder / "refused.txt" in paths:
         failure = ""  # Many programs say why, and then exit with an error.
     if failure or sum(path.stat().st_size for path in paths) > MAX_BYTES:
-        return Outcome(log, failure or "size")
-    return Outcome(log, files=[File(path.name, path.read_bytes()) for path in paths])
+        return ProgramResult(log, failure or "size")
+    return ProgramResult(log, files=[File(path.name, path.read_bytes()) for path in paths])

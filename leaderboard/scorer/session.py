@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from leaderboard.scorer.protocol import CAUSES, Asking, Assignment, Offer
-from leaderboard.scorer.running import Outcome, Runner
+from leaderboard.scorer.running import ProgramResult, Runner
 from leaderboard.scorer.site import Site
 from leaderboard.services.errors import Conflict, TooLarge, Unavailable, UserError
 from scoring.files import File
@@ -78,7 +78,7 @@ class Session:
                 else f"Entry {job.entry}: {done}"
             )
 
-    def _run(self, job: Assignment, lost: threading.Event) -> Outcome:
+    def _run(self, job: Assignment, lost: threading.Event) -> ProgramResult:
         files = {key: self.site.fetch(job, key) for key in job.files if key != "gold"}
         if "gold" in job.files and not self.runner.ref:
             if not self._gold or (self._gold.name, self._gold.sha256) != job.files["gold"]:
@@ -87,9 +87,9 @@ class Session:
         try:
             return self.runner.run(files, lambda: not lost.is_set())
         except InputError as error:
-            return Outcome(str(error), "unpacking")
+            return ProgramResult(str(error), "unpacking")
 
-    def _report(self, job: Assignment, outcome: Outcome) -> str:
+    def _report(self, job: Assignment, outcome: ProgramResult) -> str:
         failure = outcome.failure
         if not failure:
             try:

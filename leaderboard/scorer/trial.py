@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from leaderboard.scorer.protocol import CAUSES
-from leaderboard.scorer.running import Outcome
+from leaderboard.scorer.running import ProgramResult
 from leaderboard.services.errors import UserError
 from scoring import statistics
 from scoring.counts import Counts
@@ -15,7 +15,7 @@ from scoring.outside.metrics import make_metrics, parse_declared
 from scoring.outside.output import list_names, read_output
 
 
-def summarize(outcome: Outcome, declared: Sequence[Mapping[str, Any]] | None) -> list[dict[str, str]]:
+def summarize(outcome: ProgramResult, declared: Sequence[Mapping[str, Any]] | None) -> list[dict[str, str]]:
     """A row for each metric. Without a track's declared ones, for all that the program wrote."""
     if outcome.failure:
         raise UserError(f"{CAUSES[outcome.failure]}.")

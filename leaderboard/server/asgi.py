@@ -63,7 +63,7 @@ async def application(scope: Message, receive: Receive, send: Send) -> None:
                 environ[middleware.NO_ROOM] = error
         if not taken:
             environ["wsgi.input"] = io.BytesIO()
-        # The guard refuses by this length.
+        # RequestLimitMiddleware refuses by this length.
         environ["CONTENT_LENGTH"] = str(size)
         environ[middleware.RECEIVED] = timezone.now()
         start, content = await loop.run_in_executor(_threads, _respond, environ, answer)

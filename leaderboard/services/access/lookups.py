@@ -18,14 +18,14 @@ Pick = Callable[[list[Board], datetime | None], Board | None]
 _RELATED = ("team", "file", "result", *(f"board__{name}" for name in boards.RELATED))
 
 
-def _admitted(identify: Identify, challenge: Challenge | None) -> Viewer:
+def _identify_or_404(identify: Identify, challenge: Challenge | None) -> Viewer:
     if challenge is None or not (viewer := identify(challenge)).sees_challenge:
         raise Http404
     return viewer
 
 
 def get_viewer(identify: Identify, challenge: str) -> Viewer:
-    return _admitted(identify, Challenge.objects.filter(slug=challenge).first())
+    return _identify_or_404(identify, Challenge.objects.filter(slug=challenge).first())
 
 
 def get_access(
@@ -43,7 +43,7 @@ def get_access(
     A phase in which the team has an extension comes first, unless a test phase is open to all.
     """
     found = list(boards.with_related().filter(track__challenge__slug=challenge, track__slug=track))
-    viewer = _admitted(identify, found[0].challenge if found else None)
+    viewer = _identify_or_404(identify, found[0].challenge if found else None)
     board = next((b for b in found if b.phase.slug == phase), None) if phase else pick(found, at)
     is_test_open = board and board.phase.kind == Phase.Kind.TEST and board.phase.is_open(at)
     if viewer.team and not phase and pick is boards.default and not is_test_open:
@@ -55,7 +55,7 @@ def get_access(
 
 def get_entry(identify: Identify, public_id: str, part: str | None = None) -> tuple[BoardAccess, Entry]:
     found = get_object_or_404(Entry.objects.select_related(*_RELATED), public_id=public_id)
-    access = BoardAccess(_admitted(identify, found.board.challenge), found.board, part)
+    access = BoardAccess(_identify_or_404(identify, found.board.challenge), found.board, part)
     if not access.sees_entry(found):
         raise Http404
     return access, found

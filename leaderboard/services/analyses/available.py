@@ -48,19 +48,19 @@ class AvailableAnalyses:
         every = (BoardAccess(viewer, board, part) for board in of_phase)
         return [each for each in every if each.visibility is ScoreVisibility.ALL and ranking.visible(each)]
 
-    def _suiting(self, tracks: Sequence[BoardAccess], *, overview: bool) -> dict[str, AnalysisInfo]:
+    def _list_fitting(self, tracks: Sequence[BoardAccess], *, overview: bool) -> dict[str, AnalysisInfo]:
         """Empty while the viewer sees no scores: even sample sizes say something about the gold."""
         golds = tuple((each.board.current, each.part, each.board.metric) for each in tracks)
         identity = tuple((gold.layout_id, gold.created) for gold, _, _ in golds)
-        return _suiting(golds, overview, identity) if golds and self.entries.all else {}
+        return _list_fitting(golds, overview, identity) if golds and self.entries.all else {}
 
     @cached_property
     def of_track(self) -> dict[str, AnalysisInfo]:
-        return self._suiting([self.access], overview=False)
+        return self._list_fitting([self.access], overview=False)
 
     @cached_property
     def all(self) -> dict[str, AnalysisInfo]:
-        return self.of_track | self._suiting(self.tracks, overview=True)
+        return self.of_track | self._list_fitting(self.tracks, overview=True)
 
     def get(self, name: str) -> AnalysisInfo | None:
         return self.of_track.get(name) or self.all.get(name)
@@ -104,7 +104,7 @@ class AvailableAnalyses:
 
 
 @lru_cache(maxsize=64)
-def _suiting(
+def _list_fitting(
     golds: Sequence[tuple[Gold, str, str]], overview: bool, _identity: object
 ) -> dict[str, AnalysisInfo]:
     from scoring.analyses import OVERVIEWS, Study, analyses_of

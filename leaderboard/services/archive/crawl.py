@@ -10,8 +10,8 @@ from django.conf import settings
 
 from leaderboard.models import Challenge
 from leaderboard.services.archive.addresses import Address
-from leaderboard.services.archive.pages import Link, Page
-from leaderboard.services.archive.visitor import Answer, Visitor
+from leaderboard.services.archive.pages import ArchivedPage, Link
+from leaderboard.services.archive.visitor import Response, Visitor
 from leaderboard.services.errors import Conflict
 from leaderboard.services.jobs.kinds import Queue
 
@@ -36,7 +36,7 @@ class Crawl:
         self._order = count()
         self._waiting = [((0, 0), next(self._order), self.home)]
 
-    def __iter__(self) -> Iterator[tuple[Address, Answer]]:
+    def __iter__(self) -> Iterator[tuple[Address, Response]]:
         pages, end = 0, time.monotonic() + Queue.LONG.seconds / 2
         while self._waiting:
             self._report()
@@ -47,7 +47,7 @@ class Crawl:
                 yield address, answer
                 if answer.is_html:
                     pages += 1
-                    for link in Page(address, answer.data).list_links():
+                    for link in ArchivedPage(address, answer.data).list_links():
                         self._add(link)
             elif address == self.home:
                 raise Conflict("A visitor cannot see a draft, so it has no archive. Make it public first.")

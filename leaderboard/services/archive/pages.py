@@ -33,7 +33,7 @@ class Target:
     download_name: str | None = None
 
 
-class Page:
+class ArchivedPage:
     def __init__(self, address: Address, data: bytes) -> None:
         self._address = address
         self._root = html.document_fromstring(data, html.HTMLParser(encoding="utf-8", huge_tree=True))

@@ -26,7 +26,7 @@ PAUSE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
-class Answer:
+class Response:
     data: bytes
     is_html: bool
     filename: str | None
@@ -45,7 +45,7 @@ class Visitor:
         self._check = check
         self._client = Client(headers={"Host": "localhost"})
 
-    def get(self, address: Address) -> Answer | None:
+    def get(self, address: Address) -> Response | None:
         """Once its figures and tests are worked out. None if a visitor is refused, or sent elsewhere."""
         answer, had_jobs = self._request(address), True
         end = time.monotonic() + WAIT_SECONDS
@@ -55,7 +55,7 @@ class Visitor:
             answer = self._request(address)
         return answer
 
-    def _request(self, address: Address) -> Answer | None:
+    def _request(self, address: Address) -> Response | None:
         self._client.cookies.clear()
         caches["pages"].clear()
         with jobs.without_limits():
@@ -68,7 +68,7 @@ class Visitor:
         headers["Content-Disposition"] = response.get("Content-Disposition", "inline")
         filename = headers.get_filename() if headers.get_content_disposition() == "attachment" else None
         data = response.getvalue() if isinstance(response, StreamingHttpResponse) else response.content
-        return Answer(data, not filename and response["Content-Type"].startswith("text/html"), filename)
+        return Response(data, not filename and response["Content-Type"].startswith("text/html"), filename)
 
     def _run_jobs(self) -> bool:
         """Here, since no worker may be running, or the only one for long jobs may be making this archive.

@@ -20,7 +20,7 @@ from leaderboard.services import audit
 from leaderboard.services.archive import citation
 from leaderboard.services.archive.addresses import Address, name_download
 from leaderboard.services.archive.crawl import Crawl
-from leaderboard.services.archive.pages import Page, Target, as_classic_script
+from leaderboard.services.archive.pages import ArchivedPage, Target, as_classic_script
 from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import outputs, queue
 from leaderboard.services.jobs.handlers import handles
@@ -126,6 +126,6 @@ def _write(challenge: Challenge, save: Save, url: str, progress: Progress) -> Co
         footer = render_to_string("archive/footer.html", {"bibtex": bibtex, "made": timezone.now()})
         for address in pages:
             name = targets[address].path
-            save(name, Page(address, Path(drafts, name).read_bytes()).render(targets, footer))
+            save(name, ArchivedPage(address, Path(drafts, name).read_bytes()).render(targets, footer))
             progress(1)
     return Contents(len(pages), len(downloads), len(crawl.left_out), unscored)

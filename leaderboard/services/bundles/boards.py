@@ -30,7 +30,7 @@ def read_golds(
         for slug, path in (phase.gold | ({} if bundle.boards else without)).items():
             track = find(tracks, slug, "track")
             if not path and track.task == CUSTOM:
-                yield phase, slug, versions.make_stand_in(track, phases[phase.slug], list(phases.values()))
+                yield phase, slug, versions.make_placeholder(track, phases[phase.slug], list(phases.values()))
             else:
                 yield phase, slug, source.read(path)
 

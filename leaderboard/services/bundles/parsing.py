@@ -96,7 +96,7 @@ def _section(table: dict[str, Any], kind: type, place: str) -> Any:
     try:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise UserError(f"{place}: {_explained(str(error), fields)}") from error
+        raise UserError(f"{place}: {_explain(str(error), fields)}") from error
 
 
 def _with_role_as_option(table: dict[str, Any]) -> dict[str, Any]:
@@ -154,7 +154,7 @@ def _instant(value: object, place: str, zone: str) -> datetime:
     return value
 
 
-def _explained(error: str, fields: dict[str, Any]) -> str:
+def _explain(error: str, fields: dict[str, Any]) -> str:
     cause, _, path = error.partition(" - at `$.")
     key = re.split(r"\W", path)[0]
     if not key:

@@ -20,8 +20,8 @@ def drop_board(board: Board) -> None:
 def delete(row: Track | Phase | Board, by: User | None) -> None:
     challenge = row.challenge
     challenge.lock()
-    doomed = [row] if isinstance(row, Board) else list(row.boards.all())
-    if Entry.objects.filter(board__in=doomed).exists():
+    own_boards = [row] if isinstance(row, Board) else list(row.boards.all())
+    if Entry.objects.filter(board__in=own_boards).exists():
         instead = {Track: "retire the track", Phase: "close the phase", Board: "upload a corrected version"}
         raise Conflict(
             f"“{row}” has entries, so it stays. You can {instead[type(row)]} instead or, if all are "
@@ -31,7 +31,7 @@ def delete(row: Track | Phase | Board, by: User | None) -> None:
         raise Conflict(f"“{row}” is part of the overall ranking “{ranking}”. Take it out of that first.")
     what = "gold of" if isinstance(row, Board) else row._meta.verbose_name
     audit.record(challenge, by, f"Deleted the {what} “{row}”")
-    for board in doomed:
+    for board in own_boards:
         drop_board(board)
     if not isinstance(row, Board):
         row.delete()

@@ -31,10 +31,10 @@ def send_due() -> None:
 
 def _list_behind(phase: Phase, teams: QuerySet[Team]) -> dict[Team, str]:
     """The teams that have had no reminder, each with what it has left to do."""
-    standing = Entry.objects.filter(
+    accepted = Entry.objects.filter(
         board__phase=phase, team__in=teams, status__in=Entry.ACCEPTED, baseline=False
     ).eligible()
-    counts = standing.values("team", "board").annotate(
+    counts = accepted.values("team", "board").annotate(
         n=Count("pk"), picked=Count("pk", filter=Q(chosen=True))
     )
     entered, limit = {row["team"] for row in counts}, phase.final_entries
@@ -50,8 +50,8 @@ def _list_behind(phase: Phase, teams: QuerySet[Team]) -> dict[Team, str]:
 
 def _find_deadline(phase: Phase, team: Team, now: datetime) -> datetime | None:
     """The team's own, if the time to remind it has come: in a short phase, that is halfway."""
-    standings = [quotas.get_quota(team, board, now) for board in boards.with_related().filter(phase=phase)]
-    closes = min((each.closes for each in standings if each.closes and not each.closed), default=None)
+    own_quotas = [quotas.get_quota(team, board, now) for board in boards.with_related().filter(phase=phase)]
+    closes = min((each.closes for each in own_quotas if each.closes and not each.closed), default=None)
     return closes if closes and closes - now <= min(NOTICE, (closes - phase.opens) / 2) else None
 
 

@@ -17,17 +17,17 @@ from leaderboard.services.results import evaluation
 from scoring.problems import Candidate
 
 
-class Question(msgspec.Struct, frozen=True):
+class ColumnQuestion(msgspec.Struct, frozen=True):
     role: str
     candidates: list[Candidate]
 
 
-def read_questions(stored: list[dict[str, Any]]) -> list[Question]:
+def read_questions(stored: list[dict[str, Any]]) -> list[ColumnQuestion]:
     """Those that have something to choose from."""
-    return [question for question in msgspec.convert(stored, list[Question]) if question.candidates]
+    return [question for question in msgspec.convert(stored, list[ColumnQuestion]) if question.candidates]
 
 
-def list_questions(entry: Entry) -> list[Question]:
+def list_questions(entry: Entry) -> list[ColumnQuestion]:
     """An entry that has had a score keeps its columns, since a change would be a second try for free."""
     is_open = entry.status == Entry.Status.INVALID and entry.file_id and not entry.withdrawn
     if not (is_open and entry.result and entry.result.questions):
@@ -40,7 +40,7 @@ def can_choose(viewer: Viewer, entry: Entry) -> bool:
     return viewer.owns(entry.team_id) if entry.uses_quota else viewer.organizer
 
 
-def check_answers(questions: Sequence[Question], answers: Mapping[str, str]) -> dict[str, str]:
+def check_answers(questions: Sequence[ColumnQuestion], answers: Mapping[str, str]) -> dict[str, str]:
     if not questions:
         raise Conflict("There is no column left to choose for this file.")
     for question in questions:

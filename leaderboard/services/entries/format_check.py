@@ -41,7 +41,7 @@ def start(access: BoardAccess, file: File, chosen: submission.Columns = None) ->
     return queue.enqueue(spec, f"{team.pk}/{random_id()}", board.challenge, team_id=team.pk)
 
 
-def list_questions(job: Job) -> list[columns.Question]:
+def list_questions(job: Job) -> list[columns.ColumnQuestion]:
     return columns.read_questions((job.result or {}).get("questions", []))
 
 

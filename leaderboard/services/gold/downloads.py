@@ -150,35 +150,35 @@ def list_files(access: BoardAccess) -> list[DownloadFile]:
     return listed
 
 
-def guide(access: BoardAccess, offered: list[DownloadFile]) -> dict[str, object]:
+def guide(access: BoardAccess, files: list[DownloadFile]) -> dict[str, object]:
     board, viewer = access.board, access.viewer
     found = find_overlaps(board) if viewer.has_data_access and not viewer.organizer else []
     task = task_class(board.current.task)
     return {
         "board": board,
-        "offers": offered,
+        "offers": files,
         "has_unchecked": any(kind == Overlap.Kind.UNCHECKED for _, kind, _ in found),
         "entry_format": task.entry_format,
         "metric": {**task.metrics, **make_metrics(board.current.outside_metrics)}.get(board.metric),
-        "steps": commands.list_steps(board, {offer.key: offer.name for offer in offered}),
+        "steps": commands.list_steps(board, {each.key: each.name for each in files}),
     }
 
 
-def _read(access: BoardAccess, offer: DownloadFile) -> bytes:
+def _read(access: BoardAccess, download: DownloadFile) -> bytes:
     board = access.board
-    if offer.key == "gold" and access.viewer.organizer:
+    if download.key == "gold" and access.viewer.organizer:
         audit.record(board.challenge, access.viewer.user, f"Downloaded gold {board.current} of “{board}”")
-    return offer.file.read().data
+    return download.file.read().data
 
 
 def kit(access: BoardAccess) -> File:
-    board, offered = access.board, list_files(access)
-    members = {offer.name: _read(access, offer) for offer in offered}
-    members["README.md"] = render_to_string("tracks/kit.md", guide(access, offered)).encode()
+    board, files = access.board, list_files(access)
+    members = {each.name: _read(access, each) for each in files}
+    members["README.md"] = render_to_string("tracks/kit.md", guide(access, files)).encode()
     return File.zipped(f"{board.challenge.slug}-{board.track.slug}.zip", members)
 
 
 def download_file(access: BoardAccess, key: str) -> File | None:
     return next(
-        (File(offer.name, _read(access, offer)) for offer in list_files(access) if offer.key == key), None
+        (File(each.name, _read(access, each)) for each in list_files(access) if each.key == key), None
     )

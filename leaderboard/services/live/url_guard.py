@@ -68,7 +68,7 @@ class Endpoint:
         return f"{self.scheme}://{self.authority}{self.target}"
 
 
-def allowed(address: Address) -> bool:
+def is_allowed(address: Address) -> bool:
     """Whether it is a public address, or in a range that the operator has listed."""
     if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in NAT64):
         address = IPv4Address(address.packed[-4:])
@@ -90,7 +90,7 @@ def resolve(host: str, resolver: Resolver | None = None) -> list[str]:
     except OSError:
         found = []
     # One message for both cases, so that it does not tell which names exist on the server's network.
-    if not found or not all(allowed(ip_address(address)) for address in found):
+    if not found or not all(is_allowed(ip_address(address)) for address in found):
         raise UserError(
             f"“{host}” is unknown, or is not a public address. If your system is behind a firewall, "
             "use `goldboard live` instead."

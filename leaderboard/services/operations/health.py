@@ -33,7 +33,7 @@ def ping_workers() -> None:
             wake_worker(queue)
 
 
-def _reported(name: str) -> bool:
+def _has_reported(name: str) -> bool:
     return cache.get(f"alive/{name}", False)
 
 
@@ -45,9 +45,9 @@ def checks() -> dict[str, bool]:
         busy, database = set(), False
     return {
         "database": database,
-        "broker": celery.broker_answers(),
-        "workers": all(queue in busy or _reported(queue) for queue in Queue),
-        BEAT: _reported(BEAT),
+        "broker": celery.is_broker_up(),
+        "workers": all(queue in busy or _has_reported(queue) for queue in Queue),
+        BEAT: _has_reported(BEAT),
     }
 
 

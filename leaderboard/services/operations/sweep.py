@@ -38,7 +38,7 @@ def sweep() -> None:
     runs.sweep()
     waiting = Q(phases__publishing=True) | Q(tracks__boards__next_gold__isnull=False)
     for challenge in Challenge.objects.filter(waiting).distinct():
-        with logs.survived("Settling a challenge"), transaction.atomic():
+        with logs.survived("Finishing a switch of gold or a publication"), transaction.atomic():
             challenge.lock()
             evaluation.finish_pending(challenge)
 

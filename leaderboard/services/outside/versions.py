@@ -17,7 +17,7 @@ from scoring.outside.metrics import RATINGS, SCORER, SOURCES, from_source, make_
 NO_GOLD = "kept-by-the-organizers.txt"
 
 
-def make_stand_in(track: Track, phase: Phase, phases: list[Phase]) -> File:
+def make_placeholder(track: Track, phase: Phase, phases: list[Phase]) -> File:
     """For gold that stays off the site. A post-challenge phase is taken to score the last test's items."""
     tests = [each for each in phases if each.kind == Phase.Kind.TEST]
     if phase.kind == Phase.Kind.POST and tests:

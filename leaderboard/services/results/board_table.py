@@ -16,7 +16,7 @@ from leaderboard.services.errors import UserError
 from leaderboard.services.results import ranking, significance
 from leaderboard.services.results.groups import get_group_metric, get_group_scores, list_groups
 from leaderboard.services.results.metrics import describe_metrics
-from leaderboard.services.results.rank_statistics import RankTests, Stored, view_name
+from leaderboard.services.results.rank_statistics import RankTests, StoredStatistics, view_name
 from leaderboard.services.results.ranking import RankedEntry
 from scoring.group_means import MEAN
 from scoring.statistics import Interval, RankRange
@@ -60,15 +60,15 @@ class BoardRow:
 
 
 @lru_cache(maxsize=8)
-def _read_stored(board: Board, basis: str, _version: str) -> Stored:
+def _read_stored(board: Board, basis: str, _version: str) -> StoredStatistics:
     found = board.statistics.filter(basis=basis).values_list("intervals", "rankings").first()
     if found is None and board.statistics.exists():  # An earlier version of the library computed them.
         with transaction.atomic():
             boards.queue_statistics(board)
-    return Stored(*found or ())
+    return StoredStatistics(*found or ())
 
 
-def _get_stored(access: BoardAccess, group: str = "") -> Stored:
+def _get_stored(access: BoardAccess, group: str = "") -> StoredStatistics:
     board = access.board
     return _read_stored(board, significance.basis(board, access.part, group), board.statistics_version)
 
@@ -122,7 +122,7 @@ class BoardTable:
         )
         found = {row[:2]: row[2:] for row in rows.values_list("board", "basis", "intervals", "rankings")}
         for key, table in by_basis.items():
-            table._stored = Stored(*found.get(key, ()))
+            table._stored = StoredStatistics(*found.get(key, ()))
         results = _read_results(e for t in seen for e in (*t.entries[:top], *t._leading_entries))
         for table in seen:
             table._results = results
@@ -182,7 +182,7 @@ class BoardTable:
         return self.entries
 
     @cached_property
-    def _stored(self) -> Stored:
+    def _stored(self) -> StoredStatistics:
         return _get_stored(self.access, self.query.group)
 
     @cached_property

@@ -18,7 +18,7 @@ from scoring import ranking
 Scores = Mapping[str, float | None]
 
 
-class Candidate(NamedTuple):
+class FinalCandidate(NamedTuple):
     result_id: int
     team_id: int
     baseline: bool
@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
     """Like the score, on the public part."""
 
 
-def pick(board: Board, candidates: Sequence[Candidate], group: str = "") -> set[int]:
+def pick(board: Board, candidates: Sequence[FinalCandidate], group: str = "") -> set[int]:
     """The results that count in one group, or on the track's board, of candidates in the order received."""
     if not may_leave_out(board):
         return _fill_places(board, candidates)
@@ -42,7 +42,7 @@ def pick(board: Board, candidates: Sequence[Candidate], group: str = "") -> set[
     return partial | _fill_places(board, [c for c in candidates if c.result_id in whole])
 
 
-def _fill_places(board: Board, candidates: Sequence[Candidate]) -> set[int]:
+def _fill_places(board: Board, candidates: Sequence[FinalCandidate]) -> set[int]:
     """Baselines, each team's choices, and defaults for its free places."""
     if board.phase.scores == Phase.Scores.HIDDEN:
         # Choosing by a score that the team cannot see would tell it which of its entries is best.
@@ -60,13 +60,13 @@ def _fill_places(board: Board, candidates: Sequence[Candidate]) -> set[int]:
     return selected.union(*(own[: board.phase.final_entries] for own in by_team.values()))
 
 
-def list_candidates(board: Board, results: QuerySet[Result]) -> list[Candidate]:
+def list_candidates(board: Board, results: QuerySet[Result]) -> list[FinalCandidate]:
     rows = results.order_by("entry__received", "entry_id").values_list(
         *("pk", "entry__team", "entry__baseline", "entry__chosen"),
         stored_score(Part.PUBLIC, board.metric),
         stored_score(Part.PUBLIC, get_group_metric(board), "groups"),
     )
-    return list(map(Candidate._make, rows))
+    return list(map(FinalCandidate._make, rows))
 
 
 def select(board: Board, results: QuerySet[Result]) -> set[int]:

@@ -45,7 +45,7 @@ def get_scale(ranking: OverallRanking, own_boards: Sequence[Board]) -> Scale | N
 
 
 @dataclass(frozen=True)
-class Standing:
+class OverallPlace:
     """One team, or one baseline, before its name is chosen."""
 
     rank: int | None
@@ -60,7 +60,7 @@ class Standing:
 
 def combine(
     ranking: OverallRanking, own_boards: Sequence[Board], best: Sequence[Sequence[RankedEntry]]
-) -> list[Standing]:
+) -> list[OverallPlace]:
     """From each team's best entry on each board."""
     tracks = [{(e.author.team_id, e.author.baseline): e for e in entries} for entries in best]
     has_mean = get_scale(ranking, own_boards) is not None
@@ -71,7 +71,7 @@ def combine(
         by=ranking.by,
     )
     return [
-        Standing(
+        OverallPlace(
             row.rank if has_mean else None,
             row.score if has_mean else None,
             [track.get(row.team) for track in tracks],

@@ -15,7 +15,7 @@ from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import RefreshOverall
 from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.results import overall_ranking, ranking, significance
-from leaderboard.services.results.rank_statistics import TOP, Contest, view_name
+from leaderboard.services.results.rank_statistics import TOP, RankingToTest, view_name
 from scoring import statistics
 from scoring.blocks import link_rows
 from scoring.items import Column
@@ -40,7 +40,7 @@ def refresh(claim: Claim, spec: RefreshOverall) -> None:
         known.get(basis) or OverallStatistics(ranking=overall, phase=phase, basis=basis) for basis in bases
     ]
     complete = all(
-        _get_contest(overall, own, bases[row.basis], scale.lower_is_better).extend(row, end) for row in rows
+        _prepare_tests(overall, own, bases[row.basis], scale.lower_is_better).extend(row, end) for row in rows
     )
     with claim.finishing():
         now = OverallRanking.objects.filter(pk=overall.pk).first()
@@ -54,7 +54,9 @@ def refresh(claim: Claim, spec: RefreshOverall) -> None:
             boards.queue_overall_statistics(now, phase)
 
 
-def _get_contest(overall: OverallRanking, own: Sequence[Board], part: str, lower_is_better: bool) -> Contest:
+def _prepare_tests(
+    overall: OverallRanking, own: Sequence[Board], part: str, lower_is_better: bool
+) -> RankingToTest:
     scores, views = dict[str, float](), {}
     for final in significance.list_previews(own[0]):
         best = [ranking.list_entries(board, part, every_entry=False, final_only=final) for board in own]
@@ -77,7 +79,7 @@ def _get_contest(overall: OverallRanking, own: Sequence[Board], part: str, lower
         ]
         return statistics.weighted_mean(tracks, weights)
 
-    return Contest(scores, views, sums, lower_is_better)
+    return RankingToTest(scores, views, sums, lower_is_better)
 
 
 def _sum_track(board: Board, part: str, result_id: int, blocks: Column[str]) -> statistics.BlockSums:

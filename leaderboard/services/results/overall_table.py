@@ -14,8 +14,14 @@ from leaderboard.services.access.lookups import Pick
 from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility, Viewer
 from leaderboard.services.results import ranking
 from leaderboard.services.results.metrics import describe_ranking_metric
-from leaderboard.services.results.overall_ranking import Standing, combine, get_basis, get_scale, list_phases
-from leaderboard.services.results.rank_statistics import TOP, RankTests, Stored, pair_key, view_name
+from leaderboard.services.results.overall_ranking import (
+    OverallPlace,
+    combine,
+    get_basis,
+    get_scale,
+    list_phases,
+)
+from leaderboard.services.results.rank_statistics import TOP, RankTests, StoredStatistics, pair_key, view_name
 from scoring.statistics import Interval, RankRange
 
 
@@ -117,7 +123,7 @@ class OverallTable:
         return "bootstrap" if "bootstrap" in tests else "randomization"
 
     @cached_property
-    def _standings(self) -> list[Standing]:
+    def _places(self) -> list[OverallPlace]:
         if self.visibility is ScoreVisibility.NONE:
             return []
         ranking.load((board, self.access.part) for board in self.boards)
@@ -126,53 +132,51 @@ class OverallTable:
         )
 
     @cached_property
-    def _stored(self) -> tuple[Stored, dict[str, float]]:
+    def _stored(self) -> tuple[StoredStatistics, dict[str, float]]:
         rows = self.ranking.statistics.filter(phase=self.phase)
         if row := rows.filter(basis=get_basis(self.ranking, self.boards, self.access.part)).first():
-            return Stored(row.intervals, row.rankings), row.p_values
+            return StoredStatistics(row.intervals, row.rankings), row.p_values
         if rows.exists():  # An earlier version of the library computed them.
             with transaction.atomic():
                 boards.queue_overall_statistics(self.ranking, self.phase)
-        return Stored(), {}
+        return StoredStatistics(), {}
 
     @cached_property
     def tests(self) -> RankTests:
-        members = [each.member for each in self._standings[:TOP] if each.rank and self.is_mean]
+        members = [each.member for each in self._places[:TOP] if each.rank and self.is_mean]
         view = view_name(False, self.access.previews_final)
         return RankTests(self._stored[0], view, members, self.visibility is ScoreVisibility.ALL)
 
     @cached_property
     def rows(self) -> list[OverallRow]:
-        following = [*self._standings[1:], None]
-        return [self._row(*pair) for pair in zip(self._standings, following, strict=False)]
+        following = [*self._places[1:], None]
+        return [self._row(*pair) for pair in zip(self._places, following, strict=False)]
 
     @property
     def leaders(self) -> list[OverallRow]:
         return [self.rows[place] for place in self.tests.leading_places]
 
-    def _row(self, standing: Standing, following: Standing | None) -> OverallRow:
+    def _row(self, place: OverallPlace, following: OverallPlace | None) -> OverallRow:
         # A team that sees only its own scores cannot know a rank, or what is made of ranks.
         sees_ranks = self.visibility is ScoreVisibility.ALL
-        entries = [entry for entry in standing.entries if entry]
+        entries = [entry for entry in place.entries if entry]
         author, tested = entries[0].author, self.tests.ranges
         is_tested = following is not None and following.member in tested
         return OverallRow(
-            rank=standing.rank if sees_ranks else None,
+            rank=place.rank if sees_ranks else None,
             team=self._naming.team_name(author),
-            score=standing.score if sees_ranks or self.is_mean else None,
+            score=place.score if sees_ranks or self.is_mean else None,
             baseline=author.baseline,
             own=self.access.viewer.owns(author.team_id),
             unranked=entries[0].unranked,
             tracks={
                 board.track.slug: TrackScore(entry.public_id, entry.score, rank if sees_ranks else None)
-                for board, entry, rank in zip(
-                    self.boards, standing.entries, standing.track_ranks, strict=True
-                )
+                for board, entry, rank in zip(self.boards, place.entries, place.track_ranks, strict=True)
                 if entry
             },
-            interval=self._stored[0].interval(standing.member) if standing.rank and self.is_mean else None,
-            rank_range=tested.get(standing.member),
-            p_value_to_next=self._stored[1].get(pair_key(standing.member, following.member))
+            interval=self._stored[0].interval(place.member) if place.rank and self.is_mean else None,
+            rank_range=tested.get(place.member),
+            p_value_to_next=self._stored[1].get(pair_key(place.member, following.member))
             if following and is_tested
             else None,
         )

@@ -30,7 +30,7 @@ def pair_key(a: Member, b: Member) -> str:
 
 
 @dataclass(frozen=True)
-class Contest:
+class RankingToTest:
     """What is to be tested."""
 
     scores: Mapping[Member, float]
@@ -100,7 +100,7 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredStatistics:
     intervals: Mapping[str, Any] = field(default_factory=dict)
     rankings: Mapping[str, Any] = field(default_factory=dict)
 
@@ -113,7 +113,7 @@ class Stored:
 class RankTests:
     """What the stored numbers say of the ranking that a viewer sees."""
 
-    stored: Stored
+    stored: StoredStatistics
     view: str
     members: list[Member]
     is_whole: bool

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from leaderboard.models import Board, Entry, Part, Phase
 from leaderboard.services.access.visibility import BoardAccess, EntryAuthor, ScoreVisibility
 from leaderboard.services.results import final_entries
-from leaderboard.services.results.final_entries import Candidate
+from leaderboard.services.results.final_entries import FinalCandidate
 from leaderboard.services.results.groups import get_group_metric, list_groups, may_leave_out
 from leaderboard.services.results.metrics import get_metrics, get_ranking_metric, stored_score
 from scoring import ranking
@@ -41,7 +41,7 @@ class _Competing:
 
     version: tuple[str, str]
     entries: list[RankedEntry] = field(default_factory=list)
-    candidates: list[Candidate] = field(default_factory=list)
+    candidates: list[FinalCandidate] = field(default_factory=list)
     lists: dict[tuple[str, bool, bool], Sequence[RankedEntry]] = field(default_factory=dict)
 
 
@@ -96,7 +96,7 @@ def _read(wanted: Mapping[int, tuple[Board, str, _Competing]]) -> None:
         is_unranked = (board.phase_id, author.team_id) in unranked and not author.baseline
         known.entries.append(RankedEntry(author, public_id, result, received, score, groups, is_unranked))
         if board.phase.final_entries:
-            known.candidates.append(Candidate(result, author.team_id, author.baseline, chosen, *public))
+            known.candidates.append(FinalCandidate(result, author.team_id, author.baseline, chosen, *public))
 
 
 def list_entries(

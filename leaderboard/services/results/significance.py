@@ -20,7 +20,7 @@ from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.results import ranking
 from leaderboard.services.results.groups import list_groups
 from leaderboard.services.results.metrics import get_ranking_metric
-from leaderboard.services.results.rank_statistics import TOP, Contest, view_name
+from leaderboard.services.results.rank_statistics import TOP, RankingToTest, view_name
 from scoring import statistics
 from scoring.counts import Counts
 
@@ -83,7 +83,7 @@ _sums = lru_cache(maxsize=4 * TOP)(partial(_gather, statistics.block_sums))
 _group_sums = lru_cache(maxsize=2 * TOP)(partial(_gather, statistics.group_sums))
 
 
-def _rush(challenge: Challenge) -> bool:
+def _is_scoring_busy(challenge: Challenge) -> bool:
     """Entries are queuing up. A refresh would take processor time from them, and be outdated when done."""
     waiting = challenge.jobs.filter(kind=ScoreEntry.kind, state=Job.State.WAITING, due__lte=timezone.now())
     return waiting[:RUSH_ENTRIES].count() == RUSH_ENTRIES
@@ -92,7 +92,7 @@ def _rush(challenge: Challenge) -> bool:
 @handles(RefreshStatistics)
 def refresh(claim: Claim, spec: RefreshStatistics) -> None:
     board = boards.with_related().get(pk=spec.board_id)
-    if _rush(board.challenge):
+    if _is_scoring_busy(board.challenge):
         with claim.finishing():
             boards.queue_statistics(board, timezone.now() + RUSH_WAIT)
         return
@@ -104,7 +104,7 @@ def refresh(claim: Claim, spec: RefreshStatistics) -> None:
         each: known.get(key := basis(board, *each)) or BoardStatistics(board=board, basis=key)
         for each in wanted
     }
-    complete = all(_get_contest(board, *each).extend(row, end) for each, row in found.items())
+    complete = all(_prepare_tests(board, *each).extend(row, end) for each, row in found.items())
     with claim.finishing():
         board.statistics.all().delete()
         BoardStatistics.objects.bulk_create(found.values())
@@ -115,9 +115,9 @@ def refresh(claim: Claim, spec: RefreshStatistics) -> None:
             boards.queue_overall_statistics(overall, board.phase)
 
 
-def _get_contest(board: Board, part: str, group: str) -> Contest:
+def _prepare_tests(board: Board, part: str, group: str) -> RankingToTest:
     listed = partial(ranking.list_entries, board, part, group=group)
-    return Contest(
+    return RankingToTest(
         {entry.result_id: entry.score for entry in listed() if entry.score is not None},
         {
             view_name(every, final): members(listed(every_entry=every, final_only=final))

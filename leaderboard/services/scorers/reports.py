@@ -11,7 +11,7 @@ from leaderboard.services.gold import loading
 from leaderboard.services.jobs.worker import Claim, Stale
 from leaderboard.services.outside import stored
 from leaderboard.services.results import evaluation
-from leaderboard.services.scorers.work import Work
+from leaderboard.services.scorers.work import ScorerJob
 from scoring.files import File
 from scoring.formats.archives import unpack_once
 from scoring.outside.metrics import SCORER, from_source
@@ -26,7 +26,7 @@ def _clean(log: str) -> str:
 
 def accept(token: ScorerToken, claim: Claim, output: File, log: str) -> str:
     """Returns why the output is of no use, if so."""
-    work = Work.of(claim.job)
+    work = ScorerJob.of(claim.job)
     try:
         values = read_output(unpack_once(output), from_source(work.gold.outside_metrics, SCORER))
         if not work.gold.is_custom:
@@ -41,7 +41,7 @@ def accept(token: ScorerToken, claim: Claim, output: File, log: str) -> str:
     return ""
 
 
-def _under_gold_ids(values: Values, work: Work) -> Values:
+def _under_gold_ids(values: Values, work: ScorerJob) -> Values:
     """A built-in task's blocks and groups are its gold's."""
     gold = loading.open_gold(work.gold)
     ids = gold.original.items.ids

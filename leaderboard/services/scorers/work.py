@@ -102,13 +102,13 @@ def _describe_other_program(board: Board, program: str) -> str:
 
 
 @dataclass(frozen=True)
-class Work:
+class ScorerJob:
     job: Job
     entry: Entry
     gold: Gold
 
     @classmethod
-    def of(cls, job: Job) -> "Work":
+    def of(cls, job: Job) -> "ScorerJob":
         entry = Entry.objects.select_related("file", "board__track").get(pk=job.arguments["entry_id"])
         return cls(job, entry, Gold.objects.select_related("file", "labels").get(pk=job.arguments["gold_id"]))
 
@@ -122,7 +122,7 @@ class Work:
 
 
 def _assign(job: Job) -> Assignment:
-    work = Work.of(job)
+    work = ScorerJob.of(job)
     return Assignment(
         id=job.public_id,
         attempt=job.attempt,
@@ -141,11 +141,11 @@ def find_claim(token: ScorerToken, job: str, attempt: int) -> worker.Claim:
 
 def renew(token: ScorerToken, claim: worker.Claim, address: str) -> None:
     claim.renew()
-    tokens.note_call(token, Work.of(claim.job).entry.board.track, address)
+    tokens.note_call(token, ScorerJob.of(claim.job).entry.board.track, address)
 
 
 def read_file(token: ScorerToken, claim: worker.Claim, key: str) -> File | None:
-    work = Work.of(claim.job)
+    work = ScorerJob.of(claim.job)
     if key not in work.files:
         return None
     if key == "gold":

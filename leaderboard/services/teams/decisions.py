@@ -95,19 +95,19 @@ def grant(new: Grant, by: User | None) -> None:
         raise UserError(f"“{phase}” is still open at that time, so this would be no extension.")
     new.save()
     leak_checks.check(phase.challenge)
-    audit.record(phase.challenge, by, f"Granted {_described(new)}")
+    audit.record(phase.challenge, by, f"Granted {_describe(new)}")
 
 
 @transaction.atomic
 def revoke(granted: Grant, by: User | None) -> None:
     challenge = granted.team.challenge
     challenge.lock()
-    audit.record(challenge, by, f"Took back from {_described(granted)}")
+    audit.record(challenge, by, f"Took back from {_describe(granted)}")
     granted.delete()
 
 
-def _described(granted: Grant) -> str:
-    gifts = [f"{granted.entries} more entries"] if granted.entries else []
-    gifts += [f"time until {granted.closes.astimezone(UTC):%Y-%m-%d %H:%M} UTC"] if granted.closes else []
+def _describe(granted: Grant) -> str:
+    extras = [f"{granted.entries} more entries"] if granted.entries else []
+    extras += [f"time until {granted.closes.astimezone(UTC):%Y-%m-%d %H:%M} UTC"] if granted.closes else []
     where = f"“{granted.track}”" if granted.track else "every track"
-    return f"“{granted.team}” {' and '.join(gifts)} in {where} of “{granted.phase}”"
+    return f"“{granted.team}” {' and '.join(extras)} in {where} of “{granted.phase}”"

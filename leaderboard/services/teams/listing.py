@@ -14,7 +14,7 @@ from leaderboard.services.access.visibility import Viewer
 from scoring.csv_writing import write_csv
 from scoring.files import File
 
-STANDING = Q(status=Entry.Status.SCORED, withdrawn=None)
+SCORED_AND_KEPT = Q(status=Entry.Status.SCORED, withdrawn=None)
 PROGRESS = {
     "none": "No scored entry",
     "some": "Has a scored entry",
@@ -40,7 +40,7 @@ def matching(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Team]:
         teams = teams.filter(Q(name__icontains=wanted.search) | Exists(members))
     if wanted.status:
         teams = teams.filter(status=wanted.status)
-    scored = Entry.objects.filter(STANDING, team=OuterRef("pk"))
+    scored = Entry.objects.filter(SCORED_AND_KEPT, team=OuterRef("pk"))
     if wanted.board:
         scored = scored.filter(board=wanted.board)
     conditions = {
@@ -88,9 +88,9 @@ def progress(challenge: Challenge, teams: Sequence[Team]) -> list[Progress]:
         Entry.objects.filter(team__in=list(found))
         .values("team", "board")
         .annotate(
-            scored=Count("pk", filter=STANDING),
+            scored=Count("pk", filter=SCORED_AND_KEPT),
             refused=Count("pk", filter=Q(status=Entry.Status.INVALID)),
-            final=Count("pk", filter=STANDING & Q(chosen=True)),
+            final=Count("pk", filter=SCORED_AND_KEPT & Q(chosen=True)),
             latest=Max("received"),
         )
     )

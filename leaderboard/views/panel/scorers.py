@@ -57,7 +57,7 @@ def score_again(request: HttpRequest, viewer: Viewer, track: str, phase: str) ->
 def keep_gold(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> str:
     for each_track, each_phase in status.list_without_gold(viewer.challenge):
         if (each_track.slug, each_phase.slug) == (track, phase):
-            file = versions.make_stand_in(each_track, each_phase, list(viewer.challenge.phases.all()))
+            file = versions.make_placeholder(each_track, each_phase, list(viewer.challenge.phases.all()))
             gold_upload.add(each_track, each_phase, file, viewer.user)
             return "The track is in this phase now. Give your scorer the gold with --ref."
     raise Conflict("Only a custom track that has no gold in this phase can keep it off the site.")

@@ -1,4 +1,4 @@
-"""The roster, and one team."""
+"""The list of teams, and one team."""
 
 from django.conf import settings
 from django.contrib import messages

@@ -40,7 +40,7 @@ def test_an_ipv4_address_is_judged_alike_in_its_mapped_form():
     @examples(derandomize=True, deadline=None)
     @given(strategies.ip_addresses(v=4))
     def check(address: IPv4Address):
-        assert url_guard.allowed(IPv6Address(f"::ffff:{address}")) == url_guard.allowed(address)
+        assert url_guard.is_allowed(IPv6Address(f"::ffff:{address}")) == url_guard.is_allowed(address)
 
     check()
 
@@ -48,7 +48,7 @@ def test_an_ipv4_address_is_judged_alike_in_its_mapped_form():
 def test_the_operators_list_admits_its_ranges_and_no_others(settings):
     settings.LIVE_NETWORKS = [ip_network("10.2.0.0/16"), ip_network("fd00:2::/32")]
     verdicts = {"10.2.3.4": True, "::ffff:10.2.3.4": True, "fd00:2::9": True, "10.3.0.1": False, "::1": False}
-    assert {address: url_guard.allowed(ip_address(address)) for address in verdicts} == verdicts
+    assert {address: url_guard.is_allowed(ip_address(address)) for address in verdicts} == verdicts
 
 
 def test_an_unknown_name_cannot_be_told_from_a_private_one():

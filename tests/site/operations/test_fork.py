@@ -33,7 +33,7 @@ def child():
 connection.ensure_connection()
 cache.set("key", "cached")
 default_storage.exists("file")
-assert celery.broker_answers()
+assert celery.is_broker_up()
 assert count_sockets() >= 3
 celery.wake_worker("scoring")
 supervisor.supervise([supervisor.Process("child", child)])

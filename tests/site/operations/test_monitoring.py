@@ -38,7 +38,7 @@ def test_the_site_is_ready_when_every_queue_has_a_worker_that_reports_or_works(c
     queue.enqueue(SendMail("a@example.org", "Subject", "Text"), "slow", None)
     worker.claim_next(Queue.MAIL)
     assert readiness(client) == (200, [])
-    monkeypatch.setattr(celery, "broker_answers", lambda: False)
+    monkeypatch.setattr(celery, "is_broker_up", lambda: False)
     assert readiness(client) == (503, ["broker"])
 
 

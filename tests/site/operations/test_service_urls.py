@@ -57,7 +57,7 @@ def test_the_broker_checks_the_certificate_of_redis(tmp_path):
     command = ["redis-server", *options.split(), "--tls-auth-clients", "no", "--logfile", "log"]
 
     def answers(query):
-        code = "from leaderboard import celery; print(celery.broker_answers())"
+        code = "from leaderboard import celery; print(celery.is_broker_up())"
         env = os.environ | {
             "REDIS_URL": f"rediss://localhost:{port}/0{query}",
             "DJANGO_SETTINGS_MODULE": "leaderboard.settings",
