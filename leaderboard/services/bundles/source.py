@@ -55,19 +55,19 @@ class Source:
         return "\n".join(split_lines(decode(self.read(self.manifest_path.name))))
 
     @cached_property
-    def _paths(self) -> set[PurePosixPath]:
+    def paths(self) -> set[PurePosixPath]:
         """Of every file and folder."""
         return {each for path in self._members for each in (path, *path.parents) if each.parts}
 
     def find(self, name: str) -> PurePosixPath:
         path = _path(name)
-        if path in self._paths:
+        if path in self.paths:
             return path
         wanted = _loosely(path)
-        alike = [each for each in self._paths if _loosely(each) == wanted]
+        alike = [each for each in self.paths if _loosely(each) == wanted]
         if len(alike) == 1:
             return alike[0]
-        nearest = suggestion(name, map(str, self._paths))
+        nearest = suggestion(name, map(str, self.paths))
         raise UserError(
             f"{self.manifest_path.name} names a file that is not inside the bundle: {quote(name)}{nearest}. "
             "Write paths with forward slashes. Some zip programs garble names that are not plain ASCII."

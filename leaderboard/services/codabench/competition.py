@@ -21,6 +21,7 @@ class Task:
     reference: str
     program: str
     inputs: str
+    ingestion: str
 
 
 @dataclass
@@ -143,17 +144,10 @@ def _get_place(column: Settings) -> tuple[int, int]:
 
 
 def _read_task(task: Settings, shares_inputs: bool) -> Task:
-    if task.get_text("ingestion_program"):
-        raise UserError(
-            f"This bundle is for code submissions, since it has an ingestion program. {LIVE_EVALUATION} "
-            "If teams can send result files in place of code, delete the “ingestion_program” lines from "
-            "competition.yaml and import it again."
-        )
     task.ignore("description", "is_public")
     inputs = task.get_text("input_data") if shares_inputs else ""
-    return Task(
-        task.get_text("name"), task.get_text("reference_data"), task.get_text("scoring_program"), inputs
-    )
+    name, reference, program = map(task.get_text, ("name", "reference_data", "scoring_program"))
+    return Task(name, reference, program, inputs, task.get_text("ingestion_program"))
 
 
 def _read_phase(phase: Settings, title: str, start: str, tasks: list[Task], scores: Scores) -> Phase:
@@ -171,7 +165,7 @@ def _read_phase(phase: Settings, title: str, start: str, tasks: list[Task], scor
         "hidden" if any(hiding) else scores,
         tasks,
         list(filter(None, map(phase.get_text, ("public_data", "starting_kit")))),
-        not phase.get("is_scoring_only", bool, True),
+        not phase.get("is_scoring_only", bool, True) or any(task.ingestion for task in tasks),
     )
 
 

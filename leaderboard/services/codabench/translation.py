@@ -1,6 +1,7 @@
 """A competition as a bundle of our own, with a note on each thing that is not carried over."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 from textwrap import shorten
@@ -15,9 +16,12 @@ from leaderboard.services.codabench import pages
 from leaderboard.services.codabench.competition import LIVE_EVALUATION, Column, Phase, read_competition
 from leaderboard.services.codabench.settings import Settings
 from leaderboard.services.errors import UserError
+from scoring.formats.archives import unpack_once
 from scoring.outside import CUSTOM
+from scoring.problems import InputError
 
 OPENNESS = ("hidden", "team", "public")
+SAMPLE_RESULTS = re.compile(r"sample[ _-]?result|results?[ _-]?submission", re.IGNORECASE)
 
 
 class Translation:
@@ -27,6 +31,7 @@ class Translation:
         self.notes: list[str] = []
         settings = Settings.parse(original.manifest())
         self.competition = competition = read_competition(settings)
+        self._refuse_code()
         titles = [phase.title for phase in competition.phases]
         self.phases = dict(zip(_make_slugs(titles, "phase"), competition.phases, strict=True))
         # The first task of each phase makes the first track, and so on.
@@ -47,6 +52,24 @@ class Translation:
             with suppress(UserError):
                 return self._original.find(each)
         return None
+
+    def _refuse_code(self) -> None:
+        """No setting says that result files are taken beside code, but a sample of one does."""
+        tasks = [task for phase in self.competition.phases for task in phase.tasks]
+        if any(task.ingestion for task in tasks) and not any(map(SAMPLE_RESULTS.search, self._list_names())):
+            raise UserError(
+                f"This bundle is for code submissions, since it has an ingestion program. {LIVE_EVALUATION} "
+                "If teams can send result files in place of code, delete the “ingestion_program” lines from "
+                "competition.yaml and import it again."
+            )
+
+    def _list_names(self) -> Iterator[str]:
+        """Of the bundle's files, and of those in its downloads."""
+        yield from map(str, self._original.paths)
+        downloads = {name for phase in self.competition.phases for name in phase.downloads}
+        for path in filter(None, map(self.find, downloads)):
+            with suppress(InputError):
+                yield from (file.name for file in unpack_once(self._original.read(str(path))))
 
     def _copy(self, name: str) -> str:
         """The path in our bundle. Files with the same content have the same."""
@@ -153,7 +176,10 @@ class Translation:
                 | self._translate_limits(phase)
             )
             if phase.takes_code:
-                self.notes.append(f"Teams can send only result files now, and no code. {LIVE_EVALUATION}")
+                self.notes.append(
+                    "Teams can send only result files now, and no code, so the test inputs must be among the "
+                    f"track's downloads. {LIVE_EVALUATION}"
+                )
         before = [each for each in listed if each["kind"] != "post-challenge"]
         for each in before * len(before):  # Until it has spread through all that share gold.
             sharing = [other["scores"] for other in before if _shares_gold(each["gold"], other["gold"])]

@@ -8,6 +8,7 @@ from leaderboard.models import Challenge, User
 from leaderboard.services.codabench.importing import import_bundle
 from leaderboard.services.errors import UserError
 from leaderboard.services.outside.versions import is_off_site
+from scoring.files import File
 from scoring.outside.folders import list_files
 from tests.support import factories, routes
 from tests.support.codabench import COLUMNS, DEV, FINAL, FINAL_TASK, TASK, codabench, codalab, pack
@@ -132,7 +133,10 @@ def test_the_tasks_of_one_phase_become_tracks(imported):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        (codabench(tasks=[TASK | {"ingestion_program": "program"}]), "code submissions.*live evaluation"),
+        (
+            codabench(tasks=[TASK | {"ingestion_program": "program"}, FINAL_TASK]),
+            "code submissions.*live evaluation",
+        ),
         (codabench(phases=[DEV | {"tasks": [7]}]), "phases number 1: “tasks”"),
         (codabench(phases=[DEV | {"start": "June"}]), "“start” is not a date"),
         (codabench(phases=[DEV | {"start": "2030-01-01"}]), "competition.yaml: .* closes before it opens"),
@@ -151,6 +155,21 @@ def test_a_refusal_names_its_cause_and_makes_nothing(imported, files, cause):
     with pytest.raises(UserError, match=cause):
         imported(files)
     assert not Challenge.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"sample_result_submission/guess.txt": b"red"},
+        {"kit.zip": File.zipped("", {"sample_result_submission/guess.txt": b"red"}).data},
+    ],
+)
+def test_a_bundle_for_both_code_and_results_takes_results(imported, files):
+    task = TASK | {"ingestion_program": "program", "input_data": "inputs"}
+    result = imported(codabench(files, tasks=[task], phases=[DEV | {"starting_kit": "kit.zip"}]))
+    assert "only result files now" in result.summary
+    assert "live evaluation" in result.summary
+    assert "inputmark" not in kit(result.challenge, "practice")
 
 
 def test_no_path_leads_out_of_the_bundle(tmp_path):
