@@ -116,8 +116,7 @@ class Analysis(Generic[S]):
     def fits(self, subject: S) -> bool:
         """A custom track has no labels to look at, and no ensemble has a score from outside."""
         for study in [subject] if isinstance(subject, Study) else subject:
-            outside = [each["name"] for each in study.task.options.outside_metrics]
-            if self.cost in ("votes", "search") and study.metric().name.removesuffix(":mean") in outside:
+            if self.cost in ("votes", "search") and study.is_outside(study.metric().name):
                 return False
             if self.reveals != "scores" and study.task.name == CUSTOM:
                 return False

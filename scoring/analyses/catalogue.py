@@ -222,7 +222,7 @@ _ANALYSES: list[Analysis[Study]] = [
         "The best k entries, combined under each rule.",
         combinations.score_against_k,
         figures.score_against_k,
-        parameters=p.taking(p.metric, p.PER_TEAM),
+        parameters=p.taking(p.of_ensembles(p.metric), p.PER_TEAM),
         cost="votes",
         printed=False,
     ),
@@ -232,7 +232,7 @@ _ANALYSES: list[Analysis[Study]] = [
         "Members are chosen on the test set itself, so these scores are upper bounds. For the held-out "
         "scores, each half of the test set chooses members, and a best entry, for the other half.",
         combinations.oracle,
-        parameters=p.taking(p.metrics),
+        parameters=p.taking(p.of_ensembles(p.metrics)),
         cost="search",
     ),
     _scores(

@@ -56,8 +56,8 @@ def matching_column(metric: Metric, spec: Breakdown) -> str | None:
 
 
 def default_column(study: Study, spec: Breakdown, name: str | None = None, metric: str | None = None) -> str:
-    """`name` if one is given; else that of the metric, or F1, where the breakdown has it."""
-    if name and name not in spec.columns:
+    """The first that the breakdown has of `name`, the metric's column and F1."""
+    if name and name not in {*spec.columns, *column_titles(study)}:
         raise input_error(
             "", f"The breakdown has no {quote(name)}", f"Choose from: {', '.join(spec.columns)}."
         )
@@ -67,6 +67,16 @@ def default_column(study: Study, spec: Breakdown, name: str | None = None, metri
 
 def column_title(study: Study, name: str) -> str:
     return study.task.metrics[name].title if name in study.task.metrics else title_of(name)
+
+
+def column_titles(study: Study) -> dict[str, str]:
+    return {name: column_title(study, name) for spec in breakdowns(study).values() for name in spec.columns}
+
+
+def explain_lacking(study: Study, spec: Breakdown, names: Sequence[str]) -> str:
+    """A form offers the scores of all breakdowns, since it chooses the breakdown at the same time."""
+    lacking = [column_title(study, name) for name in names if name not in spec.columns]
+    return " ".join(f"{title} is not counted for these groups." for title in lacking)
 
 
 def breakdown(
@@ -81,11 +91,13 @@ def breakdown(
     `column` says which scores the figure shows. Without a choice, entries and scores are those that
     overview papers show: by topic each team's best entry, by class the best few, else the winner.
     """
-    spec = breakdown_named(study, by)
+    columns = [column] if isinstance(column, str) else column
+    fitting = (name for name, each in breakdowns(study).items() if each.columns.keys() >= set(columns))
+    spec = breakdown_named(study, by or next(fitting, None))
     teams = None if not spec.key else FEW if spec.key == study.task.class_kind else 1
     systems = study.chosen(entry, study.best_of_teams[:teams])
-    columns = [column] if isinstance(column, str) else column
-    plotted = [default_column(study, spec, name) for name in columns] or _plotted(study, spec, len(systems))
+    counted = [name for name in columns if default_column(study, spec, name) == name]
+    plotted = counted or _plotted(study, spec, len(systems))
     table = pd.concat(
         [rows_of(study, system, spec).assign(entry=system.name) for system in systems], ignore_index=True
     )
@@ -100,7 +112,7 @@ def breakdown(
     return table_of(
         table,
         titles | {name: column_title(study, name) for name in spec.columns},
-        note=" ".join(filter(None, [who, spec.note, limit])),
+        note=" ".join(filter(None, [who, spec.note, limit, explain_lacking(study, spec, columns)])),
         printed=[*(names[1:] or names), "support", *(["entry"] if len(systems) > 1 else []), *spec.columns],
         grouped=not (spec.key and spec.attribute),
         metrics={name: study.task.metrics[name] for name in spec.columns if name in study.task.metrics},

@@ -10,6 +10,7 @@ from scoring.analyses.groups import (
     breakdowns,
     column_title,
     default_column,
+    explain_lacking,
     matching_column,
     rows_of,
 )
@@ -133,9 +134,10 @@ def gains(
     """a − b in each row of a breakdown, by default the first with the metric in which they differ."""
     (first, second), chosen = _pair(study, a, b), study.metric(metric)
     specs = sorted(breakdowns(study).values(), key=lambda spec: not matching_column(chosen, spec))
+    specs = [spec for spec in specs if column in spec.columns] or specs
     differing = (s.name for s in specs if not rows_of(study, first, s).equals(rows_of(study, second, s)))
     spec = breakdown_named(study, by or next(differing, specs[0].name))
-    lacks_metric = not column and not matching_column(chosen, spec)
+    lacking = explain_lacking(study, spec, [column or matching_column(chosen, spec) or chosen.name])
     column = default_column(study, spec, column, metric)
     tables = [rows_of(study, system, spec) for system in (first, second)]
     names = list(tables[0].columns[: list(tables[0].columns).index("support")])
@@ -152,7 +154,7 @@ def gains(
     return table_of(
         both.sort_values("difference", ascending=False, kind="stable"),
         titles | {"difference": f"{title}: difference"},
-        note=note + f" {chosen.title} is not counted for these groups." * lacks_metric,
+        note=f"{note} {lacking}".strip(),
         metrics={
             name: study.metric(column) for name in ("a", "b", "difference") if column in study.task.metrics
         },

@@ -48,17 +48,29 @@ def metrics(study: Study) -> Parameter:
     return Parameter("metric", "Metrics", "choices", _metric_titles(study))
 
 
+def of_ensembles(offer: Callable[[Study], Parameter]) -> Callable[[Study], Parameter]:
+    """A choice of metrics, without those that no ensemble has."""
+
+    def narrow(study: Study) -> Parameter:
+        found = offer(study)
+        return replace(
+            found, choices={n: title for n, title in found.choices.items() if not study.is_outside(n)}
+        )
+
+    return narrow
+
+
 def by(study: Study) -> Parameter:
     titles = {name: spec.title for name, spec in groups.breakdowns(study).items()}
     return Parameter("by", "Breakdown", "choice", titles)
 
 
 def column(study: Study) -> Parameter:
-    return Parameter("column", "Score", "choice", _column_titles(study))
+    return Parameter("column", "Score", "choice", groups.column_titles(study))
 
 
 def columns(study: Study) -> Parameter:
-    return Parameter("column", "Scores to plot", "choices", _column_titles(study))
+    return Parameter("column", "Scores to plot", "choices", groups.column_titles(study))
 
 
 def measure(study: Study) -> Parameter:
@@ -110,10 +122,6 @@ def _entry_names(study: Study) -> dict[str, str]:
 
 def _metric_titles(study: Study) -> dict[str, str]:
     return {name: one.title for name, one in study.task.metrics.items()}
-
-
-def _column_titles(study: Study) -> dict[str, str]:
-    return {name: groups.column_title(study, name) for spec in study.task.breakdowns for name in spec.columns}
 
 
 def _as_they_are(values: Iterable[str]) -> dict[str, str]:

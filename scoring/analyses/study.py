@@ -108,6 +108,10 @@ class Study:
             chosen.setdefault(metric.tally, metric)
         return list(chosen.values())
 
+    def is_outside(self, metric: str) -> bool:
+        """Whether a scorer or raters give it, so that no ensemble has it."""
+        return any(metric.removesuffix(":mean") == each["name"] for each in self.task.options.outside_metrics)
+
     @cached_property
     def counts(self) -> Callable[[System], Counts]:
         """An entry's counts. Only so many are kept as fit in memory."""

@@ -31,12 +31,12 @@ text = next((source / "res").iterdir()).read_text()
 """
 
 
-def contest(**phase):
+def contest(track=TRACK, **phase):
     wrong = {"Alpha": b"intent1\n", "Beta": b"intent[12]\n", "Gamma": b"intent[123]\n"}
     files = {team: re.sub(pattern, b"intent0\n", CSV) for team, pattern in wrong.items()}
     entries = [{"team": team, "track": "main", "phase": "test", "file": team} for team in ("Alpha", "Gamma")]
     challenge = factories.challenge(
-        tracks=[TRACK], files=files | {"gold.txt": CSV}, entries=entries, phase=phase
+        tracks=[track], files=files | {"gold.txt": CSV}, entries=entries, phase=phase
     )
     factories.player(challenge, "Beta").submit(files["Beta"])
     return challenge
@@ -97,3 +97,15 @@ def test_every_offered_analysis_runs(task, is_whole, tmp_path):
     factories.work()
     with zipfile.ZipFile(io.BytesIO(organizer.get(f"{page}report.zip").content)) as report:
         assert ("Differences were tested" in report.read("report.tex").decode()) != is_whole
+
+
+def test_ensembles_neither_offer_nor_print_a_scorers_metric(tmp_path):
+    challenge = contest(TRACK | {"rank_by": "accuracy"})
+    scorers.run(challenge, scorers.script(tmp_path, ERRORS))
+    analyses.release(challenge)
+    assert "Error rate" in analyses.text(Client(), "compare/")
+    page = analyses.text(Client(), "ensembles/")
+    assert "Top 3" in page or "All 3" in page
+    assert "Error rate" not in page
+    for name in ("score_against_k", "oracle"):
+        assert analyses.status(Client(), name, metric="error") == 400
