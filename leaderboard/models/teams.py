@@ -59,6 +59,12 @@ class Team(models.Model):
     def approved(self) -> bool:
         return self.status == Team.Status.APPROVED
 
+    def has_accepted(self, rules: str) -> bool:
+        """Without members nobody could accept. Whoever made its token on the server answers for it."""
+        if not rules or self.accepted_rules == rules:
+            return True
+        return not self.members.exists() and self.tokens.exists()
+
 
 class Member(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="members")

@@ -99,7 +99,7 @@ def get_quota(team: Team, board: Board, at: datetime | None = None) -> Quota:
     refusal: UserError | None = None
     if reason := _why_closed(team, board, at, closes):
         refusal = Forbidden(reason)
-    elif board.challenge.rules and team.accepted_rules != board.challenge.rules:
+    elif not team.has_accepted(board.challenge.rules):
         refusal = RulesNotAccepted("The rules have changed. Accept them on your team's page to go on.")
     elif total_left == 0:
         refusal = TooMany(f"Your team has used all {total} of its entries in this phase.")
@@ -142,10 +142,15 @@ def check_mode(board: Board, *, live: bool) -> None:
 
 def admit(team: Team, board: Board, at: datetime, *, live: bool = False) -> None:
     """Refuse unless the team may enter at this time. Only under the challenge's lock is the answer final."""
+    check_quota(team, board, at, live=live)
+    limit_free_uploads(team, at)
+
+
+def check_quota(team: Team, board: Board, at: datetime, *, live: bool = False) -> None:
+    """The part of `admit` that another entry, or a change of the settings, can overturn."""
     check_mode(board, live=live)
     if refusal := get_quota(team, board, at).refusal:
         raise refusal
-    limit_free_uploads(team, at)
 
 
 def limit_free_uploads(team: Team, at: datetime) -> None:

@@ -37,9 +37,7 @@ class Viewer:
     def has_data_access(self) -> bool:
         """Whether they may have the challenge's data: an approved team that accepted today's rules."""
         team, rules = self.team, self.challenge.rules
-        return self.organizer or (
-            team is not None and team.approved and (not rules or team.accepted_rules == rules)
-        )
+        return self.organizer or (team is not None and team.approved and team.has_accepted(rules))
 
     def owns(self, team_id: int) -> bool:
         return self.team is not None and self.team.pk == team_id

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from leaderboard.models import Challenge, Entry, Grant, Phase, Run, Team, User
 from leaderboard.services.live import url_guard
+from leaderboard.services.teams import membership
 from tests.support import factories
 
 TEAM, UPLOAD = "/challenges/c/-/team/", "/challenges/c/main/upload/"
@@ -101,6 +102,17 @@ def test_changed_rules_stop_every_way_of_entering_until_they_are_accepted():
     player.web.post(f"{TEAM}accept/")
     upload(player)
     assert Entry.objects.get().status == "scored"
+
+
+def test_changed_rules_do_not_lock_out_a_team_that_has_no_member_to_accept_them():
+    team = membership.add(factories.challenge(rules="Old"), "Scripted")
+    api = Client(headers={"Authorization": f"Bearer {membership.issue_token(team, 'Server')}"})
+    Challenge.objects.update(rules="New")
+    track = "/api/v1/challenges/c/tracks/main"
+    api.post(f"{track}/entries", {"file": SimpleUploadedFile("run.txt", factories.prediction())})
+    factories.work()
+    assert team.entries.get().status == "scored"
+    assert "inputs" in api.get(f"{track}/files").text
 
 
 def test_refused_files_are_listed_by_name_and_uploader_and_others_see_neither():
