@@ -53,16 +53,15 @@ def to_people(
     subject = " ".join(f"[{challenge.title}] {subject}".split())
     text = f"{text}\n\n{settings.PUBLIC_URL}{path or challenge.get_absolute_url()}\n"
     letters = {
-        random_id(): SendMail(address, subject, text + (_write_footer(pk) if optional else ""))
+        random_id(): SendMail(address, subject, text, _make_unsubscribe_url(pk) if optional else "")
         for pk, address in readers.values_list("pk", "email")
     }
     queue.enqueue_all(letters, challenge)
     return len(letters)
 
 
-def _write_footer(user_id: int) -> str:
-    path = reverse("mail-link", args=[signing.Signer(salt=SALT).sign(str(user_id))])
-    return f"\nTo turn off optional mail like this: {settings.PUBLIC_URL}{path}\n"
+def _make_unsubscribe_url(user_id: int) -> str:
+    return settings.PUBLIC_URL + reverse("mail-link", args=[signing.Signer(salt=SALT).sign(str(user_id))])
 
 
 def find_reader(token: str) -> User | None:
@@ -91,8 +90,12 @@ def _is_final(error: Exception) -> bool:
 def deliver(claim: Claim, mail: SendMail) -> None:
     # The same in each attempt, so that mail programs show a copy only once.
     headers = {"Message-ID": f"<{claim.job.public_id}@{urlsplit(settings.PUBLIC_URL).hostname}>"}
+    text = mail.text
+    if url := mail.unsubscribe_url:
+        text += f"\nTo turn off optional mail like this: {url}\n"
+        headers |= {"List-Unsubscribe": f"<{url}>", "List-Unsubscribe-Post": "List-Unsubscribe=One-Click"}
     try:
-        EmailMessage(mail.subject, mail.text, to=[mail.address], headers=headers).send()
+        EmailMessage(mail.subject, text, to=[mail.address], headers=headers).send()
     except (OSError, ValueError, Unconfirmed) as error:
         log.warning("The mail server did not take job %s: %s", claim.job.public_id, error)
         claim.fail(f"{type(error).__name__}: {error}", final=_is_final(error))

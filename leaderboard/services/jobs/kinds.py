@@ -122,6 +122,7 @@ class SendMail(JobSpec, frozen=True):
     address: str
     subject: str
     text: str
+    unsubscribe_url: str = ""
 
 
 class CheckDownloads(JobSpec, frozen=True):

@@ -79,3 +79,17 @@ def test_the_link_in_optional_mail_turns_off_only_optional_mail(delivered):
     decisions.set_status(challenge, challenge.teams.all(), "disqualified", "Late", None)
     assert "turn off" not in delivered()[quiet.user.email][0].body
     assert "Optional mail is on" in quiet.web.post("/accounts/mail/", {"optional": "on"}, follow=True).text
+
+
+def test_a_mail_programs_own_button_turns_optional_mail_off(delivered, settings):
+    settings.PUBLIC_URL = "https://shared-tasks.a-faculty.a-university-with-a-long-name.example.org"
+    challenge = factories.challenge()
+    desk, player = Desk(challenge), factories.player(challenge)
+    desk.fill("announce", title="One", text="Text")
+    sent = delivered()[player.user.email][0].message().as_bytes().decode()
+    assert "List-Unsubscribe-Post: List-Unsubscribe=One-Click" in sent
+    path = re.search(rf"List-Unsubscribe:\s+<{settings.PUBLIC_URL}(\S+)>", sent)[1]
+    answer = Client(enforce_csrf_checks=True).post(path, {"List-Unsubscribe": "One-Click"})
+    assert "Optional mail is off" in answer.text
+    desk.fill("announce", title="Two", text="Text")
+    assert delivered() == {}
