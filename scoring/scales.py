@@ -16,6 +16,8 @@ class Scale:
     bounds: tuple[float, float] = (0.0, 1.0)
     """The lowest and the highest value there can be. Either may be infinite."""
     decimals: int = 4
+    lacking: str = UNDEFINED
+    """What is printed for no value. It is not stored."""
 
     @property
     def sign(self) -> int:
@@ -29,7 +31,7 @@ class Scale:
     def format(self, value: float | None, *, signed: bool = False) -> str:
         """`signed` is for differences, and writes their + too."""
         if value is None or not math.isfinite(value):
-            return UNDEFINED
+            return self.lacking
         return f"{value:{'+' if signed else ''}z.{self.decimals}f}"
 
     def to_json(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """A bundle's entries."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -40,6 +40,7 @@ def save_entries(
 ) -> None:
     dated = {phase.slug for phase in bundle.phases if isinstance(phase.published, datetime)}
     entered: Counter[object] = Counter()
+    sheets: dict[Board, dict[str, Any]] = defaultdict(dict)
     for spec, (file, given) in zip(bundle.entries, files, strict=True):
         if (spec.track, spec.phase) not in boards:
             raise UserError(
@@ -47,7 +48,7 @@ def save_entries(
                 f"“{spec.phase}”, which has no gold. Check both names, and that phase's “gold”."
             )
         board = boards[spec.track, spec.phase]
-        fields = get_fields(spec, "team", "track", "phase", "file", "errors", "values")
+        fields = get_fields(spec, "team", "track", "phase", "file", "errors", "values", "sheet_codes")
         fields["received"] = spec.received or timezone.now()
         if not bundle.boards:
             # Not an export, so numbered here: workers may finish in any order.
@@ -59,9 +60,13 @@ def save_entries(
         entry = Entry.objects.create(team=known[spec.team], board=board, file=file, **fields)
         for name, values_file in given.items():
             stored.save(entry.pk, board.current.pk, name, values_file)
+        for code, item in spec.sheet_codes.items():
+            sheets[board].setdefault(code, {"item": item, "entries": []})["entries"].append(entry.pk)
         if spec.errors:
             entry.result = entry.results.create(
                 gold=board.current, scorer=rescoring.SCORER, errors=spec.errors
             )
             entry.status = Entry.Status.INVALID
             entry.save(update_fields=["result", "status"])
+    for board, rows in sheets.items():
+        board.rating_sheets.create(rows=rows)

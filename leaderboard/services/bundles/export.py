@@ -2,6 +2,7 @@
 
 import shutil
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable
 from typing import IO, Any, TypeVar
 
@@ -21,6 +22,7 @@ from leaderboard.models import (
     User,
     time_zones,
 )
+from leaderboard.models.entries import RatingSheet
 from leaderboard.models.gold import GoldDraft
 from leaderboard.models.tracks import FORMAT, ScoringOptions
 from leaderboard.services import audit, boards
@@ -84,6 +86,7 @@ class _Writer:
         self.archive = archive
         self.files: dict[str, StoredFile] = {}
         self.corrected: dict[int, loading.OpenGold] = {}
+        self.sheet_codes: dict[int, dict[str, list[str]]] = defaultdict(dict)
 
     def file(self, folder: str, stored: StoredFile | None) -> Any:
         if stored is None:
@@ -102,6 +105,10 @@ class _Writer:
         grants = Grant.objects.filter(team__challenge=challenge).select_related("team", "phase", "track")
         for draft in GoldDraft.objects.filter(track__challenge=challenge).select_related("file"):
             self.file("unread-gold", draft.file)
+        for sheet in RatingSheet.objects.filter(board__in=every_board):
+            for code, key in sheet.rows.items():
+                for owner in key["entries"]:
+                    self.sheet_codes[owner][code] = key["item"]
         kept = []
         for entry in entries.prefetch_related("board__track", "board__phase"):
             if entry.status == Entry.Status.FAILED:
@@ -207,5 +214,6 @@ class _Writer:
             values={
                 name: self.file("values", each) for name, each in find_files(entry, board.current).items()
             },
+            sheet_codes=self.sheet_codes[entry.pk],
             errors=entry.result.errors if entry.result else [],
         )

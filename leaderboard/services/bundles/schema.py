@@ -142,6 +142,8 @@ class Entry(Section, kw_only=True):
     seen_inputs: bool = False
     values: dict[Literal["scorer", "ratings"], str] = {}
     """Written by an export: the files with what the organizer's scorer, or raters, gave it."""
+    sheet_codes: dict[str, tuple[str, str, str]] = {}
+    """Written by an export: its rows on blind rating sheets, each with the item's id, group and block."""
     errors: list[str] = []
     """Why it was refused. It stays refused, though the gold may since have changed to suit it."""
 

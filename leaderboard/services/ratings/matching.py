@@ -7,8 +7,10 @@ from functools import cached_property
 from leaderboard.models import Board, Entry
 from leaderboard.services.access.visibility import EntryAuthor
 from leaderboard.services.gold import loading
+from leaderboard.services.outside import stored
 from scoring.findings import input_error, quote
 from scoring.formats.text import squash
+from scoring.outside.metrics import SCORER
 from scoring.outside.rating_tables import Row
 from scoring.outside.values import Item
 
@@ -70,16 +72,23 @@ class Matcher:
 
     @cached_property
     def _ids(self) -> set[str]:
-        return set(loading.open_gold(self.board.current).original.items.ids)
+        """Empty on a custom track whose scorer names no items."""
+        gold = self.board.current
+        scored = (stored.load(entry, gold).get(SCORER) for entry in self.entries.values())
+        if gold.is_custom and not any(values and values.items for values in scored):
+            return set()
+        return set(loading.open_gold(gold).original.items.ids)
 
     def _find_item(self, row: Row, item: Item) -> Item:
-        """A custom track takes any item. Any other has its gold's, with their blocks and groups."""
-        if self.board.current.is_custom:
+        """A built-in task's blocks and groups are its gold's."""
+        is_custom = self.board.current.is_custom
+        if is_custom and (not self._ids or item.name in self._ids):
             return item
         for name in (item.name, item.id):
             if name in self._ids:
                 return Item(name)
         if row.code:  # Corrected gold has dropped it since, so it no longer counts.
             return item
-        hint = f"Use the ids of your gold file, such as {quote(min(self._ids))}."
-        raise input_error(row.file, f"has the item {quote(item.name)}, which the gold lacks", hint, row.place)
+        owner = "scoring program" if is_custom else "gold"
+        cause = f"has the item {quote(item.name)}, which the {owner} lacks"
+        raise input_error(row.file, cause, f"Use its ids, such as {quote(min(self._ids))}.", row.place)

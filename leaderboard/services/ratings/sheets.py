@@ -93,13 +93,14 @@ def _sample_reported(gold: Gold, entries: Sequence[Entry], size: int) -> list[Sa
         reported.append(
             {item: texts[item.name] for item in (values.items if values else ()) if item.name in texts}
         )
-    common = [item for item in reported[0] if all(item in each for each in reported)]
-    if not common:
+    # An entry with no output for an item must not take that item, perhaps a hard one, off the sheet.
+    inputs = {item: texts[0] for each in reported for item, texts in each.items()}
+    if not inputs:
         raise UserError(
             "The site cannot read these entries. Have your scoring program write the columns input and "
             "output in items.csv, for the items that people should rate."
         )
     return [
-        Sample(item, {"input": reported[0][item][0]}, [each[item][1] for each in reported])
-        for item in _chance.sample(common, min(size, len(common)))
+        Sample(item, {"input": inputs[item]}, [each[item][1] if item in each else "" for each in reported])
+        for item in _chance.sample(list(inputs), min(size, len(inputs)))
     ]

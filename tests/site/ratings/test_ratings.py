@@ -163,6 +163,53 @@ def test_a_custom_track_has_a_sheet_of_what_its_program_reports(tmp_path):
     assert [row[1:3] for row in csv.reader(io.StringIO(sheet))] == [["input", "output"], ["Hello", "'=1+1"]]
 
 
+def test_an_entry_without_an_output_takes_no_item_off_the_sheet(tmp_path):
+    challenge, entries = scorers.challenge(), []
+    for team, output in (("Alpha", "Hi"), ("Beta", "")):
+        table = f"id,metric,value,input,output\n1,error,0,Hello,{output}\n"
+        entries.append(factories.player(challenge, team).submit(f"write('items.csv', {table!r})".encode()))
+    scorers.run(challenge, scorers.script(tmp_path))
+    desk = Desk(challenge)
+    fields = {"metrics": "fluency", "entries": [entry.public_id for entry in entries], "size": 10}
+    sheet = desk.web.post(desk.url("rating-sheet", "main", "test"), fields).content.decode("utf-8-sig")
+    _, *rows = csv.reader(io.StringIO(sheet))
+    assert sorted(row[1:3] for row in rows) == [["Hello", ""], ["Hello", "Hi"]]
+
+
+@pytest.mark.parametrize(
+    ("code", "told"),
+    [
+        ("write('items.csv', 'id,metric,value\\nt1,error,0')", "'t11', which the scoring program lacks"),
+        ("write('scores.txt', 'error: 0')", "are stored"),
+    ],
+)
+def test_a_custom_track_takes_only_its_programs_items_if_that_names_any(tmp_path, code, told):
+    challenge = scorers.challenge()
+    factories.player(challenge, "Alpha").submit(code.encode())
+    scorers.run(challenge, scorers.script(tmp_path))
+    assert told in send(Desk(challenge), "team,id,fluency\nAlpha,t1,3\nAlpha,t11,4\n")
+
+
+def test_a_sheet_that_is_with_its_raters_outlasts_an_export(client, tmp_path):
+    desk = contest()
+    entries = [entry.public_id for entry in factories.board(desk.challenge).entries.all()[:2]]
+    fields = {"metrics": "fluency", "entries": entries, "size": 40}
+    sheet = desk.web.post(desk.url("rating-sheet", "main", "test"), fields).content.decode("utf-8-sig")
+    with (tmp_path / "export.zip").open("w+b") as file:
+        export.write(desk.challenge, file)
+    with source.opened(tmp_path / "export.zip") as files:
+        copy = Desk(load.load(files, slug="copy"), "other@example.org")
+    factories.work()
+    _, *rows = csv.reader(io.StringIO(sheet))
+    scores = [(row[0], 5 if row[2] == f"intent{int(row[1].split()[-1]) // 10}" else 1) for row in rows]
+    send(copy, write([("code", "fluency"), *scores]), ranks="on")
+    switch(copy)
+    assert board(client, copy.challenge) == [(1, "Alpha", 4), (2, "Beta", 3), (None, "Gamma", None)]
+    page = client.get("/challenges/copy/main/").text
+    assert "not rated" in page
+    assert "undefined" not in page
+
+
 def test_ratings_are_hidden_and_split_like_other_scores(client):
     desk = contest(scores="hidden", private_share=0.5)
     send(desk, per_item(desk, {"Alpha": lambda n, _: 1 + n / 10}))
