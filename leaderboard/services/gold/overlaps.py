@@ -1,5 +1,7 @@
 """Whether a download holds the items of a test set, and their labels."""
 
+import os
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -21,6 +23,9 @@ from scoring.outside.folders import list_files
 from scoring.problems import InputError
 from scoring.testset import TestSet
 
+LABEL_NAME = re.compile(
+    r"gold|label|truth|solution|answer|reference|target|qrel|(?<![a-z])refs?(?![a-z])", re.I
+)
 RUN = 6
 # The shares that unrelated sets have in common at most: of texts with at least so many words, and of runs.
 CHANCE_BY_WORDS = {1: 0.5, 6: 0.1, 10: 0.03}
@@ -78,11 +83,8 @@ def measure(download: OpenDownload, gold: Gold) -> str:
         return Overlap.Kind.UNREADABLE
     if gold.file.sha256 in hashes:
         return Overlap.Kind.LABELS
-    if gold.is_custom:  # Its files may hold more than labels, so only the same files are known to.
-        own = {
-            member.sha256 for member in list_files(gold.file.read()) if not is_readme(member) and member.data
-        }
-        return Overlap.Kind.LABELS if own and own <= hashes else Overlap.Kind.NONE
+    if gold.is_custom:
+        return Overlap.Kind.LABELS if _has_custom_labels(hashes, gold) else Overlap.Kind.NONE
     test_set = loading.open_gold(gold).original
     rows = _pair_texts(test_set)
     texts, labels = [text for text, _ in rows], defaultdict(set)
@@ -104,6 +106,15 @@ def measure(download: OpenDownload, gold: Gold) -> str:
     if _is_beyond_chance(labelled, texts):
         return Overlap.Kind.LABELS
     return Overlap.Kind.INPUTS if has_texts else Overlap.Kind.NONE
+
+
+def _has_custom_labels(hashes: set[str], gold: Gold) -> bool:
+    """Such gold may also hold inputs, which teams need. So it takes all its files, or one named as labels."""
+    own = [member for member in list_files(gold.file.read()) if not is_readme(member) and member.data]
+    shared = [member for member in own if member.sha256 in hashes]
+    outer = os.path.commonpath([os.path.dirname(member.name) for member in own] or [""])
+    is_named = any(LABEL_NAME.search(member.name.removeprefix(outer)) for member in shared)
+    return is_named or 0 < len(shared) == len(own)
 
 
 def _is_whole_entry(download: OpenDownload, test_set: TestSet) -> bool:
