@@ -1,4 +1,6 @@
 import re
+import shutil
+import subprocess
 
 import pytest
 from django.test import Client
@@ -112,6 +114,21 @@ def test_the_panel_makes_it_as_a_job_and_keeps_only_the_latest(few_pages):
 def test_a_wrong_address_is_refused():
     with pytest.raises(UserError, match="in full"):
         archives.build(factories.challenge(), "javascript:alert(1)")
+
+
+@pytest.mark.skipif(not shutil.which("xelatex"), reason="xelatex is not installed")
+def test_the_citation_compiles(tmp_path):
+    challenge = factories.challenge(title=r"北京 Q&A} and @x, \input{x} 100% ~_#$^ \"Über\"")
+    (tmp_path / "task.bib").write_text(format_bibtex(challenge, "https://example.org/a_b%20c#d"))
+    (tmp_path / "paper.aux").write_text("\\citation{c-2020}\n\\bibstyle{plainnat}\n\\bibdata{task}\n")
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{fontspec,url}\usepackage[numbers]{natbib}"
+        r"\setmainfont{Noto Serif CJK SC}\begin{document}\bibliography{task}\end{document}"
+    )
+    for command in (["bibtex"], ["xelatex", "-interaction=nonstopmode", "-halt-on-error"]):
+        done = subprocess.run([*command, "paper"], cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout
+    assert "北京" in (tmp_path / "paper.bbl").read_text()
 
 
 def test_a_title_stays_text_in_the_citation():
