@@ -4,8 +4,8 @@ A first line may name the columns.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from scoring.findings import Place
@@ -21,6 +21,7 @@ CONFIDENCE = re.compile(r"[01]\.\d+(e-\d+)?")
 HEADER = re.compile(r"[^\W\d][\w.:-]{0,99}((\t| +)[^\W\d][\w.:-]{0,99})+(?=[ \t]*[\r\n])")
 INNER = re.compile(r"column \d+")
 """What the columns between the words and the last are called."""
+BLANK = "_"
 SAMPLE = 20_000
 
 
@@ -97,7 +98,8 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
         return f"line {sentences[row].line}"
 
     if names:
-        columns = zip(*map(column, range(first, width)), strict=True)
+        others = (_without_blanks(column(at)) for at in range(first + 1, width))
+        columns = zip(column(first), *others, strict=True)
         rows = [dict(zip(["text", *names[first + 1 :]], map(" ".join, row), strict=True)) for row in columns]
         return [row | sentence.fields | row for row, sentence in zip(rows, sentences, strict=True)], place
 
@@ -112,7 +114,7 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
             # One value for the whole sentence, which a field may give already.
             cells = [cell[:1] for cell in cells]
             known = zip(cells, records, strict=True)
-            if all(cell[0] in ("_", "", *record.values()) for cell, record in known):
+            if all(cell[0] in (BLANK, "", *record.values()) for cell, record in known):
                 continue
         for record, cell in zip(records, cells, strict=True):
             record["tags" if is_last else f"column {at + 1}"] = " ".join(cell)
@@ -131,11 +133,24 @@ def _read_header(head: str) -> list[str]:
         return []
     sentences = list(_sentences(head, is_headed=True))
     words = [word for sentence in sentences for word in sentence.words]
-    if not words or any(len(word) != len(names) for word in words):
+    if not words or any(not 1 < len(word) <= len(names) for word in words):
         return []
-    columns = [set(column) for column in zip(*words, strict=True)][1:]
-    has_tags = any(all(map(TAG.fullmatch, own)) and "-" in "".join(own) for own in columns)
+    has_tags = any(map(_holds_tags, list(zip(*words, strict=False))[1:]))
     return names if has_tags and (len(sentences) > 1 or sentences[0].fields) else []
+
+
+def _holds_tags(cells: Iterable[str]) -> bool:
+    filled = set(cells) - {BLANK}
+    return all(map(TAG.fullmatch, filled)) and "-" in "".join(filled)
+
+
+def _without_blanks(column: list[list[str]]) -> list[list[str]]:
+    """Among tags, a blank is in no span. A column of blanks alone holds nothing."""
+    if (cells := set(chain.from_iterable(column))) == {BLANK}:
+        return [[] for _ in column]
+    return (
+        [["O" if cell == BLANK else cell for cell in own] for own in column] if _holds_tags(cells) else column
+    )
 
 
 def _is_numbered(sentence: Sentence) -> bool:

@@ -220,13 +220,66 @@ def test_a_folder_has_a_group_per_subfolder_and_ranks_by_their_mean(desk):
     assert factories.board(desk.challenge).metric.endswith(":mean")
 
 
-def test_files_that_name_their_fields_differently_still_open(desk):
+def test_files_that_name_their_fields_differently_have_roles_that_can_change(desk):
     def row(n):
         return f"a query {n},{'ab'[n % 2]}"
 
     files = [upload(table("text,label", row), "eng.csv"), upload(table("utterance,intent", row), "deu.csv")]
     desk.fill("gold", "main", "test", file=files)
     assert desk.get("version", "main", "test", 1).context["summary"].own_score == 1
+
+    desk.fill("version", "main", "test", 1, role0="private")
+    assert roles(current(desk)) == {
+        "utterance": "private",
+        "intent": "intent",
+        "text": "text",
+        "label": "intent",
+    }
+    shown = [bool(inputs.get("text")) for inputs in loading.open_gold(current(desk)).original.items.inputs]
+    assert shown == [False] * 60 + [True] * 60
+
+
+def test_what_the_task_needs_is_given_on_the_page_of_its_gold(desk):
+    states = [{"id": f"d{n}", "state": {"area": ["north", "east"], "day": f"d{n}"}} for n in range(9)]
+    send(desk, json.dumps(states).encode(), "gold.json")
+    desk.fill("gold", "main", "test", task="dst-turns")
+    assert "values" in desk.get("gold", "main", "test").context["problems"][0]
+    assert "is stored" in desk.fill("gold", "main", "test", option_values="any")
+    assert current(desk).options == {"values": "any"}
+
+
+def test_neither_side_of_parallel_files_is_proposed_as_public(desk):
+    desk.fill("track", "main", task="generation")
+    files = [
+        upload("".join(f"{end} says line {n}\n" for n in range(9)).encode(), f"dev.{end}")
+        for end in ("es", "gn")
+    ]
+    url, sent = desk.url("gold", "main", "test"), {"file": files, "inputs": "published"}
+    page = desk.web.post(url, sent)
+    assert "<p>files.zip: has several columns" in page.text
+    assert [menu.value() for menu in page.context["roles"].menus] == ["private", "private"]
+    assert "first row is a header" not in page.text
+    assert desk.get("gold", "main", "test").context["upload"]["inputs"].value() == "published"
+    assert "is stored" in desk.fill("gold", "main", "test", role0="text", role1="label")
+    assert roles(current(desk)) == {"es": "text", "gn": "label"}
+
+
+def test_an_ontology_is_given_beside_the_roles(desk):
+    send(desk, UNCLEAR)
+    ontology = upload(json.dumps({"intents": ["x", "y", "z", "rare"]}).encode(), "ontology.json")
+    assert "is stored" in desk.fill("gold", "main", "test", role2="intent", ontology=ontology)
+    assert "rare" in loading.open_gold(current(desk)).original.task.classes
+
+
+def test_gold_that_no_task_reads_leads_to_your_own_program(desk):
+    records = [{"target": False}, {"target": True, "knowledge": [{"doc": 1}]}] * 5
+    send(desk, json.dumps(records).encode(), "labels.json")
+    assert list(desk.get("version", "main", "test", 1).context["advice"].better) == ["custom"]
+    desk.press("version", "main", "test", 1, use="custom")
+    assert "which metrics your program gives" in desk.read("gold", "main", "test")
+    assert "is stored" in desk.fill("gold", "main", "test", outside_metrics="error | Error | lower is better")
+    assert current(desk).is_custom
+    assert factories.board(desk.challenge).metric == "error"
 
 
 def test_the_page_asks_whether_items_belong_together_and_the_split_follows(desk):
