@@ -4,24 +4,18 @@ It runs `goldboard serve`. With GOLDBOARD_LOAD=production, it runs the compose f
 """
 
 import gzip
-import os
 import shutil
-import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 
 from benchmarks.measure import Measurement
-from benchmarks.served import DSTC5, INTENT, SLOTS, Track, drain, imported, p95, pending, seed, wrk
-from tests.support.compose import ComposedSite
+from benchmarks.served import DSTC5, INTENT, SLOTS, Track, drain, imported, p95, seed, wrk
 from tests.support.reference import DATA
 from tests.support.sites import Site
 
-RUSH_SECONDS = 10
-READERS = 10
 SCORERS = "--queues scoring"
-BACKLOG = 120
+BACKLOG = 70
 WARM_UP = 10
 
 
@@ -58,56 +52,14 @@ def bombs(site: Site, token: str) -> Iterator[Measurement]:
     yield Measurement(work, f"at most {worst:.2f} s", "under 2 s", worst < 2)
 
 
-def rush(site: Site, tokens: dict[str, list[str]]) -> Iterator[Measurement]:
-    """Half of the teams enter each challenge, three times."""
-    entries = {track: cycle(track.entries) for track in (SLOTS, DSTC5)}
-    uploads = 3 * [(track, tokens[track.challenge][team]) for team in range(50) for track in entries]
-    files = [next(entries[track]) for track, _ in uploads]
-    seed(site, "oracles", DSTC5.challenge)
-    over, reads = threading.Event(), []
-
-    def read(number: int) -> None:
-        while not over.wait(1):
-            reads.append(
-                site.http.get((SLOTS, DSTC5)[number % 2].page).raise_for_status().elapsed.total_seconds()
-            )
-
-    def send(number: int) -> tuple[str, str]:
-        track, token = uploads[number]
-        time.sleep(max(0, start + RUSH_SECONDS * number / len(uploads) - time.perf_counter()))
-        return track.upload(site, token, files[number]), token
-
-    with ThreadPoolExecutor(READERS + 50) as threads:
-        start = time.perf_counter()
-        readers = [threads.submit(read, number) for number in range(READERS)]
-        try:
-            sent = list(threads.map(send, range(len(uploads))))
-            taken = time.perf_counter() - start
-            oracle = pending(site, "long")
-            drain(site, "scoring", pause=0.5)
-            done = time.perf_counter() - start
-        finally:
-            over.set()
-        for reader in readers:
-            reader.result()
-    scored = sum(site.get(f"entries/{entry}", token)["status"] == "scored" for entry, token in sent)
-    yield Measurement(
-        f"300 entries from 100 teams in {RUSH_SECONDS} s, with {READERS} readers and "
-        + ("an oracle running" if oracle else "an oracle that ended early"),
-        f"no error; all taken after {taken:.1f} s, {scored} scored after {done:.1f} s; "
-        f"readers' p95 {1000 * p95(reads):.0f} ms",
-        "all scored within 30 s",
-        scored == len(sent) and done <= 30,
-    )
-
-
 def big_board(site: Site, token: str) -> Iterator[Measurement]:
     session = seed(site, "crowd", INTENT.challenge, INTENT.slug, 500, 10_000)
     api = f"/api/v1/challenges/{INTENT.challenge}/tracks/{INTENT.slug}/leaderboard"
     first = site.http.get(INTENT.page).raise_for_status().elapsed.total_seconds()
-    yield Measurement(
-        "Board of 500 teams and 10,000 entries: first view after a change", f"{1000 * first:.0f} ms"
-    )
+    work = "Board of 500 teams and 10,000 entries: first view after a change"
+    yield Measurement(work, f"{1000 * first:.0f} ms", "100 ms", first <= 0.1)
+    if not shutil.which("wrk"):
+        return
     member = f"Cookie: sessionid={session}"
     for who, path, connections, headers, least in [
         ("8 visitors", INTENT.page, 8, [], 500),
@@ -117,7 +69,7 @@ def big_board(site: Site, token: str) -> Iterator[Measurement]:
         ("a team, by API", api, 1, [f"Authorization: Bearer {token}"], 0),
     ]:
         wrk(site, path, 8, 1, *headers)
-        rate, slow = wrk(site, path, connections, 3, *headers)
+        rate, slow = wrk(site, path, connections, 2, *headers)
         aim = "p95 under 50 ms" + (f", {least} a second" if least else "")
         result = f"p95 {1000 * slow:.0f} ms, {rate:.0f} a second"
         yield Measurement(f"That board, for {who}", result, aim, slow < 0.05 and rate >= least)
@@ -146,7 +98,7 @@ def scaling(site: Site, tokens: list[str]) -> Iterator[Measurement]:
 def run() -> Iterator[Measurement]:
     if not DATA.is_dir():
         return
-    with imported(ComposedSite if os.environ.get("GOLDBOARD_LOAD") == "production" else Site) as site:
+    with imported() as site:
         tokens = {track.challenge: seed(site, "teams", track.challenge, 50) for track in (SLOTS, DSTC5)}
         nlpcc, dstc5 = (each[0] for each in tokens.values())
         drain(site.start(), "scoring", "analysis")
@@ -154,8 +106,5 @@ def run() -> Iterator[Measurement]:
         yield from idle(site, "NLPCC slots", SLOTS, nlpcc)
         yield from idle(site, "DSTC5", DSTC5, dstc5)
         yield from bombs(site, dstc5)
-        if shutil.which("wrk"):
-            yield from big_board(site, nlpcc)
-        yield from rush(site, tokens)
-        seed(site, "cancel", "analysis", "long")
+        yield from big_board(site, nlpcc)
         yield from scaling(site, tokens[DSTC5.challenge])

@@ -25,6 +25,12 @@ def seconds(work: Callable[[], object], repeats: int = 7) -> float:
     return min(times)
 
 
+def cpu_seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
 def in_turns(ours: Callable[[], object], peer: Callable[[], object], rounds: int) -> tuple[float, float]:
     """The shortest time of each. They take turns, so that a slow spell of the machine falls on both."""
     times = [(seconds(ours, 2), seconds(peer, 2)) for _ in range(rounds)]

@@ -1,6 +1,7 @@
 """A running site with the reference challenges, and ways to put load on it. All of it is on loopback."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,9 +13,11 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.compose import ComposedSite
 from tests.support.reference import DATA
 from tests.support.sites import Site, eventually
 
+IS_PRODUCTION = os.environ.get("GOLDBOARD_LOAD") == "production"
 WRK_REPORT = """
 function done(summary, latency)
   local e = summary.errors
@@ -48,13 +51,29 @@ DSTC5 = Track("dstc5", "main", "*")
 
 
 @contextmanager
-def imported(kind: type[Site]) -> Iterator[Site]:
+def empty(kind: type[Site] = Site) -> Iterator[Site]:
     settings = {"GOLDBOARD_METRICS_TOKEN": "load", "GOLDBOARD_LOG_LEVEL": "warning"}
     with tempfile.TemporaryDirectory() as folder, kind(Path(folder, "data"), **settings) as site:
-        for challenge in ("nlpcc2018", "dstc5"):
-            site.run("import", DATA / challenge)
         yield site
         site.log.unlink()  # Or it would be printed into the table.
+
+
+@contextmanager
+def imported() -> Iterator[Site]:
+    with empty(ComposedSite if IS_PRODUCTION else Site) as site:
+        site.load(DATA / "nlpcc2018", DATA / "dstc5")
+        yield site
+
+
+def read_proc(site: Site, name: str) -> list[str]:
+    """This file of each of the site's processes, as Linux has it."""
+    return [Path(f"/proc/{pid}/{name}").read_text() for pid in site.pids("")]
+
+
+def count_cpu_seconds(site: Site) -> float:
+    """What the site's processes have used so far."""
+    ticks = (text.rpartition(")")[2].split()[11:13] for text in read_proc(site, "stat"))
+    return sum(int(user) + int(system) for user, system in ticks) / os.sysconf("SC_CLK_TCK")
 
 
 def seed(site: Site, *words: object):
