@@ -3,8 +3,10 @@
 import json
 import random
 import sys
+import time
 from copy import copy
 from itertools import combinations
+from pathlib import Path
 
 from leaderboard.cli.site import prepare
 
@@ -34,12 +36,16 @@ def oracles(slug: str) -> None:
         AnalysisRequest(AvailableAnalyses(access), "oracle", {"metric": [metric]}).start()
 
 
-def cancel(*queues: str) -> None:
-    from leaderboard.models import Job
-    from leaderboard.services.jobs import queue
+def correct(slug: str, path: str) -> float:
+    """Upload corrected gold, and ask for the switch. Returns the CPU-seconds that this took."""
+    from leaderboard.services import boards
+    from leaderboard.services.challenges import gold_upload
+    from leaderboard.services.results import rescoring
+    from scoring.files import File
 
-    for job in Job.objects.filter(queue__in=queues, finished=None):
-        queue.cancel(job)
+    start, board = time.process_time(), boards.with_related().get(track__challenge__slug=slug)
+    rescoring.switch(gold_upload.add(board.track, board.phase, File.read(Path(path)), None), None)
+    return time.process_time() - start
 
 
 def scoring_rate(count: str) -> float:
