@@ -49,7 +49,7 @@ class Tally:
 
     @cached_property
     def _total(self) -> Floats:
-        sums = np.bincount(self.matrix.indices, self.matrix.data, self.matrix.shape[1])
+        sums = np.ones(self.matrix.shape[0]) @ self.matrix
         return sums.astype(np.float64).reshape(len(self.keys), self.width)
 
     def only(self, where: Mask) -> "Tally":
@@ -64,6 +64,8 @@ class Tally:
         """These rows alone, without the keys that only other rows use."""
         matrix = self.matrix[rows]
         used = np.unique(matrix.indices[matrix.data != 0] // self.width)
+        if len(used) == len(self.keys):
+            return Tally(self.keys, self.width, matrix)
         columns = (used[:, None] * self.width + np.arange(self.width)).ravel()
         return Tally(tuple(self.keys[key] for key in used), self.width, matrix[:, columns])
 

@@ -71,10 +71,21 @@ class SummedPart:
         return self._scores_with(-self.distinct.matrix)
 
     def _scores_with(self, changes: sparse.csr_array) -> Floats:
-        step = CELLS // max(1, changes.shape[1]) + 1
-        chunks = (changes[start : start + step].toarray() for start in range(0, changes.shape[0], step))
-        scores = [self.metric(self.total + c.reshape(len(c), *self.total.shape)) for c in chunks]
-        return np.concatenate([np.empty(0), *scores])
+        """Each row changes few sums, so copies of the total are changed in place and put right again."""
+        size, step = changes.shape[0], CELLS // max(1, changes.shape[1]) + 1
+        sums = np.repeat(self.total.T[:, None], min(size, step), axis=1).astype(np.float64, copy=False)
+        rows = np.repeat(np.arange(size) % step, np.diff(changes.indptr))
+        keys, numbers = np.divmod(changes.indices, self.distinct.width)
+        scores = np.empty(size)
+        for start in range(0, size, step):
+            stop = min(size, start + step)
+            own = slice(changes.indptr[start], changes.indptr[stop])
+            cells = numbers[own], rows[own], keys[own]
+            before = sums[cells]
+            np.add.at(sums, cells, changes.data[own])
+            scores[start:stop] = self.metric(sums[:, : stop - start].transpose(1, 2, 0))
+            sums[cells] = before
+        return scores
 
 
 @dataclass(frozen=True, eq=False)

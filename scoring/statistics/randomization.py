@@ -29,6 +29,7 @@ ENUMERATED = 13
 RUN = 4096
 HELD = 2**24
 """The most shuffles that are run together, and the most sums held for them over all entries."""
+REUSED_BYTES = 30 * 2**20
 PAIRS = 32
 """How many pairs a thread scores at a time."""
 
@@ -117,8 +118,9 @@ class _TermShuffler(Generic[K]):
         return self.deltas[name].swapped(lambda blocks, run: swaps(self.places[blocks], run), run)
 
     def differences(self, a: K, b: K, from_a: NDArray, from_b: NDArray) -> Floats:
-        keys = sorted({*self.deltas[a].keys, *self.deltas[b].keys})
-        moved = widened(from_a, self.deltas[a].keys, keys) - widened(from_b, self.deltas[b].keys, keys)
+        keys_a, keys_b = self.deltas[a].keys, self.deltas[b].keys
+        keys = keys_a if keys_a == keys_b else sorted({*keys_a, *keys_b})
+        moved = widened(from_a, keys_a, keys) - widened(from_b, keys_b, keys)
         return self.weight * (_scores(self.parts[a], keys, -moved) - _scores(self.parts[b], keys, moved))
 
 
@@ -134,6 +136,8 @@ def _shuffle(
     terms = [_TermShuffler(used, term) for term in range(len(used[pairs[0][0]].terms))]
     columns = [max(1, len(one.keys) * one.width) for term in terms for one in term.deltas.values()]
     step = WORD * max(1, min(RUN, CELLS // max(columns), HELD // sum(columns)) // WORD)
+    # Once glibc has freed a block this large, it keeps smaller ones. Else each run pays for fresh pages.
+    np.empty(REUSED_BYTES, np.uint8)
     batches = [pairs[start : start + PAIRS] for start in range(0, len(pairs), PAIRS)]
 
     def shuffle(run: range, report: Progress) -> None:
@@ -156,7 +160,7 @@ def _shuffle(
 
 
 def _scores(entry: SummedPart, keys: Sequence[str], gained: NDArray) -> Floats:
-    sums = gained.astype(np.float64)
-    sums += widened(entry.total, entry.distinct.keys, keys)[..., None]
-    # Shuffles stay the fastest axis in memory, where a metric's sums over keys vectorise.
-    return entry.metric(sums.transpose(2, 0, 1))
+    # In memory, each number of the tally is one piece with the shuffles last, where formulas vectorise best.
+    sums = gained.transpose(1, 0, 2).astype(np.float64, order="C")
+    sums += widened(entry.total, entry.distinct.keys, keys).T[..., None]
+    return entry.metric(sums.T)

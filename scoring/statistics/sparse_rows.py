@@ -1,6 +1,7 @@
 """Sparse rows of counts: lining up their columns, and finding the equal ones."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import shake_128
 
 import numpy as np
@@ -24,12 +25,15 @@ def widened(sums: NDArray, keys: Sequence[str], more: Sequence[str]) -> NDArray:
 
 def row_marks(tally: Tally) -> NDArray[np.uint64]:
     """A 64-bit hash of each row. Equal rows get the same one whatever other keys their tallies have."""
-    matrix = tally.matrix
-    digests = b"".join(shake_128(key.encode()).digest(8 * tally.width) for key in tally.keys)
-    salts = np.frombuffer(digests, "<u8")
+    matrix, salts = tally.matrix, _salts(tuple(tally.keys), tally.width)
     cells = scrambled(scrambled(matrix.data.astype(np.float64).view(np.uint64)) + salts[matrix.indices])
     running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(cells * (matrix.data != 0))])
     return np.diff(running[matrix.indptr])
+
+
+@lru_cache(maxsize=4)
+def _salts(keys: tuple[str, ...], width: int) -> NDArray[np.uint64]:
+    return np.frombuffer(b"".join(shake_128(key.encode()).digest(8 * width) for key in keys), "<u8")
 
 
 def scrambled(words: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -13,7 +13,7 @@ from scoring.statistics.sparse_rows import GOLDEN, row_marks, scrambled
 
 WORD = 64
 SLAB = 255
-"""How many blocks' swaps are held at a time. Their number fits a byte."""
+"""How many blocks' swaps are held at a time, unless there are many more columns. Their number fits a byte."""
 
 Swaps = Callable[[Indices, range], NDArray[np.uint8]]
 """For some blocks and a run of shuffles that starts at a multiple of WORD: 1 where the block is swapped."""
@@ -60,10 +60,12 @@ class BlockDeltas:
         differing = np.flatnonzero(np.diff(rows.indptr)[pair_of])
         differing = differing[np.argsort(marks[differing], kind="stable")]
         rows = rows.astype(self._type)
-        for start in range(0, len(differing), SLAB):
-            blocks = differing[start : start + SLAB]
+        # Each slab adds to every column, which must not be most of its work.
+        size = max(SLAB, rows.shape[1] // 2)
+        for start in range(0, len(differing), size):
+            blocks = differing[start : start + size]
             # Where all blocks have the same excess, as under accuracy, only the number of swaps matters.
-            alike = marks[blocks[0]] == marks[blocks[-1]]
+            alike = size == SLAB and marks[blocks[0]] == marks[blocks[-1]]
             self._slabs.append((blocks, alike, rows[pair_of[blocks[:1] if alike else blocks]].T))
 
     def swapped(self, swaps: Swaps, run: range) -> NDArray:
