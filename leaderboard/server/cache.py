@@ -7,7 +7,6 @@ from typing import Any
 
 from django.core.cache import BaseCache, caches
 from django.core.cache.backends.filebased import FileBasedCache
-from redis import RedisError
 
 from leaderboard.server import data_dir
 
@@ -29,12 +28,18 @@ class FolderCache(FileBasedCache):
             return super().incr(*arguments, **options)
 
 
+def _list_failures() -> tuple[type[Exception], ...]:
+    from redis import RedisError  # A site on one machine is spared its memory.
+
+    return OSError, RedisError
+
+
 def _with_fallback(method: str) -> Callable[..., Any]:
     def call(self: BaseCache, *arguments: Any, **options: Any) -> Any:
         if time.monotonic() >= FallbackCache.rests_until:
             try:
                 return getattr(caches["shared"], method)(*arguments, **options)
-            except (OSError, RedisError) as error:
+            except _list_failures() as error:
                 FallbackCache.rests_until = time.monotonic() + REST_SECONDS
                 log.warning("The shared cache is out of reach: %s", error)
         return getattr(caches["fallback"], method)(*arguments, **options)

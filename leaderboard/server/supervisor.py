@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from multiprocessing.process import BaseProcess
 
 from django.conf import settings
@@ -77,6 +78,8 @@ def _prepare_to_fork() -> None:
     threadpool_limits(1)
     # Loaded here, their code is shared. Each process would otherwise import a copy of its own.
     caches.all()
+    if settings.REDIS_URL:
+        import_module("redis")
     # A fork would inherit the locks that other threads hold, and would share open connections.
     for thread in threading.enumerate():
         if not thread.daemon and thread is not threading.current_thread():

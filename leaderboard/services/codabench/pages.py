@@ -2,7 +2,6 @@
 
 import nh3
 from markdown_it import MarkdownIt
-from markdownify import markdownify
 
 from leaderboard.services.errors import UserError
 from scoring.files import File
@@ -14,6 +13,8 @@ _markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 def convert(file: File) -> tuple[str, bool]:
     """Its text, and whether it had images. Markdown that needs no change stays as it was written."""
+    from markdownify import markdownify  # Few sites need it, and it takes megabytes.
+
     if len(file.data) > MAX_BYTES:
         raise UserError(f"The page {file.name} is over the limit of 1 MB. Remove any images from it.")
     if not file.data.strip():
