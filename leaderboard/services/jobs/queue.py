@@ -53,7 +53,7 @@ def _new_job(spec: JobSpec, key: str, challenge: Challenge | None, **fields: Any
     )
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def enqueue(
     spec: JobSpec,
     key: object,
@@ -83,9 +83,13 @@ def enqueue_all(specs: Mapping[str, JobSpec], challenge: Challenge | None) -> No
         challenge.lock()
     kinds = {spec.kind for spec in specs.values()}
     found = Job.objects.filter(challenge=challenge, kind__in=kinds, state=Job.State.WAITING)
-    waiting = set(found.values_list("key", flat=True))
-    for key in waiting & specs.keys():
-        enqueue(specs[key], key, challenge)
+    waiting = dict(found.values_list("key", "arguments"))
+    if waiting.keys() & specs.keys():
+        # As in `enqueue`, the lock keeps them from starting before the caller's changes are there to see.
+        waiting = dict(found.select_for_update().values_list("key", "arguments"))
+    for key in waiting.keys() & specs.keys():
+        if waiting[key] != specs[key].arguments:
+            enqueue(specs[key], key, challenge)
     if jobs := [_new_job(spec, key, challenge) for key, spec in specs.items() if key not in waiting]:
         for turn, job in enumerate(jobs, next_turn(jobs[0])):
             job.turn = turn

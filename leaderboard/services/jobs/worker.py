@@ -154,13 +154,14 @@ def list_free(queue: str) -> QuerySet[Job]:
 
 
 def claim_next(queue: str, *conditions: Q) -> Claim | None:
-    while jobs := list(list_free(queue).filter(*conditions).select_related("challenge").order_by(*ORDER)[:4]):
-        for job in jobs:
-            unclaimed = list_free(queue).filter(pk=job.pk, attempt=job.attempt)
-            job.attempt += 1
-            if unclaimed.update(state=Job.State.RUNNING, attempt=job.attempt, lease=Now() + LEASE):
-                job.refresh_from_db(fields=["arguments"])  # They can change for as long as a job waits.
-                return Claim(job)
+    free = list_free(queue)
+    while jobs := list(free.filter(*conditions).order_by(*ORDER).values_list("pk", "attempt")[:4]):
+        for pk, attempt in jobs:
+            unclaimed = free.filter(pk=pk, attempt=attempt)
+            # It is read only now, since its arguments can change for as long as it waits.
+            if unclaimed.update(state=Job.State.RUNNING, attempt=attempt + 1, lease=Now() + LEASE):
+                for job in Job.objects.select_related("challenge").filter(pk=pk, attempt=attempt + 1):
+                    return Claim(job)
     return None
 
 

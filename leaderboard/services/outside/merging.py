@@ -25,8 +25,10 @@ def add_totals(result: Result, gold: Gold, given: Iterable[Values]) -> None:
     """A score without per-item values cannot be split, and would tell of the private part."""
     declared = dict(gold.metrics)
     totals = {name: score for values in given for name, score in values.totals.items() if name in declared}
+    if not totals:
+        return
     result.metrics[Part.PRIVATE.value] = result.metrics[Part.PRIVATE] | totals
-    if not gold.board.test_set.private_share:
-        result.metrics[Part.PUBLIC.value] = result.metrics[Part.PUBLIC] | totals
-    elif totals:
+    if gold.board.test_set.private_share:
         result.remarks.append(WHOLE_ONLY.format(", ".join(totals)))
+    else:
+        result.metrics[Part.PUBLIC.value] = result.metrics[Part.PUBLIC] | totals

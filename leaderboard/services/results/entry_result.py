@@ -1,6 +1,7 @@
 """One entry's result under one version of the gold: the task's own scores, and those from outside."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,7 +18,7 @@ from scoring.counts_io import dump_counts
 from scoring.files import File
 from scoring.formats.facts import label_to_json
 from scoring.group_means import by_metric
-from scoring.items import Labels
+from scoring.items import Label, Labels
 from scoring.outside import metrics as sources
 from scoring.outside.folders import digest_contents
 from scoring.problems import InputError
@@ -56,7 +57,7 @@ def compute(entry: Entry, gold: Gold) -> Result | ScorerNeeded:
     result.remarks = list(read.notes)
     merging.add_totals(result, gold, given.values())
     result.counts = StoredFile.write(File("counts", dump_counts(counts)))
-    result.predictions = read.sha256 if gold.is_custom else _digest(read.labels)
+    result.predictions = read.sha256 if gold.is_custom else _digest(read.labels, _hash_gold(open_gold))
     result.equals_gold = result.predictions == _gold_digest(open_gold, gold)
     return result
 
@@ -86,12 +87,19 @@ def _summarize(result: Result, gold: loading.OpenGold, counts: Counts) -> None:
 
 @lru_cache(maxsize=4)
 def _gold_digest(open_gold: loading.OpenGold, gold: Gold) -> str:
-    return digest_contents(gold.file.read()) if gold.is_custom else _digest(open_gold.whole.gold)
+    return digest_contents(gold.file.read()) if gold.is_custom else _digest(open_gold.whole.gold, {})
 
 
-def _digest(labels: Labels) -> str:
-    each = b"".join(
-        hashlib.blake2b(repr(label_to_json(label)).encode(), digest_size=8).digest()
-        for label in labels.values
-    )
+@lru_cache(maxsize=4)
+def _hash_gold(open_gold: loading.OpenGold) -> dict[Label, bytes]:
+    """Many of an entry's labels are also the gold's."""
+    return {label: _hash(label) for label in open_gold.whole.gold.values if isinstance(label, frozenset)}
+
+
+def _hash(label: Label) -> bytes:
+    return hashlib.blake2b(repr(label_to_json(label)).encode(), digest_size=8).digest()
+
+
+def _digest(labels: Labels, known: Mapping[Label, bytes]) -> str:
+    each = b"".join([known.get(label) or _hash(label) for label in labels.values])
     return hashlib.sha256(np.frombuffer(each, dtype=np.uint64)[labels.codes].tobytes()).hexdigest()

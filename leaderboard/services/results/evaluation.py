@@ -48,7 +48,7 @@ def _mark_failed(spec: ScoreEntry) -> None:
 def score(claim: Claim, spec: ScoreEntry) -> None:
     entry_id = spec.entry_id
     Entry.objects.filter(pk=entry_id, status__in=UNSCORED).update(status=Entry.Status.SCORING)
-    entry = _entry(entry_id)
+    entry = Entry.objects.select_related("file", "board__gold").get(pk=entry_id)
     gold = entry.board.current
     found = entry_result.compute(entry, gold)
     with claim.finishing():
@@ -66,7 +66,7 @@ def score(claim: Claim, spec: ScoreEntry) -> None:
 
 @handles(RescoreEntry)
 def rescore(claim: Claim, spec: RescoreEntry) -> None:
-    entry = _entry(spec.entry_id)
+    entry = Entry.objects.select_related("file", "result").get(pk=spec.entry_id)
     gold = Gold.objects.get(pk=spec.gold_id)
     found = entry_result.compute(entry, gold)
     with claim.finishing():
@@ -74,8 +74,9 @@ def rescore(claim: Claim, spec: RescoreEntry) -> None:
             requests.add(entry, gold, found.items, after_failure=False)
         else:
             _save(found)
+        if not rescoring.has_waiting_jobs(gold):  # Nothing can follow before the last of them.
             rescoring.switch_if_unchanged(gold)
-        finish_pending(entry.board.challenge)
+            finish_pending(entry.board.challenge)
 
 
 def resume(entry_id: int, holder_id: int) -> None:
@@ -111,16 +112,16 @@ def finish_pending(challenge: Challenge) -> None:
 
     The caller holds the lock.
     """
-    for board in boards.for_challenge(challenge).filter(next_gold__isnull=False):
-        rescoring.switch_if_ready(board)
+    switching = Board.objects.filter(track__challenge=challenge, next_gold__isnull=False)
+    for pk in switching.values_list("pk", flat=True):
+        rescoring.switch_if_ready(boards.with_related().get(pk=pk))
     publishing.publish_if_ready(challenge)
 
 
 def _save(result: Result) -> Result:
-    if earlier := Result.objects.filter(
-        entry=result.entry_id, gold=result.gold_id, scorer=result.scorer
-    ).first():
-        return earlier
+    earlier = Result.objects.filter(entry=result.entry_id, gold=result.gold_id, scorer=result.scorer)
+    if earlier.exists():
+        return earlier.get()
     if result.counts:
         result.counts.save()
     result.save()

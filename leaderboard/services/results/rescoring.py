@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from leaderboard.models import Board, Entry, Gold, Job, Part, Result, User
 from leaderboard.models.entries import EntryQuerySet
@@ -42,6 +42,14 @@ def rescore(gold: Gold, entries: QuerySet[Entry] | None = None) -> None:
     wanted = (missing(gold) if entries is None else entries).values_list("pk", flat=True)
     jobs = {f"{entry}/{gold.pk}": RescoreEntry(entry, gold.pk) for entry in wanted}
     queue.enqueue_all(jobs, gold.board.challenge)
+
+
+def _jobs(gold: Gold) -> QuerySet[Job]:
+    return Job.objects.filter(queue=RescoreEntry.queue, kind=RescoreEntry.kind, key__endswith=f"/{gold.pk}")
+
+
+def has_waiting_jobs(gold: Gold) -> bool:
+    return _jobs(gold).filter(state=Job.State.WAITING).exists()
 
 
 @dataclass(frozen=True)
@@ -96,10 +104,8 @@ def _rank(board: Board, scores: list[float | None]) -> list[int | None]:
 
 def _rescore_untried(gold: Gold) -> None:
     """An entry that came after a version was replaced has no result for it until someone asks."""
-    jobs = gold.board.challenge.jobs.filter(kind=RescoreEntry.kind, key__endswith=f"/{gold.pk}")
-    tried = [
-        key.partition("/")[0] for key in jobs.exclude(state=Job.State.DONE).values_list("key", flat=True)
-    ]
+    keys = _jobs(gold).exclude(state=Job.State.DONE).values_list("key", flat=True)
+    tried = [key.partition("/")[0] for key in keys]
     if (untried := missing(gold).exclude(pk__in=tried)).exists():
         with transaction.atomic():
             rescore(gold, untried)
@@ -154,11 +160,13 @@ def switch_if_ready(board: Board) -> None:
         if stored.get_holder(gold, sources.SCORER) != stored.get_holder(board.current, sources.SCORER):
             requests.cancel(entry, board.current)
         queue.enqueue(ScoreEntry(entry.pk), entry.pk, board.challenge, team_id=entry.team_id)
-    for result in _results(gold).filter(entry__in=_once_scored(board)).only("entry", "errors"):
-        if result.errors and result.entry.status == Entry.Status.SCORED and not result.entry.withdrawn:
-            _tell_team(result.entry, result.errors)
-        status = Entry.Status.INVALID if result.errors else Entry.Status.SCORED
-        Entry.objects.filter(pk=result.entry_id).update(result=result, status=status)
+    # Only a refusal has no counts.
+    refusals = _results(gold).filter(entry__in=_once_scored(board), counts__isnull=True)
+    for result in refusals.filter(entry__status=Entry.Status.SCORED, entry__withdrawn=None):
+        _tell_team(result.entry, result.errors)
+    own = _results(gold).filter(entry=OuterRef("pk")).values("pk")
+    _once_scored(board).update(result=Subquery(own), status=Entry.Status.SCORED)
+    _once_scored(board).filter(result__counts__isnull=True).update(status=Entry.Status.INVALID)
     Gold.objects.filter(pk=board.current.pk).update(replaced=True)
     board.gold, board.next_gold = gold, None
     board.save(update_fields=["gold", "next_gold"])
