@@ -53,6 +53,11 @@ def localize(clock: datetime, name: str) -> datetime:
     return first
 
 
+def format_utc(when: datetime) -> str:
+    """For messages and the log, where no zone was stated."""
+    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
 def describe(when: datetime, name: str) -> str:
     """A place comes with its offset on that day, since abbreviations such as CST name several zones."""
     stated = when.astimezone(get_zone(name))

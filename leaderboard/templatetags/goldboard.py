@@ -70,6 +70,12 @@ def instant(when: datetime | None, time_zone: str = "UTC") -> str:
 
 
 @register.filter
+def utc(when: datetime) -> str:
+    """For records, which need not show the reader's own time."""
+    return time_zones.describe(when, "UTC")
+
+
+@register.filter
 def get(mapping: Mapping[Any, Any], key: Any) -> Any:
     return mapping.get(key)
 

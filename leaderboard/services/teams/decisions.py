@@ -1,13 +1,12 @@
 """What organizers decide about teams: their status, their members, and more entries or time."""
 
-from datetime import UTC
-
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 
 from leaderboard.models import Challenge, Grant, Member, Team, User
+from leaderboard.models.time_zones import format_utc
 from leaderboard.services import audit, boards, mail
 from leaderboard.services.access import leak_checks
 from leaderboard.services.errors import Conflict, Unavailable, UserError
@@ -108,6 +107,6 @@ def revoke(granted: Grant, by: User | None) -> None:
 
 def _describe(granted: Grant) -> str:
     extras = [f"{granted.entries} more entries"] if granted.entries else []
-    extras += [f"time until {granted.closes.astimezone(UTC):%Y-%m-%d %H:%M} UTC"] if granted.closes else []
+    extras += [f"time until {format_utc(granted.closes)}"] if granted.closes else []
     where = f"“{granted.track}”" if granted.track else "every track"
     return f"“{granted.team}” {' and '.join(extras)} in {where} of “{granted.phase}”"
