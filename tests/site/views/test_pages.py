@@ -4,11 +4,12 @@ import re
 
 from django.test import Client
 
-from leaderboard.models import Challenge, Job, Member, User
+from leaderboard.models import Challenge, Entry, Job, Member, User
 from leaderboard.services import demo
 from leaderboard.services.challenges import baselines
 from leaderboard.services.demo import assistant
 from leaderboard.services.results import publishing
+from leaderboard.services.teams import membership
 from scoring.files import File
 from tests.support import factories
 
@@ -61,6 +62,14 @@ def test_a_baseline_is_marked_once_and_is_no_team():
         assert page.text.count('<span class="badge">Baseline</span>') == 2
         assert "&lt;b&gt;Rules Baseline" in words(page)
         assert "Baseline Baseline" not in words(page)
+    assert "1 track · 1 team " in words(Client().get("/"))
+
+
+def test_a_team_without_members_still_counts_beside_its_baseline():
+    challenge = factories.challenge()
+    team, board = membership.add(challenge, "Plover"), factories.board(challenge)
+    for baseline in (True, False):
+        Entry.objects.create(team=team, board=board, baseline=baseline)
     assert "1 track · 1 team " in words(Client().get("/"))
 
 
