@@ -15,6 +15,7 @@ from scipy.special import xlogy
 from scoring.counts import Counts, Floats, Metric, Tally, membership, rows_by_group
 from scoring.items import Column, Mask
 from scoring.metrics import ratio
+from scoring.tallies import distinct
 from scoring.values import columns
 
 Weighted = Callable[[NDArray], Floats]
@@ -46,7 +47,8 @@ class ItemMetric(Metric):
         return np.array([self._score(values[rows]) for rows in rows_by_group(groups)])
 
     def _score(self, values: Floats) -> Floats:
-        counted = values[values.any(axis=(1, 2))]
+        is_counted = np.einsum("ikw->i", values != 0)
+        counted = values if is_counted.all() else values[is_counted]
         return self.formula(counted)(np.ones((len(counted), 1)))[0] if len(counted) else np.array(np.nan)
 
 
@@ -66,8 +68,8 @@ class _Ties:
     """The distinct values of one number, in rising order."""
 
     def __init__(self, values: Floats) -> None:
-        distinct, self.codes = np.unique(values, return_inverse=True)
-        self.members = membership(self.codes, -(-len(distinct) // RUN) * RUN)
+        levels, self.codes = np.unique(values, return_inverse=True)
+        self.members = membership(self.codes, -(-len(levels) // RUN) * RUN)
 
 
 def _centred_ranks(totals: NDArray) -> NDArray:
@@ -118,9 +120,10 @@ class _Contingency:
     """The filled cells of the table of gold clusters against predicted ones."""
 
     def __init__(self, values: Floats) -> None:
-        gold, predicted = (np.unique(values[:, 0, side], return_inverse=True)[1] for side in (0, 1))
+        numbers = (values[:, 0, side].astype(np.intp) for side in (0, 1))
+        gold, predicted = (distinct(own - own.min(), int(np.ptp(own)) + 1)[1] for own in numbers)
         self.shape = (int(gold.max()) + 1, int(predicted.max()) + 1)
-        filled, cells = np.unique(gold * self.shape[1] + predicted, return_inverse=True)
+        filled, cells = distinct(gold * self.shape[1] + predicted, self.shape[0] * self.shape[1])
         self.places = np.divmod(filled, self.shape[1])
         self._cells = membership(cells, len(filled))
         self._margins = list(map(membership, self.places, self.shape))

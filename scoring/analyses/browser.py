@@ -20,6 +20,7 @@ from scoring.analyses.facts import (
 )
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of, title_of
+from scoring.counts import Floats
 from scoring.findings import input_error, quote
 from scoring.items import Label, Mask
 from scoring.tasks.base import Turn
@@ -43,6 +44,7 @@ def error_choices(study: Study) -> dict[str, str]:
     task = study.task
     return {
         "any": "Any difference",
+        **({"worst": f"Worst tenth by {task.metrics[task.item_metric].title}"} if task.item_metric else {}),
         **({task.class_kind: f"Wrong {task.words.label}"} if task.class_kind else {}),
         **({kind: f"{title} slot" for kind, title in ERROR_TYPES.items()} if task.slot_kind else {}),
     }
@@ -105,7 +107,7 @@ def _matching(
     study: Study, system: System, error: str | None, predicted: str | None, where: Mapping[str, str]
 ) -> Mask:
     test_set, task = study.test_set, study.task
-    pairs = paired(test_set.gold, system.labels)
+    pairs = paired(test_set.gold, task.align(test_set.gold, system.labels))
     kind, has_values = task.class_kind, bool(task.slot_kind)
     chosen = where.get(kind)
     known = {outside_class(task), *(class_of(task, label) for label in test_set.gold.values if kind)}
@@ -116,6 +118,8 @@ def _matching(
             return False
         if chosen and chosen != wanted and (predicted or chosen != said):
             return False
+        if task.item_metric and error in ("any", "worst"):
+            return True
         if error == kind:
             return wanted != said
         if error == "any" and not ("slot" in where and has_values):
@@ -126,6 +130,9 @@ def _matching(
         )
 
     found = np.array([fits(*pair) for pair in pairs.values])[pairs.codes]
+    if task.item_metric and error in ("any", "worst"):
+        losses = _losses(study, system)
+        found &= (losses > 1e-9) & (losses >= np.quantile(losses, 0.9 if error == "worst" else 0))
     if error in ERROR_TYPES:  # The very items that the table of error types counts.
         found &= final_turns(test_set)
     settled = {kind: bool(chosen), "slot": has_values and error not in (None, kind)}
@@ -133,6 +140,13 @@ def _matching(
         if not settled.get(name):
             found &= _having(study, system, name, value)
     return found
+
+
+def _losses(study: Study, system: System) -> Floats:
+    """How far each item is from the best score."""
+    metric = study.task.metrics[study.task.item_metric]
+    scores = np.nan_to_num(metric(metric.tally_of(study.counts(system)).dense()))
+    return np.abs(scores - metric.bounds[not metric.lower_is_better])
 
 
 def _having(study: Study, system: System, name: str, value: str) -> Mask:

@@ -50,6 +50,17 @@ def take(array: Array, rows: Indices) -> Array:
     return array.take(_from_indices(rows))
 
 
+def split_lines(text: str) -> Array:
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return pc.split_pattern(from_texts([text]), "\n").values
+
+
+def split(array: Array, separator: str | None = None) -> tuple[Array, Indices]:
+    """All parts of all texts, and how many each text has. Without a separator, at runs of spaces."""
+    parts = pc.split_pattern(array, separator) if separator else pc.ascii_split_whitespace(array)
+    return parts.values, np.diff(np.from_dlpack(parts.offsets)).astype(np.intp)
+
+
 def trim(array: Array) -> Array:
     return pc.utf8_trim_whitespace(array)
 

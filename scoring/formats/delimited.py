@@ -14,7 +14,14 @@ from pyarrow import csv as arrow_csv
 from scoring.findings import input_error
 from scoring.formats import arrays
 from scoring.formats.grids import SAMPLE, Grid, Line
-from scoring.formats.limits import MAX_CELLS, MAX_COLUMNS, check_cells, check_line_length, check_lines
+from scoring.formats.limits import (
+    MAX_CELLS,
+    MAX_COLUMNS,
+    check_cells,
+    check_columns,
+    check_line_length,
+    check_lines,
+)
 from scoring.formats.text import split_lines
 
 SPACES = " \t\v\f\x1c\x1d\x1e\x1f"
@@ -37,7 +44,24 @@ def read_delimited(name: str, text: str) -> Grid:
     if columns := _read_regular(text, delimiter, quoted, width):
         numbers = cache(lambda: [line.number for line in lines()])
         return Grid(columns, np.broadcast_to(width, len(columns[0])), lambda row: numbers()[row])
+    if not quoted and (grid := _read_unquoted(name, text, delimiter)):
+        return grid
     return Grid.of(name, lines(), may_leave_off=delimiter == "\t")
+
+
+def _read_unquoted(name: str, text: str, delimiter: str) -> Grid | None:
+    """Rows of any width. None if all are blank."""
+    # The last line is empty, and its one cell stands in for those that short rows lack.
+    cells, widths = arrays.split(arrays.split_lines(text + "\n"), delimiter)
+    cells, starts = arrays.trim(cells), widths.cumsum() - widths
+    kept = np.flatnonzero(np.logical_or.reduceat(arrays.filled(cells), starts))
+    if not len(kept):
+        return None
+    starts, widths = starts[kept], widths[kept]
+    check_columns(name, width := int(widths.max()))
+    check_cells(name, width * len(kept))
+    columns = [arrays.take(cells, np.where(at < widths, starts + at, len(cells) - 1)) for at in range(width)]
+    return Grid(columns, widths, lambda row: int(kept[row]) + 1, may_leave_off=delimiter == "\t")
 
 
 def _read_regular(text: str, delimiter: str, quoted: bool, width: int) -> list[arrays.Array]:
@@ -90,8 +114,9 @@ def _delimiter(lines: list[str]) -> str:
         widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1)
         return max(((times, width) for width, times in widths.items()), default=(0, 0))
 
-    best = max(",;", key=agreement)
-    return best if agreement(best)[0] * 3 > len(lines) else "\t"
+    found = {mark: agreement(mark) for mark in ",;" if any(mark in line for line in lines)}
+    best = max(found, key=found.__getitem__, default="")
+    return best if best and found[best][0] * 3 > len(lines) else "\t"
 
 
 def _quotes_cells(text: str) -> bool:

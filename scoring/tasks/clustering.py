@@ -1,6 +1,7 @@
 """Clustering: an entry groups the items under names of its own, as in intent induction."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -84,6 +85,11 @@ class Clustering(TableTask):
         groups = items.attributes["group"].codes if self.group_tasks else 0
         wanted, given = (side.codes + groups * len(side.values) for side in (gold, predicted))
         return Counts({"clusters": item_metrics.pairs(wanted, given)})
+
+    def align(self, gold: Labels, predicted: Labels) -> Labels:
+        """Each cluster is named after the gold's cluster that most of its items have."""
+        counted = Counter(zip(predicted, gold, strict=True)).most_common()
+        return predicted.map({own: name for (own, name), _ in reversed(counted)}.__getitem__)
 
     def stratum(self, label: str, attributes: Any) -> str:
         return label

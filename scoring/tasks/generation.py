@@ -18,13 +18,14 @@ from scoring.files import File
 from scoring.findings import Cause, Remark
 from scoring.formats.cells import Cells
 from scoring.formats.json import parse_literal
+from scoring.formats.plausibility import check_shift_of_numbers
 from scoring.formats.roles import Assignment, Role, is_heading
 from scoring.formats.tables import Table
 from scoring.formats.text import composed
 from scoring.generation import bleu, lines
 from scoring.generation.overlap import Overlap, chrf
 from scoring.generation.scripts import Script
-from scoring.items import Column, Items, Label, Labels
+from scoring.items import Column, Indices, Items, Label, Labels
 from scoring.metrics import by_name, share
 from scoring.problems import InputError, Problem
 from scoring.tasks.fit import LIKELY, GoldSample
@@ -90,6 +91,7 @@ class Generation(TableTask):
     words = Words(label="text", labels="texts", examples="texts")
     sample_answer = {"label": "The pool opens at nine."}
     baseline = "scoring.baselines.vectors:predict_texts"
+    item_metric = "chrf"
     script = Script()
 
     @classmethod
@@ -170,6 +172,11 @@ class Generation(TableTask):
             | {name: values.means(scores[pairs.codes]) for name, scores in means.items()}
         )
 
+    def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
+        """Texts are seldom equal, but long references have long outputs."""
+        super().verify(name, gold, predicted, rows)
+        check_shift_of_numbers(name, _lengths(gold), _lengths(predicted), rows)
+
     def write_label(self, label: Label) -> str:
         return " | ".join(texts_of(label))
 
@@ -184,6 +191,10 @@ def texts_of(label: Label) -> tuple[str, ...]:
     return (label,) if isinstance(label, str) else label or ("",)
 
 
+def _lengths(labels: Labels) -> Indices:
+    return np.array([len(texts_of(label)[0]) for label in labels.values])[labels.codes]
+
+
 def _fault(texts: Sequence[str]) -> Cause | None:
     if len(texts) > MAX_REFERENCES:
         return TOO_MANY
@@ -191,12 +202,14 @@ def _fault(texts: Sequence[str]) -> Cause | None:
 
 
 def _unlisted(cells: Column[str]) -> Column[tuple[str, ...]]:
-    """Each cell as its texts: those of a JSON list, or else itself."""
+    """Each cell as its texts: those of a JSON list, such as a pipeline's, or else itself."""
 
     def parse(cell: str) -> tuple[str, ...]:
         if cell.startswith("["):
             with suppress(ValueError, msgspec.ValidationError):
-                return tuple(map(str.strip, msgspec.convert(parse_literal(cell), list[str])))
+                parts = msgspec.convert(parse_literal(cell), list[str | dict[str, str]])
+                texts = ([part] if isinstance(part, str) else part.values() for part in parts)
+                return tuple(map(str.strip, chain.from_iterable(texts)))
         return (cell,)
 
     return cells.map(parse)

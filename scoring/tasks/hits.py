@@ -41,6 +41,12 @@ def best_hits(gold: Labels) -> Hits:
     return hits._replace(grades=grades[np.lexsort([-grades, hits.rows])])
 
 
+@per_items
+def find_relevant(gold: Labels) -> frozenset[str]:
+    """The documents that are relevant to any query."""
+    return frozenset(chain.from_iterable(_grades(gold)))
+
+
 def without_grades(labels: Labels) -> Labels:
     """The gold may be scored like an entry."""
     if tuple not in set(map(type, chain.from_iterable(labels.values))):

@@ -9,6 +9,7 @@ import numpy as np
 
 from scoring.counts import Floats
 from scoring.findings import Cause, Findings, Place, Remark
+from scoring.formats import arrays
 from scoring.formats.json import parse_number
 from scoring.formats.spelling import unwrapped
 from scoring.items import MISSING, Column, Labels
@@ -25,17 +26,23 @@ NO_NUMBER = Cause(
 
 def read_numbers(cells: Column[str], place: Place, findings: Findings) -> Column[float]:
     """It raises the findings' errors if a cell has no number."""
-    with suppress(ValueError):
-        numbers = list(map(float, cells.values))
-        if sum(map(abs, numbers)) < LIMIT:
-            return (
-                Column(cells.codes, numbers) if len(set(numbers)) == len(numbers) else cells.recode(numbers)
-            )
+    numbers = arrays.to_numbers(arrays.from_texts(cells.values))
+    if numbers is not None and np.abs(numbers).max() < LIMIT:
+        are_distinct = np.diff(np.sort(numbers)).all()
+        return Column(cells.codes, numbers.tolist()) if are_distinct else cells.recode(numbers.tolist())
     # One cell such as 0,25 shows that 1,234 has a decimal comma too.
     has_commas = any(map(DECIMAL_COMMA.fullmatch, cells.values)) and not any("." in c for c in cells.values)
     parsed = findings.read(cells, partial(_parse, comma="." if has_commas else ","), place)
     findings.finish()
     return parsed
+
+
+def read_array(cells: arrays.Array, place: Place, findings: Findings) -> Floats:
+    """Likewise, without making a Python object of each plain number."""
+    numbers = arrays.to_numbers(cells)
+    if numbers is not None and np.abs(numbers).max() < LIMIT:
+        return numbers
+    return to_array(read_numbers(arrays.to_column(cells), place, findings))
 
 
 def to_array(labels: Labels, missing: float = math.nan) -> Floats:

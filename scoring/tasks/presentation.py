@@ -37,6 +37,9 @@ class Presentation:
     metric_suffixes: ClassVar[Sequence[str]] = ()
     """Endings that tell variants of the same metrics apart. Figures show the ranking metric's variant."""
 
+    item_metric: ClassVar[str] = ""
+    """Where labels are seldom equal: a metric of sums that says how far off a single item is."""
+
     @classmethod
     def fit(cls, gold: GoldSample) -> float:
         """How well a gold file suits this task: 0, or a level from `scoring.tasks.fit`."""
@@ -50,6 +53,10 @@ class Presentation:
     def voted(self, labels: Labels) -> Labels:
         """The part of an entry's labels that votes are about, such as a class without its probabilities."""
         return labels
+
+    def align(self, gold: Labels, predicted: Labels) -> Labels:
+        """An entry's labels under the gold's names, if it may choose names of its own."""
+        return predicted
 
     def ontology_rows(self) -> list[dict[str, Any]]:
         """The ontology as a table. Keys become headings, and the first column groups the rows."""

@@ -11,7 +11,7 @@ from scoring.formats import arrays
 from scoring.formats.cells import Cells
 from scoring.formats.json import LITERAL_STARTS, parse_literal
 from scoring.items import Column, Indices, Label, Labels
-from scoring.tasks.numbers import read_numbers, to_array
+from scoring.tasks.numbers import read_array
 from scoring.tasks.trec import USUAL_NAMES, Pairs
 
 Ranking = tuple[str | tuple[str, int], ...]
@@ -54,7 +54,7 @@ def read_rows(pairs: Pairs, findings: Findings, is_gold: bool) -> tuple[Column[s
         again = np.setdiff1d(np.arange(table.size), np.unique(keys, return_index=True)[1]).tolist()
         findings.add_rows(REPEATED, again, lambda row: f"{table.place(row)}: {quote(names[row])}")
     numbers: dict[str, Floats] = {
-        role: to_array(read_numbers(arrays.to_column(table.array(columns[role])), table.place, findings))
+        role: read_array(table.array(columns[role]), table.place, findings)
         for role in ("score", "rank")
         if role in columns
     }

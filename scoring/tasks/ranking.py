@@ -23,7 +23,7 @@ from scoring.metrics import by_name, share
 from scoring.problems import InputError, Problem
 from scoring.tasks import ranked_lists
 from scoring.tasks.fit import CERTAIN, LIKELY, GoldSample
-from scoring.tasks.hits import best_hits, find_hits, without_grades
+from scoring.tasks.hits import best_hits, find_hits, find_relevant, without_grades
 from scoring.tasks.presentation import Words
 from scoring.tasks.ranked_lists import MAX_GRADE, REPEATED, grades_of
 from scoring.tasks.table import TableTask
@@ -73,6 +73,7 @@ class Ranking(TableTask):
     )
     ensemble_rules = {"fusion": _fuse}
     words = Words("query", "queries", label="document", labels="documents", examples="queries")
+    item_metric = "map"
     empty_cell = "[]"
     sample_answer = {"label": ["doc7", "doc2"]}
     baseline = "scoring.baselines.vectors:predict_documents"
@@ -125,9 +126,8 @@ class Ranking(TableTask):
     def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
         """An entry that names the documents in its own way would score 0."""
         judged = gold if rows is None else gold.take(rows)
-        known = {one if isinstance(one, str) else one[0] for label in judged.values for one in label}
-        lists = without_grades(predicted).values
-        if len(judged) >= MIN_QUERIES and any(lists) and all(map(known.isdisjoint, lists)):
+        known, lists = find_relevant(judged), predicted.values
+        if len(judged) >= MIN_QUERIES and any(lists) and all(map(known.isdisjoint, map(grades_of, lists))):
             cause = "has no document that is relevant to any query"
             raise input_error(name, cause, "Check that it names the documents as the collection does.")
 

@@ -63,6 +63,7 @@ class Regression(TableTask):
     )
     ensemble_rules = {"mean": ensemble_rules.mean, "median": ensemble_rules.median}
     words = Words(label="value", labels="values")
+    item_metric = "mae"
     empty_cell = "0"
     sample_answer = {"label": 0.5}
     baseline = "scoring.baselines.vectors:predict_numbers"

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from scoring.files import File
 from scoring.findings import input_error, quote
@@ -67,11 +66,9 @@ def _read_trec(file: File, names: tuple[str, ...]) -> Table:
     text = decode(file)
     check_lines(file.name, text)
     check_cells(file.name, sum(map(text.count, " \t")) if len(text) > MAX_CELLS else 0)
-    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    every = pc.ascii_trim_whitespace(pc.split_pattern(arrays.from_texts([text]), "\n").values)
+    every = arrays.trim(arrays.split_lines(text))
     lines = np.flatnonzero(arrays.filled(every))
-    fields = pc.ascii_split_whitespace(arrays.take(every, lines))
-    words, widths = fields.values, np.diff(np.from_dlpack(fields.offsets))
+    words, widths = arrays.split(arrays.take(every, lines))
     if len(odd := np.flatnonzero(widths != len(names))):
         cause = f"has lines without the {len(names)} fields of a TREC file"
         hint = f"Give each line: {', '.join(names)}. No field may hold a space."

@@ -7,7 +7,7 @@ import pytest
 
 import scoring
 from scoring.files import File
-from tests.scoring.small import load, refused, scored
+from tests.scoring.small import file, load, refused, scored
 from tests.support.ordinary import IDS, SIZE, TEXTS, csv, jsonl, lines
 
 SETS = [["joy", "love"], [], ["fear"]] * (SIZE // 3)
@@ -160,3 +160,31 @@ def test_a_class_that_a_group_lacks_is_not_scored_there_however_the_entry_is_pac
     test_set = scoring.load("multilabel", File.zipped("gold.zip", files))
     [result] = scoring.score(test_set, File("run.csv", files["de.csv"] + b"e1,1,0,1\ne2,0,1,1\n"))
     assert result.groups["en"]["f1_micro"] == 1
+
+
+@pytest.mark.parametrize(
+    ("task", "gold", "entry", "error", "wanted"),
+    [
+        ("regression", [1, 2, 3, 4], [1.1, 2.1, 9, 4], "worst", ["t002"]),
+        ("ranking", list("abcd"), ["a x", "x b", "c x", "d"], "any", ["t001"]),
+        ("generation", TEXTS[:4], [*TEXTS[:2], "no", "please find it"], "worst", ["t002"]),
+        ("clustering", list("aaab"), [7, 7, 7, 7], "any", ["t003"]),
+    ],
+)
+def test_the_browser_finds_the_items_that_are_wrong(task, gold, entry, error, wanted):
+    study = scoring.study(load(task, csv(id=IDS[:4], label=gold)), [file(csv(id=IDS[:4], label=entry))])
+    assert list(scoring.analyse("dialogues", study, text=True, error=error).table["item"]) == wanted
+
+
+def test_texts_that_would_be_misread():
+    test_set = load("generation", jsonl(id=IDS, source=IDS, target=TEXTS))
+    assert scored(test_set, [[{"generated_text": text}] for text in TEXTS]).metrics["exact_match"] == 1
+    assert "no column" in refused(scored, test_set, jsonl(source=IDS, target=TEXTS, text=TEXTS[::-1]))
+    assert "has spaces" in refused(scored, test_set, lines(map(" ".join, zip(IDS, TEXTS, strict=True))))
+
+
+def test_texts_that_are_shifted_by_a_line_are_refused_though_none_is_exact():
+    sizes = np.random.default_rng(0).integers(1, 30, 200)
+    test_set, outputs = load("generation", lines("cat " * n for n in sizes)), ["dog " * n for n in sizes]
+    assert scored(test_set, lines(outputs)).metrics["bleu"] == 0
+    assert "shifted" in refused(scored, test_set, lines([*outputs[1:], "dog"]))
