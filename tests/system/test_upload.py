@@ -63,12 +63,14 @@ def test_a_newcomer_signs_up_drops_a_file_and_sees_it_scored(
 def test_an_imported_challenge_gets_the_official_scores(site, challenge, tracks):
     official = [entry["metrics"] for entry in expected(challenge)["entries"].values()]
     metric = next(iter(official[0]))
+    # NLPCC's script has its own meaning for this name.
+    ours = {"f1_macro": "f1_nlpcc"}.get(metric, metric)
 
     def scores():
         boards = [
             site.get(f"challenges/{challenge}/tracks/{track}/leaderboard?entries=all") for track in tracks
         ]
-        return [row["metrics"][metric] for board in boards for row in board["rows"]]
+        return [row["metrics"][ours] for board in boards for row in board["rows"]]
 
     sites.eventually(lambda: all(any(abs(s - each[metric]) < 1e-6 for s in scores()) for each in official))
     assert len(scores()) >= len(official)
