@@ -16,6 +16,7 @@ from typing import Protocol
 
 import yaml
 
+from leaderboard.scorer.imports import find_imported
 from leaderboard.services.errors import UserError
 
 INSIDE = {"input": "/app/input", "output": "/app/output", "program": "/app/program"}
@@ -79,14 +80,19 @@ class Command:
         is_interpreter = others and (
             path.name.rstrip("0123456789.") in INTERPRETERS or any(map(_is_script, others))
         )
-        described = [digest_path(Path(word)) if _is_script(word) else word for word in others]
-        return described if is_interpreter else [digest_path(path), *described]
+        described = [_digest_script(Path(word)) if _is_script(word) else word for word in others]
+        return described if is_interpreter else [_digest_script(path), *described]
 
     def prepare(self, folder: Path) -> list[str]:
         return [*self.words, str(folder / "input"), str(folder / "output")]
 
     def stop(self, folder: Path) -> None:
         pass
+
+
+def _digest_script(path: Path) -> str:
+    modules = find_imported(path.resolve()) if path.suffix.lower() == ".py" else []
+    return digest_words(map(digest_path, [path, *modules]))
 
 
 def _is_script(word: str) -> bool:
