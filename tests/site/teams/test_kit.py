@@ -50,7 +50,7 @@ CASES = {
 
 
 def printed(player, url):
-    found = re.findall(r'<pre class="command"><code>(.*?)</code>', player.web.get(url).text)
+    found = re.findall(r'<pre class="command"[^>]*><code>(.*?)</code>', player.web.get(url).text)
     return list(map(html.unescape, found))
 
 
