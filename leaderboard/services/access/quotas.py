@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from leaderboard.models import Board, Entry, Grant, Job, Phase, Team
+from leaderboard.models.time_zones import format_utc
 from leaderboard.services import boards
 from leaderboard.services.errors import Forbidden, TooMany, UserError
 from leaderboard.services.jobs.kinds import CheckFile
@@ -89,7 +90,7 @@ def get_quota(team: Team, board: Board, at: datetime | None = None) -> Quota:
         daily += sum(grant.entries for grant in extra if midnight <= grant.created < resets)
 
     sharing = Q(board__phase=phase) if phase.shared_quota else Q(board=board)
-    counted = Q(status__in=[*Entry.WAITING, Entry.Status.SCORED]) | Q(live=True)
+    counted = Q(status__in=Entry.ACCEPTED) | Q(live=True)
     spent = team.entries.filter(sharing, counted, uses_quota=True)
     times = list(spent.values_list("received", flat=True))
     used = spent.filter(board=board).count() if one_run else len(times)
@@ -104,7 +105,7 @@ def get_quota(team: Team, board: Board, at: datetime | None = None) -> Quota:
     elif total_left == 0:
         refusal = TooMany(f"Your team has used all {total} of its entries in this phase.")
     elif daily_left == 0:
-        then = f"The count resets at {_utc(resets)}."
+        then = f"The count resets at {format_utc(resets)}."
         if closes and closes < resets:
             then = "The phase closes before the count resets."
         refusal = TooMany(f"Your team has used its {daily} entries for today. {then}")
@@ -120,18 +121,14 @@ def _why_closed(team: Team, board: Board, at: datetime, closes: datetime | None)
     if board.track.retired:
         return "This track is retired and takes no more entries."
     if at < phase.opens and not phase.retracted:
-        return f"This phase opens at {_utc(phase.opens)}."
+        return f"This phase opens at {format_utc(phase.opens)}."
     if closes and at > closes:
-        return f"This phase closed at {_utc(closes)}."
+        return f"This phase closed at {format_utc(closes)}."
     if phase.final:
         return "This phase is over: its results are final."
     if boards.is_locked(board):
         return "This phase opens once the official results are published."
     return None
-
-
-def _utc(when: datetime) -> str:
-    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def check_mode(board: Board, *, live: bool) -> None:

@@ -45,6 +45,9 @@ class Viewer:
     def is_member_or_organizer(self, team_id: int) -> bool:
         return self.organizer or self.owns(team_id)
 
+    def sees_name(self, team_id: int, revealed: bool) -> bool:
+        return not self.challenge.anonymous or revealed or self.is_member_or_organizer(team_id)
+
 
 def visible_challenges(user: User | None) -> QuerySet[Challenge]:
     """`Viewer.sees_challenge`, for all challenges at once."""
@@ -72,6 +75,11 @@ class EntryAuthor(NamedTuple):
         return cls(team.pk, team.name, team.number, team.revealed, entry.baseline, entry.number, entry.name)
 
     @property
+    def competitor(self) -> tuple[int, bool]:
+        """A baseline that was entered under a team's name has a place of its own on a board."""
+        return self.team_id, self.baseline
+
+    @property
     def shown_number(self) -> int:
         return 0 if self.baseline else self.team_number
 
@@ -96,9 +104,7 @@ class BoardAccess:
         self.viewer = viewer
         self.board = board
         self._preview = preview
-        phase = board.phase
-        official = phase.published is not None or phase.kind == Phase.Kind.POST
-        self.part: str = Part.PRIVATE.value if official else Part.PUBLIC.value
+        self.part: str = Part.PUBLIC.value if board.phase.awaits_results else Part.PRIVATE.value
         if viewer.organizer and part in Part.values:
             self.part = part
 
@@ -161,11 +167,7 @@ class BoardAccess:
 
     def sees_names(self, author: EntryAuthor) -> bool:
         """The team's name, and all else that it typed."""
-        return (
-            not self.board.challenge.anonymous
-            or author.revealed
-            or self.viewer.is_member_or_organizer(author.team_id)
-        )
+        return self.viewer.sees_name(author.team_id, author.revealed)
 
     @property
     def filters_by_field(self) -> bool:

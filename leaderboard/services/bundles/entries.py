@@ -7,12 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from leaderboard.models import (
-    Board,
-    Entry,
-    StoredFile,
-    Team,
-)
+from leaderboard.models import Board, Entry, StoredFile, Team
 from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.sections import get_fields
 from leaderboard.services.bundles.source import Source

@@ -14,7 +14,7 @@ from leaderboard.services import audit
 from leaderboard.services.errors import UserError
 from leaderboard.services.gold import loading
 from leaderboard.services.outside import stored
-from leaderboard.services.ratings.summary import write_csv
+from scoring.csv_writing import write_csv
 from scoring.files import File
 from scoring.formats.json import as_cell
 from scoring.items import MISSING, Label
