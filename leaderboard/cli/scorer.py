@@ -82,7 +82,10 @@ def scorer(
     token = os.environ.get("GOLDBOARD_TOKEN", "")
     if not (trial or (url and track)):
         raise UserError("Give --url, the challenge and the track, or --try with a file.")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # To give its job back.
+    # To give its job back, end the program and delete its copy of the gold. `nohup` must still work.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         if trial:
             _try(

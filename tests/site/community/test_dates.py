@@ -96,3 +96,12 @@ def test_only_its_team_sees_an_extension():
     Grant.objects.create(team=late.team, phase=challenge.phases.get(), closes=factories.FUTURE)
     seen = ["1 Jan 2100" in each.web.get("/challenges/c/-/dates/").text for each in (late, other)]
     assert seen == [True, False]
+
+
+def test_titles_stay_text_in_the_feed():
+    dated = {"title": "Due\r\nEND:VEVENT\x1b", "at": factories.FUTURE}
+    factories.challenge(title="A; b, c\\d\nX-ADDED:1\rX-ADDED:2", milestones=[dated])
+    feed = Client().get("/challenges/c/-/dates.ics").content
+    assert rb"X-WR-CALNAME:A\; b\, c\\d X-ADDED:1 X-ADDED:2" in feed.splitlines()
+    summaries = [event["summary"] for event in icalendar.Calendar.from_ical(feed).walk("VEVENT")]
+    assert r"A; b, c\d X-ADDED:1 X-ADDED:2: Due END:VEVENT" in summaries
