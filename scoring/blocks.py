@@ -55,6 +55,11 @@ def find_blocks(items: Items, name: str) -> Column[str] | None:
     return Column.of(LAST_PART.sub("", name) for name in ids) if LAST_PART.search(ids[0]) else None
 
 
+def get_noun(name: str) -> str:
+    """What one such block is called in a sentence. Most names, such as id-prefix, have no plural."""
+    return name if name in ("item", "segment", "session") else "block"
+
+
 def link_rows(*columns: Sequence[int] | Indices) -> Indices:
     """A number per row. Rows that share a code in any column have the same, and so do all that they link."""
     from scipy.sparse import coo_array, csgraph

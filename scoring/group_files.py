@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from scoring.files import File
 from scoring.findings import input_error, quote
-from scoring.formats.archives import base_name
+from scoring.formats.archives import base_name, unpack
 
 COMPANION = re.compile(r"seq\.in|seq\.out|label|dialogues_\d+\.json|schema\.json|log\.json")
 """Files that are read together with the others of their folder."""
@@ -21,15 +21,21 @@ WORD = re.compile(r"[^\W_]+")
 
 
 def split_files(members: Sequence[File]) -> list[File]:
-    """Those that could each be a group. Files that are read together become a zip, named by their folder."""
+    """Those that could each be a group. Files that are read together become a zip, named by their folder.
+
+    The sessions of DSTC4 and DSTC5 have a folder each, so their group is the folder above.
+    """
     if not any(COMPANION.fullmatch(base_name(member)) for member in members):
         return list(members)
-    if any(base_name(member) == "log.json" for member in members):
+    paths = [PurePosixPath(member.name) for member in members]
+    sessions = {path.parent for path in paths if path.name.lower() == "log.json"}
+    if len({session.parent for session in sessions}) == 1:
         return []
-    folders: dict[str, dict[str, bytes]] = {}
-    for member in members:
-        path = PurePosixPath(member.name)
-        folders.setdefault(str(path.parent), {})[path.name] = member.data
+    folders: dict[PurePosixPath, dict[str, bytes]] = {}
+    for path, member in zip(paths, members, strict=True):
+        if path.parent in sessions or not sessions:
+            folder = path.parent.parent if sessions else path.parent
+            folders.setdefault(folder, {})[str(path.relative_to(folder))] = member.data
     return [File.zipped(f"{folder}.zip", files) for folder, files in folders.items()]
 
 
@@ -62,9 +68,14 @@ def name_entry_files(archive: str, files: Sequence[File], groups: Sequence[str])
 
 
 def zip_groups(stem: str, files: Mapping[str, File]) -> File:
-    return File.zipped(
-        f"{stem}.zip", {name + PurePosixPath(file.name).suffix: file.data for name, file in files.items()}
-    )
+    """A zip becomes a folder, since unpacking does not keep the name of an inner archive."""
+    members = {}
+    for group, file in files.items():
+        if (suffix := PurePosixPath(file.name).suffix) == ".zip":
+            members |= {f"{group}/{member.name}": member.data for member in unpack(file)}
+        else:
+            members[group + suffix] = file.data
+    return File.zipped(f"{stem}.zip", members)
 
 
 def find_groups(name: str, groups: Sequence[str]) -> list[str]:

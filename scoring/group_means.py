@@ -1,6 +1,6 @@
 """Any metric's plain mean over groups of items, such as languages."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -72,6 +72,11 @@ def group_mean(metric: Metric) -> GroupMean:
 
 def with_means(metrics: Mapping[str, Metric]) -> dict[str, Metric]:
     return {**metrics, **{mean.name: mean for mean in map(group_mean, metrics.values())}}
+
+
+def prefer_mean(name: str, metrics: Container[str]) -> str:
+    """What ranks unless someone chooses: where there are groups, each counts alike."""
+    return name + MEAN if name + MEAN in metrics else name
 
 
 def score_groups(metrics: Mapping[str, Metric], counts: Counts) -> dict[str, dict[str, float | None]]:

@@ -1,5 +1,6 @@
 """`goldboard compare`, and what the commands that test entries share."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,8 +25,9 @@ Metric = Annotated[str | None, typer.Option(help="By default, the one that ranks
 Block = Annotated[
     str | None,
     typer.Option(
-        help="What is swapped or resampled as a whole. By default, the task's.",
-        metavar="item|segment|session",
+        help="What is swapped or resampled as a whole: item, segment, session, id-prefix or a field. "
+        "By default, the task's.",
+        metavar="NAME",
         rich_help_panel=PANEL,
     ),
 ]
@@ -93,7 +95,9 @@ def progress_bar(title: str) -> Iterator["Progress"]:
         yield show
 
 
-def p_text(p_value: float) -> str:
+def p_text(p_value: float) -> str | None:
+    if math.isnan(p_value):
+        return None
     return f"{p_value:.4f}" if p_value >= 0.00005 else "<0.0001"
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from scoring.analyses.study import MAX_TESTED, Study
 from scoring.analyses.tables import table_of
+from scoring.blocks import get_noun
 from scoring.counts import Metric
 from scoring.progress import Progress
 from scoring.ranking import is_better
@@ -66,7 +67,8 @@ def ranking(study: Study, progress: Progress | None = None) -> pd.DataFrame:
         "high": "To",
     }
     if found.too_few_blocks:
-        note = f"With {study.blocks}, there are too few {study.test_set.block_name(study.block)}s to test."
+        noun = get_noun(study.test_set.block_name(study.block))
+        note = f"With {study.blocks}, there are too few {noun}s to test."
     else:
         titles |= {"best_rank": "Best rank", "worst_rank": "Worst rank", "like_leader": "Like the leader"}
         note = (

@@ -50,7 +50,7 @@ class Ensemble:
                 "best_single": defined(versus.comparison.score_b),
                 "entry": versus.best.name,
                 "difference": defined(versus.comparison.difference),
-                "p_value": versus.comparison.p_value,
+                "p_value": defined(versus.comparison.p_value),
                 "mark": versus.mark,
             }
             for name, versus in self.versus.items()

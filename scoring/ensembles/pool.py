@@ -1,10 +1,10 @@
 """The entries that ensembles draw on, in an order that does not depend on how they were given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 
-from scoring.counts import Counts
+from scoring.counts import Counts, Metric
 from scoring.ensembles.rules import FactRule, Rule, rules_named, rules_of
 from scoring.ensembles.vote import decide
 from scoring.ensembles.vote_matrix import VoteMatrix
@@ -80,6 +80,14 @@ class Pool:
         """The rank of the best single entry in this metric."""
         is_lower = self.test_set.task.metrics[metric].lower_is_better
         return ordered(range(len(self)), lambda rank: self.scores[rank][metric], lower_is_better=is_lower)[0]
+
+    def choose_rules(self, metric: Metric, names: Iterable[str] | None) -> dict[str, Rule]:
+        """By default the usual ones, without votes on facts if those drop what the metric needs."""
+        task = self.test_set.task
+        if names is None and task.ensemble_rules and metric.can_be_undefined:
+            voted = task.voted(self.labels[self.best(metric.name)])
+            names = task.ensemble_rules if metric.score(self.test_set.count(voted)) is None else None
+        return rules_named(task, names)
 
     def vote(self, rule: str, ranks: Sequence[int] | None = None) -> Labels:
         """The labels of the ensemble of these entries, or of all. `TestSet.write` makes them an entry."""

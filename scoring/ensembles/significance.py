@@ -22,9 +22,9 @@ class BestEntryTest:
 
 def mark(comparison: PairedTest) -> str:
     """Whether a is better (+) or worse (−) at p < 0.01, uncorrected; empty for no significant difference."""
-    if comparison.p_value >= MARK_ALPHA:
-        return ""
-    return "+" if comparison.gain > 0 else "−"
+    if comparison.p_value < MARK_ALPHA:
+        return "+" if comparison.gain > 0 else "−"
+    return ""
 
 
 def against_best(

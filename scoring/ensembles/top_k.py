@@ -56,7 +56,7 @@ class TopK:
                 "members": [member.name for member in row.members],
                 "metrics": row.metrics,
                 "marks": {name: versus.mark for name, versus in row.versus.items()},
-                "p_values": {name: versus.comparison.p_value for name, versus in row.versus.items()},
+                "p_values": {name: defined(each.comparison.p_value) for name, each in row.versus.items()},
             }
             for row in self.rows
         ]
@@ -123,7 +123,7 @@ def score_against_k(
     chosen = metric_named(pool.test_set.task, metric or pool.rank_by)
     ranks = _candidates(pool, teams)
     subsets = list(accumulate(1 << rank for rank in ranks))
-    named = rules_named(pool.test_set.task, rules)
+    named = pool.choose_rules(chosen, rules)
     scorers = scorers_for(pool, chosen, named, share(progress, 0, 0.25))
     scores = {
         name: list(map(defined, chosen.scale.sign * scorers[name].scores(named[name], subsets, report)))

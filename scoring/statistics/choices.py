@@ -1,14 +1,15 @@
 """A user's choice of metric, checked against the task."""
 
 from scoring.counts import Metric
+from scoring.group_means import prefer_mean
 from scoring.problems import InputError, Problem
 from scoring.tasks.base import Task
 
 
 def metric_named(task: Task, name: str | None) -> Metric:
-    """None stands for the task's first metric."""
+    """None stands for the task's first metric, or its mean over groups."""
     if name is None:
-        return next(iter(task.metrics.values()))
+        name = prefer_mean(next(iter(task.metrics)), task.metrics)
     if name not in task.metrics:
         cause = f"The task {task.name!r} has no metric {name!r}"
         raise InputError(Problem("", cause, f"Choose one of: {', '.join(task.metrics)}."))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
+from scoring.blocks import get_noun
 from scoring.entries import Entries, read_entries
 from scoring.problems import InputError, Problem
 from scoring.progress import Progress
@@ -107,7 +108,7 @@ def compare(
     ranking = rank_ranges(scores, p_values, len(blocks.values), lower_is_better=chosen.lower_is_better)
     caveat = None
     if ranking.too_few_blocks:
-        caveat = f"There are too few {block}s to test {len(sums)} entries against each other."
+        caveat = f"There are too few {get_noun(block)}s to test {len(sums)} entries against each other."
     elif chosen.test == "randomization" and 1 / (1 + shuffles) > ALPHA / (len(sums) - 1):
         caveat = (
             f"There are too few shuffles to rank {len(sums)} entries. Use {shuffles_needed(len(sums)):,}."

@@ -38,7 +38,7 @@ class PairedTest:
     score_a: float
     score_b: float
     difference: float
-    """a − b. Like the scores, it is NaN where it is undefined; the p-value is then 1."""
+    """a − b. Like the scores, it is NaN where it is undefined, and so is the p-value then."""
     interval: Interval
     p_value: float
     exact: bool
@@ -57,8 +57,13 @@ class PairedTest:
         return -self.difference if self.lower_is_better else self.difference
 
     def to_json(self) -> dict[str, Any]:
-        found = {"difference": defined(self.difference), **self.interval.to_json(), "p_value": self.p_value}
-        return found | {"exact": self.exact, "shuffles": self.shuffles, "test": self.test}
+        found = {"difference": defined(self.difference), **self.interval.to_json()}
+        return found | {
+            "p_value": defined(self.p_value),
+            "exact": self.exact,
+            "shuffles": self.shuffles,
+            "test": self.test,
+        }
 
 
 @dataclass(frozen=True)
@@ -153,7 +158,7 @@ def _comparison(a: BlockSums, b: BlockSums, null: NullDistribution | _Bootstrap,
         score_b=b.score,
         difference=a.score - b.score,
         interval=difference_interval(a, b, null.shuffles, seed),
-        p_value=null.p_value,
+        p_value=math.nan if math.isnan(a.score - b.score) else null.p_value,
         exact=null.exact,
         shuffles=null.shuffles,
         block=a.block,

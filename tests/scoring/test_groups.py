@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import scoring
 from scoring import statistics
 from scoring.blocks import link_rows, propose_blocks
+from scoring.ensembles.oracle.held_out import halves
 from scoring.files import File
 from scoring.group_files import name_gold_files
 from scoring.problems import InputError
@@ -192,3 +193,28 @@ def test_rows_are_linked_through_any_column():
     linked = link_rows([0, 0, 1, 2, 3], [0, 1, 1, 2, 3]).tolist()
     assert linked[0] == linked[1] == linked[2]
     assert len(set(linked)) == 3
+
+
+def test_a_comparison_goes_by_the_mean_and_gives_an_entry_without_one_no_p_value(by_file):
+    entries = [folder(GOLD, name="whole.zip"), folder({"en": "abca"}, name="part.zip")]
+    found = scoring.compare(by_file, entries).to_json()
+    assert found["metric"] == "f1_macro:mean"
+    assert [(pair["difference"], pair["p_value"]) for pair in found["pairs"]] == [(None, None)]
+
+
+def test_held_out_halves_keep_the_chosen_blocks_whole():
+    rows = [f"{n // 3}/{n % 3},text {n},{'ab'[n % 2]}" for n in range(90)]
+    test_set = scoring.load("intent", File("g.csv", "\n".join(["id,text,intent", *rows]).encode()))
+    first, second = (set((rows // 3).tolist()) for rows in halves(test_set, 0, "id-prefix"))
+    assert (len(first), len(second), first & second) == (15, 15, set())
+
+
+def test_an_oracle_for_a_loss_tries_no_vote_that_drops_the_probabilities():
+    def run(name, *labels):
+        return File(
+            name, "\n".join(json.dumps({"id": f"i{n}", "label": x}) for n, x in enumerate(labels)).encode()
+        )
+
+    test_set = scoring.load("classification", run("gold.jsonl", "a", "b"))
+    entries = [run(f"{p}.jsonl", {"a": p, "b": 1 - p}, {"a": 0.4, "b": 0.6}) for p in (0.3, 0.8)]
+    assert [each.rule for each in scoring.oracle(test_set, entries, "log_loss", held_out=False)] == ["mean"]

@@ -30,6 +30,7 @@ from leaderboard.services.challenges.tracks import record_acceptance
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import download_checks
 from leaderboard.services.results import evaluation, publishing
+from scoring.group_means import prefer_mean
 
 SECTIONS = (
     "overall",
@@ -75,6 +76,10 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
     }
     for track in tracks.values() if not bundle.boards else ():
         check_shown_metrics(track, plan.added)
+    for track in (tracks[spec.slug] for spec in bundle.tracks if not spec.rank_by):
+        offered = [set(dict(gold.metrics)) for gold in plan.added if gold.board.track is track]
+        if offered and track.format > 1:
+            track.rank_by = prefer_mean(track.rank_by, set.intersection(*offered))
     files = [store_files(entry, source) for entry in bundle.entries]
     with transaction.atomic():
         _save_challenge(challenge, bundle, by)

@@ -9,7 +9,7 @@ from scoring.ensembles.oracle.held_out import HeldOut, estimate
 from scoring.ensembles.oracle.search import best_subset, is_exact, scorers_for
 from scoring.ensembles.oracle.subsets import ranks_in
 from scoring.ensembles.pool import Pool, PoolEntry
-from scoring.ensembles.rules import Rule, rules_named
+from scoring.ensembles.rules import Rule
 from scoring.progress import Progress, share, stages, watched
 from scoring.statistics import SHUFFLES
 from scoring.statistics.choices import metric_named
@@ -46,7 +46,7 @@ def find_oracles(
     """
     chosen = metric_named(pool.test_set.task, metric or pool.rank_by)
     # Refuse bad settings now, not after the search.
-    named = rules_named(pool.test_set.task, rules)
+    named = pool.choose_rules(chosen, rules)
     check_shuffles(shuffles, seed)
     block = pool.test_set.block_name(block)
 

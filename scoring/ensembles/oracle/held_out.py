@@ -38,13 +38,13 @@ class HeldOut:
     choices: list[Choice]
 
 
-def halves(test_set: TestSet, seed: int) -> list[Indices] | None:
-    """The rows of two seeded halves of the sessions; with fewer than two sessions, of the default blocks."""
-    groups = test_set.items.attributes.get("session")
-    if groups is None or len(groups.values) < 2:
-        groups = test_set.blocks()
-    if len(groups.values) < 2:
+def halves(test_set: TestSet, seed: int, block: str | None = None) -> list[Indices] | None:
+    """The rows of two seeded halves, which keep the largest units whole: sessions or blocks."""
+    units = (test_set.items.attributes.get("session"), test_set.blocks(), test_set.blocks(block))
+    divisible = [unit for unit in units if unit and len(unit.values) > 1]
+    if not divisible:
         return None
+    groups = min(divisible, key=lambda unit: len(unit.values))
     by_name = np.argsort(np.argsort(groups.values))
     side = (np.random.default_rng(seed).permutation(len(by_name))[by_name] % 2)[groups.codes]
     return [np.flatnonzero(side == half) for half in (0, 1)]
@@ -62,7 +62,7 @@ def estimate(
 ) -> dict[str, HeldOut]:
     """By rule; empty where the test set cannot be split."""
     test_set = pool.test_set
-    parts = halves(test_set, seed)
+    parts = halves(test_set, seed, block)
     if parts is None:
         return {}
     chosen = [_choose(pool.take(rows), metric, rules, report) for rows, report in stages(parts, progress)]

@@ -125,10 +125,10 @@ def test_statistics_of_an_earlier_method_are_computed_again(monkeypatch):
 
 
 @needs_reference_data
-@pytest.mark.parametrize("name", ["norsid", "emotions"])
-def test_real_tasks_give_their_expected_scores_on_the_site(name):
+@pytest.mark.parametrize(("name", "number"), [("norsid", 0), ("norsid", 1), ("norsid", 2), ("emotions", 0)])
+def test_real_tasks_give_their_expected_scores_on_the_site(name, number):
     folder = DATA / "tasks" / name
-    case = json.loads((folder / "expected.json").read_text())[0]
+    case = json.loads((folder / "expected.json").read_text())[number]
     args = dict(zip(case["args"][::2], case["args"][1::2], strict=True))
     columns = dict([args["--gold-column"].split("=")]) if "--gold-column" in args else {}
     challenge = factories.challenge(
@@ -141,6 +141,6 @@ def test_real_tasks_give_their_expected_scores_on_the_site(name):
         found = player.api.get(f"/api/v1/entries/{scored.public_id}").json()
         assert found["errors"] == []
         assert {m: found["metrics"][m] for m in wanted["metrics"]} == pytest.approx(wanted["metrics"])
-        assert list(found["groups"]) == list(wanted["groups"])
-        for group, scores in wanted["groups"].items():
+        assert list(found["groups"] or ()) == list(wanted.get("groups", ()))
+        for group, scores in wanted.get("groups", {}).items():
             assert {m: found["groups"][group][m] for m in scores} == pytest.approx(scores)
