@@ -69,7 +69,7 @@ def name_entry_files(archive: str, files: Sequence[File], groups: Sequence[str])
 
 def zip_groups(stem: str, files: Mapping[str, File]) -> File:
     """A zip becomes a folder, since unpacking does not keep the name of an inner archive."""
-    members = {}
+    members: dict[str, bytes] = {}
     for group, file in files.items():
         if (suffix := PurePosixPath(file.name).suffix) == ".zip":
             members |= {f"{group}/{member.name}": member.data for member in unpack(file)}

@@ -60,8 +60,8 @@ def join_items(groups: Mapping[str, Items], *, has_ids: bool) -> Items:
         if sessions or has_ids:
             attributes.setdefault("block", sessions or Column.of(ids))
         ids = [f"{group}:{name}" for group, items in groups.items() for name in items.ids]
-        if sessions:
-            attributes["session"] = Column.of(map("{}:{}".format, attributes["group"], sessions))
+        for name in attributes.keys() & {"session", "segment"} if sessions else ():
+            attributes[name] = Column.of(map("{}:{}".format, attributes["group"], attributes[name]))
         context = {f"{g}:{s}": turns for g, items in groups.items() for s, turns in items.context.items()}
     has_texts = any(items.texts for items in parts)
     texts = [text for items in parts for text in items.texts or [""] * len(items)] if has_texts else None

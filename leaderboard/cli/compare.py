@@ -95,9 +95,9 @@ def progress_bar(title: str) -> Iterator["Progress"]:
         yield show
 
 
-def p_text(p_value: float) -> str | None:
+def p_text(p_value: float) -> str:
     if math.isnan(p_value):
-        return None
+        return "–"
     return f"{p_value:.4f}" if p_value >= 0.00005 else "<0.0001"
 
 

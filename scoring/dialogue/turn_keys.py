@@ -6,6 +6,7 @@ from typing import Any
 from scoring.dialogue.turns import Turns
 from scoring.findings import Cause, Findings, quote
 from scoring.formats import align
+from scoring.formats.table_items import within_groups
 from scoring.items import Column, Indices, Items, input_texts, occurrences
 from scoring.problems import EXAMPLES, AmbiguousColumn, Candidate, InputError
 
@@ -14,14 +15,19 @@ SAME_TURN = Cause("turns are there twice", "Give each turn an id of its own.", f
 
 def turn_items(turns: Turns, inputs: Sequence[Mapping[str, Any]], findings: Findings) -> Items:
     """Without ids, turns are numbered from 0: within their dialogue, or else within the file."""
-    sessions, numbers = turns.keys.get("session"), turns.keys.get("turn")
-    ids = turns.keys.get("id") or list(map(str, range(turns.size)))
-    attributes: dict[str, Column[str]] = {}
+    keys, role = dict(turns.keys), "session" if "session" in turns.keys else "id"
+    attributes = {"group": Column.of(keys["group"])} if "group" in keys else {}
+    if attributes and role in keys:
+        prefixed = within_groups(keys["group"], keys[role])
+        if len(set(prefixed)) > len(set(keys[role])):
+            attributes["block"], keys[role] = Column.of(keys[role]), prefixed
+    sessions, numbers = keys.get("session"), keys.get("turn")
+    ids = keys.get("id") or list(map(str, range(turns.size)))
     context: dict[str, dict[str, Mapping[str, Any]]] = {}
     if sessions:
-        numbers = numbers or turns.keys.get("id") or [str(n - 1) for _, n in occurrences(sessions)]
+        numbers = numbers or keys.get("id") or [str(n - 1) for _, n in occurrences(sessions)]
         ids = [f"{session}:{number}" for session, number in zip(sessions, numbers, strict=True)]
-        attributes = {"session": Column.of(sessions), "turn": Column.of(numbers)}
+        attributes |= {"session": Column.of(sessions), "turn": Column.of(numbers)}
         # A live run follows this order, whatever the file's.
         by_number = all(map(str.isdecimal, numbers))
         for row in sorted(
@@ -46,7 +52,7 @@ def keys_of(items: Items, row: int, named: Mapping[str, str]) -> dict[str, Any]:
 
 def match_turns(turns: Turns, items: Items, findings: Findings, partial: bool) -> tuple[Indices, str]:
     """Each item's row in the entry (-1 in a partial one), and what the match went by."""
-    sessions, given = items.attributes.get("session"), turns.keys
+    sessions, given = items.attributes.get("session"), _find_keys(turns, items)
     expected: Sequence[Hashable]
     found: Sequence[Hashable]
     if sessions and "session" in given:
@@ -63,6 +69,17 @@ def match_turns(turns: Turns, items: Items, findings: Findings, partial: bool) -
         _check_order(turns, items)
         return align.by_position(items, turns.size, findings), "position"
     return align.match(items, expected, found, turns.place, findings, partial), way
+
+
+def _find_keys(turns: Turns, items: Items) -> Mapping[str, list[str]]:
+    """Where groups share their dialogues' names, a field of the entry may tell each turn's group."""
+    role, groups = "session" if "session" in turns.keys else "id", items.attributes.get("group")
+    known = items.context if role == "session" else items.ids
+    if groups and role in turns.keys and set(known).isdisjoint(turns.keys[role]):
+        for values in turns.plain_fields().values():
+            if set(values) <= set(groups.values):
+                return {**turns.keys, role: within_groups(values, turns.keys[role])}
+    return turns.keys
 
 
 def _check_order(turns: Turns, items: Items) -> None:

@@ -36,7 +36,7 @@ class Turns:
     size: int
     place: Place
     keys: Mapping[str, list[str]]
-    """Each turn's id, session and turn, as far as the file gives them."""
+    """Each turn's id, session, turn and group, as far as the file gives them."""
     records: Sequence[Record] = ()
     """Empty where the file has bare states."""
     bare: Sequence[bytes] = ()
@@ -97,9 +97,9 @@ class Turns:
 
 def read_turns(file: File, named: Mapping[str, str]) -> Turns:
     for role in named:
-        if role not in (*KEY_NAMES, "text", "state"):
+        if role not in (*KEY_NAMES, "group", "text", "state"):
             raise input_error(
-                "", f"There is no column {quote(role)}", "Name one of id, session, turn, text, state."
+                "", f"There is no column {quote(role)}", "Name one of id, session, turn, group, text, state."
             )
     rows, place, keys = read_rows(file.name, decode(single(file)))
     if not rows:
@@ -114,7 +114,7 @@ def read_turns(file: File, named: Mapping[str, str]) -> Turns:
     if not (any(fields.values()) or has_text or "state" in named or find_state_fields(first, "entry")):
         return Turns(file.name, len(rows), place, keys, bare=list(map(bytes, rows)))
     records = [read_record(file.name, raw, place, row) for row, raw in enumerate(rows)]
-    for role, path in fields.items():
+    for role, path in (*fields.items(), ("group", named.get("group"))):
         if path:
             keys[role] = [_key(file.name, record, path, place, row) for row, record in enumerate(records)]
     return Turns(file.name, len(rows), place, keys, records)

@@ -10,6 +10,7 @@ from leaderboard.services.editing import Values
 from scoring.files import File
 from scoring.findings import input_error
 from scoring.formats.declaration import Declaration
+from scoring.group_means import prefer_mean
 from scoring.outside import CUSTOM
 from scoring.problems import InputError
 
@@ -52,10 +53,10 @@ def submit(
 
 
 def _rank_by_mean(gold: Gold, by: User | None) -> None:
-    """Where the gold has groups, each counts alike unless the organizer chooses otherwise."""
     track = gold.board.track
-    if (mean := f"{track.rank_by}:mean") in dict(gold.metrics) and track.boards.count() == 1:
-        tracks.update(track, {"rank_by": mean}, tracks.Files(), by)
+    metric = prefer_mean(track.rank_by, dict(gold.metrics))
+    if metric != track.rank_by and track.boards.count() == 1:
+        tracks.update(track, {"rank_by": metric}, tracks.Files(), by)
 
 
 @transaction.atomic

@@ -104,7 +104,7 @@ def test_an_undefined_score_comes_last_with_no_rank_or_difference(name):
     result = compared(name)
     assert [row["worst_rank"] for row in result["entries"]] == [1, 2, None]
     assert set(result["entries"][-1].values()) == {"flat", None}
-    assert (result["pairs"][0]["difference"], result["pairs"][0]["p_value"]) == (None, 1)
+    assert (result["pairs"][0]["difference"], result["pairs"][0]["p_value"]) == (None, None)
 
 
 def test_one_block_leaves_an_error_without_an_upper_end():

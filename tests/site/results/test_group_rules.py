@@ -6,7 +6,7 @@ from django.test import Client
 from leaderboard.services.errors import UserError
 from leaderboard.services.results import publishing
 from scoring.files import File
-from tests.support import factories, grouped
+from tests.support import factories, grouped, scorers
 
 ALL = {"slug": "all", "title": "Overall", "tracks": ["one", "two"]}
 
@@ -109,3 +109,25 @@ def test_a_bundle_ranks_by_the_mean_over_groups_unless_it_chooses(written, metri
         files={"gold.txt": grouped.every(0)}, tracks=[{"slug": "main", "task": "classification"} | written]
     )
     assert factories.board(challenge).metric == metric
+
+
+@pytest.mark.django_db
+def test_an_overall_mean_of_scores_without_values_per_item_says_that_it_has_no_tests(tmp_path):
+    track = {"task": "classification", "metrics": [scorers.ERROR], "rank_by": "error"}
+    challenge = factories.challenge(
+        files={"gold.zip": grouped.every(0, ["eng"])},
+        tracks=[track | {"slug": slug} for slug in ALL["tracks"]],
+        phase={"gold": dict.fromkeys(ALL["tracks"], "gold.zip")},
+        overall=[ALL],
+    )
+    for name, share in (("A", 0.1), ("B", 0.4)):
+        player = factories.player(challenge, name)
+        for slug in ALL["tracks"]:
+            player.submit(grouped.every(share, ["eng"]), slug)
+    script = scorers.script(tmp_path, "import sys\nopen(sys.argv[2] + '/scores.txt', 'w').write('error: 2')")
+    for slug in ALL["tracks"]:
+        scorers.run(challenge, script, track=slug)
+    assert [(row["score"], row["interval"], row["rank_range"]) for row in overall()] == [(2, None, None)] * 2
+    for page in ("/challenges/c/one/", "/challenges/c/-/overall/all/"):
+        text = Client().get(page).text
+        assert ("have no per-item values" in text, "significantly" in text) == (True, False)
