@@ -1,7 +1,6 @@
 """A task with its gold: the one object through which entries are read and scored."""
 
 import gc
-import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from scoring.counts import Counts, rows_by_group
 from scoring.entry_reading import read_entry
 from scoring.files import File
 from scoring.findings import input_error, quote
+from scoring.fingerprints import make_fingerprints
 from scoring.formats import facts, gold_facts
 from scoring.formats.declaration import Declaration
 from scoring.formats.json import parse_json
@@ -24,9 +24,10 @@ from scoring.gold_reading import read_gold, read_inputs, read_test_set
 from scoring.group_files import zip_groups
 from scoring.group_means import score_groups, with_groups, with_means
 from scoring.groups import split_items
-from scoring.items import MISSING, Column, Indices, Items, Label, Labels, answered, occurrences
+from scoring.items import MISSING, Column, Indices, Items, Label, Labels, answered
 from scoring.outside.metrics import make_metrics
 from scoring.problems import InputError, Note, Objection, Problem
+from scoring.sessions import list_turns
 from scoring.tasks import task_class
 from scoring.tasks.base import Options, Task, Turn
 
@@ -273,41 +274,10 @@ class TestSet:
 
     @cached_property
     def fingerprints(self) -> list[str]:
-        """What identifies each item in any gold file and task, whatever its id and label."""
-        if self._fingerprints is not None:
-            return self._fingerprints
-        size, texts = len(self.items), self.items.texts
-        sessions, turns = self.items.attributes.get("session"), self.items.attributes.get("turn")
-        if sessions:
-            places = zip(sessions, turns, strict=True) if turns else occurrences(sessions)
-            marks = [f"{s}\0{p}\0{text}" for (s, p), text in zip(places, texts or [""] * size, strict=True)]
-        elif texts:
-            marks = [f"{text}\0{number}" for text, number in occurrences(texts)]
-        elif self.task.options.format == 1:
-            marks = [f"\0{row}\0{size}" for row in range(size)]
-        else:
-            # Unrelated test sets may well number their items alike.
-            is_numbered = all(name.isdecimal() and len(name) < 7 for name in self.items.ids)
-            kind = hashlib.sha256(repr((size, sorted(self.task.classes))).encode()).hexdigest()
-            marks = [f"\0{name}\0{kind if is_numbered else ''}" for name in self.items.ids]
-        return [hashlib.blake2b(mark.encode(), digest_size=8).hexdigest() for mark in marks]
+        return self._fingerprints or make_fingerprints(self.task, self.items)
 
     def turns(self) -> Iterator[Turn]:
-        """Every turn of every session in order, those that are only context too."""
-        items = self.items
-        sessions: dict[str, list[int]] = {}
-        for row, session in enumerate(items.attributes.get("session") or items.ids):
-            sessions.setdefault(session, []).append(row)
-        for session, rows in sessions.items():
-            if session not in items.context:
-                yield from (Turn(session, items.ids[row], items.inputs[row], row) for row in rows)
-                continue
-            scored = {items.attributes["turn"][row]: row for row in rows}
-            for turn, inputs in items.context[session].items():
-                if turn in scored:
-                    yield Turn(session, items.ids[scored[turn]], items.inputs[scored[turn]], scored[turn])
-                else:
-                    yield Turn(session, f"{session}:{turn}", inputs, None)
+        return list_turns(self.items)
 
 
 def _sort_out(problems: Sequence[Problem]) -> tuple[tuple[Problem, ...], tuple[str, ...]]:

@@ -1,22 +1,12 @@
-"""Tables as CSV and LaTeX, in which users' text stays text."""
+"""Tables as LaTeX, for the packages booktabs and graphicx."""
 
-import csv
-import io
 import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from numbers import Integral, Real
-from typing import Any
+from collections.abc import Sequence
 
-import numpy as np
-import pandas as pd
-
-from scoring.ranking import ranks
-from scoring.scales import Scale
+from scoring.exports.columns import PrintedColumn
 
 PAGE_LINES = 46
 """A LaTeX table with more lines than this is cut into several, so that each fits a page."""
@@ -28,9 +18,6 @@ CELL_LINES = 20
 WIDE = 7
 """A LaTeX table with more columns than this is set tightly, with its groups' names on lines of their own."""
 
-PLAIN = Scale()
-
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _LATEX = str.maketrans(
     {special: f"\\{special}" for special in "&%$#_{}"}
     # Braces keep these from being read as an option of the line break before them, or as a ligature.
@@ -48,91 +35,9 @@ _LATEX = str.maketrans(
 )
 
 
-def csv_text(table: pd.DataFrame) -> str:
-    """Full precision. Text that a spreadsheet would run gets an apostrophe in front."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_csv_cell, table.columns))
-    columns = (table.iloc[:, at] for at in range(table.shape[1]))
-    cells = (map(_csv_cell, column.astype(object).where(column.notna(), None).tolist()) for column in columns)
-    writer.writerows(zip(*cells, strict=True))
-    return text.getvalue()
-
-
-def _csv_cell(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    bold: bool = False
-    mark: str = ""
-    """A raised + or −."""
-
-
-@dataclass(frozen=True)
-class PrintedColumn:
-    title: str
-    numeric: bool
-    cells: list[Cell]
-    groups: bool = False
-    """Whether it names groups of rows, each at its first row."""
-
-
-def shown(value: Any, decimals: int = 4) -> str:
-    """A value as pages and LaTeX show it: scores with four decimals, counts in thousands."""
-    if pd.isna(value):
-        return "–"
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if isinstance(value, Integral):
-        return f"{value:,}"
-    if isinstance(value, Real):
-        return f"{value:z,.{decimals}f}".replace("-", "−")
-    return str(value)
-
-
-def printed_column(
-    column: pd.Series,
-    title: str,
-    *,
-    bold_best: bool = False,
-    marks: pd.Series | None = None,
-    scale: Scale = PLAIN,
-    groups: bool = False,
-) -> PrintedColumn:
-    """The best value is found at full precision."""
-    numeric = pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float")
-    best = _best(column, scale) if bold_best else [False] * len(column)
-    raised = [""] * len(column) if marks is None else marks.astype(object).fillna("").tolist()
-    texts = [shown(value, scale.decimals) for value in column.tolist()]
-    if groups := groups and bool(column.duplicated().any()):
-        texts = ["" if text == above else text for above, text in pairwise(["", *texts])]
-    return PrintedColumn(title, numeric, list(map(Cell, texts, best, raised)), groups)
-
-
-def _best(column: pd.Series, scale: Scale) -> list[bool]:
-    """Where several rows all score the same, none stands out."""
-    first = [
-        rank == 1 for rank in ranks(column.astype(float).tolist(), lower_is_better=scale.lower_is_better)
-    ]
-    return [False] * len(first) if len(first) > 1 and all(first) else first
-
-
 def latex_text(text: object) -> str:
     printable = (c for c in " ".join(str(text).split()) if unicodedata.category(c)[0] != "C")
     return re.sub("-(?=-)", "-{}", "".join(printable).translate(_LATEX))
-
-
-def latex(table: pd.DataFrame, caption: str, *, bold_best: Mapping[str, Scale] | Sequence[str] = ()) -> str:
-    """A table for the packages booktabs and graphicx. The best value of each of `bold_best` is bold."""
-    scales = bold_best if isinstance(bold_best, Mapping) else dict.fromkeys(bold_best, PLAIN)
-    columns = [
-        printed_column(column, str(name), bold_best=name in scales, scale=scales.get(str(name), PLAIN))
-        for name, column in table.items()
-    ]
-    return latex_table(columns, caption)
 
 
 def latex_table(columns: Sequence[PrintedColumn], caption: str, label: str = "") -> str:

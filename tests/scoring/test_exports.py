@@ -5,11 +5,16 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scoring.exports import csv_text, latex, latex_table, printed_column
+from scoring.exports import csv_text, latex_table, printed_column
 
 
 def read(text):
     return list(csv.reader(io.StringIO(text, newline="")))
+
+
+def latex(table, caption, bold_best=()):
+    columns = [printed_column(column, name, bold_best=name in bold_best) for name, column in table.items()]
+    return latex_table(columns, caption)
 
 
 def test_csv_keeps_full_precision_and_defuses_formulas():

@@ -12,7 +12,8 @@ from scoring.ensembles.pool import Pool, PoolEntry
 from scoring.ensembles.rules import Rule
 from scoring.ensembles.significance import mark
 from scoring.ensembles.vote import vote
-from scoring.items import Column, Indices, Labels
+from scoring.groups import place_labels
+from scoring.items import Indices
 from scoring.progress import Progress, share, stages
 from scoring.ranking import defined
 from scoring.statistics import PairedTest, block_sums, compare_pair
@@ -78,7 +79,8 @@ def estimate(
                 vote(test_set.task, [given[member.position].take(rows) for member in members], rules[rule])
                 for members, rows in zip(picks, reversed(parts), strict=True)
             ]
-            sides.append(block_sums(test_set.count(_joined(voted, parts[::-1])), metric, blocks, block))
+            labels = place_labels(len(test_set.items), list(zip(reversed(parts), voted, strict=True)))
+            sides.append(block_sums(test_set.count(labels), metric, blocks, block))
         test = compare_pair(*sides, shuffles=shuffles, seed=seed)
         results[rule] = HeldOut(defined(test.score_a), defined(test.score_b), test, mark(test), choices)
     return results
@@ -93,7 +95,3 @@ def _choose(half: Pool, metric: Metric, rules: Mapping[str, Rule], progress: Pro
         ranks = ranks_in(best_subset(scorer, rules[rule], report).subset)
         choices[rule] = Choice([half.members[rank] for rank in ranks], best_single, is_exact(scorer))
     return choices
-
-
-def _joined(labels: list[Labels], rows: list[Indices]) -> Labels:
-    return Column.of(label for part in labels for label in part).take(np.argsort(np.concatenate(rows)))

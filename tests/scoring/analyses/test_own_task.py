@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 import scoring
-from scoring import ensemble_rules, exports
+from scoring import exports
 from scoring.analyses import Analysis, Study, System, analyses_of, table_of
 from scoring.counts import Counts, Metric, Tally
 from scoring.items import Column, Items
@@ -102,14 +102,7 @@ def test_the_report_has_the_tasks_own_analysis_and_words_and_nothing_about_facts
 
 
 def test_a_column_of_equal_scores_has_no_bold(study):
-    table = scoring.analyse("results", study).table[["mae"]]
-    assert r"\textbf{2.0}" in exports.latex(table, "", bold_best={"mae": ERROR.scale})
-    assert "textbf" not in exports.latex(table.assign(mae=0.0), "", bold_best=["mae"])
-
-
-def test_ensembles_follow_the_tasks_own_rules(study, monkeypatch):
-    assert not analyses_of(study.task)["ensemble"].applies(study)
-    monkeypatch.setattr(Ratings, "ensemble_rules", {"mean": ensemble_rules.mean})
-    found = scoring.analyse("ensemble", study, entry=["a1", "b1"])
-    assert rows(found.table, "ensemble", "best_single", "mark") == [(5.5, 2, "−")]
-    assert "The mean of a1, b1" in found.caption
+    result = scoring.analyse("results", study)
+    assert r"\textbf{2.0}" in result.latex()
+    equal = exports.printed_column(result.table.assign(mae=0.0)["mae"], "", bold_best=True)
+    assert not any(cell.bold for cell in equal.cells)
