@@ -13,20 +13,20 @@ import numpy as np
 from scoring.blocks import ID_PREFIX, find_blocks, propose_blocks
 from scoring.breakdowns import Row
 from scoring.counts import Counts, rows_by_group
-from scoring.entry_reading import read_entry
 from scoring.files import File
 from scoring.findings import input_error, quote
 from scoring.fingerprints import make_fingerprints
 from scoring.formats import facts, gold_facts
 from scoring.formats.declaration import Declaration
 from scoring.formats.json import parse_json
-from scoring.gold_reading import read_gold, read_inputs, read_test_set
-from scoring.group_files import zip_groups
 from scoring.group_means import score_groups, with_groups, with_means
-from scoring.groups import split_items
 from scoring.items import MISSING, Column, Indices, Items, Label, Labels, answered
 from scoring.outside.metrics import make_metrics
 from scoring.problems import InputError, Note, Objection, Problem
+from scoring.reading.entries import read_entry
+from scoring.reading.gold import read_gold, read_inputs, read_test_set
+from scoring.reading.group_files import zip_groups
+from scoring.reading.groups import split_items
 from scoring.sessions import list_turns
 from scoring.tasks import task_class
 from scoring.tasks.base import Options, Task, Turn

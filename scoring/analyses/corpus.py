@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scoring.analyses.facts import class_of
+from scoring.analyses.labelled_sets import list_files, read_sets
 from scoring.analyses.study import Study
 from scoring.analyses.tables import table_of, title_of
 from scoring.baselines.lexicon import read_dictionaries
@@ -42,7 +43,8 @@ def corpus(study: Study) -> pd.DataFrame:
     texts = study.test_set.items.texts or []
     unspaced = 2 * sum(map(bool, map(UNSPACED.search, texts))) > len(texts)
     columns = {
-        title: _statistics(data, study.files.get(title), unspaced) for title, data in _readable(study).items()
+        title: _statistics(data, list_files(study).get(title), unspaced)
+        for title, data in _readable(study).items()
     }
     names = dict.fromkeys(name for statistics in columns.values() for name in statistics)
     rows = [[name, *(statistics.get(name, 0) for statistics in columns.values())] for name in names]
@@ -120,9 +122,9 @@ def _segments(data: TestSet) -> tuple[Counter[str], int]:
 
 
 def _readable(study: Study) -> dict[str, TestSet]:
-    return {title: data for title, data in study.sets.items() if data}
+    return {title: data for title, data in read_sets(study).items() if data}
 
 
 def _left_out(study: Study) -> str:
-    titles = [title for title, data in study.sets.items() if not data]
+    titles = [title for title, data in read_sets(study).items() if not data]
     return f"Left out, since not laid out like the gold: {', '.join(titles)}." if titles else ""

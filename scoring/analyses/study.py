@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, lru_cache, partial
@@ -11,12 +10,12 @@ from itertools import chain, combinations
 from operator import attrgetter
 
 from scoring import ranking
+from scoring.blocks import get_noun
 from scoring.counts import Counts, Metric
 from scoring.ensembles.pool import KEPT_ROWS, Pool
 from scoring.files import File
 from scoring.findings import input_error, quote, suggestion
 from scoring.items import Labels
-from scoring.problems import InputError
 from scoring.progress import Progress
 from scoring.statistics import SHUFFLES, BlockSums, block_sums, p_values, shuffles_needed
 from scoring.statistics.choices import metric_named
@@ -209,9 +208,10 @@ class Study:
     def blocks(self) -> str:
         """Such as "1,177 sessions"."""
         count, name = len(self.test_set.blocks(self.block).values), self.test_set.block_name(self.block)
-        words = self.task.words
+        words, noun = self.task.words, get_noun(name)
         known = {"item": (words.item, words.items), "session": (words.session, words.sessions)}
-        return f"{count:,} {known.get(name, (name, f'{name}s'))[count != 1]}"
+        way = f" by {self.test_set.block_title(name)}" if noun != name else ""
+        return f"{count:,} {known.get(noun, (noun, f'{noun}s'))[count != 1]}{way}"
 
     def unsplit(self, systems: Sequence[System]) -> tuple[TestSet, list[Labels]]:
         """The test set that an entry must answer, and these entries' labels for it."""
@@ -221,26 +221,6 @@ class Study:
     def pool(self) -> Pool:
         """A member's position is its place in `systems`."""
         return Pool(self.test_set, [system.entry for system in self.systems], self.rank_by)
-
-    @property
-    def files(self) -> dict[str, File]:
-        """The labelled data besides the test set, by title."""
-        train = self.task.options.train
-        return {**({"Training": train} if train else {}), **self.other_sets}
-
-    @cached_property
-    def sets(self) -> dict[str, TestSet | None]:
-        """Each labelled set by title, the test set last. None where a file is not laid out as gold."""
-        test = "Test" if self.part == "whole" else f"Test ({self.part} part)"
-        return {**{title: self._labelled(file) for title, file in self.files.items()}, test: self.test_set}
-
-    def _labelled(self, file: File) -> TestSet | None:
-        task = copy(self.task)  # Reading gold can give a task more metrics.
-        try:
-            items, labels, _ = task.read_gold(file)
-        except InputError:  # Training data is handed out in any layout; the corpus table says it is left out.
-            return None
-        return TestSet(task, items, labels) if len(items) else None
 
 
 def describe_part(part: str) -> str:

@@ -1,4 +1,4 @@
-"""A table's columns as pages and papers print them."""
+"""A table's columns as pages and papers print them, and as CSV."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scoring.csv_writing import format_csv
 from scoring.ranking import ranks
 from scoring.scales import Scale
 
@@ -29,6 +30,12 @@ class PrintedColumn:
     cells: list[Cell]
     groups: bool = False
     """Whether it names groups of rows, each at its first row."""
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    columns = (table.iloc[:, at] for at in range(table.shape[1]))
+    cells = (column.astype(object).where(column.notna(), None).tolist() for column in columns)
+    return format_csv(table.columns, zip(*cells, strict=True))
 
 
 def shown(value: Any, decimals: int = 4) -> str:

@@ -12,8 +12,8 @@ from scoring.formats.grids import Header
 from scoring.formats.headings import meaning
 from scoring.formats.roles import Assignment, Role, is_heading
 from scoring.formats.tables import Table, read_table
-from scoring.parallel_files import arrange
 from scoring.problems import InputError
+from scoring.reading.parallel_files import arrange
 
 POSSIBLE, USUAL, LIKELY, CERTAIN = 0.25, 0.5, 0.75, 1.0
 """The task can read the gold; is the usual one for such gold; is pointed to by it; alone has its layout."""

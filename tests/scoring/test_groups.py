@@ -13,8 +13,8 @@ from scoring import statistics
 from scoring.blocks import link_rows, propose_blocks
 from scoring.ensembles.oracle.held_out import halves
 from scoring.files import File
-from scoring.group_files import name_gold_files
 from scoring.problems import InputError
+from scoring.reading.group_files import name_gold_files
 from tests.support.reference import DATA, needs_reference_data
 
 GOLD = {"de": "aabb", "en": "abcc", "pt-BR": "bbba"}
@@ -202,9 +202,11 @@ def test_a_comparison_goes_by_the_mean_and_gives_an_entry_without_one_no_p_value
     assert [(pair["difference"], pair["p_value"]) for pair in found["pairs"]] == [(None, None)]
 
 
-def test_held_out_halves_keep_the_chosen_blocks_whole():
+def test_held_out_halves_keep_the_chosen_blocks_whole_and_captions_name_them():
     rows = [f"{n // 3}/{n % 3},text {n},{'ab'[n % 2]}" for n in range(90)]
     test_set = scoring.load("intent", File("g.csv", "\n".join(["id,text,intent", *rows]).encode()))
+    study = scoring.study(test_set, [test_set.sample_entry()], block="id-prefix")
+    assert study.blocks == "30 blocks by the first part of the id"
     first, second = (set((rows // 3).tolist()) for rows in halves(test_set, 0, "id-prefix"))
     assert (len(first), len(second), first & second) == (15, 15, set())
 

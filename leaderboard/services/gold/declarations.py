@@ -15,9 +15,9 @@ from scoring.formats.grids import Header
 from scoring.formats.roles import ITEM_ROLES, PRIVATE, is_heading
 from scoring.formats.tables import JSON_START, read_table
 from scoring.formats.text import UNICODE, decode, split_lines
-from scoring.groups import join_declarations
-from scoring.parallel_files import arrange
 from scoring.problems import EXAMPLES, InputError
+from scoring.reading.groups import join_declarations
+from scoring.reading.parallel_files import arrange
 from scoring.tasks import task_class
 from scoring.tasks.base import Options, Task
 from scoring.tasks.table import TableTask

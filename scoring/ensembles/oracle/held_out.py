@@ -12,10 +12,10 @@ from scoring.ensembles.pool import Pool, PoolEntry
 from scoring.ensembles.rules import Rule
 from scoring.ensembles.significance import mark
 from scoring.ensembles.vote import vote
-from scoring.groups import place_labels
 from scoring.items import Indices
 from scoring.progress import Progress, share, stages
 from scoring.ranking import defined
+from scoring.reading.groups import place_labels
 from scoring.statistics import PairedTest, block_sums, compare_pair
 from scoring.testset import TestSet
 

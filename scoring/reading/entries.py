@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoring import groups
 from scoring.files import File
 from scoring.formats import facts, gold_facts
 from scoring.formats.archives import unpack
-from scoring.group_files import find_groups, name_entry_files, split_files
 from scoring.items import MISSING, Items, Labels, answered
 from scoring.problems import InputError, Note, Problem
+from scoring.reading import groups
+from scoring.reading.group_files import find_groups, name_entry_files, split_files
 from scoring.tasks.base import Options, Task
 
 Reading = tuple[Labels, list[Problem]]

@@ -7,15 +7,15 @@ from itertools import chain
 
 import msgspec
 
-from scoring import groups
 from scoring.files import File
 from scoring.findings import input_error, quote
 from scoring.formats import facts, gold_facts
 from scoring.formats.archives import unpack
-from scoring.group_files import name_gold_files, split_files
 from scoring.items import MISSING, Column, Items, Labels
-from scoring.parallel_files import arrange
 from scoring.problems import InputError, Note, Problem
+from scoring.reading import groups
+from scoring.reading.group_files import name_gold_files, split_files
+from scoring.reading.parallel_files import arrange
 from scoring.tasks.base import Task
 from scoring.tasks.table import TableTask
 

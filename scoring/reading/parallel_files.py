@@ -14,7 +14,7 @@ from scoring.formats.headings import INPUT, meaning
 from scoring.formats.limits import MAX_COLUMNS, check_cells, check_lines
 from scoring.formats.roles import Role, is_heading
 from scoring.formats.text import UNICODE, read_text, split_lines
-from scoring.group_files import name_gold_files, split_files
+from scoring.reading.group_files import name_gold_files, split_files
 
 TABLES = (".csv", ".tsv", ".json", ".jsonl", ".conll", ".conllu", ".parquet", ".xlsx", ".yml", ".yaml")
 OTHER = "other"

@@ -1,0 +1,1 @@
+"""Which files of an upload a task reads, and how groups are joined into one test set."""
