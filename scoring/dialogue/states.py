@@ -1,5 +1,6 @@
 """Dialogue states as nested JSON, such as {"hotel": {"area": ["north"]}}, and their ontology."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -19,7 +20,9 @@ BAD_STATE = Cause("a state is not a JSON object", 'Write it as {"hotel": {"area"
 BAD_VALUE = Cause("a slot's value has another shape", "Give it text, a number or a list of those.", True)
 TOO_DEEP = Cause(f"a state is nested more than {MAX_DEPTH} deep", "Flatten it.", fatal=True)
 UNCOUNTED = Cause("slots are not in the ontology", "They do not count.")
-UNFILLED = {"", "none", "not mentioned", "not_mentioned"}
+UNFILLED = {"", "none", "not mentioned", "not_mentioned", "<none>", "[none]"}
+DONT_CARE = re.compile(r"do ?n'?t[ _]?care|do not care", re.IGNORECASE)
+"""MultiWOZ and the programs that prepare it spell this value in many ways."""
 
 _OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _Value = str | bool | int | float | None
@@ -112,6 +115,7 @@ class StateReader:
         if self._is_literal:
             return list(filter(None, map(self.ontology.spell, texts)))
         values = (self.ontology.spell(part) for text in texts for part in text.split("|"))
+        values = ("dontcare" if DONT_CARE.fullmatch(value) else value for value in values)
         return [value for value in values if value.casefold() not in UNFILLED]
 
 

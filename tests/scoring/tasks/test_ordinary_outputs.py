@@ -188,3 +188,12 @@ def test_texts_that_are_shifted_by_a_line_are_refused_though_none_is_exact():
     test_set, outputs = load("generation", lines("cat " * n for n in sizes)), ["dog " * n for n in sizes]
     assert scored(test_set, lines(outputs)).metrics["bleu"] == 0
     assert "shifted" in refused(scored, test_set, lines([*outputs[1:], "dog"]))
+
+
+@pytest.mark.parametrize("spelling", ["don't care", "do n't care", "dont care"])
+def test_states_with_multiwozs_other_spellings(spelling):
+    def turns(**state):
+        return [{"dialogue_id": "d", "turn_id": turn, "state": {"inn": state}} for turn in range(2)]
+
+    result = scored(load("dst-turns", turns(area="dontcare")), turns(area=spelling, day="<none>"))
+    assert result.metrics["joint_goal_accuracy"] == 1
