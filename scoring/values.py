@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +14,6 @@ from scipy import sparse
 from scoring.counts import Floats, Metric, Tally
 from scoring.items import Mask
 from scoring.metrics import ratio, share
-from scoring.scales import Scale
 
 FLAT = 1e-12
 """A variance below this share of the mean square is what rounding leaves of none."""
@@ -55,8 +55,8 @@ def ratio_metric(
     decimals: int = 4,
 ) -> Metric:
     """Σ value ÷ Σ weight over the tally of the same name, which `means` or `ratios` makes."""
-    scale = Scale(lower_is_better, bounds, decimals)
-    return Metric(name, title, description, name, share, undefined="no item counts", **vars(scale))
+    metric = Metric(name, title, description, name, share, undefined="no item counts")
+    return replace(metric, lower_is_better=lower_is_better, bounds=bounds, decimals=decimals)
 
 
 def root_mean(sums: Floats) -> Floats:
