@@ -48,7 +48,7 @@ def _with_fallback(method: str) -> Callable[..., Any]:
 
 
 class FallbackCache(BaseCache):
-    """A stand-in rather than no cache at all: rate limits go on working, and their locks can be had."""
+    """A fallback rather than no cache at all: rate limits go on working, and their locks can be had."""
 
     rests_until = 0.0
 

@@ -39,13 +39,13 @@ def _store(file: File) -> StoredFile:
         ) from error
 
 
-def _standing(team: Team, board: Board) -> QuerySet[Entry]:
-    return team.entries.filter(board=board, withdrawn=None, status__in=[*Entry.WAITING, Entry.Status.SCORED])
+def _list_accepted(team: Team, board: Board) -> QuerySet[Entry]:
+    return team.entries.filter(board=board, withdrawn=None, status__in=Entry.ACCEPTED)
 
 
 def find_same_file(team: Team, board: Board, file: File, columns: Columns = None) -> Entry | None:
     """The team's latest entry with this content, unless other `columns` are now to be read."""
-    same = _standing(team, board).filter(file__sha256=file.sha256).reverse()
+    same = _list_accepted(team, board).filter(file__sha256=file.sha256).reverse()
     return next((entry for entry in same if not columns or entry.columns == columns), None)
 
 
@@ -75,7 +75,9 @@ def submit(
     request_key = hash_request(request_key, file, columns)
 
     def find_earlier() -> Entry | None:
-        repeated = _standing(team, board).filter(request_key=request_key).first() if request_key else None
+        repeated = (
+            _list_accepted(team, board).filter(request_key=request_key).first() if request_key else None
+        )
         return repeated or (None if again else find_same_file(team, board, file, columns))
 
     if earlier := find_earlier():
@@ -87,7 +89,7 @@ def submit(
         board.challenge.lock()
         if earlier := find_earlier():
             return _add_details(earlier, details)
-        quotas.admit(Team.objects.get(pk=team.pk), boards.reload(board), received)
+        quotas.check_quota(Team.objects.get(pk=team.pk), boards.reload(board), received)
         return _create(team, board, stored, user=user, received=received, **values)
 
 
@@ -171,7 +173,7 @@ def choose(entry: Entry, chosen: bool, *, by_organizer: bool = False) -> None:
     boards.invalidate_and_refresh([entry.board])
 
 
-def _score_seen(entry: Entry) -> bool:
+def _has_seen_score(entry: Entry) -> bool:
     """Whether its team could ever see a score for it, also under a gold that is no longer in use."""
     access = BoardAccess(Viewer(entry.board.challenge, entry.team), entry.board)
     scored = entry.results.filter(gold__board=entry.board, counts__isnull=False)
@@ -189,7 +191,7 @@ def withdraw(entry: Entry, *, by_organizer: bool = False) -> bool:
         raise Conflict("This entry's run is not over. End the run first.")
     # A live run has seen the test inputs, whatever became of its score.
     refunded = entry.uses_quota and not (
-        _score_seen(entry) or entry.live or quotas.get_quota(entry.team, board).closed
+        _has_seen_score(entry) or entry.live or quotas.get_quota(entry.team, board).closed
     )
     entry.withdrawn = timezone.now()
     entry.uses_quota &= not refunded
@@ -212,7 +214,7 @@ def move(entry: Entry, target: Board, by: User | None) -> None:
         raise UserError("An entry can move only to another track of the same task, within its phase.")
     if target.track.live != source.track.live:
         raise UserError("An entry cannot move between a live track and one that takes files.")
-    entry.score_shown = _score_seen(entry)
+    entry.score_shown = _has_seen_score(entry)
     entry.board, entry.status, entry.chosen = target, Entry.Status.QUEUED, False
     entry.result = entry.number = None
     entry.save()

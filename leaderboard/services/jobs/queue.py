@@ -31,9 +31,7 @@ def next_turn(job: Job) -> int:
 
     So a sender with a thousand jobs delays another by one of them.
     """
-    pending = Job.objects.filter(
-        state__in=[Job.State.WAITING, Job.State.RUNNING], queue=job.queue, priority=job.priority
-    )
+    pending = Job.objects.pending().filter(queue=job.queue, priority=job.priority)
     turns = pending.aggregate(
         current=Min("turn", filter=Q(due__lte=timezone.now()), default=0),
         own=Max("turn", filter=Q(challenge=job.challenge_id, team=job.team_id), default=-1),
@@ -111,9 +109,7 @@ def place(job: Job | None) -> int | None:
 
 
 def cancel(job: Job) -> None:
-    """Stop a job. A worker that is running it notices when it next renews its lease."""
-    pending = Job.objects.filter(pk=job.pk, state__in=[Job.State.WAITING, Job.State.RUNNING])
-    pending.update(state=Job.State.CANCELLED, finished=timezone.now())
+    Job.objects.filter(pk=job.pk).cancel()
 
 
 def retry(job: Job) -> Job:
