@@ -28,17 +28,14 @@ def backup(out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> No
         raise UserError(
             f"The site in {data_dir.data_folder()} is empty. Is GOLDBOARD_DATA set as for the site?"
         )
-    try:
-        with database_needed(), drafts.opened(out.parent) as draft:
-            # A file may be deleted with its row while the backup runs. A second try does not need it.
-            if missing := backups.write(draft):
-                draft.seek(0)
-                draft.truncate()
-                missing = backups.write(draft)
-            out = out.with_stem(f"{out.stem}-incomplete") if missing else out
-            drafts.keep(draft, out)
-    except OSError as error:
-        raise UserError(f"Cannot write {out}: {error.strerror or error}") from error
+    with drafts.explaining_failure(out), database_needed(), drafts.opened(out.parent) as draft:
+        # A file may be deleted with its row while the backup runs. A second try does not need it.
+        if missing := backups.write(draft):
+            draft.seek(0)
+            draft.truncate()
+            missing = backups.write(draft)
+        out = out.with_stem(f"{out.stem}-incomplete") if missing else out
+        drafts.keep(draft, out)
     if missing:
         raise UserError(
             f"The storage lacks {len(missing)} of the site's files or has them damaged. The rest is in {out}."

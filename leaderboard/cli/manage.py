@@ -78,12 +78,9 @@ def export(challenge: str, out: Annotated[Path, typer.Argument(help="The zip to 
     from leaderboard.services.bundles import export
 
     found = find_challenge(challenge)
-    try:
-        with drafts.opened(out.parent) as draft:
-            export.write(found, draft)
-            drafts.keep(draft, out)
-    except OSError as error:
-        raise UserError(f"Cannot write {out}: {error.strerror or error}.") from error
+    with drafts.explaining_failure(out), drafts.opened(out.parent) as draft:
+        export.write(found, draft)
+        drafts.keep(draft, out)
     audit.record(found, None, "Exported the challenge")
     print(f"Wrote {out}. It holds the hidden gold, so keep it private.")
 
@@ -100,7 +97,7 @@ def archive(
     from leaderboard.services.archive import writing
 
     found, is_zip = find_challenge(challenge), out.suffix.lower() == ".zip"
-    try:
+    with drafts.explaining_failure(out):
         if is_zip:
             with drafts.opened(out.parent) as draft:
                 contents = writing.write_zip(found, draft, url)
@@ -112,8 +109,6 @@ def archive(
             with tempfile.TemporaryDirectory(prefix=drafts.PREFIX, dir=out.parent) as beside:
                 contents = writing.write_folder(found, Path(beside, "site"), url)
                 Path(beside, "site").replace(out)
-    except OSError as error:
-        raise UserError(f"Cannot write {out}: {error.strerror or error}.") from error
     audit.record(found, None, "Made an archive")
     print(f"Wrote {out}. {contents}")
     print("Unpack it and open index.html." if is_zip else f"Open {out / 'index.html'}")

@@ -1,10 +1,13 @@
 """What every view starts from: who is asking, and the page frame that they get."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -19,6 +22,7 @@ from leaderboard.services.errors import Forbidden, UserError
 from leaderboard.services.results import overall_ranking
 from scoring.problems import InputError
 
+PAGE_ROWS = 50
 VIEW_AS = "view_as"
 """The session's {challenge slug: a team's public id, or "" for the public}."""
 
@@ -85,6 +89,15 @@ def _list_overall_tabs(
                 (each.title, each.get_absolute_url() + (f"?phase={phase.slug}" if phase in phases else ""))
             )
     return tabs
+
+
+def paged(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any]) -> Page:
+    return Paginator(rows, PAGE_ROWS).get_page(request.GET.get("page"))
+
+
+def redirect_to_registration(request: HttpRequest, challenge: str) -> HttpResponse:
+    """For a page that needs a team. Registering leads back to it."""
+    return redirect(f"{reverse('team', args=[challenge])}?{urlencode({'next': request.get_full_path()})}")
 
 
 def action(view: Callable[..., str]) -> Callable[..., HttpResponse]:

@@ -2,17 +2,14 @@
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from leaderboard.models.questions import MAX_QUESTION
 from leaderboard.services.community import questions
-from leaderboard.views.base import find_viewer, page, team_of
+from leaderboard.views.base import find_viewer, page, paged, team_of
 from leaderboard.views.forms import errors_shown
 from leaderboard.views.panel.forms.fields import TextField
-
-PAGE_ROWS = 50
 
 
 class QuestionForm(forms.Form):
@@ -34,7 +31,7 @@ def question_list(request: HttpRequest, challenge: str) -> HttpResponse:
                 questions.ask(team, **form.cleaned_data)
                 messages.success(request, "The organizers have your question. Their answer will appear here.")
                 return redirect(request.path)
-    rows = Paginator(questions.visible(viewer), PAGE_ROWS).get_page(request.GET.get("page"))
+    rows = paged(request, questions.visible(viewer))
     shown = [questions.show(viewer, each) for each in rows]
     if not viewer.impersonating:
         questions.mark_read(shown)

@@ -7,8 +7,7 @@ from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import path, reverse
-from django.utils.http import urlencode
+from django.urls import path
 
 from leaderboard.http import download
 from leaderboard.models import Challenge, Run
@@ -17,7 +16,7 @@ from leaderboard.services.access import lookups, quotas
 from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.gold import commands
 from leaderboard.services.live import run_status, runs, url_guard
-from leaderboard.views.base import action, find_access, identify, page
+from leaderboard.views.base import action, find_access, identify, page, redirect_to_registration
 from leaderboard.views.forms import DetailsForm, Form, errors_shown
 from leaderboard.views.panel.forms import dates
 
@@ -58,7 +57,7 @@ def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
     if not board.track.live:
         raise Http404
     if viewer.team is None and not viewer.organizer:
-        return redirect(f"{reverse('team', args=[challenge])}?{urlencode({'next': request.get_full_path()})}")
+        return redirect_to_registration(request, challenge)
     listed = run_status.list_runs(access)
     last_url = next((each.url for each in listed if each.url and viewer.owns(each.team_id)), "")
     form = StartForm(viewer.challenge, request.POST or None, initial={"url": last_url, "time_zone": ""})

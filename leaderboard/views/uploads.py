@@ -5,8 +5,6 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
-from django.utils.http import urlencode
 
 from leaderboard.http import uploaded
 from leaderboard.middleware import received
@@ -15,7 +13,7 @@ from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.entries import format_check, submission
 from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import queue
-from leaderboard.views.base import find_access, page, team_of
+from leaderboard.views.base import find_access, page, redirect_to_registration, team_of
 from leaderboard.views.forms import CheckForm, UploadForm, chosen_columns, errors_shown
 
 
@@ -26,7 +24,7 @@ def upload(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
     if board.track.live:
         return redirect(board.url("runs"))
     if viewer.team is None:
-        return redirect(f"{reverse('team', args=[challenge])}?{urlencode({'next': request.get_full_path()})}")
+        return redirect_to_registration(request, challenge)
     form = UploadForm(viewer.challenge, *((request.POST, request.FILES) if request.method == "POST" else ()))
     form.fields["file"].required = "again" not in request.POST
     with errors_shown(form):

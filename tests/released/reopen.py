@@ -21,7 +21,10 @@ def score_again(entry):
     """By part: from the entry's file, and from its stored counts, whose rows must be the same items."""
     found = {}
     for name, part in loading.open_gold(entry.board.current).parts.items():
-        fresh, stored = part.test_set.count(part.entry(entry).labels), part.counts(entry.result)
+        fresh, stored = (
+            part.test_set.count(part.gold.read(entry).take(part.rows).labels),
+            part.counts(entry.result),
+        )
         for tally in fresh.tallies.keys() & stored.tallies.keys():
             sums = [counts.tallies[tally].matrix.sum(axis=1) for counts in (fresh, stored)]
             assert np.allclose(*sums), (entry.board, entry.name, tally)

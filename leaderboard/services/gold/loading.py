@@ -51,9 +51,6 @@ class OpenPart:
     rows: Indices
     test_set: testset.TestSet
 
-    def entry(self, entry: Entry) -> testset.Entry:
-        return self.gold.read(entry).take(self.rows)
-
     def counts(self, result: Result) -> Counts:
         assert result.counts is not None
         counts, whole = load_counts(result.counts.read().data), self.gold.whole

@@ -1,12 +1,10 @@
 """What the panel's views share: who may come in, the menu, and the life of a form."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
 from django.contrib import messages
-from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -24,7 +22,6 @@ from scoring.problems import InputError
 F = TypeVar("F", bound=Form)
 
 
-PAGE_ROWS = 50
 MENU = {
     "setup": "Tracks and phases",
     "teams": "Teams",
@@ -86,10 +83,6 @@ def show(request: HttpRequest, template: str, viewer: Viewer, **context: Any) ->
     team = request.session.get(VIEW_AS, {}).get(viewer.challenge.slug)
     viewed_as = team is not None and (viewer.challenge.teams.filter(public_id=team).first() or "the public")
     return page(request, f"panel/{template}.html", viewer, panel_menu=menu, viewed_as=viewed_as, **context)
-
-
-def paged(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any]) -> Page:
-    return Paginator(rows, PAGE_ROWS).get_page(request.GET.get("page"))
 
 
 def bound(request: HttpRequest, form: type[F], *args: Any) -> F:

@@ -11,8 +11,8 @@ from leaderboard.services import audit
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.challenges import checklist, configuration, organizers
 from leaderboard.services.errors import UserError
-from leaderboard.views.base import VIEW_AS
-from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
+from leaderboard.views.base import VIEW_AS, paged
+from leaderboard.views.panel.base import bound, button, link, panel, saved, show
 from leaderboard.views.panel.forms.challenges import ChallengeForm, InvitationForm
 
 

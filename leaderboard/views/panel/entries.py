@@ -11,7 +11,8 @@ from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.challenges import baselines
 from leaderboard.services.entries import moderation, submission
 from leaderboard.services.errors import UserError
-from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
+from leaderboard.views.base import paged
+from leaderboard.views.panel.base import bound, button, link, panel, saved, show
 from leaderboard.views.panel.forms.teams import EntryForm, EntrySearch
 from leaderboard.views.panel.gold import board_of
 

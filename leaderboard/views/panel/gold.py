@@ -14,7 +14,8 @@ from leaderboard.services.gold import declarations, loading
 from leaderboard.services.jobs.kinds import RescoreEntry, RunScorer, ScoreEntry
 from leaderboard.services.results import rescoring
 from leaderboard.services.results.metrics import describe_metrics, describe_ranking_metric
-from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
+from leaderboard.views.base import paged
+from leaderboard.views.panel.base import bound, button, link, panel, saved, show
 from leaderboard.views.panel.forms.gold import TaskForm, VersionForm
 from leaderboard.views.panel.gold_upload import announce, describe_reading
 from scoring.problems import InputError

@@ -5,7 +5,8 @@ from django.shortcuts import get_object_or_404
 
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.challenges import job_list
-from leaderboard.views.panel.base import button, paged, panel, show
+from leaderboard.views.base import paged
+from leaderboard.views.panel.base import button, panel, show
 
 
 @panel

@@ -13,7 +13,8 @@ from leaderboard.models import Question
 from leaderboard.models.questions import MAX_QUESTION
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.community import questions
-from leaderboard.views.panel.base import bound, link, paged, panel, saved, show
+from leaderboard.views.base import paged
+from leaderboard.views.panel.base import bound, link, panel, saved, show
 from leaderboard.views.panel.forms.base import Form
 from leaderboard.views.panel.forms.fields import TextField
 

@@ -10,7 +10,8 @@ from leaderboard.services.challenges import gold_upload, job_list
 from leaderboard.services.errors import Conflict
 from leaderboard.services.outside import versions
 from leaderboard.services.scorers import programs, status, tokens
-from leaderboard.views.panel.base import bound, button, paged, panel, show
+from leaderboard.views.base import paged
+from leaderboard.views.panel.base import bound, button, panel, show
 from leaderboard.views.panel.forms.base import Form
 from leaderboard.views.panel.gold import board_of
 

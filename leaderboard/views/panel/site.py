@@ -11,8 +11,8 @@ from leaderboard.services.challenges import configuration, organizers
 from leaderboard.services.codabench.importing import import_bundle
 from leaderboard.services.errors import Forbidden
 from leaderboard.services.teams import accounts
-from leaderboard.views.base import user_of
-from leaderboard.views.panel.base import bound, paged, saved
+from leaderboard.views.base import paged, user_of
+from leaderboard.views.panel.base import bound, saved
 from leaderboard.views.panel.forms.challenges import ImportForm, NewChallengeForm
 
 

@@ -15,7 +15,8 @@ from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.entries import moderation
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.teams import decisions, listing
-from leaderboard.views.panel.base import bound, button, link, paged, panel, saved, show
+from leaderboard.views.base import paged
+from leaderboard.views.panel.base import bound, button, link, panel, saved, show
 from leaderboard.views.panel.forms.teams import GrantForm, MailForm, NewTeamForm, StatusForm, TeamSearch
 
 
