@@ -44,14 +44,14 @@ track_routes = [
     path("board.<kind>", boards.export, name="board-export"),
     path("start/", get_started.start, name="start"),
     path("start.zip", get_started.kit, name="kit"),
-    path("files/<key>/", get_started.file, name="file"),
+    path("files/<key>/", get_started.download_file, name="file"),
     path("upload/", uploads.upload, name="upload"),
     path("checks/<job>/", uploads.check, name="check"),
 ]
 
 entry_routes = [
     path("", entries.entry, name="entry"),
-    path("file/", entries.file, name="entry-file"),
+    path("file/", entries.download_file, name="entry-file"),
     path("describe/", entries.describe, name="describe"),
     path("choose/", entries.choose, name="choose"),
     path("withdraw/", entries.withdraw, name="withdraw"),

@@ -75,7 +75,7 @@ def _work(wanted: AnalysisRequest) -> HttpResponse:
         return json(
             WorkOut("unstarted", detail="This takes long, so it starts only on a POST to this address.")
         )
-    return json(WorkOut(job.state, job.progress, jobs.failure(job)), 202 if job.pending else 200)
+    return json(WorkOut(job.state, job.progress, jobs.describe_failure(job)), 202 if job.pending else 200)
 
 
 @router.get(f"{TRACK}/analyses", response=list[AnalysisOut], summary="The analyses of a track")
@@ -102,7 +102,7 @@ def file(
         return download(found)
     wanted.ask()
     if wanted.job is None or wanted.job.is_stopped:
-        raise Conflict(jobs.failure(wanted.job) or "This takes long, so start it with a POST first.")
+        raise Conflict(jobs.describe_failure(wanted.job) or "This takes long, so start it with a POST first.")
     return _work(wanted)
 
 

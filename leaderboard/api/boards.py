@@ -98,7 +98,7 @@ class OverallOut:
 
 @router.get("/challenges/{challenge}/overall/{slug}", response=OverallOut, summary="An overall ranking")
 def overall(request: HttpRequest, challenge: str, slug: str, phase: str | None = None) -> HttpResponse:
-    table = OverallTable.find(find_viewer(request, challenge), slug, phase, None, boards.default)
+    table = OverallTable.find(find_viewer(request, challenge), slug, phase, None, boards.pick_default)
     return json(
         OverallOut(
             phase=table.phase.slug,

@@ -155,7 +155,7 @@ def entry(request: HttpRequest, entry: str) -> HttpResponse:
     "/entries/{entry}/breakdowns", response=dict[str, list[dict[str, Any]]], summary="Its scores in detail"
 )
 def breakdowns(request: HttpRequest, entry: str) -> HttpResponse:
-    return json(detail.breakdowns(*find_entry(request, entry)))
+    return json(detail.get_breakdowns(*find_entry(request, entry)))
 
 
 @router.get("/entries/{entry}/file", summary="Its file")

@@ -72,7 +72,7 @@ def own_runs(
     request: HttpRequest, challenge: str, track: str, paging: Query[Paging], phase: str | None = None
 ) -> HttpResponse:
     access = find_access(request, challenge, track, phase)
-    return json([run_status.summary(each) for each in run_status.list_runs(access)[paging.rows]])
+    return json([run_status.summarize(each) for each in run_status.list_runs(access)[paging.rows]])
 
 
 @router.get("/runs/{run}", response=RunStatus, summary="A run's progress, latency and log")
@@ -82,7 +82,7 @@ def report(request: HttpRequest, run: str) -> HttpResponse:
 
 @router.get("/runs/{run}/latency", summary="The seconds that each turn took, as JSON Lines")
 def latency(request: HttpRequest, run: str) -> HttpResponse:
-    return download(run_status.latencies(_find(request, run)[1]))
+    return download(run_status.download_latencies(_find(request, run)[1]))
 
 
 @router.post("/runs/{run}/turn", response=pull.Step, summary="Fetch the turn that awaits its answer")

@@ -77,7 +77,7 @@ def ready(
     configure()
     from leaderboard.services.operations import health
 
-    checks = health.checks()
+    checks = health.check_parts()
     chosen = _chosen(parts, list(checks))
     if failing := [part for part in chosen if not checks[part]]:
         raise UserError(f"Not ready: {', '.join(failing)}.")

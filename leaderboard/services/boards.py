@@ -49,7 +49,7 @@ def is_locked(board: Board) -> bool:
     return board.phase.kind == Phase.Kind.POST and is_embargoed(board)
 
 
-def default(boards: list[Board], at: datetime | None = None) -> Board | None:
+def pick_default(boards: list[Board], at: datetime | None = None) -> Board | None:
     """Of a track's boards, in the order of their phases: the open one, else the latest to have opened."""
     at = at or timezone.now()
     begun = [board for board in boards if board.phase.opens <= at and not is_locked(board)]
@@ -58,9 +58,9 @@ def default(boards: list[Board], at: datetime | None = None) -> Board | None:
     return candidates[-1] if candidates else None
 
 
-def featured(boards: list[Board], at: datetime | None = None) -> Board | None:
+def pick_featured(boards: list[Board], at: datetime | None = None) -> Board | None:
     """The one that readers see first: the official result, unless another test phase has begun since."""
-    current = default(boards, at)
+    current = pick_default(boards, at)
     if current is None or current.phase.kind == Phase.Kind.TEST:
         return current
     published = [board for board in boards if board.phase.published and board.phase.kind != Phase.Kind.POST]

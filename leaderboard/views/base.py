@@ -45,7 +45,7 @@ def find_viewer(request: HttpRequest, challenge: str) -> Viewer:
 
 
 def find_access(
-    request: HttpRequest, challenge: str, track: str, pick: lookups.Pick = boards.default
+    request: HttpRequest, challenge: str, track: str, pick: lookups.Pick = boards.pick_default
 ) -> BoardAccess:
     phase, part = request.GET.get("phase"), request.GET.get("part")
     return lookups.get_access(partial(identify, request), challenge, track, phase, part, pick=pick)

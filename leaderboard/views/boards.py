@@ -37,7 +37,7 @@ def _table(request: HttpRequest, access: BoardAccess) -> board_table.BoardTable:
 
 
 def board(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
-    access = find_access(request, challenge, track, boards.featured)
+    access = find_access(request, challenge, track, boards.pick_featured)
     if request.user.is_authenticated or "messages" in request.COOKIES:
         return _board_page(request, access)
     return for_visitors(request, access, lambda: _board_page(request, access))
@@ -127,5 +127,7 @@ def export(request: HttpRequest, challenge: str, track: str, kind: str) -> HttpR
     if kind not in board_export.FORMATS:
         raise Http404
     return download(
-        board_export.board(_table(request, find_access(request, challenge, track, boards.featured)), kind)
+        board_export.write(
+            _table(request, find_access(request, challenge, track, boards.pick_featured)), kind
+        )
     )

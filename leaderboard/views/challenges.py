@@ -19,13 +19,13 @@ def overview(request: HttpRequest, challenge: str) -> HttpResponse:
     by_track = defaultdict(list)
     for each in boards.list_for_page(viewer.challenge):
         by_track[each.track_id].append(each)
-    featured = [board for own in by_track.values() if (board := boards.featured(own))]
+    featured = [board for own in by_track.values() if (board := boards.pick_featured(own))]
     summaries = []
     for table in board_table.BoardTable.of_boards(
         [BoardAccess(viewer, board) for board in featured], TOP_ROWS
     ):
         board, public = table.board, table.access.visibility is ScoreVisibility.ALL
-        top, current = table[:TOP_ROWS] if public else [], boards.default(by_track[board.track_id])
+        top, current = table[:TOP_ROWS] if public else [], boards.pick_default(by_track[board.track_id])
         summaries.append({"board": board, "current": current, "table": table, "top": top, "public": public})
     coming = [each for each in timeline.list_milestones(viewer.challenge) if not each.is_past]
     return page(request, "challenges/overview.html", viewer, summaries=summaries, milestones=coming[:3])

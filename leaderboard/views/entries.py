@@ -39,11 +39,11 @@ def entry(request: HttpRequest, entry: str) -> HttpResponse:
         metrics=describe_metrics(access.board.current),
         size=access.board.current.sizes[access.part],
         compare=figures.address(access, "compare", given={"a": [found.public_id]}),
-        breakdowns=figures.breakdowns(access, found, detail.breakdowns(access, found)),
+        breakdowns=figures.breakdowns(access, found, detail.get_breakdowns(access, found)),
     )
 
 
-def file(request: HttpRequest, entry: str) -> HttpResponse:
+def download_file(request: HttpRequest, entry: str) -> HttpResponse:
     return download(detail.download_entry(*find_entry(request, entry)))
 
 

@@ -16,12 +16,12 @@ def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
         request,
         "tracks/start.html",
         access,
-        guide=downloads.guide(access, downloads.list_files(access)),
+        guide=downloads.describe_kit(access, downloads.list_files(access)),
     )
 
 
 def kit(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
-    return download(downloads.kit(find_access(request, challenge, track)))
+    return download(downloads.build_kit(find_access(request, challenge, track)))
 
 
 @require_safe
@@ -31,5 +31,5 @@ def package(request: HttpRequest) -> HttpResponse:
     return download(wheel.build())
 
 
-def file(request: HttpRequest, challenge: str, track: str, key: str) -> HttpResponse:
+def download_file(request: HttpRequest, challenge: str, track: str, key: str) -> HttpResponse:
     return download(downloads.download_file(find_access(request, challenge, track), key))

@@ -11,7 +11,7 @@ from leaderboard.services.operations import health
 
 def ready(request: HttpRequest) -> HttpResponse:
     # Anyone may ask, so the parts are asked in turn only once a second.
-    checks = caches["pages"].get_or_set("ready", health.checks, 1) or {}
+    checks = caches["pages"].get_or_set("ready", health.check_parts, 1) or {}
     return JsonResponse(checks, status=200 if all(checks.values()) else 503)
 
 

@@ -14,7 +14,7 @@ from leaderboard.views.boards import draw_intervals
 
 def _table(request: HttpRequest, challenge: str, overall: str) -> OverallTable:
     phase, part = request.GET.get("phase"), request.GET.get("part")
-    return OverallTable.find(find_viewer(request, challenge), overall, phase, part, boards.featured)
+    return OverallTable.find(find_viewer(request, challenge), overall, phase, part, boards.pick_featured)
 
 
 def ranking(request: HttpRequest, challenge: str, overall: str) -> HttpResponse:

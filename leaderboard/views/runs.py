@@ -76,7 +76,7 @@ def start(request: HttpRequest, challenge: str, track: str) -> HttpResponse:
             (r for r in listed if r.open and not r.test and r.team == viewer.team), None
         )
     if viewer.has_data_access:
-        context["example"] = run_status.example(board)
+        context["example"] = run_status.get_example(board)
     return page(request, "runs/start.html", access, **context)
 
 
@@ -94,7 +94,7 @@ def show(request: HttpRequest, run: str) -> HttpResponse:
 
 
 def latency(request: HttpRequest, run: str) -> HttpResponse:
-    return download(run_status.latencies(_find(request, run)[1]))
+    return download(run_status.download_latencies(_find(request, run)[1]))
 
 
 @action

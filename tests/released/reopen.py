@@ -41,5 +41,7 @@ again = {
     for board in Board.objects.all()
 }
 print(
-    json.dumps({"boards": boards.describe(), "again": again, "invented": detail.breakdowns(access, invented)})
+    json.dumps(
+        {"boards": boards.describe(), "again": again, "invented": detail.get_breakdowns(access, invented)}
+    )
 )

@@ -36,7 +36,7 @@ def get_access(
     part: str | None = None,
     *,
     at: datetime | None = None,
-    pick: Pick = boards.default,
+    pick: Pick = boards.pick_default,
 ) -> BoardAccess:
     """Without a `phase`, in the one that `pick` gives: by default, that which was open `at` the time.
 
@@ -46,7 +46,7 @@ def get_access(
     viewer = _identify_or_404(identify, found[0].challenge if found else None)
     board = next((b for b in found if b.phase.slug == phase), None) if phase else pick(found, at)
     is_test_open = board and board.phase.kind == Phase.Kind.TEST and board.phase.is_open(at)
-    if viewer.team and not phase and pick is boards.default and not is_test_open:
+    if viewer.team and not phase and pick is boards.pick_default and not is_test_open:
         board = quotas.find_extended(viewer.team, found, at) or board
     if board is None:
         raise Http404

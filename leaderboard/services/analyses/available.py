@@ -92,7 +92,7 @@ class AvailableAnalyses:
     def _trains_on_gold(self) -> bool:
         board = self.access.board
         files = [file.sha256 for file in (board.current.train, board.track.dev) if file]
-        return not downloads.secret_hashes(board).isdisjoint(files)
+        return not downloads.find_secret_hashes(board).isdisjoint(files)
 
     def lacking(self, analysis: "Analysis[Any]") -> str:
         """Why there is nothing to work out yet, if so. A pair may be off the board; teams and days not."""

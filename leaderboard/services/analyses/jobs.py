@@ -45,7 +45,7 @@ def without_limits() -> Iterator[None]:
         _unlimited.reset(token)
 
 
-def failure(job: Job | None) -> str:
+def describe_failure(job: Job | None) -> str:
     """Why a job stopped, in words for whoever asked."""
     if job is None or not job.is_stopped:
         return ""

@@ -32,7 +32,7 @@ def start(viewer: Viewer, phase: str, options: Collection[str]) -> Job:
         raise Conflict(f"“{found}” has no scored entries to report on.")
     job, made = jobs.start(BuildReport, spec, viewer)
     if made:
-        audit.record(viewer.challenge, viewer.user, f"Built a report: {title(job)}")
+        audit.record(viewer.challenge, viewer.user, f"Built a report: {get_title(job)}")
     return job
 
 
@@ -84,7 +84,7 @@ def _overall(table: OverallTable) -> OverallSpec:
     )
 
 
-def title(job: Job) -> str:
+def get_title(job: Job) -> str:
     return job.arguments["order"]["given"]["title"][0]
 
 

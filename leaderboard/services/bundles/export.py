@@ -65,8 +65,8 @@ def write(challenge: Challenge, stream: IO[bytes], progress: Callable[[float], N
         writer = _Writer(archive)
         # The database is read first, so that the slow part cannot let it drift from the list of files.
         writer.challenge(challenge)
-        archive.writestr("teams.csv", listing.csv(challenge).data)
-        archive.writestr("audit-log.csv", audit.csv(challenge).data)
+        archive.writestr("teams.csv", listing.export_csv(challenge).data)
+        archive.writestr("audit-log.csv", audit.export_csv(challenge).data)
         for done, (path, stored) in enumerate(writer.files.items()):
             with default_storage.open(stored.key) as source, archive.open(path, "w") as target:
                 shutil.copyfileobj(source, target)
@@ -171,7 +171,7 @@ class _Writer:
                 BoardAccess(Viewer(board.challenge, organizer=True), board, part, preview=False),
                 board_table.Query(True),
             )
-            scores = board_export.board(table, "csv")
+            scores = board_export.write(table, "csv")
             self.archive.writestr(f"scores/{part}/{scores.name}", scores.data)
         return _section(
             schema.Board,

@@ -34,7 +34,7 @@ def _link(route: str, challenge: Challenge, *names: object) -> str:
     return reverse(f"panel-{route}", args=[challenge.slug, *names])
 
 
-def steps(challenge: Challenge) -> list[Step]:
+def list_steps(challenge: Challenge) -> list[Step]:
     tracks, phases = list(challenge.tracks.all()), list(challenge.phases.all())
     every_board = boards.list_for_page(challenge)
     bare = [track for track in tracks if not track.retired and all(b.track != track for b in every_board)]
@@ -109,7 +109,7 @@ def next_step(listed: list[Step]) -> Step | None:
     return next((step for step in listed if not (step.done or step.optional or step.early)), None)
 
 
-def alerts(challenge: Challenge) -> dict[str, str]:
+def list_alerts(challenge: Challenge) -> dict[str, str]:
     """What to look at, and where."""
     found = {}
     if count := challenge.teams.filter(status=Team.Status.PENDING).count():
@@ -119,9 +119,9 @@ def alerts(challenge: Challenge) -> dict[str, str]:
         asked = f"{count:,} question{pluralize(count, ' is,s are')} waiting for an answer"
         found[asked] = _link("questions", challenge)
     found |= dict.fromkeys(scorer_status.list_alerts(challenge), _link("scorers", challenge))
-    if count := job_list.failed(challenge).count():
+    if count := job_list.list_failed(challenge).count():
         found[f"{count:,} job{pluralize(count)} failed"] = _link("queue", challenge) + "?show=failed"
-    if count := moderation.unreviewed(challenge):
+    if count := moderation.count_flagged(challenge):
         flagged = f"{count:,} entr{pluralize(count, 'y is,ies are')} identical to the gold or another team's"
         found[flagged] = _link("entries", challenge) + "?state=flagged"
     for draft in GoldDraft.objects.filter(track__challenge=challenge).select_related(

@@ -16,7 +16,7 @@ from leaderboard.services.jobs.kinds import CheckFile, Queue, RunScorer, ScoreEn
 from leaderboard.services.results import evaluation
 
 
-def failed(challenge: Challenge) -> QuerySet[Job]:
+def list_failed(challenge: Challenge) -> QuerySet[Job]:
     """Those that broke and were not tried since. A job with a result refused its input, and said why."""
     later = Job.objects.filter(kind=OuterRef("kind"), key=OuterRef("key"), pk__gt=OuterRef("pk"))
     return challenge.jobs.filter(~Exists(later), state=Job.State.FAILED, result__isnull=True)

@@ -13,7 +13,7 @@ from leaderboard.services.errors import Conflict
 INVITATION_DAYS = 7
 
 
-def invitations() -> QuerySet[OrganizerInvitation]:
+def list_invitations() -> QuerySet[OrganizerInvitation]:
     """Those that still work."""
     oldest = timezone.now() - timedelta(days=INVITATION_DAYS)
     return OrganizerInvitation.objects.filter(created__gt=oldest).select_related("challenge")
@@ -37,7 +37,7 @@ def accept(invitation: OrganizerInvitation, user: User) -> None:
     challenge.lock()
     if challenge.organizers.contains(user):
         raise Conflict("You organize this challenge already. The link still works for whom it was made.")
-    if not invitations().filter(pk=invitation.pk).delete()[0]:
+    if not list_invitations().filter(pk=invitation.pk).delete()[0]:
         raise Conflict("This invitation was used already. Ask for a new one.")
     challenge.organizers.add(user)
     audit.record(challenge, user, f"Became an organizer, through the invitation of “{invitation}”")

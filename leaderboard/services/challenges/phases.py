@@ -20,7 +20,7 @@ def has_entries(phase: Phase) -> bool:
     return Entry.objects.filter(board__phase=phase).exists()
 
 
-def private_share(phase: Phase) -> float:
+def get_private_share(phase: Phase) -> float:
     """A phase that names none still has that of the items which it shares with another."""
     return phase.boards.aggregate(share=Max("test_set__private_share"))["share"] or phase.private_share
 
@@ -57,7 +57,7 @@ def _plan_split(phase: Phase, values: Values) -> GoldPlan | None:
     """A new split takes a while to draw, so that is done before the transaction."""
     phase = phase.challenge.phases.filter(pk=phase.pk).first() or phase
     share = values.get("private_share")
-    if share is None or phase.final or math.isclose(share, private_share(phase)):
+    if share is None or phase.final or math.isclose(share, get_private_share(phase)):
         return None
     plan = GoldPlan(phase.challenge)
     for test_set in _list_test_sets(phase).exclude(private_share=share):
@@ -78,10 +78,10 @@ def _update(phase: Phase, values: Values, split: GoldPlan | None, by: User | Non
     (split or challenge).lock()
     phase = editing.reload(phase, values)
     values = editing.with_slug(phase, challenge.phases.all(), _opening(values))
-    if math.isclose(values.get("private_share", 0), private_share(phase)):
+    if math.isclose(values.get("private_share", 0), get_private_share(phase)):
         values.pop("private_share", None)
     elif "private_share" in values:
-        phase.private_share = private_share(phase)
+        phase.private_share = get_private_share(phase)
     changes = editing.apply(phase, values)
     if "closes" in changes:  # A new deadline replaces the closing by a retraction.
         changes |= editing.apply(phase, {"retracted": None})

@@ -38,7 +38,7 @@ def install() -> str:
 
 
 def _account(email: str, password: str) -> User:
-    user = accounts.ensure(email)
+    user = accounts.get_or_create(email)
     user.set_password(password)
     user.save()
     return user

@@ -78,7 +78,7 @@ def get_detail(access: BoardAccess, entry: Entry) -> EntryDetail:
     )
     if scored and entry.file and access.board.current.ontology_id is None:
         # It depends on the gold, so it comes from the breakdowns that this viewer may see, and is not stored.
-        hints = foreign_names(entry.file.name, breakdowns(access, entry))
+        hints = foreign_names(entry.file.name, get_breakdowns(access, entry))
         detail.warnings = [*detail.warnings, *map(str, hints)]
     return detail
 
@@ -154,7 +154,7 @@ def list_own_entries(access: BoardAccess) -> list[EntryDetail]:
     ]
 
 
-def breakdowns(access: BoardAccess, entry: Entry) -> dict[str, list[dict[str, Any]]]:
+def get_breakdowns(access: BoardAccess, entry: Entry) -> dict[str, list[dict[str, Any]]]:
     if entry.result is None or not access.sees_scores(entry):
         return {}
     return {

@@ -34,7 +34,7 @@ def _flagged(challenge: Challenge) -> Q:
     return Q(result__equals_gold=True) | Q(result__predictions__in=shared.values("result__predictions"))
 
 
-def matching(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Entry]:
+def find_entries(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Entry]:
     """The latest first."""
     found = Entry.objects.filter(team__challenge=challenge)
     if wanted.search:
@@ -50,7 +50,7 @@ def matching(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Entry]
     return found.defer("result__breakdowns").order_by("-received", "-pk")
 
 
-def with_twins(challenge: Challenge, listed: Sequence[Entry]) -> list[tuple[Entry, list[str]]]:
+def find_copies(challenge: Challenge, listed: Sequence[Entry]) -> list[tuple[Entry, list[str]]]:
     """Each with the other teams that entered the same predictions, however their files were saved."""
     hashes = [entry.result.predictions if entry.result else "" for entry in listed]
     same = _scored(challenge).filter(result__predictions__in=hashes)
@@ -65,13 +65,13 @@ def with_twins(challenge: Challenge, listed: Sequence[Entry]) -> list[tuple[Entr
     ]
 
 
-def unreviewed(challenge: Challenge) -> int:
+def count_flagged(challenge: Challenge) -> int:
     """Flagged entries that still compete."""
     competing = _scored(challenge).competing().filter(baseline=False)
     return competing.filter(_flagged(challenge), board__phase__published=None).count()
 
 
-def destinations(entry: Entry) -> QuerySet[Board]:
+def list_destinations(entry: Entry) -> QuerySet[Board]:
     """Where it can be moved."""
     board = entry.board
     alike = boards.with_related().filter(track__task=board.track.task, track__live=board.track.live)

@@ -111,7 +111,7 @@ def find_all_overlaps(listed: Sequence[Board]) -> dict[int, list[tuple[StoredFil
     }
 
 
-def secret_hashes(board: Board) -> set[str]:
+def find_secret_hashes(board: Board) -> set[str]:
     """Of its downloads that hold test labels, or may."""
     return {file.sha256 for file, kind, _ in find_overlaps(board) if kind != Overlap.Kind.INPUTS}
 
@@ -150,7 +150,7 @@ def list_files(access: BoardAccess) -> list[DownloadFile]:
     return listed
 
 
-def guide(access: BoardAccess, files: list[DownloadFile]) -> dict[str, object]:
+def describe_kit(access: BoardAccess, files: list[DownloadFile]) -> dict[str, object]:
     board, viewer = access.board, access.viewer
     found = find_overlaps(board) if viewer.has_data_access and not viewer.organizer else []
     task = task_class(board.current.task)
@@ -171,10 +171,10 @@ def _read(access: BoardAccess, download: DownloadFile) -> bytes:
     return download.file.read().data
 
 
-def kit(access: BoardAccess) -> File:
+def build_kit(access: BoardAccess) -> File:
     board, files = access.board, list_files(access)
     members = {each.name: _read(access, each) for each in files}
-    members["README.md"] = render_to_string("tracks/kit.md", guide(access, files)).encode()
+    members["README.md"] = render_to_string("tracks/kit.md", describe_kit(access, files)).encode()
     return File.zipped(f"{board.challenge.slug}-{board.track.slug}.zip", members)
 
 

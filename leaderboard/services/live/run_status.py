@@ -51,7 +51,7 @@ class RunStatus:
     """The latest lines first."""
 
 
-def summary(run: Run) -> RunStatus:
+def summarize(run: Run) -> RunStatus:
     return RunStatus(
         id=run.public_id,
         status=run.status,
@@ -67,7 +67,7 @@ def summary(run: Run) -> RunStatus:
 
 
 def get_status(viewer: Viewer, run: Run) -> RunStatus:
-    report = summary(run)
+    report = summarize(run)
     report.latency = _latency(run.public_id, run.answered) if run.answered else None
     report.warnings = [
         f"In {count:,} {'answer' if count == 1 else 'answers'}, {first}"
@@ -94,7 +94,7 @@ def _latency(public_id: str, _answered: int) -> Latency:
     return Latency(*np.percentile(seconds, [50, 95, 100]).tolist())
 
 
-def example(board: Board) -> dict[str, str]:
+def get_example(board: Board) -> dict[str, str]:
     """An invented request, and the form of its answer."""
     sequence = turn_sequence.for_gold(board.current, test=True)
     request = sequence.request(Run(public_id="1f0c9a7d52e84b36a0c1", test=True), 1)
@@ -102,5 +102,5 @@ def example(board: Board) -> dict[str, str]:
     return {"request": json.dumps(request, indent=1), "answer": json.dumps(answer)}
 
 
-def latencies(run: Run) -> File:
+def download_latencies(run: Run) -> File:
     return write_records("latency.jsonl", run.answers.order_by("position").values("turn", "seconds"))

@@ -37,7 +37,7 @@ def _has_reported(name: str) -> bool:
     return cache.get(f"alive/{name}", False)
 
 
-def checks() -> dict[str, bool]:
+def check_parts() -> dict[str, bool]:
     try:
         working = Job.objects.filter(state=Job.State.RUNNING, lease__gt=Now())
         busy, database = set(working.values_list("queue", flat=True)), True
@@ -55,7 +55,7 @@ class Metrics:
     """A Prometheus collector. All is read from the database and the cache, so any web process can answer."""
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        parts = checks()
+        parts = check_parts()
         up = GaugeMetricFamily("goldboard_up", "Whether a part of the site works.", labels=["part"])
         for part, works in parts.items():
             up.add_metric([part], works)

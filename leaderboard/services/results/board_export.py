@@ -30,7 +30,7 @@ LATEX_HEAD = (
 Rows = Sequence[BoardRow] | Sequence[OverallRow]
 
 
-def board(table: BoardTable, kind: str) -> File:
+def write(table: BoardTable, kind: str) -> File:
     names = [
         table.board.challenge.slug,
         table.board.track.slug,

@@ -50,11 +50,11 @@ def get_preview(phase: Phase) -> PublishPreview:
         failed=entries.filter(status=Entry.Status.FAILED, withdrawn=None).count(),
         switching=list(tied_boards.filter(next_gold__isnull=False)),
         unused_gold=list(with_unused_gold(tied_boards)),
-        without_paper=list(publishing.without_paper(tied)),
+        without_paper=list(publishing.list_without_paper(tied)),
     )
 
 
-def test_sets(challenge: Challenge) -> dict[TestSet, list[Board]]:
+def list_test_sets(challenge: Challenge) -> dict[TestSet, list[Board]]:
     found: dict[TestSet, list[Board]] = {}
     for board in boards.list_for_page(challenge):
         found.setdefault(board.test_set, []).append(board)

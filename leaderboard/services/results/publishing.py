@@ -38,7 +38,7 @@ def publish(phase: Phase, by: User | None, *, needs_paper: bool = False) -> None
     publish_if_ready(phase.challenge)
 
 
-def without_paper(phases: Iterable[Phase]) -> QuerySet[Team]:
+def list_without_paper(phases: Iterable[Phase]) -> QuerySet[Team]:
     """The teams that have entered these phases, and have no system paper."""
     entries = Entry.objects.filter(
         board__phase__in=phases, status__in=Entry.ACCEPTED, baseline=False
@@ -48,7 +48,7 @@ def without_paper(phases: Iterable[Phase]) -> QuerySet[Team]:
 
 def _leave_unranked(phase: Phase, by: User | None) -> None:
     """They are fixed now, so a link that is added or removed later moves no published rank."""
-    if teams := list(without_paper([phase])):
+    if teams := list(list_without_paper([phase])):
         phase.unranked_teams.set(teams)
         boards.invalidate_and_refresh(boards.with_related().filter(phase=phase))
         names = ", ".join(f"“{team}”" for team in teams)

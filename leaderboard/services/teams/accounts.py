@@ -19,7 +19,7 @@ MAX_ADDRESS = 254
 
 
 @transaction.atomic
-def ensure(email: str) -> User:
+def get_or_create(email: str) -> User:
     """The account with this address, on the word of whoever runs the server."""
     email = email.strip().lower()
     try:
@@ -39,7 +39,7 @@ def ensure(email: str) -> User:
 def make_administrator(email: str) -> User:
     """Anyone may sign up under an address that is not theirs, so an unproven account loses its password."""
     proven = EmailAddress.objects.filter(email=email.strip().lower(), verified=True).exists()
-    user = ensure(email)
+    user = get_or_create(email)
     if not proven:
         user.set_unusable_password()
         remove_second_factor(user)
@@ -70,7 +70,7 @@ def user_of_link(user_id: int, token: str) -> User | None:
     return user
 
 
-def people(search: str = "") -> QuerySet[User]:
+def list_people(search: str = "") -> QuerySet[User]:
     """With `proven`, if the address is known to be theirs, and `second_factor`."""
     verified = EmailAddress.objects.filter(user=OuterRef("pk"), email=OuterRef("email"), verified=True)
     found = User.objects.filter(email__icontains=search).order_by("email")

@@ -33,7 +33,7 @@ class Filter:
     """Where the progress is measured, if not everywhere."""
 
 
-def matching(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Team]:
+def find_teams(challenge: Challenge, wanted: Filter = Filter()) -> QuerySet[Team]:
     teams = challenge.teams.without_baselines().order_by(Lower("name"), "pk")
     if wanted.search:
         members = Member.objects.filter(team=OuterRef("pk"), user__email__icontains=wanted.search)
@@ -58,7 +58,7 @@ def with_members(teams: QuerySet[Team]) -> QuerySet[Team]:
     return teams.prefetch_related(Prefetch("members", Member.objects.select_related("user")))
 
 
-def addresses(teams: QuerySet[Team]) -> list[str]:
+def list_addresses(teams: QuerySet[Team]) -> list[str]:
     members = Member.objects.filter(team__in=teams, user__is_active=True)
     return list(members.values_list("user__email", flat=True))
 
@@ -103,8 +103,8 @@ def progress(challenge: Challenge, teams: Sequence[Team]) -> list[Progress]:
     return list(found.values())
 
 
-def csv(challenge: Challenge, wanted: Filter = Filter()) -> File:
-    rows = progress(challenge, list(with_members(matching(challenge, wanted))))
+def export_csv(challenge: Challenge, wanted: Filter = Filter()) -> File:
+    rows = progress(challenge, list(with_members(find_teams(challenge, wanted))))
     every_board = list(boards.for_challenge(challenge))
     # A question that was since reworded keeps its answers.
     questions = list(dict.fromkeys([*challenge.questions, *(q for row in rows for q in row.team.answers)]))
@@ -135,4 +135,4 @@ def csv(challenge: Challenge, wanted: Filter = Filter()) -> File:
 
 def download(challenge: Challenge, wanted: Filter, by: User | None) -> File:
     audit.record(challenge, by, "Downloaded the roster")
-    return csv(challenge, wanted)
+    return export_csv(challenge, wanted)

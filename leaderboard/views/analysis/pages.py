@@ -73,7 +73,7 @@ def analysis(request: HttpRequest, challenge: str, track: str, name: str) -> Htt
     return _page(request, "analysis", available, section.status, **context)
 
 
-def file(request: HttpRequest, challenge: str, track: str, name: str, kind: str) -> HttpResponse:
+def download_file(request: HttpRequest, challenge: str, track: str, name: str, kind: str) -> HttpResponse:
     """A file that is not ready leads to its analysis's page, which has it worked out."""
     available = _available(request, challenge, track)
     if available.entries.all and (found := AnalysisRequest(available, name, asked(request)).file(kind)):

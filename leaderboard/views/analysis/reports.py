@@ -19,11 +19,15 @@ def start(request: HttpRequest, challenge: str) -> HttpResponse:
 def report(request: HttpRequest, challenge: str, job: str) -> HttpResponse:
     viewer = find_viewer(request, challenge)
     found = reports.get_job(viewer, job)
-    context = {"title": reports.title(found), "failure": jobs.failure(found), "place": queue.place(found)}
+    context = {
+        "title": reports.get_title(found),
+        "failure": jobs.describe_failure(found),
+        "place": queue.place(found),
+    }
     return page(request, "analysis/report.html", viewer, 200, job=found, **context)
 
 
-def file(request: HttpRequest, challenge: str, job: str) -> HttpResponse:
+def download_file(request: HttpRequest, challenge: str, job: str) -> HttpResponse:
     return download(reports.read_file(reports.get_job(find_viewer(request, challenge), job)))
 
 

@@ -97,7 +97,7 @@ class Section:
 
     @property
     def failure(self) -> str:
-        return jobs.failure(self.job)
+        return jobs.describe_failure(self.job)
 
     @property
     def links(self) -> dict[str, str]:

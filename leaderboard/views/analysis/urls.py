@@ -5,7 +5,7 @@ from leaderboard.views.analysis import pages, reports
 report_routes = [
     path("", reports.start, name="report-start"),
     path("<job>/", reports.report, name="report"),
-    path("<job>/report.zip", reports.file, name="report-file"),
+    path("<job>/report.zip", reports.download_file, name="report-file"),
     path("<job>/cancel/", reports.cancel, name="report-cancel"),
 ]
 
@@ -14,7 +14,7 @@ track_routes = [
     path("ensembles/", pages.collection, {"title": "ensembles"}, name="ensembles"),
     path("analyses/", pages.index, name="analyses"),
     path("analyses/<slug:name>/", pages.analysis, name="analysis"),
-    path("analyses/<slug:name>.<slug:kind>", pages.file, name="analysis-file"),
+    path("analyses/<slug:name>.<slug:kind>", pages.download_file, name="analysis-file"),
     path("analyses/<slug:name>/start/", pages.start, name="analysis-start"),
     path("analyses/<slug:name>/cancel/", pages.cancel, name="analysis-cancel"),
 ]

@@ -18,14 +18,14 @@ from leaderboard.views.panel.forms.challenges import ChallengeForm, InvitationFo
 
 @panel
 def home(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    steps = checklist.steps(viewer.challenge)
+    steps = checklist.list_steps(viewer.challenge)
     return show(
         request,
         "home",
         viewer,
         steps=steps,
         next_step=checklist.next_step(steps),
-        alerts=checklist.alerts(viewer.challenge),
+        alerts=checklist.list_alerts(viewer.challenge),
         address=site.PUBLIC_URL + viewer.challenge.get_absolute_url(),
     )
 
@@ -74,7 +74,7 @@ def organizer_list(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         "organizers",
         viewer,
         form=form,
-        invitations=organizers.invitations().filter(challenge=viewer.challenge),
+        invitations=organizers.list_invitations().filter(challenge=viewer.challenge),
         days=organizers.INVITATION_DAYS,
         site=site.PUBLIC_URL,
     )
@@ -106,7 +106,7 @@ def log(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @panel
 def log_csv(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    return download(audit.csv(viewer.challenge))
+    return download(audit.export_csv(viewer.challenge))
 
 
 @panel

@@ -18,14 +18,14 @@ from leaderboard.views.panel.gold import board_of
 
 
 def _entry(viewer: Viewer, entry: str) -> Entry:
-    return get_object_or_404(moderation.matching(viewer.challenge), public_id=entry)
+    return get_object_or_404(moderation.find_entries(viewer.challenge), public_id=entry)
 
 
 @panel
 def entry_list(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     search = EntrySearch(viewer.challenge, request.GET)
-    rows = paged(request, moderation.matching(viewer.challenge, moderation.Filter(**search.wanted())))
-    listed = moderation.with_twins(viewer.challenge, list(rows))
+    rows = paged(request, moderation.find_entries(viewer.challenge, moderation.Filter(**search.wanted())))
+    listed = moderation.find_copies(viewer.challenge, list(rows))
     waiting = any(entry.waiting for entry in rows)
     return show(request, "entries", viewer, search=search, rows=rows, listed=listed, waiting=waiting)
 
@@ -38,8 +38,8 @@ def entry(request: HttpRequest, viewer: Viewer, entry: str) -> HttpResponse:
         "entry",
         viewer,
         entry=found,
-        twins=moderation.with_twins(viewer.challenge, [found])[0][1],
-        destinations=moderation.destinations(found),
+        same_as=moderation.find_copies(viewer.challenge, [found])[0][1],
+        destinations=moderation.list_destinations(found),
     )
 
 
@@ -47,7 +47,7 @@ def entry(request: HttpRequest, viewer: Viewer, entry: str) -> HttpResponse:
 def move(request: HttpRequest, viewer: Viewer, entry: str) -> str:
     found = _entry(viewer, entry)
     target = next(
-        (b for b in moderation.destinations(found) if b.track.slug == request.POST.get("track")), None
+        (b for b in moderation.list_destinations(found) if b.track.slug == request.POST.get("track")), None
     )
     if target is None:
         raise UserError("Choose another track of the same task that has gold in this phase.")

@@ -100,7 +100,9 @@ def switch(request: HttpRequest, viewer: Viewer, track: str, phase: str, number:
 
 
 @panel
-def file(request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int, key: str) -> HttpResponse:
+def download_file(
+    request: HttpRequest, viewer: Viewer, track: str, phase: str, number: int, key: str
+) -> HttpResponse:
     return download(gold_summary.download_file(_version(viewer, track, phase, number), key, viewer.user))
 
 

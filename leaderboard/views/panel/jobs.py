@@ -12,7 +12,7 @@ from leaderboard.views.panel.base import button, panel, show
 @panel
 def queue(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     challenge, shown = viewer.challenge, request.GET.get("show", "")
-    lists = {"pending": challenge.jobs.pending(), "failed": job_list.failed(challenge)}
+    lists = {"pending": challenge.jobs.pending(), "failed": job_list.list_failed(challenge)}
     rows = paged(
         request, lists.get(shown, challenge.jobs.all()).order_by("pk" if shown == "pending" else "-pk")
     )

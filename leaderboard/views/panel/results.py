@@ -25,7 +25,7 @@ def results(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     ]
     releases = [
         {"boards": sharing, "embargoed": boards.is_embargoed(sharing[0]), "form": ReleaseForm(test_set)}
-        for test_set, sharing in publish_preview.test_sets(challenge).items()
+        for test_set, sharing in publish_preview.list_test_sets(challenge).items()
     ]
     return show(
         request,

@@ -48,7 +48,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def invitation(request: HttpRequest, invitation: str) -> HttpResponse:
-    found = organizers.invitations().filter(secret=invitation).first()
+    found = organizers.list_invitations().filter(secret=invitation).first()
     if found is None:
         raise Forbidden("This invitation was used already, or has expired. Ask for a new one.")
     if request.method == "POST" and (user := user_of(request)):
@@ -68,7 +68,7 @@ def people(request: HttpRequest) -> HttpResponse:
             messages.success(request, _change(person, wish))
             return redirect(request.get_full_path())
         context = {"person": person, "reset_link": accounts.reset_link(person)}
-    rows = paged(request, accounts.people(request.GET.get("search", "").strip()))
+    rows = paged(request, accounts.list_people(request.GET.get("search", "").strip()))
     response = render(request, "panel/people.html", {"rows": rows, **context})
     response["Cache-Control"] = "no-store"
     return response

@@ -31,7 +31,7 @@ def _team(viewer: Viewer, team: str) -> Team:
 @panel
 def teams(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     challenge, search = viewer.challenge, TeamSearch(viewer.challenge, request.GET)
-    found = listing.matching(challenge, listing.Filter(**search.wanted()))
+    found = listing.find_teams(challenge, listing.Filter(**search.wanted()))
     rows = paged(request, listing.with_members(found))
     return show(
         request,
@@ -86,7 +86,7 @@ def new_team(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @panel
 def mail(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    form, chosen = bound(request, MailForm), listing.matching(viewer.challenge, _wanted(request, viewer))
+    form, chosen = bound(request, MailForm), listing.find_teams(viewer.challenge, _wanted(request, viewer))
 
     def send() -> tuple[str, str]:
         readers = decisions.write_to(viewer.challenge, chosen, **form.cleaned_data, by=viewer.user)
@@ -99,7 +99,7 @@ def mail(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         "mail",
         viewer,
         form=form,
-        addresses=listing.addresses(chosen),
+        addresses=listing.list_addresses(chosen),
         sends_mail=settings.SENDS_MAIL,
     )
 
@@ -113,7 +113,7 @@ def team(request: HttpRequest, viewer: Viewer, team: str) -> HttpResponse:
         decisions.grant(form.grant(), viewer.user)
         return "Granted.", request.path
 
-    rows = paged(request, moderation.matching(viewer.challenge).filter(team=found))
+    rows = paged(request, moderation.find_entries(viewer.challenge).filter(team=found))
     return saved(request, form, grant) or show(
         request,
         "team",
@@ -126,7 +126,7 @@ def team(request: HttpRequest, viewer: Viewer, team: str) -> HttpResponse:
             (board, quotas.get_quota(found, board)) for board in boards.for_challenge(viewer.challenge)
         ],
         rows=rows,
-        listed=moderation.with_twins(viewer.challenge, list(rows)),
+        listed=moderation.find_copies(viewer.challenge, list(rows)),
         site=settings.PUBLIC_URL,
     )
 

@@ -31,7 +31,7 @@ setup_routes: list[URLPattern | URLResolver] = [
     path("gold/<track>/<phase>/delete/", gold.delete, name="panel-delete-gold"),
     path("gold/<track>/<phase>/<int:number>/", gold.version, name="panel-version"),
     path("gold/<track>/<phase>/<int:number>/switch/", gold.switch, name="panel-switch"),
-    path("gold/<track>/<phase>/<int:number>/files/<key>/", gold.file, name="panel-gold-file"),
+    path("gold/<track>/<phase>/<int:number>/files/<key>/", gold.download_file, name="panel-gold-file"),
 ]
 
 team_routes = [

@@ -18,12 +18,12 @@ def store_as_format_1(gold):
 
 def test_organizers_are_told_and_a_new_upload_has_a_secret_order():
     made = store_as_format_1(SORTED)
-    assert "in the gold's own order" in "".join(checklist.alerts(made))
+    assert "in the gold's own order" in "".join(checklist.list_alerts(made))
     board = factories.board(made)
     deletion.delete(board, None)
     assert gold_upload.add(board.track, board.phase, File("gold.txt", SORTED), None).shuffled
-    assert not checklist.alerts(made)
+    assert not checklist.list_alerts(made)
 
 
 def test_dialogues_keep_their_order_without_an_alert():
-    assert not checklist.alerts(store_as_format_1(factories.GOLD))
+    assert not checklist.list_alerts(store_as_format_1(factories.GOLD))

@@ -64,7 +64,7 @@ def test_with_mail_an_address_is_verified_through_a_worker(client, mails):
 
 
 def test_with_mail_a_password_is_reset_by_a_mailed_link(client, mails):
-    accounts.ensure(EMAIL)
+    accounts.get_or_create(EMAIL)
     client.post("/accounts/password/reset/", {"email": EMAIL})
     factories.work()
     set_password(link_in(mails[0].body), PASSWORD)
@@ -74,7 +74,7 @@ def test_with_mail_a_password_is_reset_by_a_mailed_link(client, mails):
 
 def test_an_address_cannot_change_to_another_accounts(mails):
     User.objects.create_user("taken@example.org")
-    web = factories.logged_in(accounts.ensure(EMAIL))
+    web = factories.logged_in(accounts.get_or_create(EMAIL))
     assert (
         "already has" in web.post("/accounts/email/", {"action_add": "", "email": "Taken@example.org"}).text
     )

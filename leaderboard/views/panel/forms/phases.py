@@ -80,12 +80,12 @@ class PhaseForm(Form):
         self.initial.update(
             opens=dates.clock(phase.opens, zone),
             closes=dates.clock(phase.closes, zone),
-            private_share=f"{100 * phases.private_share(phase):.12g}",
+            private_share=f"{100 * phases.get_private_share(phase):.12g}",
         )
         self.lock_slug(phase.challenge)
         if phases.has_entries(phase):
             self.lock("kind", "This phase has entries, so its kind stays.")
-        elif not phases.private_share(phase) and not _needs_private_part(phase.kind, phase.scores):
+        elif not phases.get_private_share(phase) and not _needs_private_part(phase.kind, phase.scores):
             self.initial["private_share"] = None
 
     def clean_private_share(self) -> float:
