@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, repeat
 from typing import Any, cast
 
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
 from leaderboard.http import download
@@ -16,10 +17,11 @@ from leaderboard.services.results.groups import get_group_metric, may_leave_out
 from leaderboard.services.results.metrics import MetricInfo
 from leaderboard.services.results.overall_table import OverallRow
 from leaderboard.services.results.rank_statistics import TOP
-from leaderboard.views.base import find_access, page, paged
+from leaderboard.views.base import find_access, page
 from leaderboard.views.figures import address
 from scoring.group_means import MEAN
 
+PAGE_ROWS = 50
 FITTING_METRICS, MAIN_METRICS = 5, 3
 """So many fit beside the ranking metric. Of more, a board shows the first few until asked for all."""
 FITTING_GROUPS = 8
@@ -98,7 +100,7 @@ def _shade_groups(table: board_table.BoardTable, rows: Sequence[BoardRow]) -> di
 
 def _board_page(request: HttpRequest, access: BoardAccess) -> HttpResponse:
     table = _table(request, access)
-    rows = paged(request, cast(list[BoardRow], table))
+    rows = Paginator(cast(list[BoardRow], table), PAGE_ROWS).get_page(request.GET.get("page"))
     shown, every_metric = list(rows), request.GET.get("metrics") == "all"
     others, wide = _choose_columns(table, every_metric)
     heat = _shade_groups(table, shown) if table.groups and not (table.query.group or every_metric) else None
