@@ -22,7 +22,7 @@ TOO_DEEP = Cause(f"a state is nested more than {MAX_DEPTH} deep", "Flatten it.",
 UNCOUNTED = Cause("slots are not in the ontology", "They do not count.")
 UNFILLED = {"", "none", "not mentioned", "not_mentioned", "<none>", "[none]"}
 DONT_CARE = re.compile(r"do ?n'?t[ _]?care|do not care", re.IGNORECASE)
-"""MultiWOZ and the programs that prepare it spell this value in many ways."""
+"""MultiWOZ and the programs that prepare it spell this value in many ways. An ontology has aliases."""
 
 _OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _Value = str | bool | int | float | None
@@ -115,7 +115,8 @@ class StateReader:
         if self._is_literal:
             return list(filter(None, map(self.ontology.spell, texts)))
         values = (self.ontology.spell(part) for text in texts for part in text.split("|"))
-        values = ("dontcare" if DONT_CARE.fullmatch(value) else value for value in values)
+        if not self.ontology.slots:
+            values = ("dontcare" if DONT_CARE.fullmatch(value) else value for value in values)
         return [value for value in values if value.casefold() not in UNFILLED]
 
 
