@@ -11,12 +11,13 @@ from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
 from scoring.findings import Cause, Remark, input_error
-from scoring.formats import offsets, slots, tags
+from scoring.formats import offsets, slots, tags, word_rows
 from scoring.formats.cells import Cells
 from scoring.formats.roles import LABEL_NAMES, Assignment, Role
 from scoring.formats.tables import Table
 from scoring.items import Column, Fact, Items, Label, Labels, answered, per_items
 from scoring.metrics import by_name, fact_metrics, share
+from scoring.problems import InputError, Problem
 from scoring.tallies import Comparison
 from scoring.tasks.classes import ClassTask
 from scoring.tasks.fit import CERTAIN, LIKELY, GoldSample
@@ -95,6 +96,14 @@ class Tagging(ClassTask):
         )
         self._indents = {text.strip(): len(text) - len(text.lstrip()) for text in padded}
         return table, taken
+
+    def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
+        try:
+            return super().read_entry(file, items)
+        except InputError:
+            if not (split := word_rows.split_into_sentences(file, items.texts or ())):
+                raise
+        return super().read_entry(split, items)
 
     def adapt(self, gold: Labels) -> None:
         super().adapt(gold)

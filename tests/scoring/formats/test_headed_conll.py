@@ -35,6 +35,14 @@ def test_a_blank_is_no_tag_and_a_last_cell_may_be_left_off():
     assert list(test_set.read(entry).labels) == list(test_set.gold)
 
 
+def test_an_entry_without_blank_lines_is_read_only_if_it_has_the_same_words():
+    test_set = TestSet.load("tagging", conll(), Options(gold_columns={"tags": "COARSE"}))
+    joined = conll(fields=False).data.replace(b"\n\n", b"\n")
+    assert list(test_set.read(File("run.tsv", joined)).labels) == list(test_set.gold)
+    with pytest.raises(InputError):
+        test_set.read(File("run.tsv", joined.replace(b"Town2", b"City")))
+
+
 def test_of_several_columns_of_tags_none_is_guessed():
     with pytest.raises(InputError, match="'COARSE', column 'FINE'"):
         TestSet.load("tagging", conll())
