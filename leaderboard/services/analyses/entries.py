@@ -30,9 +30,11 @@ class VisibleEntries:
         # If a team takes a name such as "Team 3", it is that team that gets a number added.
         keys = sorted(found, key=lambda key: (self.naming.sees_names(self.authors[key]), found[key][0]))
         names = _distinct({key: self.naming.full_name(self.authors[key]) for key in keys})
-        teams = _distinct({_team(self.authors[k]): self.naming.team_name(self.authors[k]) for k in keys})
+        teams = _distinct({self.authors[k].competitor: self.naming.team_name(self.authors[k]) for k in keys})
         self.all = [
-            EntrySpec(key, result, names[key], teams[_team(author)], author.baseline, self._shown(received))
+            EntrySpec(
+                key, result, names[key], teams[author.competitor], author.baseline, self._shown(received)
+            )
             for key, (result, author, received) in found.items()
         ]
         """The board from the top, then entries off it whose scores the viewer sees."""
@@ -75,10 +77,6 @@ class VisibleEntries:
     def best_of_teams(self, entries: Iterable[EntrySpec]) -> list[EntrySpec]:
         best = {entry.public_id for entry in ranking.visible(self.access, every_entry=False)}
         return [entry for entry in entries if entry.id in best]
-
-
-def _team(author: EntryAuthor) -> tuple[int, bool]:
-    return author.team_id, author.baseline
 
 
 def _distinct(names: Mapping[K, str]) -> dict[K, str]:

@@ -53,7 +53,7 @@ def _public_name(challenge: Challenge, question: Question) -> str:
     team = question.team
     if team is None or not question.asked_in_public or question.public_text:
         return ""
-    return team.name if team.revealed or not challenge.anonymous else ""
+    return team.name if Viewer(challenge).sees_name(team.pk, team.revealed) else ""
 
 
 def show(viewer: Viewer, question: Question) -> ShownQuestion:

@@ -62,7 +62,7 @@ def combine(
     ranking: OverallRanking, own_boards: Sequence[Board], best: Sequence[Sequence[RankedEntry]]
 ) -> list[OverallPlace]:
     """From each team's best entry on each board."""
-    tracks = [{(e.author.team_id, e.author.baseline): e for e in entries} for entries in best]
+    tracks = [{e.author.competitor: e for e in entries} for entries in best]
     has_mean = get_scale(ranking, own_boards) is not None
     found = overall.combine(
         [{team: entry.score for team, entry in track.items()} for track in tracks],
