@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.counts import Floats
-from scoring.items import MISSING, Column, Indices, Label, Labels, Mask, per_items
+from scoring.items import MISSING, Column, Label, Labels, Mask, answered, concatenate, per_items
 from scoring.ranking import ordered
 
 LabelRule = Callable[[Sequence[Labels]], Labels]
@@ -34,16 +34,10 @@ def per_item(combine: Callable[[list[Label]], Label]) -> LabelRule:
 
 def plurality(members: Sequence[Labels]) -> Labels:
     """The label that most members give, even if under half. A tie goes to the best member's."""
-    labels = Column.of([MISSING, *(label for member in members for label in member.values)])
-    starts = np.cumsum([1, *(len(member.values) for member in members[:-1])])
-    given = np.array([labels.codes[at + member.codes] for at, member in zip(starts, members, strict=True)])
-    votes = np.array([(given == own).sum(axis=0) for own in given]) * (given != 0)
-    return _used(given[votes.argmax(axis=0), np.arange(given.shape[1])], labels.values)
-
-
-def _used(codes: Indices, values: Sequence[Label]) -> Labels:
-    used, codes = np.unique(codes, return_inverse=True)
-    return Column(codes, [values[code] for code in used.tolist()])
+    given, size = concatenate(members), len(members[0])
+    codes = given.codes.reshape(len(members), size)
+    votes = np.array([(codes == own).sum(axis=0) for own in codes]) * answered(given).reshape(codes.shape)
+    return given.take(votes.argmax(axis=0) * size + np.arange(size))
 
 
 def mean(members: Sequence[Labels]) -> Labels:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count, repeat
+from itertools import chain, count, repeat
 from operator import eq
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
@@ -116,6 +116,23 @@ class Items:
             self.context,
             self.secret_order,
         )
+
+
+def concatenate(columns: Sequence[Column[T]]) -> Column[T]:
+    merged = Column.of(chain.from_iterable(column.values for column in columns))
+    own = np.split(merged.codes, np.cumsum([len(column.values) for column in columns])[:-1])
+    codes = [new[column.codes] for new, column in zip(own, columns, strict=True)]
+    return Column(np.concatenate(codes), merged.values)
+
+
+def place_labels(size: int, parts: Sequence[tuple[Indices, Labels]]) -> Labels:
+    """Each part's labels at its rows, and MISSING at all others."""
+    rows = np.concatenate([own for own, _ in parts])
+    absent = [Column(np.zeros(1, np.intp), [MISSING])] if len(rows) < size else []
+    joined = concatenate([*(labels for _, labels in parts), *absent])
+    codes = np.full(size, joined.codes[-1])
+    codes[rows] = joined.codes[: len(rows)]
+    return Column(codes, joined.values)
 
 
 def input_texts(inputs: Sequence[Mapping[str, Any]]) -> list[str] | None:

@@ -27,18 +27,9 @@ class PoolEntry:
 
 
 class Pool:
-    """Entries by rank, from 0: the better score in `rank_by` first, then the lower file hash.
+    """Entries by rank, from 0: the better score in `rank_by` first, then the lower file hash."""
 
-    `counts`, in the order of `entries`, saves counting them again.
-    """
-
-    def __init__(
-        self,
-        test_set: TestSet,
-        entries: Sequence[Entry],
-        rank_by: str | None = None,
-        counts: Sequence[Counts] | None = None,
-    ) -> None:
+    def __init__(self, test_set: TestSet, entries: Sequence[Entry], rank_by: str | None = None) -> None:
         task = test_set.task
         if not rules_of(task):
             cause = f"The task {task.name!r} has no ensembles, because its output has no facts to vote on"
@@ -49,7 +40,7 @@ class Pool:
         self.rank_by = metric_named(task, rank_by).name
         self._given = entries
         self._votes: VoteMatrix | None = None
-        self._counts = dict(enumerate(counts or ()))
+        self._counts: dict[int, Counts] = {}
         scores = [test_set.metrics(self._counts_at(position)) for position in range(len(entries))]
         by_hash = sorted(range(len(entries)), key=lambda p: (entries[p].sha256, entries[p].name))
         is_lower = task.metrics[self.rank_by].lower_is_better

@@ -10,7 +10,7 @@ import numpy as np
 from scoring.files import File
 from scoring.formats import facts, gold_facts
 from scoring.formats.archives import unpack
-from scoring.items import MISSING, Items, Labels, answered
+from scoring.items import MISSING, Items, Labels, answered, place_labels
 from scoring.problems import InputError, Note, Problem
 from scoring.reading import groups
 from scoring.reading.group_files import find_groups, name_entry_files, split_files
@@ -61,7 +61,7 @@ def _narrow(task: Task, items: Items, reading: Reading) -> Reading:
         drop = task.group_tasks[name].drop_unasked
         own = labels.take(group.rows)
         parts.append((group.rows, own.recode(each if each is MISSING else drop(each) for each in own.values)))
-    return groups.place_labels(len(items), parts), problems
+    return place_labels(len(items), parts), problems
 
 
 def _read_groups(
@@ -84,7 +84,7 @@ def _read_groups(
     if errors:
         raise InputError(*groups.join_errors(errors))
     found = [*groups.join_problems(archive.name, problems), *_describe(task, archive, list(problems), absent)]
-    return groups.place_labels(len(items), parts), found
+    return place_labels(len(items), parts), found
 
 
 def _read_group(task: Task, group: groups.GroupItems, file: File, options: Options) -> Reading:
@@ -112,7 +112,7 @@ def _read_some_groups(task: Task, items: Items, file: File, options: Options) ->
     own_task = task.group_tasks[present[0]] if len(present) == 1 else task
     labels, problems = _read_file(own_task, items.take(rows), file, options)
     absent = [name for name in split if name not in present]
-    return groups.place_labels(len(items), [(rows, labels)]), [
+    return place_labels(len(items), [(rows, labels)]), [
         *problems,
         *_describe(task, file, present, absent),
     ]

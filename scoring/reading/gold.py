@@ -11,7 +11,7 @@ from scoring.files import File
 from scoring.findings import input_error, quote
 from scoring.formats import facts, gold_facts
 from scoring.formats.archives import unpack
-from scoring.items import MISSING, Column, Items, Labels
+from scoring.items import MISSING, Column, Items, Labels, concatenate
 from scoring.problems import InputError, Note, Problem
 from scoring.reading import groups
 from scoring.reading.group_files import name_gold_files, split_files
@@ -110,7 +110,7 @@ def _read_groups(blank: Task, archive: File, files: Mapping[str, File], read: Re
     note = Note(archive.name, f"Has a file for each of {len(tasks)} groups: {', '.join(tasks)}", "")
     return whole, (
         groups.join_items({name: own[0] for name, own in readings.items()}, has_ids=has_ids),
-        groups.concatenate([own[1] for own in readings.values()]),
+        concatenate([own[1] for own in readings.values()]),
         [note, *groups.join_problems(archive.name, {name: own[2] for name, own in readings.items()})],
     )
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -10,7 +9,7 @@ import numpy as np
 
 from scoring.counts import rows_by_group
 from scoring.formats.declaration import Declaration
-from scoring.items import MISSING, Column, Indices, Items, Labels, T, per_items
+from scoring.items import Column, Indices, Items, concatenate, per_items
 from scoring.problems import Note, Problem
 
 MAX_GROUPS = 500
@@ -32,13 +31,6 @@ def split_items(items: Items) -> dict[str, GroupItems]:
         taken = items.take(rows)
         found[name] = GroupItems(rows, taken, _without_prefix(taken, name))
     return found
-
-
-def concatenate(columns: Sequence[Column[T]]) -> Column[T]:
-    merged = Column.of(chain.from_iterable(column.values for column in columns))
-    own = np.split(merged.codes, np.cumsum([len(column.values) for column in columns])[:-1])
-    codes = [new[column.codes] for new, column in zip(own, columns, strict=True)]
-    return Column(np.concatenate(codes), merged.values)
 
 
 def join_items(groups: Mapping[str, Items], *, has_ids: bool) -> Items:
@@ -79,16 +71,6 @@ def _without_prefix(items: Items, group: str) -> Items:
     return replace(
         items, ids=[name[len(prefix) :] for name in items.ids], attributes=attributes, context=context
     )
-
-
-def place_labels(size: int, parts: Sequence[tuple[Indices, Labels]]) -> Labels:
-    """Each part's labels at its rows, and MISSING at all others."""
-    rows = np.concatenate([own for own, _ in parts])
-    absent = [Column(np.zeros(1, np.intp), [MISSING])] if len(rows) < size else []
-    joined = concatenate([*(labels for _, labels in parts), *absent])
-    codes = np.full(size, joined.codes[-1])
-    codes[rows] = joined.codes[: len(rows)]
-    return Column(codes, joined.values)
 
 
 def join_declarations(declarations: Sequence[Declaration]) -> Declaration:

@@ -12,10 +12,9 @@ from scoring.ensembles.pool import Pool, PoolEntry
 from scoring.ensembles.rules import Rule
 from scoring.ensembles.significance import mark
 from scoring.ensembles.vote import vote
-from scoring.items import Indices
+from scoring.items import Indices, place_labels
 from scoring.progress import Progress, share, stages
 from scoring.ranking import defined
-from scoring.reading.groups import place_labels
 from scoring.statistics import PairedTest, block_sums, compare_pair
 from scoring.testset import TestSet
 

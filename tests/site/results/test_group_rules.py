@@ -64,6 +64,18 @@ def test_errors_rank_lowest_first_in_groups_means_and_overall():
     assert standings(overall()) == [(1, "B", 2.125), (2, "A", 2.3125), (None, "C", None)]
 
 
+def test_a_verdict_claims_nothing_about_teams_without_a_rank():
+    challenge = grouped.challenge(tracks=("one", "two"), overall=[ALL])
+    pages = ("/challenges/c/one/", "/challenges/c/-/overall/all/")
+    for name, errors in {"A": grouped.every(0.1), "B": grouped.every(0.7)}.items():
+        player = factories.player(challenge, name)
+        for track in ALL["tracks"]:
+            player.submit(errors, track)
+    assert all("better than every other team." in Client().get(page).text for page in pages)
+    factories.player(challenge, "C").submit(grouped.every(0, ["eng"]), "one")
+    assert all("every other team that has a rank." in Client().get(page).text for page in pages)
+
+
 def test_ranks_combine_across_directions_and_a_score_that_is_null_in_one_group_has_no_rank():
     metrics = {"one": "mae:mean", "two": "pearson:mean"}
     with pytest.raises(UserError, match="Combine the ranks"):
