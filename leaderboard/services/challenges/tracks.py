@@ -38,7 +38,7 @@ class Files:
     """What that gold corrects."""
 
 
-def metrics(track: Track) -> dict[str, str]:
+def list_metrics(track: Track) -> dict[str, str]:
     """What it can be ranked by. Some metrics depend on the gold, as span F1 does on BIO tags."""
     if board := boards.with_related().filter(track=track).first():
         return dict(board.current.metrics)

@@ -13,7 +13,7 @@ from leaderboard.services.entries import moderation, submission
 from leaderboard.services.errors import UserError
 from leaderboard.views.base import paged
 from leaderboard.views.panel.base import bound, button, link, panel, saved, show
-from leaderboard.views.panel.forms.teams import EntryForm, EntrySearch
+from leaderboard.views.panel.forms.entries import EntryForm, EntrySearch
 from leaderboard.views.panel.gold import board_of
 
 

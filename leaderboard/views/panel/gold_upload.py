@@ -16,7 +16,8 @@ from leaderboard.services.errors import Conflict
 from leaderboard.services.gold import declarations, loading
 from leaderboard.views.panel.base import bound, link, panel, saved, show
 from leaderboard.views.panel.forms.base import Form
-from leaderboard.views.panel.forms.gold import DraftForm, RolesForm, TaskForm, UploadForm
+from leaderboard.views.panel.forms.gold import DraftForm, RolesForm, TaskForm
+from leaderboard.views.panel.forms.gold_upload import UploadForm
 from scoring.formats.declaration import Declaration
 from scoring.problems import InputError
 from scoring.tasks.base import Options

@@ -1,4 +1,4 @@
-"""Finding teams and entries, and deciding about them."""
+"""Finding teams, and deciding about them."""
 
 from typing import Any
 
@@ -8,13 +8,12 @@ from django.http import Http404
 from leaderboard.models import Challenge, Grant, Team
 from leaderboard.services import boards
 from leaderboard.services.challenges import phases
-from leaderboard.services.entries import moderation
 from leaderboard.services.teams import listing, membership
 from leaderboard.views.panel.forms import dates, fields
 from leaderboard.views.panel.forms.base import Form
 
 
-class _Search(Form):
+class SearchForm(Form):
     template_name = "panel/parts/filter.html"
 
     search = forms.CharField(required=False, max_length=200)
@@ -31,13 +30,9 @@ class _Search(Form):
         return self.cleaned_data
 
 
-class TeamSearch(_Search):
+class TeamSearch(SearchForm):
     status = forms.ChoiceField(choices=[("", "Any"), *Team.Status.choices], required=False)
     progress = forms.ChoiceField(choices=[("", "Any"), *listing.PROGRESS.items()], required=False)
-
-
-class EntrySearch(_Search):
-    state = forms.ChoiceField(choices=[("", "Any"), *moderation.STATES.items()], required=False)
 
 
 class NewTeamForm(Form):
@@ -89,26 +84,3 @@ class GrantForm(Form):
             entries=data["entries"] or 0,
             closes=closes,
         )
-
-
-class EntryForm(Form):
-    board: forms.ModelChoiceField = forms.ModelChoiceField(None, empty_label=None)
-    file = fields.DataField(label="Predictions")
-    follows = forms.ChoiceField(
-        label="The file follows",
-        choices=[
-            ("inputs", "The test inputs, as teams get them"),
-            ("gold", "The gold file, as you uploaded it"),
-        ],
-        help_text="These differ where the site hands out the inputs in a secret order, with new ids.",
-    )
-    team: forms.ModelChoiceField = forms.ModelChoiceField(
-        None, label="Entered as", empty_label="A baseline", to_field_name="public_id", required=False
-    )
-    name = forms.CharField(label="Name (optional)", max_length=70, required=False)
-
-    def __init__(self, challenge: Challenge, **sent: Any) -> None:
-        super().__init__(**sent)
-        self.fields["board"].queryset = boards.for_challenge(challenge).filter(phase__published=None)  # type: ignore[attr-defined]
-        approved = challenge.teams.without_baselines().filter(status=Team.Status.APPROVED)
-        self.fields["team"].queryset = approved  # type: ignore[attr-defined]

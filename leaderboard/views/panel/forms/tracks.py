@@ -118,7 +118,7 @@ class TrackForm(Form):
         if not track.pk:
             self.drop("rank_by", "shown_metrics", "remove", "retired", "inputs")
             return
-        offered = list(tracks.metrics(track).items())
+        offered = list(tracks.list_metrics(track).items())
         for name in ("rank_by", "shown_metrics"):
             self.fields[name].choices = offered  # type: ignore[attr-defined]
         self._offer_removal(track)
