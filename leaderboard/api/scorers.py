@@ -14,7 +14,7 @@ from leaderboard.scorer.protocol import Asking
 from leaderboard.services.errors import UserError
 from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.outside import versions
-from leaderboard.services.scorers import reports, tokens, work
+from leaderboard.services.scorers import reports, tokens, trials, work
 
 ATTEMPT = "/jobs/{job}/{int:attempt}"
 
@@ -40,13 +40,22 @@ def metrics(request: HttpRequest, challenge: str, track: str, phase: str | None 
     served = work.list_boards(_token(request), challenge, track, phase)
     gold = served[0].current
     name = None if versions.is_off_site(gold) else gold.file.name
-    return json({"metrics": work.list_metrics(served[0]), "gold": name})
+    return json({"metrics": work.list_metrics(served[0]), "gold": name, "is_custom": gold.is_custom})
 
 
 @router.get(f"{TRACK}/gold", summary="The gold, for trying a program")
 def gold(request: HttpRequest, challenge: str, track: str, phase: str | None = None) -> HttpResponse:
     token = _token(request)
-    return download(work.read_gold(token, work.list_boards(token, challenge, track, phase)))
+    return download(work.hand_out_gold(token, work.list_boards(token, challenge, track, phase)).file.read())
+
+
+@router.post(f"{TRACK}/items", summary="A file as a built-in task reads it, for trying a program")
+def items(
+    request: HttpRequest, challenge: str, track: str, file: File[UploadedFile], phase: str | None = None
+) -> HttpResponse:
+    token = _token(request)
+    served = work.list_boards(token, challenge, track, phase)
+    return download(trials.read_items(token, served, uploaded(file)))
 
 
 @router.post(f"{TRACK}/jobs", summary="Take a job")

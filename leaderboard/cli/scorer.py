@@ -121,6 +121,8 @@ def _try(runner: "Runner", path: Path, site: "Site | None") -> None:
         files["gold"] = gold
     elif not runner.ref:
         say("The program gets no gold. Give it with --ref.")
+    if items := site and site.fetch_items(files["entry"]):
+        files["items"] = items
     outcome = runner.run(files)
     if outcome.log.strip():
         say(f"The program printed this, which only organizers see:\n{outcome.log.strip()}\n")

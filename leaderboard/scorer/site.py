@@ -22,6 +22,12 @@ class Site(Connection):
         name = self._send("GET", self.track).json()["gold"]
         return name and File(name, self._send("GET", f"{self.track}/gold").content)
 
+    def fetch_items(self, entry: File) -> File | None:
+        if self._send("GET", self.track).json()["is_custom"]:
+            return None
+        response = self._send("POST", f"{self.track}/items", files={"file": (entry.name, entry.data)})
+        return File("items.jsonl", response.content)
+
     def ask(self, asking: Asking) -> Offer:
         response = self._send("POST", f"{self.track}/jobs", json=msgspec.to_builtins(asking))
         return msgspec.json.decode(response.content, type=Offer)

@@ -153,10 +153,11 @@ def read_file(token: ScorerToken, claim: worker.Claim, key: str) -> File | None:
     return work.files[key].read()
 
 
-def read_gold(token: ScorerToken, served: list[Board]) -> File:
+def hand_out_gold(token: ScorerToken, served: list[Board]) -> Gold:
+    """On record, for trying a program."""
     _check_one_gold(served)
     _record_download(token, served[0].current)
-    return served[0].current.file.read()
+    return served[0].current
 
 
 def _record_download(token: ScorerToken, gold: Gold) -> None:

@@ -2,11 +2,17 @@
 
 import io
 import re
+import sys
 import zipfile
 
 import pytest
 from django.test import Client
+from typer.testing import CliRunner
 
+from leaderboard.cli import app
+from leaderboard.scorer import site
+from leaderboard.services import audit
+from leaderboard.services.errors import UserError
 from tests.support import analyses, factories, scorers
 from tests.support.panel_forms import CSV
 from tests.support.scorers import transcripts
@@ -109,3 +115,32 @@ def test_ensembles_neither_offer_nor_print_a_scorers_metric(tmp_path):
     assert "Error rate" not in page
     for name in ("score_against_k", "oracle"):
         assert analyses.status(Client(), name, metric="error") == 400
+
+
+def test_a_trial_gets_the_items_as_the_site_reads_them(tmp_path, monkeypatch):
+    challenge = contest(private_share=0.5)
+    connection = scorers.connect(challenge)
+    monkeypatch.setattr(site, "Site", lambda *_: connection)
+    entry, program = tmp_path / "entry.csv", scorers.script(tmp_path, ERRORS)
+    words = [
+        "scorer",
+        "--url",
+        "http://testserver",
+        "c",
+        "main",
+        "--try",
+        entry,
+        "--",
+        sys.executable,
+        program,
+    ]
+
+    def try_out(data):
+        entry.write_bytes(data)
+        given = {"GOLDBOARD_TOKEN": "gbs_token"}
+        return CliRunner().invoke(app, list(map(str, words)), env=given, catch_exceptions=False).stdout
+
+    assert "0.2500" in try_out(CSV.replace(b"intent1\n", b"intent0\n"))
+    assert "downloaded gold" in audit.csv(challenge).data.decode()
+    with pytest.raises(UserError, match=r"entry\.csv"):
+        try_out(b"nonsense")
