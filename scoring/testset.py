@@ -78,9 +78,9 @@ class TestSet:
     _fingerprints: list[str] | None = field(default=None, repr=False)
 
     @classmethod
+    @_collector_paused()
     def load(cls, task_name: str, gold: File, options: Options = DEFAULTS) -> "TestSet":
-        with _collector_paused():
-            task, (items, labels, problems) = read_test_set(task_class(task_name)(options), gold, read_gold)
+        task, (items, labels, problems) = read_test_set(task_class(task_name)(options), gold, read_gold)
         task.adapt(labels)
         task.metrics = {**task.metrics, **make_metrics(options.outside_metrics, task.metrics)}
         if "group" in items.attributes:
@@ -273,6 +273,7 @@ class TestSet:
         return zip_groups(stem, files)
 
     @cached_property
+    @_collector_paused()
     def fingerprints(self) -> list[str]:
         return self._fingerprints or make_fingerprints(self.task, self.items)
 
