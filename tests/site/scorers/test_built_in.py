@@ -141,6 +141,6 @@ def test_a_trial_gets_the_items_as_the_site_reads_them(tmp_path, monkeypatch):
         return CliRunner().invoke(app, list(map(str, words)), env=given, catch_exceptions=False).stdout
 
     assert "0.2500" in try_out(CSV.replace(b"intent1\n", b"intent0\n"))
-    assert "downloaded gold" in audit.csv(challenge).data.decode()
+    assert "downloaded gold" in audit.export_csv(challenge).data.decode()
     with pytest.raises(UserError, match=r"entry\.csv"):
         try_out(b"nonsense")
