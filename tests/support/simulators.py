@@ -15,6 +15,13 @@ RARE_INTENTS = "id,text,intent\n" + "".join(
     for intent, size in zip("abcdef", (40, 25, 15, 10, 6, 4), strict=True)
     for n in range(size)
 )
+TAGGED = """text,intent,slots
+fly to port elm,go,O O B-city I-city
+go on friday,go,O O B-day
+friday to york town,go,B-day O B-city O
+play blue harbour now,play,O B-song I-song O
+stop that,stop,O O
+"""
 STATES = [
     {"dialogue_id": "d", "turn_id": turn, "state": state}
     for turn, state in enumerate(
@@ -64,7 +71,8 @@ SIMULATORS = {
     "slu": pilot("slu"),
     "sap": pilot("sap"),
     "slg": pilot("slg", trained=True),
-    "ees": pilot("ees"),
+    "ees": pilot("ees", trained=True),
+    "slot spans": confusing(lambda: small.load("intent-slots", TAGGED)),
     **{task: from_files(task, outputs.files) for task in outputs.LABELS},
     **{task: from_files(task, class_tasks.files) for task in class_tasks.TASKS},
     "probabilities": value_tasks.probabilities,
