@@ -1,13 +1,16 @@
 """Sets, spans, numbers, clusters and rankings as programs save them: the right score, or a question."""
 
 import json
+from contextlib import suppress
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import scoring
 from scoring.files import File
-from tests.scoring.small import file, load, refused, scored
+from tests.scoring.small import file, load, quick, refused, scored
 from tests.support.ordinary import IDS, SIZE, TEXTS, csv, jsonl, lines
 
 SETS = [["joy", "love"], [], ["fear"]] * (SIZE // 3)
@@ -197,3 +200,12 @@ def test_states_with_multiwozs_other_spellings(spelling):
 
     result = scored(load("dst-turns", turns(area="dontcare")), turns(area=spelling, day="<none>"))
     assert result.metrics["joint_goal_accuracy"] == 1
+
+
+@pytest.mark.parametrize("name", ["prediction", "score", "bert_score"])
+@quick
+@given(st.sets(st.sampled_from(["score", "label", "gold", "prob", "model_score", "std", "note"]), max_size=3))
+def test_other_columns_of_numbers_give_the_same_score_or_a_refusal(name, others):
+    entry = csv(id=IDS, **dict.fromkeys(sorted(others), NUMBERS) | {name: NUMBERS + 1})
+    with suppress(scoring.InputError):
+        assert scored(load("regression", csv(id=IDS, score=NUMBERS)), entry).metrics["mae"] == 1
