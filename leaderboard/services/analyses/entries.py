@@ -43,9 +43,12 @@ class VisibleEntries:
         access, viewer = self.access, self.access.viewer
         if access.visibility is ScoreVisibility.NONE or not (viewer.organizer or viewer.team):
             return []
-        entries = access.board.entries.filter(status=Entry.Status.SCORED).select_related("team")
+        entries = access.board.entries.filter(status=Entry.Status.SCORED)
         entries = entries if viewer.organizer else entries.filter(team=viewer.team)
-        return [e for e in entries if e.public_id not in self.on_board and access.sees_scores(e)]
+        # Most are on the board, and need not be read in full.
+        ids = [pk for pk, key in entries.values_list("pk", "public_id") if key not in self.on_board]
+        found = entries.select_related("team").in_bulk(ids)
+        return [found[pk] for pk in ids if pk in found and access.sees_scores(found[pk])]
 
     def _shown(self, received: datetime) -> datetime:
         """Only organizers know when, within its day, every entry came."""
