@@ -95,7 +95,7 @@ def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
         for line in lines:
             score = line.score
             known.intervals[str(line.result_id)] = [score - 0.01, score + 0.01]
-        for view, shown in {"all": lines, "best": ranking.best_per_team(board, lines)}.items():
+        for view, shown in {"all": lines, "best": ranking.best_per_team(lines)}.items():
             members = significance.members(shown)
             ranges = [[max(1, place - 2), place + 2, place <= 3] for place in range(1, len(members) + 1)]
             known.rankings[view] = {"members": members, "ranges": ranges, "too_few_blocks": False}

@@ -39,20 +39,30 @@ def ranked(
 ) -> list[tuple[int | None, T]]:
     """(rank, thing), best first and the undefined last. Ties keep the order in which they were given."""
     given = list(things)
-    pairs = zip(ranks(list(map(score, given)), lower_is_better=lower_is_better), given, strict=True)
-    return sorted(pairs, key=lambda pair: pair[0] or math.inf)
+    found = ranks(list(map(score, given)), lower_is_better=lower_is_better)
+    return [(found[place], given[place]) for place in _sort_places(found)]
 
 
 def ordered(things: Iterable[T], score: Callable[[T], Score], *, lower_is_better: bool) -> list[T]:
     """`ranked`, without the ranks."""
-    return [thing for _, thing in ranked(things, score, lower_is_better=lower_is_better)]
+    given = list(things)
+    found = ranks(list(map(score, given)), lower_is_better=lower_is_better)
+    return [given[place] for place in _sort_places(found)]
+
+
+def _sort_places(found: Sequence[int | None]) -> list[int]:
+    return sorted(range(len(found)), key=[rank or len(found) + 1 for rank in found].__getitem__)
 
 
 def best_per_team(
     things: Iterable[T], score: Callable[[T], Score], team: Callable[[T], Hashable], *, lower_is_better: bool
 ) -> list[T]:
     """Each team's best, in the order of `ordered`. A team with no defined score keeps its first."""
-    best: dict[Hashable, T] = {}
-    for thing in ordered(things, score, lower_is_better=lower_is_better):
-        best.setdefault(team(thing), thing)
-    return list(best.values())
+    return first_per_team(ordered(things, score, lower_is_better=lower_is_better), team)
+
+
+def first_per_team(things: Iterable[T], team: Callable[[T], Hashable]) -> list[T]:
+    first: dict[Hashable, T] = {}
+    for thing in things:
+        first.setdefault(team(thing), thing)
+    return list(first.values())

@@ -10,6 +10,8 @@ from leaderboard.models.gold import Board, Gold
 from leaderboard.models.names import random_id_field
 from leaderboard.models.teams import Team
 
+_ELIGIBLE = models.Q(withdrawn=None, team__status=Team.Status.APPROVED)
+
 
 class EntryQuerySet(models.QuerySet["Entry"]):
     def scored(self) -> Self:
@@ -17,12 +19,12 @@ class EntryQuerySet(models.QuerySet["Entry"]):
 
     def eligible(self) -> Self:
         """Those that neither their team nor an organizer has taken out, whatever their status."""
-        return self.filter(withdrawn=None, team__status=Team.Status.APPROVED)
+        return self.filter(_ELIGIBLE)
 
     def competing(self) -> Self:
         """Those on their board: the eligible ones until it is published, and then the official ones."""
-        frozen = self.filter(board__phase__published__isnull=False, official=True)
-        return (frozen | self.eligible().filter(board__phase__published=None)).scored()
+        frozen = models.Q(board__phase__published__isnull=False, official=True)
+        return self.filter(frozen | models.Q(_ELIGIBLE, board__phase__published=None)).scored()
 
 
 class Entry(models.Model):

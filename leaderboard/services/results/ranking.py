@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import lru_cache
-from operator import attrgetter
-from typing import Any, NamedTuple
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from leaderboard.models import Board, Entry, Part, Phase
 from leaderboard.services.access.visibility import BoardAccess, EntryAuthor, ScoreVisibility
@@ -27,12 +30,17 @@ class RankedEntry(NamedTuple):
     author: EntryAuthor
     public_id: str
     result_id: int
-    received: datetime
+    received_text: str
     score: float | None
     groups: Mapping[str, float | None] | None
     """Its score in each group that it has."""
     unranked: bool
     """Its team was left unranked, for having no system paper."""
+
+    @property
+    def received(self) -> datetime:
+        """Few entries are asked for it, and converting them all would take a fifth of a long board's time."""
+        return datetime.fromisoformat(self.received_text).replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -69,34 +77,34 @@ def load(parts: Iterable[tuple[Board, str]]) -> list[_Competing]:
 
 def _read(wanted: Mapping[int, tuple[Board, str, _Competing]]) -> None:
     columns: dict[tuple[str, ...], int] = defaultdict(lambda: len(columns))
-    places = {}
-    for pk, (board, part, _) in wanted.items():
+    fixed = ("board", "public_id", "result_id", Cast("received", TextField()), "chosen", *AUTHOR_FIELDS)
+    readers = {}
+    for pk, (board, part, known) in wanted.items():
         scores = [(board.metric, "result__metrics"), (get_group_metric(board), "result__groups")]
         # Final entries are picked by their public scores.
         sides = (part, Part.PUBLIC.value if board.phase.final_entries else part)
         keys = [(side, *score) for side in sides for score in scores]
-        places[pk] = [
-            columns[key] if list_groups(board) or not at % 2 else None for at, key in enumerate(keys)
+        # Each row gets a None at its end, for the groups of a board that has none.
+        places = [
+            len(fixed) + columns[key] if list_groups(board) or not at % 2 else -1
+            for at, key in enumerate(keys)
         ]
+        readers[pk] = known, itemgetter(*places), board.phase_id, board.phase.final_entries
     phases = {board.phase_id for board, _, _ in wanted.values()}
     unranked = set(Phase.objects.filter(pk__in=phases).values_list("pk", "unranked_teams"))
-    rows: Iterable[Any] = (
-        Entry.objects.filter(board__in=wanted)
-        .competing()
-        .values_list(
-            *("board", "public_id", "result_id", "received", "chosen", *AUTHOR_FIELDS),
-            *(stored_score(*key) for key in columns),
-        )
-    )
-    split = len(AUTHOR_FIELDS)
-    for pk, public_id, result, received, chosen, *rest in rows:
-        board, _, known = wanted[pk]
-        author = EntryAuthor._make(rest[:split])
-        score, groups, *public = (None if at is None else rest[split + at] for at in places[pk])
-        is_unranked = (board.phase_id, author.team_id) in unranked and not author.baseline
+    entries = Entry.objects.filter(board__in=wanted).competing()
+    start, end = len(fixed) - len(AUTHOR_FIELDS), len(fixed)
+    for row in entries.values_list(*fixed, *(stored_score(*key) for key in columns)):
+        pk, public_id, result, received, chosen = row[:start]
+        known, get_scores, phase_id, has_final = readers[pk]
+        author = EntryAuthor._make(row[start:end])
+        score, groups, public, public_groups = get_scores((*row, None))
+        is_unranked = (phase_id, author.team_id) in unranked and not author.baseline
         known.entries.append(RankedEntry(author, public_id, result, received, score, groups, is_unranked))
-        if board.phase.final_entries:
-            known.candidates.append(FinalCandidate(result, author.team_id, author.baseline, chosen, *public))
+        if has_final:
+            known.candidates.append(
+                FinalCandidate(result, author.team_id, author.baseline, chosen, public, public_groups)
+            )
 
 
 def list_entries(
@@ -107,7 +115,7 @@ def list_entries(
     key = (group, every_entry, final_only)
     if key not in known.lists:
         every = _order(board, known, final_only, group)
-        known.lists[key] = every if every_entry else best_per_team(board, every)
+        known.lists[key] = every if every_entry else best_per_team(every)
     return known.lists[key]
 
 
@@ -127,14 +135,9 @@ def _order(board: Board, known: _Competing, final_only: bool, group: str) -> lis
     return sorted(entries, key=lambda entry: entry.score is None)
 
 
-def best_per_team(board: Board, entries: Iterable[RankedEntry]) -> list[RankedEntry]:
-    """A baseline that was entered under a team's name has a place of its own."""
-    return ranking.best_per_team(
-        entries,
-        attrgetter("score"),
-        attrgetter("author.team_id", "author.baseline"),
-        lower_is_better=get_ranking_metric(board).lower_is_better,
-    )
+def best_per_team(entries: Iterable[RankedEntry]) -> list[RankedEntry]:
+    """Of entries that are in order."""
+    return ranking.first_per_team(entries, attrgetter("author.competitor"))
 
 
 def get_ranks(board: Board, entries: Sequence[RankedEntry]) -> dict[int, int | None]:
@@ -158,7 +161,7 @@ def visible(
     if fields and access.filters_by_field:
         stated = _stated_fields(board, board.version)
         found = [entry for entry in found if fields.items() <= stated.get(entry.result_id, {}).items()]
-    return found if every_entry else best_per_team(board, found)
+    return found if every_entry else best_per_team(found)
 
 
 @lru_cache(maxsize=CACHED)
