@@ -9,6 +9,10 @@ from scoring.findings import input_error
 from scoring.items import Column, Indices, Label, Labels, per_items
 
 NEIGHBOURS = 6
+LEAD = 0.15
+"""By what share of the items a shifted entry fits better than at any other distance."""
+DEVIATIONS = 4.5
+"""How far it lies above chance, in the largest standard deviation that a share can have."""
 
 
 @per_items
@@ -27,16 +31,14 @@ def check_shift(name: str, gold: Labels, predicted: Labels, rows: Indices | None
         same = (np.roll(given, -shift) if shift else given) == gold.codes
         return np.count_nonzero(same if rows is None else same[rows]) / size
 
-    margin = 0.15 + 1.5 / size**0.5
-    if agreement(0) + margin > 1:
+    if agreement(0) + LEAD > 1:
         return
     shift = max((1, -1), key=agreement)
-    # Labels that repeat in a cycle fit at several distances.
-    others = (agreement(other) for other in range(-NEIGHBOURS, NEIGHBOURS + 1) if other != shift)
-    if (
-        agreement(shift) > max(agreement(0), agreement(-shift)) + margin
-        and agreement(shift) > max(others) + margin
-    ):
+    if agreement(shift) <= agreement(0) + LEAD:
+        return
+    # Labels that repeat in a cycle fit at several distances. The median shows what chance gives.
+    others = [agreement(other) for other in range(-NEIGHBOURS, NEIGHBOURS + 1) if other != shift]
+    if agreement(shift) > max(max(others) + LEAD, np.median(others) + DEVIATIONS * 0.5 / size**0.5):
         cause = (
             f"seems shifted by one row: most predictions fit the item {'before' if shift > 0 else 'after'}"
         )
