@@ -6,7 +6,7 @@ from scoring.formats import conll
 from scoring.formats.declaration import Declaration
 from scoring.formats.entry_keys import assign_keys
 from scoring.formats.headings import CONFIDENCE, ROW_INDEX, UNCERTAINTY, meaning
-from scoring.formats.restatements import contradicts, without_restatements
+from scoring.formats.restatements import contradicts, estimates, without_restatements
 from scoring.formats.roles import (
     ITEM_ROLES,
     Assignment,
@@ -96,9 +96,10 @@ def _prediction(
         # Beside "pred_prob", a column that is only called "label" is likely to be the gold's.
         rivals = [at for at in left if said[at].side == "entry"]
         rivals += [at for at in others if meaning(table.names[at]).is_side_only and _is_lost(table, at)]
-        if role.has_classes and len(classes) == 2 and len(choices) == len(choices[0]) == 1:
-            scores = [at for at in left if is_confidence(at) and said[at].has_word(CONFIDENCE)]
-            rivals += [at for at in scores if contradicts(table, at, *choices[0])]
+        if role.has_classes and len(choices) == len(choices[0]) == 1:
+            for at in filter(is_confidence, left):
+                is_odds = len(classes) == 2 and said[at].has_word(CONFIDENCE)
+                rivals += [at] if (contradicts if is_odds else estimates)(table, at, *choices[0]) else []
         choices += [[at] for at in dict.fromkeys(rivals)]
     golds = {meaning(field).plain for field, name in declared.items() if name == role.name}
     claimed = (

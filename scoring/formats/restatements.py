@@ -51,6 +51,17 @@ def _read_answers(table: Table, columns: list[int], classes: Sequence[str]) -> t
     return Column.of(given.of_classes(classes).likeliest()), True
 
 
+def estimates(table: Table, scores: int, labels: int) -> bool:
+    """Of classes that are numbers: whether a number follows the label on its scale, yet did not decide it."""
+    numbers, given = (arrays.to_numbers(table.array(at)) for at in (scores, labels))
+    if numbers is None or given is None or not np.isfinite([numbers, given]).all():
+        return False
+    if not given.min() < np.median(numbers) < given.max():
+        return False
+    is_decisive = (np.diff(given[np.lexsort((given, numbers))]) >= 0).all()
+    return not is_decisive and bool(np.corrcoef(numbers, given)[0, 1] > max(0.5, 3.5 / len(given) ** 0.5))
+
+
 def contradicts(table: Table, scores: int, labels: int) -> bool:
     """Of two classes: whether a number is neither the label's confidence nor what decided the label."""
     numbers, given = arrays.to_numbers(table.array(scores)), arrays.to_column(table.array(labels))
