@@ -25,6 +25,8 @@ from scoring.formats.roles import (
 from scoring.formats.tables import Table
 
 PREVIEW_ROWS = 5
+OPINIONS = {"stance", "sentiment", "polarity", "opinion", "emotion"}
+"""Beside one of these, "target" may be what the opinion is about, and not the label."""
 KEY_LIKE = re.compile(r"[^\s.]*\d[^\s.]*")
 
 
@@ -41,7 +43,7 @@ def propose(
     if table.headed:
         _assign_unusual(table, roles, taken, format)
     if labelled:
-        _assign_labels(table, roles, taken)
+        _assign_labels(table, roles, taken, format)
     elif table.headed:
         taken["input"] = [*taken.get("input", ()), *plain_columns(table, taken)]
     return taken
@@ -164,7 +166,7 @@ def _holds_sentences(table: Table, column: int, roles: Sequence[Role]) -> bool:
     return len(phrases) * 2 > len(head) > 1 and not is_gold and not _is_shaped(table, column, roles)
 
 
-def _assign_labels(table: Table, roles: Sequence[Role], taken: Assignment) -> None:
+def _assign_labels(table: Table, roles: Sequence[Role], taken: Assignment, format: int) -> None:
     for role, columns in zip(roles, sort_by_role(table, roles, taken).values(), strict=True):
         if role.name in taken or not role.is_scored:
             continue
@@ -174,6 +176,8 @@ def _assign_labels(table: Table, roles: Sequence[Role], taken: Assignment) -> No
             usual = [at for at in usual if at not in table.nested] or usual
         usual = [at for at in usual if meaning(names[at]).side != "entry"] or usual
         usual = [at for at in usual if meaning(names[at]).plain == role.name] or usual
+        if format > 1 and role.has_classes and [names[at].casefold() for at in usual] == ["target"]:
+            usual += [at for at in columns if meaning(names[at]).has_word(OPINIONS)]
         rest = [at for at in columns if is_numeric(table.head(at))] if role.is_number else columns
         spread = spread_columns(table, role, columns) if role.may_spread and not usual else []
         choices = [spread] if spread else without_copies(table, [[at] for at in usual or rest])
