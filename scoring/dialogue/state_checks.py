@@ -1,4 +1,4 @@
-"""Signs that an entry of states is not what its team meant. None compares its values with the gold's."""
+"""Signs that an entry of states is not what its team meant. Only `check_case` sees the gold's values."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -6,13 +6,15 @@ from collections.abc import Collection
 import numpy as np
 
 from scoring.findings import Cause, input_error, quote, suggestion
-from scoring.items import Column, Labels
+from scoring.items import MISSING, Column, Indices, Labels
 from scoring.problems import EXAMPLES, Objection, Problem
 
 UNKNOWN_SLOT = Cause("slots are not in the test set", "They count as wrong. Check their names.")
 
 FEWEST_DIALOGUES = 10
 """With fewer, states could run on from one dialogue to the next by chance."""
+FEWEST_VALUES = 10
+"""With fewer in another letter case, they are a tracker's mistakes, and not its way of writing."""
 
 
 def check_slots(file: str, given: Counter[str], known: Collection[str], is_public: bool) -> list[Problem]:
@@ -26,6 +28,22 @@ def check_slots(file: str, given: Counter[str], known: Collection[str], is_publi
     if is_public:
         raise input_error(file, cause, hint, *examples)
     return [Objection(file, cause, hint, examples=tuple(examples))]
+
+
+def check_case(file: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
+    """Refuse an entry of which more values differ from the gold's only in letter case than equal them."""
+    shown = slice(None) if rows is None else rows
+    equal = recased = 0
+    for wanted, given in set(zip(gold.codes[shown].tolist(), predicted.codes[shown].tolist(), strict=True)):
+        if (state := predicted.values[given]) is not MISSING:
+            right = gold.values[wanted]
+            equal += sum(value.lower() != value.upper() for _, _, value in state & right)
+            if wrong := state - right:
+                missed = {(slot, value.lower()) for _, slot, value in right - state}
+                recased += sum((slot, value.lower()) in missed for _, slot, value in wrong)
+    if recased >= FEWEST_VALUES and recased > equal:
+        hint = 'Write them as the training data does, or have the ontology set "ignore_case".'
+        raise input_error(file, "writes most values in another letter case than the gold", hint)
 
 
 def check_shift(file: str, labels: Labels, sessions: Column[str]) -> None:

@@ -12,7 +12,7 @@ from scoring.dialogue.frame_turns import read_frame_turns
 from scoring.dialogue.schema_guided import is_schema_guided
 from scoring.dialogue.slot_accuracy import count_slots, slot_accuracy
 from scoring.dialogue.slot_names import SlotNames, domain_of
-from scoring.dialogue.state_checks import UNKNOWN_SLOT, check_shift, check_slots
+from scoring.dialogue.state_checks import UNKNOWN_SLOT, check_case, check_shift, check_slots
 from scoring.dialogue.states import UNCOUNTED, StateOntology, StateReader, read_state_ontology
 from scoring.dialogue.turn_keys import keys_of, match_turns, turn_items
 from scoring.dialogue.turns import Turns, read_turns
@@ -21,7 +21,7 @@ from scoring.findings import Findings, input_error, quote, suggestion
 from scoring.formats import align
 from scoring.formats.facts import write_records
 from scoring.formats.json import to_json
-from scoring.items import Column, Fact, Items, Label, Labels, answered
+from scoring.items import Column, Fact, Indices, Items, Label, Labels, answered
 from scoring.metrics import GOLD, by_name, f1, fact_metrics, precision, recall, share
 from scoring.problems import Problem
 from scoring.tallies import Comparison, shares
@@ -158,6 +158,10 @@ class DstTurns(Task):
         if not self.options.accepted and (sessions := items.attributes.get("session")):
             check_shift(file.name, labels, sessions)
         return labels, problems
+
+    def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
+        if not self.ontology.ignore_case:
+            check_case(name, gold, predicted, rows)
 
     def _reader(self) -> StateReader:
         return StateReader(self.ontology, self._slots, self._is_literal)
