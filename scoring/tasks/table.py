@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from scoring.files import File
 from scoring.findings import Cause, Findings, Remark, input_error
-from scoring.formats import align, proposal
+from scoring.formats import align, doubts, proposal
 from scoring.formats.cells import Cells
 from scoring.formats.declaration import Declaration, describe_private, write_note
 from scoring.formats.grids import Header
@@ -128,11 +128,20 @@ class TableTask(Task):
 
         header = self._header([*named.values(), *gold.fields], public, rows=len(items))
         table = read_table(file, header, alphabet)
-        taken = find_columns(table, self.roles, named, replace(gold, classes=list(public)), items)
+        gold = replace(gold, classes=list(public))
+        taken = find_columns(table, self.roles, named, gold, items)
         scored = [role.name for role in self.roles if role.name in taken]
         columns = {f"{role}{at or ''}": c for role, found in taken.items() for at, c in enumerate(found)}
         rows, way = match_rows(table, columns, items, findings, self.options.partial)
         findings.note(f"{_describe(table, taken, scored)}, and matched rows by {way}")
+        if way == "position":
+            doubts.warn_of_unknown_keys(table, taken, findings)
+        elif way == "id" and "id" not in named and not self.options.accepted:
+            doubts.check_row_numbers(table, taken, rows, items)
+        first = self.roles[0]
+        is_settled = self.options.accepted or "label" in named or first.name in named
+        if first.has_classes and first.name in taken and not is_settled:
+            doubts.check_private_columns(table, first, taken, rows, gold, items)
 
         found = rows if rows.min() >= 0 else rows[rows >= 0]
         texts = items.texts
