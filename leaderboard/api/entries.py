@@ -18,7 +18,7 @@ from leaderboard.middleware import received
 from leaderboard.models import Entry, Job
 from leaderboard.services.access import lookups, quotas
 from leaderboard.services.access.visibility import BoardAccess
-from leaderboard.services.entries import detail, format_check, submission
+from leaderboard.services.entries import changes, detail, format_check, submission
 from leaderboard.services.entries.detail import EntryDetail
 from leaderboard.services.entries.team_input import Details
 
@@ -170,18 +170,18 @@ def _own(request: HttpRequest, public_id: str) -> tuple[BoardAccess, Entry]:
 @router.patch(
     "/entries/{entry}", response=EntryDetail, auth=team_only, summary="Describe it, or choose it as final"
 )
-def change(request: HttpRequest, entry: str, changes: Changes) -> HttpResponse:
+def change(request: HttpRequest, entry: str, body: Changes) -> HttpResponse:
     found = _own(request, entry)[1]
     before = Details(found.name, found.description, found.fields)
     with transaction.atomic():  # A refusal changes nothing.
-        if given := changes.model_dump(exclude_none=True, exclude={"chosen"}):
-            submission.describe(found, replace(before, **given))
-        if changes.chosen is not None:
-            submission.choose(found, changes.chosen)
+        if given := body.model_dump(exclude_none=True, exclude={"chosen"}):
+            changes.describe(found, replace(before, **given))
+        if body.chosen is not None:
+            changes.choose(found, body.chosen)
     return json(detail.get_detail(*_own(request, entry)))
 
 
 @router.post("/entries/{entry}/withdraw", response=EntryDetail, auth=team_only, summary="Withdraw it")
 def withdraw(request: HttpRequest, entry: str) -> HttpResponse:
-    submission.withdraw(_own(request, entry)[1])
+    changes.withdraw(_own(request, entry)[1])
     return json(detail.get_detail(*_own(request, entry)))

@@ -61,7 +61,7 @@ class Formatter(logging.Formatter):
 
 
 @contextmanager
-def survived(step: str) -> Iterator[None]:
+def logged_failure(step: str) -> Iterator[None]:
     """Log a failure of this step, and go on with the next."""
     try:
         yield

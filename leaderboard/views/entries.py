@@ -8,7 +8,7 @@ from leaderboard.http import download
 from leaderboard.models import Entry
 from leaderboard.services.access import lookups
 from leaderboard.services.access.visibility import BoardAccess
-from leaderboard.services.entries import columns, detail, submission
+from leaderboard.services.entries import changes, columns, detail
 from leaderboard.services.errors import Forbidden, UserError
 from leaderboard.services.results.metrics import describe_metrics
 from leaderboard.views import figures
@@ -59,7 +59,7 @@ def describe(request: HttpRequest, entry: str) -> HttpResponse:
         form.freeze_answers()
     if form.is_valid():
         with errors_shown(form):
-            submission.describe(found, form.details())
+            changes.describe(found, form.details())
             messages.success(request, "Saved.")
             return redirect(found)
     return page(request, "entries/describe.html", access, form=form, back=found.get_absolute_url())
@@ -68,13 +68,13 @@ def describe(request: HttpRequest, entry: str) -> HttpResponse:
 @action
 def choose(request: HttpRequest, entry: str) -> str:
     chosen = request.POST.get("chosen") == "yes"
-    submission.choose(_own(request, entry)[1], chosen)
+    changes.choose(_own(request, entry)[1], chosen)
     return "This is now a final entry." if chosen else "This is no longer a final entry."
 
 
 @action
 def withdraw(request: HttpRequest, entry: str) -> str:
-    refunded = submission.withdraw(_own(request, entry)[1])
+    refunded = changes.withdraw(_own(request, entry)[1])
     return "The entry is withdrawn, and " + (
         "your team has it back." if refunded else "stays counted in your quota."
     )

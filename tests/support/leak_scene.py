@@ -17,7 +17,7 @@ from leaderboard.services.analyses import reports
 from leaderboard.services.bundles import export
 from leaderboard.services.challenges import organizers
 from leaderboard.services.community import papers, questions
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes, submission
 from leaderboard.services.gold.splits import Layout
 from leaderboard.services.live import runs
 from leaderboard.services.results import publishing
@@ -64,7 +64,7 @@ class Scene:
         self.boss = factories.organizer(challenge)
         self.owner, self.rival = factories.player(challenge, "Namemark"), factories.player(challenge, "Rival")
         self.entry = self.owner.submit(answers(0.1, 1, "filemark"))
-        submission.describe(self.entry, submission.Details("Namemark entry", "Namemark description"))
+        changes.describe(self.entry, submission.Details("Namemark entry", "Namemark description"))
         self.second = self.owner.submit(answers(0.4, 2, "filemark"))
         self.rival.submit(answers(0.7, 3, "other"))
         self.check = self.owner.post(b"100\tfilemark\tmusic.play\tx", path="checks").json()["id"]

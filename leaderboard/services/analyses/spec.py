@@ -89,4 +89,4 @@ class AnalysisSpec(msgspec.Struct, frozen=True, rename={"tracks": "subjects"}):
 
 @cache
 def _software() -> str:
-    return f"{version('goldboard')}/{version('plotly')}/{rescoring.SCORER}/{OUTPUT_FORMAT}"
+    return f"{version('goldboard')}/{version('plotly')}/{rescoring.SCORING_VERSION}/{OUTPUT_FORMAT}"

@@ -59,7 +59,7 @@ def save_entries(
             sheets[board].setdefault(code, {"item": item, "entries": []})["entries"].append(entry.pk)
         if spec.errors:
             entry.result = entry.results.create(
-                gold=board.current, scorer=rescoring.SCORER, errors=spec.errors
+                gold=board.current, scorer=rescoring.SCORING_VERSION, errors=spec.errors
             )
             entry.status = Entry.Status.INVALID
             entry.save(update_fields=["result", "status"])

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from leaderboard.models import Board, Challenge, Entry, Job, Team, User
 from leaderboard.services import audit, boards
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes, submission
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
@@ -113,7 +113,7 @@ def enter(
 @transaction.atomic
 def delete(entry: Entry, by: User | None) -> None:
     """Unlike a team's entry, a baseline can go for good, so that trying one never locks a set-up."""
-    entry = submission.for_change(entry)
+    entry = changes.for_change(entry)
     board, team = entry.board, entry.team
     if not entry.baseline:
         raise UserError("A team's entry is kept in case of a dispute. You can withdraw it instead.")

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from leaderboard.models import Challenge, Entry, Job, User
 from leaderboard.services import audit
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes
 from leaderboard.services.errors import Conflict
 from leaderboard.services.jobs import queue
 from leaderboard.services.jobs.handlers import HANDLERS
@@ -63,7 +63,7 @@ def retry(challenge: Challenge, job: Job, by: User | None) -> None:
         if entry is None:
             raise Conflict("This job's entry needs no further try.")
         # Queued at once, so that publishing waits for it.
-        Entry.objects.filter(pk=submission.for_change(entry).pk).update(status=Entry.Status.QUEUED)
+        Entry.objects.filter(pk=changes.for_change(entry).pk).update(status=Entry.Status.QUEUED)
         what = f"scoring the entry “{entry}” of {entry.team}"
     if job.kind == RunScorer.kind:
         _retry_scorer(job)
@@ -78,7 +78,7 @@ def _retry_scorer(job: Job) -> None:
     if entry is None:
         raise Conflict("This job's entry is deleted.")
     if entry.status == Entry.Status.FAILED:
-        Entry.objects.filter(pk=submission.for_change(entry).pk).update(status=Entry.Status.QUEUED)
+        Entry.objects.filter(pk=changes.for_change(entry).pk).update(status=Entry.Status.QUEUED)
     Job.objects.filter(pk=job.pk).update(state=Job.State.CANCELLED)
     evaluation.resume(entry.pk, job.arguments["gold_id"])
 

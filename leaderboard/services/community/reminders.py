@@ -24,7 +24,7 @@ def send_due() -> None:
     closing = Phase.objects.filter(Q(closes__range=soon) | Q(grants__closes__range=soon))
     running = closing.filter(challenge__draft=False, opens__lt=now, published=None, publishing=False)
     for phase in running.select_related("challenge").distinct():
-        with logs.survived("Reminding teams"):
+        with logs.logged_failure("Reminding teams"):
             for team in _list_behind(phase, phase.challenge.teams.all()):
                 _remind(phase, team, now)
 

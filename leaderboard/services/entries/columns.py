@@ -11,7 +11,7 @@ from leaderboard.models import Entry, User
 from leaderboard.services import audit
 from leaderboard.services.access import quotas
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.results import evaluation
 from scoring.problems import Candidate
@@ -52,7 +52,7 @@ def check_answers(questions: Sequence[ColumnQuestion], answers: Mapping[str, str
 @transaction.atomic
 def choose(entry: Entry, answers: Mapping[str, str], by: User | None) -> None:
     """Queue a refused entry again. For a team, that is held to the deadline and quota like a new upload."""
-    entry = submission.for_change(entry)
+    entry = changes.for_change(entry)
     if answers and answers.items() <= entry.columns.items():
         return  # A second click.
     entry.columns |= check_answers(list_questions(entry), answers)

@@ -10,7 +10,7 @@ from django.db.models import Count, Q, QuerySet
 from leaderboard.models import Board, Challenge, Entry, User
 from leaderboard.models.entries import EntryQuerySet
 from leaderboard.services import audit, boards
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes
 from leaderboard.services.errors import Conflict
 from leaderboard.services.results import final_entries
 
@@ -85,20 +85,20 @@ def _record(entry: Entry, by: User | None, verb: str, note: str = "") -> None:
 
 @transaction.atomic
 def choose(entry: Entry, chosen: bool, by: User | None) -> None:
-    submission.choose(entry, chosen, by_organizer=True)
+    changes.choose(entry, chosen, by_organizer=True)
     _record(entry, by, "Chose" if chosen else "Unselected", " as a final entry")
 
 
 @transaction.atomic
 def withdraw(entry: Entry, by: User | None) -> None:
-    submission.withdraw(entry, by_organizer=True)
+    changes.withdraw(entry, by_organizer=True)
     _record(entry, by, "Withdrew")
 
 
 @transaction.atomic
 def restore(entry: Entry, by: User | None) -> bool:
     """Returns whether it lost its place as a final entry, to one that its team chose meanwhile."""
-    entry = submission.for_change(entry)
+    entry = changes.for_change(entry)
     if not entry.withdrawn:
         raise Conflict("This entry is not withdrawn.")
     replaced = entry.chosen and not final_entries.has_free_place(entry)

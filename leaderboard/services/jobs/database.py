@@ -12,7 +12,7 @@ from leaderboard.server import data_dir
 SCHEMA_LOCK = int.from_bytes(b"goldbrd")
 
 
-def went_away(error: BaseException) -> bool:
+def is_unreachable(error: BaseException) -> bool:
     """Whether a database server stopped or cannot be reached, which is no fault of the query."""
     if connection.vendor != "postgresql" or not isinstance(error, OperationalError | InterfaceError):
         return False

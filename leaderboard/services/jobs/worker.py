@@ -194,14 +194,14 @@ def _record(claim: Claim, error: BaseException) -> None:
     while True:
         database.reconnect()
         try:
-            if database.went_away(error):
+            if database.is_unreachable(error):
                 return claim.release()
             if isinstance(error, InputError | UserError):
                 return claim.fail(str(error), message=str(error))
             # An exception's text may quote labels, so it goes to the challenge's organizers alone.
             return claim.fail("".join(traceback.format_exception(error)))
         except Error as trouble:
-            if not database.went_away(trouble):
+            if not database.is_unreachable(trouble):
                 raise
             time.sleep(RENEW_SECONDS / 2)
 
@@ -221,7 +221,7 @@ def work(queue: Queue) -> bool:
 def recover() -> None:
     """Take back the jobs of workers that went silent, and wake a worker wherever work is waiting."""
     for job in Job.objects.filter(state=Job.State.RUNNING, lease__lt=Now()):
-        with logs.survived("Taking back a job"):
+        with logs.logged_failure("Taking back a job"):
             _ExpiredClaim(job).fail(
                 "The worker stopped answering: it was killed, or ran out of time or memory."
             )

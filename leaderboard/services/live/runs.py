@@ -146,5 +146,5 @@ def sweep() -> None:
     )
     complete = Q(answered=F("turns"), url="")
     for run in Run.objects.filter(over | blocked | complete, test=False, status__in=Run.OPEN):
-        with logs.survived("Reviewing a run"):
+        with logs.logged_failure("Reviewing a run"):
             engine.review(run)

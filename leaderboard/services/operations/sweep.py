@@ -29,7 +29,7 @@ def warm_up() -> None:
     end = time.monotonic() + WARM_UP_SECONDS
     for board in boards.with_related().filter(gold__file__size__lt=WARM_UP_BYTES).order_by("-pk"):
         if board.phase.is_open() and time.monotonic() < end:
-            with logs.survived("Opening a gold"):
+            with logs.logged_failure("Opening a gold"):
                 loading.open_gold(board.current)
 
 
@@ -38,7 +38,7 @@ def sweep() -> None:
     runs.sweep()
     waiting = Q(phases__publishing=True) | Q(tracks__boards__next_gold__isnull=False)
     for challenge in Challenge.objects.filter(waiting).distinct():
-        with logs.survived("Finishing a switch of gold or a publication"), transaction.atomic():
+        with logs.logged_failure("Finishing a switch of gold or a publication"), transaction.atomic():
             challenge.lock()
             evaluation.finish_pending(challenge)
 
@@ -46,13 +46,13 @@ def sweep() -> None:
 def _keep_cleaning() -> None:
     """Beside the sweep, since listing a bucket takes long."""
     while True:
-        with logs.survived("The clean-up"):
+        with logs.logged_failure("The clean-up"):
             close_old_connections()
             SessionStore.clear_expired()
             cleanup.clean()
-        with logs.survived("Sending reminders"):
+        with logs.logged_failure("Sending reminders"):
             reminders.send_due()
-        with logs.survived("Reminding of scorers"):
+        with logs.logged_failure("Reminding of scorers"):
             scorer_status.remind()
         time.sleep(CLEAN_UP_SECONDS)
 
@@ -62,7 +62,7 @@ def keep_sweeping() -> None:
     threading.Thread(target=_keep_cleaning, daemon=True).start()
     answered = time.time()
     while True:
-        with logs.survived("The sweep"):
+        with logs.logged_failure("The sweep"):
             close_old_connections()
             with transaction.atomic():  # On SQLite this waits for any long write, as a worker's lease would.
                 Challenge.objects.exists()

@@ -11,7 +11,7 @@ import numpy as np
 from leaderboard.models import Entry, Gold, Result, StoredFile
 from leaderboard.services.gold import loading
 from leaderboard.services.outside import items, merging, requests, stored
-from leaderboard.services.results.rescoring import SCORER
+from leaderboard.services.results.rescoring import SCORING_VERSION
 from scoring import testset
 from scoring.counts import Counts
 from scoring.counts_io import dump_counts
@@ -38,7 +38,7 @@ def compute(entry: Entry, gold: Gold) -> Result | ScorerNeeded:
     if gold.is_custom:
         gold = items.include(gold, given.values())
     open_gold = loading.open_gold(gold)
-    result = Result(entry=entry, gold=gold, scorer=SCORER)
+    result = Result(entry=entry, gold=gold, scorer=SCORING_VERSION)
     try:
         read = _read(open_gold, gold, entry)
     except InputError as error:

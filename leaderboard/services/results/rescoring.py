@@ -22,7 +22,7 @@ from scoring.outside import metrics as sources
 from scoring.ranking import ranks
 
 # Raised whenever a change to the library alters a score.
-SCORER = 1
+SCORING_VERSION = 1
 
 
 def _once_scored(board: Board) -> EntryQuerySet:
@@ -31,7 +31,7 @@ def _once_scored(board: Board) -> EntryQuerySet:
 
 
 def _results(gold: Gold) -> QuerySet[Result]:
-    return Result.objects.filter(gold=gold, scorer=SCORER, entry__board=gold.board_id)
+    return Result.objects.filter(gold=gold, scorer=SCORING_VERSION, entry__board=gold.board_id)
 
 
 def missing(gold: Gold) -> QuerySet[Entry]:

@@ -9,7 +9,7 @@ from leaderboard.models import Entry
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.challenges import baselines
-from leaderboard.services.entries import moderation, submission
+from leaderboard.services.entries import changes, moderation
 from leaderboard.services.errors import UserError
 from leaderboard.views.base import paged
 from leaderboard.views.panel.base import bound, button, link, panel, saved, show
@@ -51,7 +51,7 @@ def move(request: HttpRequest, viewer: Viewer, entry: str) -> str:
     )
     if target is None:
         raise UserError("Choose another track of the same task that has gold in this phase.")
-    submission.move(found, target, viewer.user)
+    changes.move(found, target, viewer.user)
     return f"The entry is now in “{target}”, and is scored there."
 
 

@@ -13,7 +13,7 @@ from leaderboard.services import boards
 from leaderboard.services.access import quotas
 from leaderboard.services.bundles import export, load, parsing, schema, source
 from leaderboard.services.challenges import gold_upload
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes
 from leaderboard.services.errors import Conflict, TooLarge, UserError
 from leaderboard.services.results import publishing, rescoring
 from scoring.files import File
@@ -253,10 +253,10 @@ def test_an_export_imports_with_the_same_boards_secrets_and_quotas(published):
     )
     for seed, name in enumerate(["Alpha", "=1+1 <b>&_%", "Cheats"]):
         player = factories.player(challenge, name)
-        submission.withdraw(player.submit(factories.GOLD))
+        changes.withdraw(player.submit(factories.GOLD))
         player.submit(b"nonsense")
         player.submit(factories.prediction(0.1, seed), name="Best")
-        submission.choose(player.submit(factories.prediction(0.3, seed)), True)
+        changes.choose(player.submit(factories.prediction(0.3, seed)), True)
         by_id = "id,label\n" + "".join(f"u{n + 1},intent_{(n + seed) % 3}\n" for n in range(60))
         assert player.submit(by_id.encode(), track="flat").status == "scored"
     Team.objects.filter(name="Cheats").update(status=Team.Status.DISQUALIFIED)

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from leaderboard.models import Challenge
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes
 from leaderboard.services.results import publishing
 from scoring.files import File
 from tests.support import factories
@@ -68,7 +68,7 @@ def test_hiding_scores_that_a_team_saw_gives_it_no_refund():
     seen = player.submit()
     desk.fill("phase", "test", scores="hidden")
     unseen = player.submit()
-    assert [submission.withdraw(entry) for entry in (seen, unseen)] == [False, True]
+    assert [changes.withdraw(entry) for entry in (seen, unseen)] == [False, True]
 
 
 def test_phases_on_the_same_items_change_scores_and_split_together():

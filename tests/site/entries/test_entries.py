@@ -6,7 +6,7 @@ from django.test import Client
 
 from leaderboard.models import Challenge, Entry, Phase, Result, StoredFile
 from leaderboard.services.access import quotas
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes
 from leaderboard.services.errors import Forbidden, UserError
 from leaderboard.services.results import evaluation
 from scoring.files import File
@@ -117,7 +117,7 @@ def test_withdrawing_keeps_the_file_and_refunds_only_an_unseen_score_in_an_open_
     player = factories.player(challenge)
     entry = player.submit()
     Phase.objects.update(closes=closes)
-    assert submission.withdraw(entry) is refunded
+    assert changes.withdraw(entry) is refunded
     assert quotas.get_quota(player.team, factories.board(challenge)).total_left == refunded
     assert factories.rows(player.api, challenge) == []
     assert StoredFile.objects.get(pk=entry.file_id).read().data == factories.prediction()
@@ -143,8 +143,8 @@ def test_an_entry_moves_between_variants_of_one_task():
     )
     entry, by = factories.player(challenge).submit(), factories.organizer(challenge)
     with pytest.raises(UserError, match="same task"):
-        submission.move(entry, factories.board(challenge, "intent"), by)
-    submission.move(entry, factories.board(challenge, "open"), by)
+        changes.move(entry, factories.board(challenge, "intent"), by)
+    changes.move(entry, factories.board(challenge, "open"), by)
     factories.work()
     assert factories.rows(Client(), challenge) == []
     assert [row["id"] for row in factories.rows(Client(), challenge, "open")] == [entry.public_id]
@@ -159,7 +159,7 @@ def test_only_the_description_changes_once_results_are_final():
         player.api.patch(url, {"description": "A CRF."}, "application/json").json()["description"] == "A CRF."
     )
     with pytest.raises(Forbidden):
-        submission.withdraw(entry)
+        changes.withdraw(entry)
 
 
 @pytest.mark.parametrize(("scores", "shown"), [("team", True), ("hidden", False)])
@@ -181,7 +181,7 @@ def test_a_file_sent_again_after_its_entry_was_moved_makes_a_new_one():
     )
     player, key = factories.player(challenge), {"Idempotency-Key": "once"}
     moved = player.post(headers=key).json()["id"]
-    submission.move(Entry.objects.get(), factories.board(challenge, "open"), None)
+    changes.move(Entry.objects.get(), factories.board(challenge, "open"), None)
     assert player.post(headers=key).json()["id"] != moved
 
 
@@ -191,7 +191,7 @@ def test_a_file_cannot_be_moved_into_a_live_track():
         phase={"gold": {"main": "gold.txt", "live": "other.txt"}},
     )
     with pytest.raises(UserError, match="live track"):
-        submission.move(factories.player(challenge).submit(), factories.board(challenge, "live"), None)
+        changes.move(factories.player(challenge).submit(), factories.board(challenge, "live"), None)
 
 
 def test_a_description_can_be_added_after_the_organizers_changed_their_fields():

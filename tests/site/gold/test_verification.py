@@ -6,7 +6,7 @@ import io
 import pytest
 
 from leaderboard.models import Entry
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes
 from leaderboard.services.gold import verification
 from tests.site.gold.test_overlaps import GOLD, TEST, lines
 from tests.support import factories
@@ -44,7 +44,7 @@ def test_withdrawing_gives_no_further_comparisons(made, shift):
     player = factories.player(made)
     for number, own in enumerate([shift] * verification.MAX_FREE + [1]):
         entry = Entry.objects.get(public_id=player.post(write_entry(player, number, own)).json()["id"])
-        assert submission.withdraw(entry)
+        assert changes.withdraw(entry)
         factories.work()
     entry.refresh_from_db()
     assert not entry.result.errors

@@ -7,7 +7,7 @@ from django.test import Client
 
 from leaderboard.models import BoardStatistics, Entry, Job, Result, Track
 from leaderboard.services import boards
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.results import significance
 from scoring import statistics
@@ -139,7 +139,7 @@ def test_a_new_entry_costs_only_its_own_pairs(monkeypatch):
     new = alpha.submit(factories.GOLD).result_id
     assert len(tested) == 3
     assert all(new in pair for pair in tested)
-    submission.withdraw(Entry.objects.get(result=new))
+    changes.withdraw(Entry.objects.get(result=new))
     factories.work()
     assert len(tested) == len(BoardStatistics.objects.get().p_values) == 3
     assert all(row["rank_range"] for row in factories.rows(Client(), challenge))

@@ -11,7 +11,7 @@ from django.test import Client
 from leaderboard.models import BoardStatistics
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.analyses import reports
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes
 from leaderboard.services.errors import Conflict
 from leaderboard.services.gold import loading
 from leaderboard.services.results import publishing
@@ -80,10 +80,10 @@ def test_a_team_chooses_as_many_final_entries_in_each_group():
     german, english, both = (
         player.submit(grouped.every(0.2, own)) for own in (["deu"], ["eng"], ["eng", "hau"])
     )
-    submission.choose(german, True)
-    submission.choose(english, True)
+    changes.choose(german, True)
+    changes.choose(english, True)
     with pytest.raises(Conflict, match="Unselect one first"):
-        submission.choose(both, True)
+        changes.choose(both, True)
 
 
 def test_the_private_part_is_drawn_within_each_group_and_keeps_blocks_whole():

@@ -16,7 +16,7 @@ from leaderboard.services import boards
 from leaderboard.services.access import quotas
 from leaderboard.services.challenges import gold_upload
 from leaderboard.services.demo import assistant
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes, submission
 from leaderboard.services.gold import loading
 from leaderboard.services.results import publishing, rescoring
 from leaderboard.services.results.metrics import get_metrics
@@ -135,7 +135,7 @@ def test_the_preview_of_older_gold_scores_the_entries_that_came_since():
 def test_choosing_one_of_two_keeps_the_other_place_filled():
     challenge = factories.challenge(phase=HIDDEN | {"final_entries": 2})
     first, *_ = enter(factories.player(challenge), 0.1, 0.3, 0.6)
-    submission.choose(first, True)
+    changes.choose(first, True)
     publishing.publish(challenge.phases.get(), None)
     assert names(Client()) == ["e0.1", "e0.6"]
 
@@ -144,13 +144,13 @@ def test_restoring_an_entry_restores_its_choice_unless_another_took_its_place():
     challenge = factories.challenge(phase=HIDDEN)
     desk = Desk(challenge)
     first, second, _ = enter(factories.player(challenge), 0.1, 0.3, 0.6)
-    submission.choose(first, True)
+    changes.choose(first, True)
     desk.press("withdraw", first.public_id)
     assert names(desk.web) == ["e0.6"]
     desk.press("restore", first.public_id)
     assert names(desk.web) == ["e0.1"]
     desk.press("withdraw", first.public_id)
-    submission.choose(second, True)
+    changes.choose(second, True)
     assert "not as a final entry" in desk.press("restore", first.public_id)
     assert names(desk.web) == ["e0.3"]
 

@@ -8,7 +8,7 @@ from leaderboard.models import Entry, Team, Track
 from leaderboard.services import boards
 from leaderboard.services.access import quotas
 from leaderboard.services.challenges import gold_upload
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import changes
 from leaderboard.services.errors import Conflict
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.results import publishing, rescoring
@@ -119,9 +119,9 @@ def test_a_team_that_chooses_no_final_entry_gets_its_best_or_where_blind_its_lat
         player.submit(data) for data in (factories.prediction(0.5), factories.GOLD, factories.prediction(0.2))
     ]
     if chosen is not None:
-        submission.choose(made[chosen], True)
+        changes.choose(made[chosen], True)
         with pytest.raises(Conflict):
-            submission.choose(made[1], True)
+            changes.choose(made[1], True)
     own = player.api.get("/api/v1/challenges/c/tracks/main/entries").json()["entries"]
     assert [entry["id"] for entry in own if entry["counts"]] == [made[counted].public_id]
     assert ("Counts by default" if chosen is None else "Final entry") in player.web.get(
@@ -155,16 +155,16 @@ def test_an_entry_that_corrected_gold_refuses_is_reported_and_frees_its_place_bu
     challenge = factories.challenge(phase={"final_entries": 1})
     player = factories.player(challenge)
     old = player.submit()
-    submission.choose(old, True)
+    changes.choose(old, True)
     settings.SENDS_MAIL = True
     rescoring.switch(add_gold(challenge, factories.GOLD + factories.OTHER_GOLD), None)
     factories.work()
     assert [(letter.to, letter.subject) for letter in mail.outbox] == [
         ([player.user.email], "[A task] Your entry no longer counts")
     ]
-    submission.choose(new := player.submit(factories.GOLD + factories.OTHER_GOLD), True)
+    changes.choose(new := player.submit(factories.GOLD + factories.OTHER_GOLD), True)
     assert player.api.get(f"/api/v1/entries/{new.public_id}").json()["chosen"]
-    assert submission.withdraw(old) is False
+    assert changes.withdraw(old) is False
 
 
 def test_a_switch_cannot_take_a_board_back_to_items_that_another_now_shows():
