@@ -85,6 +85,7 @@ def _read_results(entries: Iterable[RankedEntry]) -> dict[int, Result]:
     return details.in_bulk([entry.result_id for entry in entries])
 
 
+@lru_cache(maxsize=4096)
 def _natural_order(name: str) -> list[tuple[int, str]]:
     """Team 3 comes before Team 10."""
     parts = re.split(r"([0-9]+)", name.casefold())
