@@ -40,7 +40,10 @@ def test_score_prints_four_decimals_and_says_which_column_it_read():
 
 def test_json_is_all_that_standard_output_holds():
     [result] = json.loads(invoke(*SCORE, "run.csv", "--json").stdout)
-    assert (result["entry"], result["metrics"]["accuracy"], len(result["warnings"])) == ("run.csv", 0.5, 1)
+    assert (result["entry"], result["metrics"]["accuracy"]) == ("run.csv", 0.5)
+    blank, unknown = result["warnings"]
+    assert "rows have no intent" in blank
+    assert "has names that no intent of the gold has" in unknown
     assert result["breakdowns"]["intent"][-1]["intent"] == "(other)"
 
 

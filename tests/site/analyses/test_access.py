@@ -8,7 +8,7 @@ from django.test import Client
 from leaderboard.models import Entry, Team
 from leaderboard.services import boards
 from leaderboard.services.challenges import gold_upload
-from leaderboard.services.entries import submission as entering
+from leaderboard.services.entries import changes
 from leaderboard.services.gold import loading
 from leaderboard.services.results import publishing, rescoring
 from scoring.files import File
@@ -105,7 +105,7 @@ def test_names_follow_anonymity_as_it_changes():
 def test_an_entry_that_left_the_board_is_for_its_own_team_alone():
     _, (alpha, beta, _), (gone, *_) = analyses.contest()
     assert analyses.answer(beta.api, "comparison", a=gone.public_id)
-    entering.withdraw(gone)
+    changes.withdraw(gone)
     assert analyses.status(beta.api, "comparison", a=gone.public_id) == 400
     assert "Alpha" not in analyses.text(Client(), "compare/")
     assert analyses.answer(alpha.api, "comparison", a=gone.public_id)["rows"][0]["a"] == "Alpha.entry1"
