@@ -23,9 +23,14 @@ def for_challenge(challenge: Challenge) -> QuerySet[Board]:
     return with_related().filter(track__challenge=challenge)
 
 
+def fetch(rows: QuerySet[Board]) -> list[Board]:
+    """In their usual order. For so wide a join, Django writes an ORDER BY more slowly than Python sorts."""
+    return sorted(rows.order_by(), key=lambda board: (board.track_id, board.phase.opens, board.pk))
+
+
 def list_for_page(challenge: Challenge) -> list[Board]:
     """All of them, for one request. They know whether they are embargoed, which saves a query for each."""
-    found = list(for_challenge(challenge))
+    found = fetch(for_challenge(challenge))
     waiting = {b.test_set_id for b in found if b.phase.awaits_results}
     for board in found:
         vars(board)["is_embargoed"] = board.test_set_id in waiting

@@ -66,7 +66,7 @@ def page(
 ) -> HttpResponse:
     """Render a page of a challenge or, given a `BoardAccess`, of one of its boards."""
     viewer = seen.viewer if isinstance(seen, BoardAccess) else seen
-    every_board = list(boards.for_challenge(viewer.challenge))
+    every_board = boards.fetch(boards.for_challenge(viewer.challenge))
     context = {"viewer": viewer, "challenge": viewer.challenge, "track": None, **context}
     tabs = {each.track: reverse("board", args=[each.challenge.slug, each.track.slug]) for each in every_board}
     if isinstance(seen, BoardAccess):

@@ -28,7 +28,9 @@ def ranking(request: HttpRequest, challenge: str, overall: str) -> HttpResponse:
         viewer,
         table=table,
         drawn=list(zip(table.rows, draw_intervals(table.rows), cells, strict=True)),
-        phases=list(overall_ranking.list_phases(table.ranking, list(boards.for_challenge(viewer.challenge)))),
+        phases=list(
+            overall_ranking.list_phases(table.ranking, boards.fetch(boards.for_challenge(viewer.challenge)))
+        ),
         formats=board_export.FORMATS,
     )
 

@@ -42,7 +42,7 @@ def get_access(
 
     A phase in which the team has an extension comes first, unless a test phase is open to all.
     """
-    found = list(boards.with_related().filter(track__challenge__slug=challenge, track__slug=track))
+    found = boards.fetch(boards.with_related().filter(track__challenge__slug=challenge, track__slug=track))
     viewer = _identify_or_404(identify, found[0].challenge if found else None)
     board = next((b for b in found if b.phase.slug == phase), None) if phase else pick(found, at)
     is_test_open = board and board.phase.kind == Phase.Kind.TEST and board.phase.is_open(at)

@@ -163,7 +163,7 @@ def issue_token(team: Team, name: str, user: User | None = None, request_key: st
 
 def authenticate_token(secret: str) -> Token | None:
     usable = Token.objects.filter(Q(user=None) | Q(user__is_active=True), sha256=hash_token(secret))
-    token, now = usable.select_related("team__challenge", "user").first(), timezone.now()
+    token, now = next(iter(usable.select_related("team__challenge", "user").order_by()), None), timezone.now()
     if token and (token.last_used is None or now - token.last_used > USE_RECORDED_EVERY):
         with suppress(OperationalError):  # With a full disk, a team can still read.
             Token.objects.filter(pk=token.pk).update(last_used=now, prefix=secret[:PREFIX_LENGTH])
