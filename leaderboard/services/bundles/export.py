@@ -98,7 +98,7 @@ class _Writer:
     def challenge(self, challenge: Challenge) -> None:
         # Before the entries, which are marked as official in the same commit that publishes their phase.
         phases = list(challenge.phases.all())
-        every_board = list(boards.for_challenge(challenge))
+        every_board = boards.fetch(boards.for_challenge(challenge))
         self.corrected = {b.pk: loading.open_gold(b.current) for b in every_board if b.golds.count() > 1}
         entries = Entry.objects.filter(board__in=every_board, file__isnull=False)
         entries = entries.select_related("team", "file", "result").defer("result__breakdowns")

@@ -41,7 +41,9 @@ def save(
         audit.record(challenge, by, f"Added the overall ranking “{ranking}”: {', '.join(map(str, terms))}")
     ranking.save()
     ranking.terms.set(terms, bulk=False)
-    for phase, own in overall_ranking.list_phases(ranking, list(boards.for_challenge(challenge))).items():
+    for phase, own in overall_ranking.list_phases(
+        ranking, boards.fetch(boards.for_challenge(challenge))
+    ).items():
         if overall_ranking.get_scale(ranking, own) is None:
             raise UserError(
                 f"“{ranking}” cannot be a mean: higher is better in some of its tracks, and lower in others. "
@@ -51,7 +53,7 @@ def save(
 
 
 def _check_unpublished(ranking: OverallRanking) -> None:
-    phases = overall_ranking.list_phases(ranking, list(boards.for_challenge(ranking.challenge)))
+    phases = overall_ranking.list_phases(ranking, boards.fetch(boards.for_challenge(ranking.challenge)))
     if any(phase.published and phase.kind == phase.Kind.TEST for phase in phases):
         raise Conflict(
             f"“{ranking}” is published, and so frozen. Retract the results, or add another ranking."

@@ -25,7 +25,9 @@ from scoring.items import Column
 def refresh(claim: Claim, spec: RefreshOverall) -> None:
     overall = OverallRanking.objects.filter(pk=spec.ranking_id).prefetch_related("terms").first()
     phases = (
-        overall_ranking.list_phases(overall, list(boards.for_challenge(overall.challenge))) if overall else {}
+        overall_ranking.list_phases(overall, boards.fetch(boards.for_challenge(overall.challenge)))
+        if overall
+        else {}
     )
     own = next((own for phase, own in phases.items() if phase.pk == spec.phase_id), [])
     scale = overall_ranking.get_scale(overall, own) if overall and own else None

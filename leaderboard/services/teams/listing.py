@@ -105,7 +105,7 @@ def progress(challenge: Challenge, teams: Sequence[Team]) -> list[Progress]:
 
 def export_csv(challenge: Challenge, wanted: Filter = Filter()) -> File:
     rows = progress(challenge, list(with_members(find_teams(challenge, wanted))))
-    every_board = list(boards.for_challenge(challenge))
+    every_board = boards.fetch(boards.for_challenge(challenge))
     # A question that was since reworded keeps its answers.
     questions = list(dict.fromkeys([*challenge.questions, *(q for row in rows for q in row.team.answers)]))
     columns = ["team", "number", "status", "reason", "members", "registered", "has_data_access"]
