@@ -11,6 +11,7 @@ from leaderboard.services.access.visibility import BoardAccess
 from leaderboard.services.analyses.output import Links, RenderedTable, render
 from leaderboard.services.analyses.spec import QueryParams
 from leaderboard.services.results.metrics import get_metrics
+from scoring.exports import printed_column
 from scoring.tasks import task_class
 
 # Past this many rows, a breakdown of one thing within another is easier to read as a table.
@@ -45,7 +46,7 @@ def link_to_items(access: BoardAccess, table: RenderedTable, given: QueryParams 
 def breakdowns(access: BoardAccess, entry: Entry, tables: dict[str, list[dict[str, Any]]]) -> list[Linked]:
     if not tables:
         return []
-    from scoring import exports, figures
+    from scoring import figures
     from scoring.analyses.study import describe_part
     from scoring.analyses.tables import table_of, title_of
 
@@ -71,7 +72,7 @@ def breakdowns(access: BoardAccess, entry: Entry, tables: dict[str, list[dict[st
             )
         names = [each for each in (about.key, about.attribute) if each] if about else [name]
         columns = [
-            exports.printed_column(table[c], title, scale=figures.scale_of(table, c))
+            printed_column([row[c] for row in rows], title, scale=figures.scale_of(table, c))
             for c, title in headings.items()
         ]
         title = about.title if about else f"By {headings[name].lower()}"

@@ -17,7 +17,7 @@ from scoring.analyses.groups import (
 from scoring.analyses.results import describe, only_the_best
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of, title_of
-from scoring.exports import shown
+from scoring.exports import format_value
 from scoring.findings import input_error, quote
 from scoring.progress import Progress
 from scoring.statistics import ALPHA, PairedTest, compare_pair, too_few_blocks
@@ -105,7 +105,7 @@ def null_distribution(
         "observed": f"{chosen.title}: difference",
     }
     difference, low, high = (
-        shown(v, chosen.decimals) for v in (test.difference, test.interval.low, test.interval.high)
+        format_value(v, chosen.decimals) for v in (test.difference, test.interval.low, test.interval.high)
     )
     note = (
         f"{first.name} − {second.name} = {difference} (95% interval {low} to {high}), p = {test.p_value:.2g} "

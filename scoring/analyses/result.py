@@ -8,6 +8,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from scoring import exports
+from scoring.analyses.tables import csv_text, list_values
 from scoring.figures.theme import scale_of
 
 if TYPE_CHECKING:
@@ -35,17 +36,17 @@ class Result:
 
     def csv(self) -> str:
         """A CSV file has no caption, so its last two columns say what the numbers cover."""
-        return exports.csv_text(self.table.assign(measured_on=self.part, filtered_by=self.selection))
+        return csv_text(self.table.assign(measured_on=self.part, filtered_by=self.selection))
 
     def columns(self) -> list[exports.PrintedColumn]:
         """The table as pages and LaTeX show it."""
         table, attrs = self.table, self.table.attrs
         return [
             exports.printed_column(
-                table[name],
+                list_values(table[name]),
                 attrs["titles"][name],
                 bold_best=name in attrs["best"],
-                marks=table[attrs["marks"][name]] if name in attrs["marks"] else None,
+                marks=list_values(table[attrs["marks"][name]]) if name in attrs["marks"] else None,
                 scale=scale_of(table, name),
                 groups=attrs["grouped"] and name == attrs["printed"][0],
             )

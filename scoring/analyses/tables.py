@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from scoring.counts import Metric
+from scoring.csv_writing import format_csv
 
 
 def table_of(
@@ -51,6 +53,19 @@ def title_of(name: str) -> str:
     return name[:1].upper() + name[1:].replace("_", " ")
 
 
+def list_values(column: pd.Series) -> list[Any]:
+    """As plain Python values, with None for what is missing."""
+    values = column.astype(object).where(column.notna(), None)
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
+
+
+def list_rows(table: pd.DataFrame) -> list[tuple[Any, ...]]:
+    return list(zip(*(list_values(column) for _, column in table.items()), strict=True))
+
+
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """The rows, with None for what is missing."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")  # type: ignore[return-value]
+    return [dict(zip(table.columns, row, strict=True)) for row in list_rows(table)]
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    return format_csv(table.columns, list_rows(table))

@@ -1,21 +1,18 @@
-"""A table's columns as pages and papers print them, and as CSV."""
+"""A table's columns as pages and papers print them."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from numbers import Integral, Real
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from scoring.csv_writing import format_csv
 from scoring.ranking import ranks
 from scoring.scales import Scale
 
 PLAIN = Scale()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Cell:
     text: str
     bold: bool = False
@@ -32,47 +29,38 @@ class PrintedColumn:
     """Whether it names groups of rows, each at its first row."""
 
 
-def csv_text(table: pd.DataFrame) -> str:
-    columns = (table.iloc[:, at] for at in range(table.shape[1]))
-    cells = (column.astype(object).where(column.notna(), None).tolist() for column in columns)
-    return format_csv(table.columns, zip(*cells, strict=True))
-
-
-def shown(value: Any, decimals: int = 4) -> str:
+def format_value(value: object, decimals: int = 4) -> str:
     """A value as pages and LaTeX show it: scores with four decimals, counts in thousands."""
-    if pd.isna(value):
-        return "–"
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, float):
+        return "–" if math.isnan(value) else f"{value:z,.{decimals}f}".replace("-", "−")
+    if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, Integral):
+    if isinstance(value, int):
         return f"{value:,}"
-    if isinstance(value, Real):
-        return f"{value:z,.{decimals}f}".replace("-", "−")
-    return str(value)
+    return "–" if value is None else str(value)
 
 
 def printed_column(
-    column: pd.Series,
+    column: Iterable[Any],
     title: str,
     *,
     bold_best: bool = False,
-    marks: pd.Series | None = None,
+    marks: Iterable[str | None] | None = None,
     scale: Scale = PLAIN,
     groups: bool = False,
 ) -> PrintedColumn:
-    """The best value is found at full precision."""
-    numeric = pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float")
-    best = _best(column, scale) if bold_best else [False] * len(column)
-    raised = [""] * len(column) if marks is None else marks.astype(object).fillna("").tolist()
-    texts = [shown(value, scale.decimals) for value in column.tolist()]
-    if groups := groups and bool(column.duplicated().any()):
+    """From plain Python values. The best is found at full precision."""
+    values = list(column)
+    numeric = all(kind in (int, type(None)) or issubclass(kind, float) for kind in set(map(type, values)))
+    best = _find_best(values, scale) if bold_best else [False] * len(values)
+    raised = [""] * len(values) if marks is None else [mark or "" for mark in marks]
+    texts = [format_value(value, scale.decimals) for value in values]
+    if groups := groups and len(set(values)) < len(values):
         texts = ["" if text == above else text for above, text in pairwise(["", *texts])]
     return PrintedColumn(title, numeric, list(map(Cell, texts, best, raised)), groups)
 
 
-def _best(column: pd.Series, scale: Scale) -> list[bool]:
+def _find_best(scores: list[float | None], scale: Scale) -> list[bool]:
     """Where several rows all score the same, none stands out."""
-    first = [
-        rank == 1 for rank in ranks(column.astype(float).tolist(), lower_is_better=scale.lower_is_better)
-    ]
+    first = [rank == 1 for rank in ranks(scores, lower_is_better=scale.lower_is_better)]
     return [False] * len(first) if len(first) > 1 and all(first) else first

@@ -3,7 +3,6 @@
 import math
 import re
 import textwrap
-import unicodedata
 from collections.abc import Sequence
 
 from scoring.exports.columns import PrintedColumn
@@ -18,7 +17,7 @@ CELL_LINES = 20
 WIDE = 7
 """A LaTeX table with more columns than this is set tightly, with its groups' names on lines of their own."""
 
-_LATEX = str.maketrans(
+_ESCAPES = (
     {special: f"\\{special}" for special in "&%$#_{}"}
     # Braces keep these from being read as an option of the line break before them, or as a ligature.
     | {special: f"{{{special}}}" for special in "[]*`"}
@@ -31,21 +30,25 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "−": "$-$",
         "→": r"$\rightarrow$",
+        "-": "-{}",
     }
 )
+_ESCAPED = re.compile(f"(?!-(?!-))[{re.escape(''.join(_ESCAPES))}]")
+"""A hyphen is escaped only before another, with which it would become a dash."""
 
 
 def latex_text(text: object) -> str:
-    printable = (c for c in " ".join(str(text).split()) if unicodedata.category(c)[0] != "C")
-    return re.sub("-(?=-)", "-{}", "".join(printable).translate(_LATEX))
+    line = " ".join(str(text).split())
+    if not line.isprintable():
+        line = "".join(filter(str.isprintable, line))
+    return _ESCAPED.sub(lambda found: _ESCAPES[found[0]], line)
 
 
 def latex_table(columns: Sequence[PrintedColumn], caption: str, label: str = "") -> str:
     """It shrinks to the width of the text if need be. `label` is not escaped."""
     source = []
     pages = [page for part in _narrow(columns) for page in _pages(part)]
-    for page, (part, rows) in enumerate(pages):
-        head = " & ".join(_heading(column, wrapped=len(part) > 5) for column in part)
+    for page, rows in enumerate(pages):
         source += [
             # LaTeX has room for only so many tables that wait to be placed.
             *([r"\clearpage"] if page % 10 == 9 else []),
@@ -57,8 +60,7 @@ def latex_table(columns: Sequence[PrintedColumn], caption: str, label: str = "")
             rf"\caption{{{latex_text('Continued.' if page else caption)}}}",
             *([rf"\label{{{label}}}"] if label and not page else []),
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{''.join('r' if c.numeric else 'l' for c in part) or 'l'}}}",
-            *(r"\toprule", rf"{head} \\", r"\midrule", *rows, r"\bottomrule"),
+            *rows,
             r"\end{tabular}}",
             r"\end{table}",
         ]
@@ -75,8 +77,8 @@ def _narrow(columns: Sequence[PrintedColumn]) -> list[Sequence[PrintedColumn]]:
     return [[*columns[:lead], *columns[at : at + step]] for at in range(lead, len(columns), step)]
 
 
-def _pages(columns: Sequence[PrintedColumn]) -> list[tuple[Sequence[PrintedColumn], list[str]]]:
-    """Each page's columns and lines. A page names its first group, even if the last one began it."""
+def _pages(columns: Sequence[PrintedColumn]) -> list[list[str]]:
+    """Each page's lines. A page names its first group, even if the last one began it."""
     wide, grouped = len(columns) > WIDE, bool(columns) and columns[0].groups
     kept = columns[1:] if wide and grouped else columns
     pages: list[list[str]] = [[]]
@@ -84,7 +86,8 @@ def _pages(columns: Sequence[PrintedColumn]) -> list[tuple[Sequence[PrintedColum
     for row in zip(*(_latex_cells(column, TIGHT_WRAP if wide else WRAP) for column in columns), strict=True):
         height = max(height for _, height in row)
         if lines + height > PAGE_LINES:
-            pages, lines = [*pages, []], 0
+            pages.append([])
+            lines = 0
         cells = [text for text, _ in row]
         if grouped:
             group = cells[0] or group
@@ -95,7 +98,9 @@ def _pages(columns: Sequence[PrintedColumn]) -> list[tuple[Sequence[PrintedColum
             lines += 1
         pages[-1].append(" & ".join(cells) + r" \\")
         lines += height
-    return [(kept, page) for page in pages]
+    start = rf"\begin{{tabular}}{{{''.join('r' if column.numeric else 'l' for column in kept) or 'l'}}}"
+    head = " & ".join(_heading(column, wrapped=len(kept) > 5) for column in kept)
+    return [[start, r"\toprule", rf"{head} \\", r"\midrule", *page, r"\bottomrule"] for page in pages]
 
 
 def _heading(column: PrintedColumn, wrapped: bool) -> str:
@@ -111,19 +116,19 @@ def _latex_cells(column: PrintedColumn, wrap: int) -> list[tuple[str, int]]:
     """Each cell's source, and its height in lines."""
     found = []
     for cell in column.cells:
-        lines = [cell.text]
         size = len(cell.text.encode(errors="replace"))  # In bytes, since Chinese characters are wide.
+        text, height = latex_text(cell.text), 1
         if size > wrap + 6:
             width = max(wrap // 2, wrap * len(cell.text) // size)
             lines = textwrap.wrap(
                 cell.text, width, break_on_hyphens=False, max_lines=CELL_LINES, placeholder=" …"
             )
-        text = r" \\ ".join(map(latex_text, lines))
-        if len(lines) > 1:
+            text, height = r" \\ ".join(map(latex_text, lines)), max(1, len(lines))
+        if height > 1:
             text = rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{text}\end{{tabular}}"
         if cell.bold:
             text = rf"\textbf{{{text}}}"
         if cell.mark:  # It takes no width, so the digits stay aligned.
             text += rf"\rlap{{\textsuperscript{{{latex_text(cell.mark)}}}}}"
-        found.append((text, len(lines)))
+        found.append((text, height))
     return found

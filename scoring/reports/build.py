@@ -11,6 +11,7 @@ from plotly.offline import get_plotlyjs
 
 from scoring import exports, figures
 from scoring.analyses import Result, Study
+from scoring.analyses.tables import csv_text
 from scoring.findings import input_error
 from scoring.progress import Progress, share
 from scoring.reports import pdf as pdf_export
@@ -95,7 +96,7 @@ def _tables(found: Sequence[Section]) -> dict[str, str]:
     written = {}
     for section in found:
         if section.study:
-            written[f"{section.folder}/entries.csv"] = exports.csv_text(entries(section.study))
+            written[f"{section.folder}/entries.csv"] = csv_text(entries(section.study))
         for part in section.parts:
             written[f"{part.path}.csv"] = part.result.csv()
             if part.printed:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from scoring import exports
 from scoring.analyses import Analysis, Result
-from scoring.analyses.tables import table_of
+from scoring.analyses.tables import csv_text, table_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class ReadyResult(Result):
         return f"{self.explanation} {self.table.attrs['note']}".strip()
 
     def csv(self) -> str:
-        return exports.csv_text(self.table)
+        return csv_text(self.table)
 
     def columns(self) -> list[exports.PrintedColumn]:
         return [replace(column, cells=column.cells[: len(self.table)]) for column in self.printed]

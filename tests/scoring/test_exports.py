@@ -5,7 +5,8 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scoring.exports import csv_text, latex_table, printed_column
+from scoring.analyses.tables import csv_text
+from scoring.exports import latex_table, printed_column
 
 
 def read(text):

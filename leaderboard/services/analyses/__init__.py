@@ -1,7 +1,7 @@
 """Comparisons, ensembles, analyses and reports on the site.
 
 A `request` checks what its viewer may study (`available`, `entries`, `parameters`) and writes that down as a
-`spec`. Equal specs share one of the `jobs`. The `worker` runs the library, and stores its `output`.
+`spec`. Equal specs share one of the `jobs`. The `worker` writes the `files`, and stores them as `output`.
 
-Only the worker's modules import pandas and Plotly at the top, since they would slow each process's start.
+Only `files` and `studies` import pandas and Plotly at the top, since those cost each process time and memory.
 """

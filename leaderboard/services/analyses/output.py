@@ -12,12 +12,11 @@ from urllib.parse import urlencode
 import msgspec
 
 from leaderboard.models import Job, StoredFile
+from scoring.exports import PrintedColumn
 from scoring.files import File
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
-
-    from scoring.exports import PrintedColumn
 
 T = TypeVar("T")
 
@@ -94,7 +93,7 @@ def render(
     caption: str,
     part: str,
     figure: "Figure | None",
-    columns: Sequence["PrintedColumn"],
+    columns: Sequence[PrintedColumn],
     named_rows: Iterable[Mapping[str, Any]],
     links: Links,
 ) -> RenderedTable:

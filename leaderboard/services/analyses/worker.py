@@ -1,97 +1,30 @@
-"""The jobs. Whoever wrote a spec has decided what its readers may see."""
+"""The jobs. They import `files` on use, so that an idle site holds neither pandas nor Plotly."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import msgspec
 
 from leaderboard.services.analyses import jobs, output
-from leaderboard.services.analyses.spec import AnalysisSpec, OverallSpec, TrackSpec
-from leaderboard.services.analyses.studies import open_study
+from leaderboard.services.analyses.spec import AnalysisSpec
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import AnalysisJob, BuildReport, RunAnalysis, RunLongAnalysis
 from leaderboard.services.jobs.worker import Claim
-from scoring import reports
-from scoring.analyses import OVERVIEWS, Result, Study, analysis_named
-from scoring.analyses.catalogue import BROWSER, CATALOGUE, COLLECTIONS
-from scoring.analyses.tables import records
-from scoring.exports import PrintedColumn
-from scoring.reports.ready_result import ReadyResult
-
-SHOWN_ROWS = 300
 
 
 @handles(RunAnalysis, RunLongAnalysis)
 def analyse(claim: Claim, job: AnalysisJob) -> None:
+    from leaderboard.services.analyses.files import write_analysis
+
     spec = msgspec.convert(job.order, AnalysisSpec)
-    studies = list(map(open_study, spec.tracks))
-    analysis: Any = OVERVIEWS.get(spec.name) or analysis_named(spec.name, studies[0].task)
-    subject = studies if spec.name in OVERVIEWS else studies[0]
-    result = analysis.run(subject, spec.given, text=True, progress=claim.progress)
-    attrs, rows = result.table.attrs, records(result.table)
-    paging = {name: attrs[name] for name in ("matches", "page", "pages") if name in attrs}
-    data = output.Data(result.title, result.caption, attrs["titles"], rows, paging)
-    files = {
-        output.RENDERED: msgspec.json.encode(_render(result, rows, spec.tracks[0], studies[0])),
-        output.DATA: msgspec.json.encode(data, enc_hook=_plain),
-        "csv": result.csv().encode("utf-8-sig"),
-        "tex": result.latex().encode(),
-    }
-    if analysis.as_entry:
-        files[output.AS_ENTRY] = analysis.as_entry(
-            subject, **analysis.read_arguments(subject, spec.given)
-        ).data
-    _finish(claim, f"{spec.name}.zip", files)
-
-
-def _plain(value: Any) -> Any:
-    """A time of pandas, or a number of NumPy."""
-    return value.isoformat() if hasattr(value, "isoformat") else value.item()
-
-
-def _render(
-    result: Result, rows: Sequence[Mapping[str, Any]], track: TrackSpec, study: Study
-) -> output.RenderedTable:
-    analysis = result.analysis
-    behind = {"pair": CATALOGUE[COLLECTIONS["compare"][0]], "items": CATALOGUE[BROWSER]}.get(
-        analysis.leads_to
-    )
-    ids = {entry.name: entry.id for entry in track.entries}
-    links = output.Links(
-        {p.name: ids if p.of_entries else {} for p in behind.parameters(study)} if behind else {}
-    )
-    named = map(result.link, rows[:SHOWN_ROWS])
-    return output.render(
-        analysis.name,
-        result.title,
-        result.caption,
-        result.part,
-        result.figure(),
-        result.columns(),
-        named,
-        links,
-    )
+    _finish(claim, f"{spec.name}.zip", write_analysis(spec, claim.progress))
 
 
 @handles(BuildReport)
 def report(claim: Claim, job: AnalysisJob) -> None:
+    from leaderboard.services.analyses.files import write_report
+
     spec = msgspec.convert(job.order, AnalysisSpec)
-    searches = [name for name, analysis in CATALOGUE.items() if analysis.cost == "search"]
-    files = reports.report(
-        list(map(open_study, spec.tracks)),
-        title=spec.given["title"][0],
-        text="text" in spec.given,
-        pdf="pdf" in spec.given,
-        skip=searches if "skip_oracle" in spec.given else [],
-        tables=list(map(_read_overall, spec.overall)),
-        progress=claim.progress,
-    )
-    _finish(claim, spec.given["file"][0], files)
-
-
-def _read_overall(spec: OverallSpec) -> Result:
-    printed = msgspec.convert(spec.printed, list[PrintedColumn])
-    return ReadyResult.of(f"overall-{spec.slug}", spec.title, spec.caption, *spec.records, printed)
+    _finish(claim, spec.given["file"][0], write_report(spec, claim.progress))
 
 
 def _finish(claim: Claim, name: str, files: Mapping[str, bytes]) -> None:
