@@ -3,11 +3,11 @@
 A resample takes each block a Poisson number of times, once on average. All entries share the resamples.
 """
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import pdtr
 
 from scoring.counts import Floats
 from scoring.progress import Progress, share
@@ -20,7 +20,8 @@ FOLDS = 64
 """The jackknife leaves out one block at a time, or with more blocks than this, one of so many shares."""
 FEW_BLOCKS = 32
 """With fewer, a resample may take no block at all, and then has no score."""
-TIMES = pdtr(np.arange(12), 1).searchsorted((np.arange(2**16) + 0.5) / 2**16).astype(np.float32)
+POISSON = np.array([1 / math.e / math.factorial(times) for times in range(12)])
+TIMES = POISSON.cumsum().searchsorted((np.arange(2**16) + 0.5) / 2**16).astype(np.float32)
 """How often a block is taken, for each value of 16 random bits."""
 
 

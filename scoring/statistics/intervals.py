@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 import numpy as np
-from scipy.special import betaincinv, ndtri, stdtrit
+import scipy  # It loads `special` on first use, which spares the site's other processes that memory.
 
 from scoring.counts import Floats
 from scoring.ranking import defined
@@ -44,7 +44,7 @@ class Spread(NamedTuple):
 
     @property
     def t(self) -> float:
-        return float(stdtrit(self.freedom, 1 - TAIL))
+        return float(scipy.special.stdtrit(self.freedom, 1 - TAIL))
 
 
 def interval(entry: BlockSums) -> Interval:
@@ -163,8 +163,8 @@ def _clopper_pearson(share: float, variance: float, t: float, blocks: int) -> tu
     """The exact interval of a share, for as many independent trials as would have this variance."""
     share, size = min(1.0, max(0.0, share)), float(blocks)
     if ROUNDING < share < 1 - ROUNDING and variance > ROUNDING**2:
-        size = share * (1 - share) / variance * (ndtri(1 - TAIL) / t) ** 2
+        size = share * (1 - share) / variance * (scipy.special.ndtri(1 - TAIL) / t) ** 2
     right, wrong = size * share, size * (1 - share)
-    low = betaincinv(right, wrong + 1, TAIL) if share > ROUNDING else 0
-    high = betaincinv(right + 1, wrong, 1 - TAIL) if share < 1 - ROUNDING else 1
+    low = scipy.special.betaincinv(right, wrong + 1, TAIL) if share > ROUNDING else 0
+    high = scipy.special.betaincinv(right + 1, wrong, 1 - TAIL) if share < 1 - ROUNDING else 1
     return float(low), float(high)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from scoring.counts import Floats
 from scoring.progress import Progress, in_threads, share
@@ -144,7 +144,8 @@ def _bootstrap(
     if abs(difference) > tolerance(a, b) and found.variance >= 0:
         t = abs(difference) / math.sqrt(found.variance) if found.variance else math.inf
         # No test can say more than that all the blocks in which they differ point the same way.
-        p_value = min(1.0, max(2 * float(stdtr(found.freedom, -t)), math.ldexp(2, -min(differing, 1000))))
+        least = math.ldexp(2, -min(differing, 1000))
+        p_value = min(1.0, max(2 * float(scipy.special.stdtr(found.freedom, -t)), least))
     if not keep:
         return _Bootstrap(p_value, resamples, [])
     moved = a.resampled[resamples, seed].drawn - b.resampled[resamples, seed].drawn
