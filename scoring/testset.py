@@ -253,8 +253,8 @@ class TestSet:
 
     def gold_file(self) -> File:
         """The items and their labels, which `load` reads back with this order and these ids."""
-        if "session" in self.items.attributes:
-            raise ValueError("A test set with sessions is handed out unchanged, so use its own gold file.")
+        if self.task.needs_sessions or self.items.context:
+            raise ValueError("A corpus of whole sessions is handed out unchanged, so use its own gold file.")
         return self._write_groups(
             "gold", lambda task, items, gold: gold_facts.write_gold(items, gold, task.label_type)
         )

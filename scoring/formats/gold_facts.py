@@ -1,4 +1,4 @@
-"""A test set without sessions as one file of facts, in the order and under the ids that teams were given."""
+"""A test set as one file of facts, in the order and under the ids that teams were given."""
 
 from typing import Any
 
@@ -42,5 +42,7 @@ def read_gold(file: File, flaw: facts.Flaw, label_type: Any) -> tuple[Items, Lab
     inputs = [line.inputs for line in lines]
     names = lines[0].attributes
     attributes = {name: Column.of(line.attributes.get(name, "") for line in lines) for name in names}
-    items = Items([line.id for line in lines], inputs, attributes, input_texts(inputs))
+    has_texts = all("text" in own for own in inputs)
+    texts = [str(own["text"]) for own in inputs] if has_texts else input_texts(inputs)
+    items = Items([line.id for line in lines], inputs, attributes, texts)
     return items, facts.read_facts(file, items, flaw, False, gold_key(label_type), label_type)[0]

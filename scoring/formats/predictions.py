@@ -30,7 +30,9 @@ def find_columns(
     table: Table, roles: Sequence[Role], named: Mapping[str, str], gold: Declaration, items: Items
 ) -> Assignment:
     taken = assign_named(table, roles, named, "entry")
-    declared = {field.casefold(): role for field, role in gold.fields.items() if gold.header}
+    # A released file of labels has the inputs, but no declaration.
+    declared = {name.casefold(): "input" for name in items.inputs[0] if name != "text"}
+    declared |= {field.casefold(): role for field, role in gold.fields.items() if gold.header}
     assign_keys(table, roles, taken, declared, items)
     for role, columns in zip(roles, sort_by_role(table, roles, taken).values(), strict=True):
         if role in scored_roles(roles, gold) and role.name not in taken:

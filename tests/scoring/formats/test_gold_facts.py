@@ -45,7 +45,19 @@ def test_a_gold_file_serves_its_own_task_alone_and_is_not_taken_for_saved_output
     assert not holds_facts(released)
 
 
-def test_a_test_set_with_sessions_has_no_gold_file():
-    for test_set in (tracking(), load("intent", SESSIONS)):
-        with pytest.raises(ValueError, match="sessions"):
-            test_set.gold_file()
+def test_a_table_with_sessions_has_a_gold_file_but_a_corpus_has_none():
+    test_set = load("intent", SESSIONS)
+    again = load("intent", test_set.gold_file())
+    assert (again.items.ids, list(again.gold)) == (test_set.items.ids, list(test_set.gold))
+    assert scored(again, SESSIONS).metrics["accuracy"] == 1
+    with pytest.raises(ValueError, match="sessions"):
+        tracking().gold_file()
+
+
+@pytest.mark.parametrize("second", ["hypothesis", "aspect"])
+def test_the_inputs_file_with_a_label_added_scores_against_a_gold_file_with_several_inputs(second):
+    test_set = load("classification", f"id,text,{second},label\na,it rains,wet,yes\nb,it snows,warm,no\n")
+    entry = f"id,text,{second},label\nb,it snows,warm,yes\na,it rains,wet,yes\n"
+    again = load("classification", test_set.gold_file())
+    assert scored(again, entry).metrics == scored(test_set, entry).metrics
+    assert again.fingerprints == test_set.fingerprints
