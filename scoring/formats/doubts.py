@@ -1,22 +1,35 @@
 """Other readings of an entry that show only once its rows are matched to the items."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from scoring.findings import Cause, Findings, input_error
 from scoring.formats import arrays
 from scoring.formats.declaration import Declaration
+from scoring.formats.headings import KEYS, meaning
 from scoring.formats.roles import PRIVATE, Assignment, Role, ask, is_fractional, plain_columns
+from scoring.formats.shared_fields import read_field
 from scoring.formats.table_items import counts_rows
 from scoring.formats.tables import Table
 from scoring.items import Column, Indices, Items
 
-UNKNOWN_KEY = Cause(
-    "was matched by position, though it has a column that could be a key",
-    "The test set lacks that column. Unless the rows are in the order of the inputs, add the inputs' ids.",
-)
-FEWEST_ROWS = 20
+BY_PRODUCTS = {
+    "explanation",
+    "rationale",
+    "reason",
+    "reasoning",
+    "thought",
+    "response",
+    "raw",
+    "note",
+    "notes",
+}
+BY_PRODUCTS |= {"remark", "remarks", "time", "timestamp", "date"}
+"""What a system writes beside its answer. No team expects its rows to be matched by these."""
+LAST_NUMBER = re.compile(r"(\d{1,9})(?=\D*$)")
+FEWEST_ROWS = 4
 """With fewer, any column could be without repeats by chance."""
 
 
@@ -30,12 +43,54 @@ def check_row_numbers(table: Table, taken: Assignment, rows: Indices, items: Ite
         raise input_error(table.file, cause, hint)
 
 
-def warn_of_unknown_keys(table: Table, taken: Assignment, findings: Findings) -> None:
+def check_order(table: Table, taken: Assignment, items: Items, classes: Sequence[str]) -> None:
     """For an entry that was matched by position, whose team may have relied on a key of its own."""
-    for column in plain_columns(table, taken) if "text" not in taken and table.size >= FEWEST_ROWS else ():
-        is_unique = len(table.array(column).unique()) == table.size
-        if is_unique and not is_fractional(table.head(column)) and not counts_rows(table.cells(column)):
-            findings.add(UNKNOWN_KEY, table.title(column))
+    if ("text" in taken and items.texts) or table.size < FEWEST_ROWS:
+        return
+    unused = [at for role in (*KEYS, "group") for at in taken.get(role, ())]
+    others = [at for at in plain_columns(table, taken) if _could_be_key(table, at, classes)]
+    keys = {at: table.cells(at) for at in [*unused, *others]}
+    in_order = [at for at in keys if keys[at] == read_field(items, table.names[at])]
+    if _tell_rows_apart([keys[at] for at in in_order]):
+        return
+
+    def is_telling(at: int) -> bool:
+        name = table.names[at]
+        is_public = name in items.inputs[0] or [at] == taken.get("group")
+        is_moved = is_public and sorted(keys[at]) == sorted(read_field(items, name) or ())
+        return is_moved or [at] == taken.get("session") or _tell_rows_apart([keys[at]])
+
+    rest = [at for at in keys if at not in in_order]
+    if found := list(filter(is_telling, rest)) or (rest if _tell_rows_apart([*keys.values()]) else []):
+        titles = " and ".join(map(table.title, found[:3]))
+        cause = f"has {titles}, by which its rows cannot be matched to the test set's items"
+        hint = "Add the test set's ids. Or put the rows in its order, and keep only the predictions."
+        raise input_error(table.file, cause, hint)
+
+
+def warn_of_unknown_keys(table: Table, taken: Assignment, findings: Findings) -> None:
+    for column in plain_columns(table, taken) if "text" not in taken and table.size >= 20 else ():
+        if _could_be_key(table, column, ()) and _tell_rows_apart([table.cells(column)]):
+            findings.add(Cause("was matched by position", "Add the inputs' ids."), table.title(column))
+
+
+def _could_be_key(table: Table, column: int, classes: Sequence[str]) -> bool:
+    said, head = meaning(table.names[column]), table.head(column)
+    if said.side or said.has_word(BY_PRODUCTS) or is_fractional(head) or _are_classes(set(head), classes):
+        return False
+    return not _numbers_rows(table.cells(column))
+
+
+def _numbers_rows(cells: Sequence[str]) -> bool:
+    """As 0, 1, 2 and row_01, row_02 do."""
+    parts = [LAST_NUMBER.split(cell[-200:]) for cell in cells]
+    frames = {tuple(own[::2]) for own in parts}
+    return len(frames) == 1 and len(parts[0]) == 3 and counts_rows([str(int(own[1])) for own in parts])
+
+
+def _tell_rows_apart(columns: Sequence[Sequence[str]]) -> bool:
+    """Nearly, since a few texts of a test set may be the same."""
+    return bool(columns) and len(set(zip(*columns, strict=True))) > 0.8 * len(columns[0])
 
 
 def check_private_columns(
@@ -68,5 +123,5 @@ def check_private_columns(
         raise ask(table, role, "entry", [chosen, *rivals], ())
 
 
-def _are_classes(names: Sequence[str], classes: Sequence[str]) -> bool:
+def _are_classes(names: Collection[str], classes: Sequence[str]) -> bool:
     return len(set(names).intersection(classes)) * 2 > len(names)

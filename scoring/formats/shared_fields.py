@@ -8,6 +8,13 @@ from scoring.formats.tables import Table
 from scoring.items import Indices, Items
 
 
+def read_field(items: Items, name: str) -> list[str] | None:
+    """Each item's value of an input other than the text, or of a private field."""
+    if name in items.inputs[0] and name != "text":
+        return [str(fields.get(name, "")) for fields in items.inputs]
+    return list(items.attributes[name]) if name in items.attributes else None
+
+
 def match_by_fields(
     table: Table, text: int | None, used: Container[int], items: Items
 ) -> tuple[str, Indices] | None:
@@ -18,12 +25,8 @@ def match_by_fields(
     inputs: dict[int, Sequence[str]] = {} if text is None else {text: items.texts or ()}
     private: dict[int, Sequence[str]] = {}
     for column, name in enumerate(table.names):
-        if column in used or column in table.nested:
-            continue
-        if name in items.inputs[0] and name != "text":
-            inputs[column] = [str(fields.get(name, "")) for fields in items.inputs]
-        elif name in items.attributes:
-            private[column] = list(items.attributes[name])
+        if column not in used and column not in table.nested and (cells := read_field(items, name)):
+            (inputs if name in items.inputs[0] else private)[column] = cells
     fields = inputs | private
     for key in dict.fromkeys([tuple(inputs), *((at,) for at in fields), tuple(fields)]):
         if key in ((), (text,)):
