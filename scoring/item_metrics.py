@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from scipy.special import xlogy
 
 from scoring.counts import Counts, Floats, Metric, Tally, membership, rows_by_group
 from scoring.items import Column, Mask
@@ -171,6 +170,8 @@ def _match_sparse(table: _Contingency, weightings: Floats) -> Iterator[float]:
 
 def nmi(values: Floats) -> Weighted:
     """Mutual information over the mean of the two entropies. It is 1 if both sides are one cluster."""
+    from scipy.special import xlogy  # It takes much memory, and few tasks need it.
+
     table = _Contingency(values)
 
     def weighted(weights: NDArray) -> Floats:
