@@ -14,9 +14,10 @@ from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
 from sacrebleu.tokenizers.tokenizer_zh import TokenizerZh
 
 import scoring
-from benchmarks.measure import Measurement, seconds
-from benchmarks.scores import scoring_time
+from benchmarks.measure import Measurement, cpu_seconds, seconds
+from benchmarks.scores import scorer, scoring_time
 from scoring.files import File
+from scoring.generation.words import split_word
 from scoring.testset import TestSet
 from tests.support.dialogues import act, entry_file, gold_file, turn
 from tests.support.reference import DATA
@@ -85,17 +86,23 @@ def generation(size: int, words: list[str], space: str) -> tuple[list[str], list
 def bleu(size: int, words: list[str], tokenize: str) -> Measurement:
     references, outputs, gold, entry = generation(size, words, " " if tokenize == "13a" else "")
     peer = sacrebleu.BLEU(tokenize=tokenize, references=[references])
-
-    def corpus_score() -> None:
-        # It may keep the references, as a test set does, but not an entry that it was timed on before.
-        for tokenizer in (Tokenizer13a, TokenizerZh, TokenizerRegexp):
-            tokenizer.__call__.cache_clear()
-        peer.corpus_score(outputs, None)
-
-    ours = scoring_time(scoring.load("slg", gold, role="guide"), entry)
-    ratio = seconds(corpus_score, 3 if size < 10_000 else 1) / ours
+    score = scorer(scoring.load("slg", gold, role="guide"), entry)
+    score()
+    rounds = [
+        (without_kept_tokens(score), without_kept_tokens(lambda: peer.corpus_score(outputs, None)))
+        for _ in range(5 if size < 10_000 else 2)
+    ]
+    ours, theirs = map(min, zip(*rounds, strict=True))
     work = f"Score `slg` or `ees` by BLEU, {size:,} simulated utterances, tokenizer {tokenize}"
-    return Measurement(work, f"{ours * 1000:,.0f} ms, {1 / ratio:.1f}× sacrebleu's corpus score alone")
+    result = f"{ours * 1000:,.0f} ms of processor time, {ours / theirs:.2f}× sacrebleu's corpus score alone"
+    return Measurement(work, result, "at most 1.2×", ours <= 1.2 * theirs)
+
+
+def without_kept_tokens(work: Callable[[], object]) -> float:
+    """Either side may keep its references, but nothing of an entry that it was timed on before."""
+    for cached in (Tokenizer13a.__call__, TokenizerZh.__call__, TokenizerRegexp.__call__, split_word):
+        cached.cache_clear()
+    return cpu_seconds(work)
 
 
 def amfm() -> Iterator[Measurement]:

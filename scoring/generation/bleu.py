@@ -1,6 +1,6 @@
 """BLEU-4 from 0 to 1. sacrebleu scores each sentence, and its counts add up to those of any set of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -13,16 +13,15 @@ MATCHES, NGRAMS, REFERENCE_LENGTH = slice(0, ORDER), slice(ORDER, 2 * ORDER), 2 
 
 
 def score_sentences(
-    outputs: Sequence[str], references: Sequence[Sequence[str]], tokenize: str
+    outputs: Iterable[str], references: Iterable[Sequence[str]], tokenize: str
 ) -> tuple[Floats, Floats]:
     """For each output with its references: a row of counts, and its smoothed sentence BLEU."""
     import sacrebleu
 
-    scores = list(
-        map(sacrebleu.BLEU(tokenize=tokenize, effective_order=True).sentence_score, outputs, references)
-    )
-    counts = np.array([[*score.counts, *score.totals, score.ref_len] for score in scores], np.float64)
-    return counts.reshape(-1, 2 * ORDER + 1), np.array([min(score.score / 100, 1) for score in scores])
+    scores = map(sacrebleu.BLEU(tokenize=tokenize, effective_order=True).sentence_score, outputs, references)
+    rows = ((*score.counts, *score.totals, score.ref_len, score.score) for score in scores)
+    table = np.fromiter(rows, (np.float64, REFERENCE_LENGTH + 2))
+    return table[:, :-1], np.minimum(table[:, -1] / 100, 1)
 
 
 def corpus_bleu(sums: Floats) -> Floats:

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import chain, filterfalse
+from functools import cache, lru_cache
+from itertools import chain, filterfalse, repeat
 
 import numpy as np
 
@@ -29,6 +29,12 @@ def _is_punctuation(character: str) -> bool:
     return unicodedata.category(character).startswith("P")
 
 
+@lru_cache(maxsize=2**16)
+def split_word(word: str, tokenizer: str) -> tuple[str, ...]:
+    """Without punctuation, sacrebleu splits a word alike in any text, so each is given to it only once."""
+    return tuple(_tokenizer(tokenizer)("".join(filterfalse(_is_punctuation, word))).split())
+
+
 def has_chinese(text: str) -> bool:
     return not text.isascii() and bool(_CHINESE.search(text))
 
@@ -37,8 +43,8 @@ def split_words(text: str) -> list[str]:
     """The tokenizer is chosen text by text, so that no item's score depends on another's reference."""
     text = composed(text).lower()
     text = _FILLER.sub(" ", text) if "%" in text else text
-    text = "".join(filterfalse(_is_punctuation, text))
-    return _tokenizer("zh" if has_chinese(text) else "13a")(text).split()
+    tokenizer = "zh" if has_chinese(text) else "13a"
+    return list(chain.from_iterable(map(split_word, text.split(), repeat(tokenizer))))
 
 
 @dataclass(frozen=True, eq=False)

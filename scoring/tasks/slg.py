@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from operator import eq
 from typing import Any, ClassVar
 
 import msgspec
@@ -19,7 +20,7 @@ from scoring.generation.adequacy import SemanticSpace
 from scoring.generation.fluency import TrigramModel
 from scoring.generation.training import read_training, refuse_test_set
 from scoring.generation.words import Sentences, split_words
-from scoring.items import EMPTY, Column, Fact, Items, Label, Labels
+from scoring.items import EMPTY, Column, Fact, Items, Label, Labels, per_items
 from scoring.metrics import TOTAL, by_name, share
 from scoring.problems import Problem
 from scoring.tasks.base import Options
@@ -137,25 +138,21 @@ class Slg(PilotTask):
 
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
         pairs = Column.of(zip(predicted.codes.tolist(), gold.codes.tolist(), strict=True))
-        said, meant = ([split_words(_text(label)) for label in side.values] for side in (predicted, gold))
-        outputs = Sentences.of(said[output] for output, _ in pairs.values)
-        references = Sentences.of(meant[reference] for _, reference in pairs.values)
+        said, meant = _tokenize(predicted), _tokenize_gold(gold)
+        outputs = [said[output] for output, _ in pairs.values]
+        references = [meant[reference] for _, reference in pairs.values]
 
-        ngrams, sentence_bleu = bleu.score_sentences(
-            [" ".join(said[output]) for output, _ in pairs.values],
-            [[" ".join(meant[reference])] for _, reference in pairs.values],
-            tokenize="none",
-        )
+        ngrams, sentence_bleu = bleu.score_sentences(outputs, zip(references), tokenize="none")
         scores = {"bleu_sentence": sentence_bleu}
         if self._training:
+            sides = [Sentences.of(map(str.split, side)) for side in (outputs, references)]
+            am, fm = (model.similarity(*sides) for model in self._models)
             # Equal sentences are equally adequate, also where the space knows none of their words.
-            equal = [said[output] == meant[reference] for output, reference in pairs.values]
-            am, fm = (model.similarity(outputs, references) for model in self._models)
-            am = np.where(equal, 1, am)
+            am = np.where(list(map(eq, outputs, references)), 1, am)
             scores |= {"am": am, "fm": fm, "amfm": AM_WEIGHT * am + (1 - AM_WEIGHT) * fm}
 
-        counted = references.lengths > 0
-        credited = counted & (outputs.lengths > 0)
+        counted = np.fromiter(map(bool, references), bool)
+        credited = counted & np.fromiter(map(bool, outputs), bool)
         means = {
             name: values.ratios((score * credited)[pairs.codes], counted[pairs.codes])
             for name, score in scores.items()
@@ -181,5 +178,9 @@ def _label(text: str) -> Label:
     return frozenset([("text", text)]) if text else EMPTY
 
 
-def _text(label: Label) -> str:
-    return next(iter(label))[1] if label else ""
+def _tokenize(labels: Labels) -> list[str]:
+    """The words of each distinct text, with a space between them."""
+    return [" ".join(split_words(next(iter(label))[1])) if label else "" for label in labels.values]
+
+
+_tokenize_gold = per_items(_tokenize)
