@@ -26,7 +26,7 @@ def membership(groups: NDArray[np.integer], size: int) -> sparse.csc_array:
     return sparse.csc_array((np.ones(rows, np.float32), groups, np.arange(rows + 1)), shape=(size, rows))
 
 
-def rows_by_group(groups: Column[str]) -> list[Indices]:
+def rows_by_group(groups: Column[Any]) -> list[Indices]:
     ends = np.bincount(groups.codes, minlength=len(groups.values)).cumsum()
     return np.split(np.argsort(groups.codes, kind="stable"), ends)[:-1]
 

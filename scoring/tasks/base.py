@@ -130,6 +130,9 @@ class Task(Presentation, ABC):
     def adapt(self, gold: Labels) -> None:
         """Settle what depends on the gold as a whole, such as which metrics it allows."""
 
+    def adapt_groups(self, groups: Column[str], gold: Labels) -> None:
+        """After `adapt`, settle what differs between the gold's groups, such as their writing system."""
+
     def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
         """Raise InputError for a fault that only the gold of `rows` shows. No format check calls it."""
 

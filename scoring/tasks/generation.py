@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from scoring import values
-from scoring.counts import Counts, Metric
+from scoring.counts import Counts, Floats, Metric, rows_by_group
 from scoring.files import File
 from scoring.findings import Cause, Remark
 from scoring.formats.cells import Cells
@@ -93,6 +93,7 @@ class Generation(TableTask):
     baseline = "scoring.baselines.vectors:predict_texts"
     item_metric = "chrf"
     script = Script()
+    _group_scripts: Mapping[str, Script] = {}
 
     @classmethod
     def fit(cls, gold: GoldSample) -> float:
@@ -150,27 +151,35 @@ class Generation(TableTask):
 
     def adapt(self, gold: Labels) -> None:
         super().adapt(gold)
+        self.script = self._find_script(gold)
+        self._name_tokenizers([self.script])
+
+    def adapt_groups(self, groups: Column[str], gold: Labels) -> None:
+        """A language is scored as it would be alone, whatever the scripts of the others."""
+        scripts = [self._find_script(gold.take(rows)) for rows in rows_by_group(groups)]
+        self._group_scripts = dict(zip(groups.values, scripts, strict=True))
+        self._name_tokenizers(scripts)
+
+    def _find_script(self, gold: Labels) -> Script:
         script = Script.of([text for label in gold.values for text in texts_of(label)])
-        self.script = replace(script, tokenizer=self.option_values["tokenize"] or script.tokenizer)
-        described = f"{bleu.BLEU.description} Its tokenizer is {self.script.tokenizer}."
-        self.metrics = METRICS | by_name(replace(bleu.BLEU, description=described))
+        return replace(script, tokenizer=self.option_values["tokenize"] or script.tokenizer)
+
+    def _name_tokenizers(self, scripts: Sequence[Script]) -> None:
+        names = " or ".join(sorted({script.tokenizer for script in scripts}))
+        described = replace(bleu.BLEU, description=f"{bleu.BLEU.description} Its tokenizer is {names}.")
+        self.metrics = {**self.metrics, **by_name(described)}
 
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
-        pairs = Column.of(zip(predicted.codes.tolist(), gold.codes.tolist(), strict=True))
-        outputs = [texts_of(predicted.values[output])[0] for output, _ in pairs.values]
-        references = [texts_of(gold.values[reference]) for _, reference in pairs.values]
-        overlap = Overlap(outputs, references, self.script)
-        is_exact = list(map(contains, references, outputs))
-        sums = {
-            bleu.BLEU.tally: bleu.score_sentences(outputs, references, self.script.tokenizer)[0],
-            **dict(zip(("characters", "characters_and_words"), overlap.chrf_counts(), strict=True)),
-            "edits": overlap.word_errors(),
-        }
-        means = {**overlap.rouge(), "exact": np.array(is_exact)}
-        return Counts(
-            {name: values.columns(*rows[pairs.codes].T) for name, rows in sums.items()}
-            | {name: values.means(scores[pairs.codes]) for name, scores in means.items()}
-        )
+        scripts, tables = Column(np.zeros(len(items), np.intp), [self.script]), dict[str, Floats]()
+        if self._group_scripts and items:
+            scripts = items.attributes["group"].map(self._group_scripts.__getitem__)
+        for script, rows in zip(scripts.values, rows_by_group(scripts), strict=True):
+            pairs = Column.of(zip(predicted.codes[rows].tolist(), gold.codes[rows].tolist(), strict=True))
+            outputs = [texts_of(predicted.values[output])[0] for output, _ in pairs.values]
+            references = [texts_of(gold.values[reference]) for _, reference in pairs.values]
+            for name, table in _count_texts(outputs, references, script).items():
+                tables.setdefault(name, np.zeros((len(items), table.shape[1])))[rows] = table[pairs.codes]
+        return Counts({name: values.columns(*table.T) for name, table in tables.items()})
 
     def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:
         """Texts are seldom equal, but long references have long outputs."""
@@ -189,6 +198,18 @@ class Generation(TableTask):
 def texts_of(label: Label) -> tuple[str, ...]:
     """At least one, which is empty for an item without an answer."""
     return (label,) if isinstance(label, str) else label or ("",)
+
+
+def _count_texts(outputs: list[str], references: list[tuple[str, ...]], script: Script) -> dict[str, Floats]:
+    """Each tally's numbers, with a row per output."""
+    overlap = Overlap(outputs, references, script)
+    means = {**overlap.rouge(), "exact": np.array(list(map(contains, references, outputs)))}
+    return {
+        bleu.BLEU.tally: bleu.score_sentences(outputs, references, script.tokenizer)[0],
+        **dict(zip(("characters", "characters_and_words"), overlap.chrf_counts(), strict=True)),
+        "edits": overlap.word_errors(),
+        **{name: np.column_stack([scores, np.ones(len(scores))]) for name, scores in means.items()},
+    }
 
 
 def _lengths(labels: Labels) -> Indices:
