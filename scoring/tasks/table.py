@@ -134,8 +134,8 @@ class TableTask(Task):
         columns = {f"{role}{at or ''}": c for role, found in taken.items() for at, c in enumerate(found)}
         rows, way = match_rows(table, columns, items, findings, self.options.partial)
         findings.note(f"{_describe(table, taken, scored)}, and matched rows by {way}")
-        if way == "position":
-            doubts.warn_of_unknown_keys(table, taken, findings)
+        if way == "position" and not self.options.accepted:
+            doubts.check_order(table, taken, items, public)
         elif way == "id" and "id" not in named and not self.options.accepted:
             doubts.check_row_numbers(table, taken, rows, items)
         first = self.roles[0]
