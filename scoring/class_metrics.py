@@ -34,7 +34,7 @@ SMALLEST = np.finfo(np.float64).eps
 
 
 def weighted_f1(sums: Floats) -> Floats:
-    each = 2 * sums[..., RIGHT] / np.maximum(sums[..., PREDICTED] + sums[..., GOLD], 0.5)
+    each = 2 * sums[..., RIGHT] / (sums[..., PREDICTED] + sums[..., GOLD]).clip(0.5, np.inf)
     return ratio((each * sums[..., GOLD]).sum(axis=-1), pooled(sums, GOLD))
 
 

@@ -40,7 +40,7 @@ def f1(sums: Floats) -> Floats:
 
 def _summed_shares(sums: Floats, whole: Floats) -> Floats:
     # A key that is not in the gold has nothing right, so it adds nothing to the sum.
-    shares = np.maximum(whole, 0.5)
+    shares = whole.clip(0.5, np.inf)  # Several times as fast as np.maximum.
     return np.divide(sums[..., RIGHT], shares, out=shares).sum(axis=-1)
 
 
