@@ -82,8 +82,10 @@ class TestSet:
     def load(cls, task_name: str, gold: File, options: Options = DEFAULTS) -> "TestSet":
         task, (items, labels, problems) = read_test_set(task_class(task_name)(options), gold, read_gold)
         task.adapt(labels)
+        if groups := items.attributes.get("group"):
+            task.adapt_groups(groups, labels)
         task.metrics = {**task.metrics, **make_metrics(options.outside_metrics, task.metrics)}
-        if "group" in items.attributes:
+        if groups:
             task.metrics = with_means(task.metrics)
         return cls(task, items, labels, *_sort_out(problems))
 
