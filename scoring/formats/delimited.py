@@ -38,15 +38,13 @@ def read_delimited(name: str, text: str) -> Grid:
     quoted = '"' in text and (delimiter != "\t" or _quotes_cells(text))
     width = len(next(csv.reader(first_lines, delimiter=delimiter, quotechar='"' if quoted else None), ()))
 
-    def lines() -> Iterator[Line]:
-        return (line for line in _split(name, text, delimiter, quoted) if "".join(line.cells).strip())
-
     if columns := _read_regular(text, delimiter, quoted, width):
-        numbers = cache(lambda: [line.number for line in lines()])
-        return Grid(columns, np.broadcast_to(width, len(columns[0])), lambda row: numbers()[row])
+        numbers = cache(lambda: np.flatnonzero(arrays.filled(arrays.split_lines(text))) + 1)
+        return Grid(columns, np.broadcast_to(width, len(columns[0])), lambda row: int(numbers()[row]))
     if not quoted and (grid := _read_unquoted(name, text, delimiter)):
         return grid
-    return Grid.of(name, lines(), may_leave_off=delimiter == "\t")
+    lines = (line for line in _split(name, text, delimiter, quoted) if "".join(line.cells).strip())
+    return Grid.of(name, lines, may_leave_off=delimiter == "\t")
 
 
 def _read_unquoted(name: str, text: str, delimiter: str) -> Grid | None:
@@ -65,7 +63,7 @@ def _read_unquoted(name: str, text: str, delimiter: str) -> Grid | None:
 
 
 def _read_regular(text: str, delimiter: str, quoted: bool, width: int) -> list[arrays.Array]:
-    """The columns, if every line is one row of `width` cells. Arrow reads no other text, nor tells lines."""
+    """The columns, if every line is empty or one row of `width` cells. Arrow reads no other text."""
     if not 0 < width <= MAX_COLUMNS or (quoted and (text.count('"') % 2 or f'{delimiter} "' in text)):
         return []
     data, names = text.encode(), list(map(str, range(width)))

@@ -50,10 +50,10 @@ def read_offsets(
         remarks.append(Remark(BAD_SPANS, cell))
         return []
     found = []
+    words = word_ranges(text) if unit == "words" or any(value for *_, value in spans) else []
     for kind, start, end, value in spans:
         readings = [] if unit == "words" else [(start - indent, end - indent) for indent in indents]
         if unit == "words" or value:
-            words = word_ranges(text)
             by_word = [(words[start][0], words[end - 1][1])] if 0 <= start < end <= len(words) else []
             others = [*by_word, (start, end + 1)] if value else []
             quoted = [
