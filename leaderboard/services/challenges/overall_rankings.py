@@ -56,12 +56,13 @@ def _check_unpublished(ranking: OverallRanking) -> None:
     phases = overall_ranking.list_phases(ranking, boards.fetch(boards.for_challenge(ranking.challenge)))
     if any(phase.published and phase.kind == phase.Kind.TEST for phase in phases):
         raise Conflict(
-            f"“{ranking}” is published, and so frozen. Retract the results, or add another ranking."
+            f"“{ranking}” is published, and so frozen. Retract the results first, or add another ranking."
         )
 
 
 @transaction.atomic
 def delete(ranking: OverallRanking, by: User | None) -> None:
     ranking.challenge.lock()
+    _check_unpublished(ranking)
     audit.record(ranking.challenge, by, f"Deleted the overall ranking “{ranking}”")
     ranking.delete()

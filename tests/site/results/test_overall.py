@@ -105,6 +105,9 @@ def test_organizers_make_change_and_delete_one_in_the_panel():
     assert Client().get("/api/v1/challenges/c/overall/all").json()["weights"] == {"one": 1, "two": 2}
     publishing.publish(factories.board(challenge, "one").phase, None)
     assert "so frozen" in web.post("/panel/c/setup/overall/all/", form | {"weight-two": 3}).text
+    assert "so frozen" in web.post("/panel/c/setup/overall/all/delete/", follow=True).text
+    assert challenge.overall_rankings.exists()
+    publishing.retract(challenge.phases.get(), None)
     web.post("/panel/c/setup/overall/all/delete/")
     assert not challenge.overall_rankings.exists()
 
