@@ -9,6 +9,7 @@ from django.conf import settings
 
 from leaderboard.models import Board, Gold
 from leaderboard.server import wheel
+from leaderboard.services.gold import release
 from scoring.formats.roles import PRIVATE
 
 # The training data may well lack the gold's columns for these.
@@ -84,7 +85,7 @@ def _list_scoring_steps(gold: Gold, names: Names, entry: str) -> Iterator[Step]:
             [*words, *_column_words(gold, without=TEST_ONLY_ROLES), "--gold", names[key], predictions],
         )
     if "gold" in names:
-        words += _column_words(gold) if gold.labels_id == gold.file_id else []
+        words += [] if gold.shuffled or release.has_private_columns(gold) else _column_words(gold)
         part = ["--split", names["split"], "--part", "private"] if "split" in names else []
         yield Step(
             f"Work out the official score of {entry}.", [*words, "--gold", names["gold"], *part, entry]
