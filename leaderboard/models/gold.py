@@ -168,6 +168,7 @@ class Overlap(models.Model):
         NONE = "none"
         INPUTS = "inputs"
         LABELS = "labels"
+        DOUBTFUL = "doubtful"  # Only an organizer can say whether it holds labels.
         UNREADABLE = "unreadable"
         UNCHECKED = "unchecked"  # No row has it: it stands for one that is yet to be made.
 

@@ -49,6 +49,8 @@ class Track(ScoringOptions):
     retired = models.BooleanField(default=False)
     # The organizer has accepted that this track's inputs give away answers, its own or another track's.
     reveals_accepted = models.BooleanField(default=False)
+    # The hashes of downloads that look like test labels, and that an organizer has said are none.
+    confirmed_files = models.JSONField(default=list, blank=True)
 
     class Meta:
         ordering = ["pk"]

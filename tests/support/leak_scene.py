@@ -155,6 +155,7 @@ class Scene:
             "overall": [self.overall.slug],
             "/overall/ slug": [self.overall.slug],
             "scorer": [self.challenge.scorer_tokens.get().public_id],
+            "sha256": [self.challenge.tracks.first().ontology.sha256],
             "key": ["gold", "inputs", "sample-entry", "ontology", "labels"],
             "name": [*CATALOGUE, *OVERVIEWS, "comparison", "ensemble"],
             "/start/ name": ["oracle"],

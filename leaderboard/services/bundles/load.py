@@ -57,6 +57,7 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
                 raise UserError(f"challenge.toml: {times} of the {section} have the slug “{repeated}”.")
     _check_folders(bundle, source)
     format_1.rename_metrics(bundle, source)
+    bundle.registration = bundle.registration or ("open" if bundle.format in (1, None) else "approval")
     # All that takes time comes before the transaction, during which uploads to a one-machine site wait.
     challenge = Challenge(
         slug=slug or bundle.slug, draft=draft, **get_fields(bundle, "format", "slug", *SECTIONS)
@@ -65,7 +66,7 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
     store = cache(lambda path: StoredFile.write(source.read(path)))
     tracks = {track.slug: make_track(challenge, track, bundle, store) for track in bundle.tracks}
     downloads = [(tracks[track.slug], store(path)) for track in bundle.tracks for path in track.downloads]
-    phases = {phase.slug: make_phase(challenge, phase) for phase in bundle.phases}
+    phases = {phase.slug: make_phase(challenge, phase, bundle) for phase in bundle.phases}
     plan = GoldPlan(challenge)
     golds = read_golds(bundle, source, tracks, phases)
     boards = {

@@ -12,6 +12,7 @@ Slug = Annotated[str, Meta(pattern=SLUG, max_length=50)]
 Title = Annotated[str, Meta(min_length=1, max_length=200)]
 Count = Annotated[int, Meta(ge=1, le=30_000)]
 Number = Annotated[int, Meta(ge=0, le=10**6)]
+Share = Annotated[float, Meta(ge=0, lt=1)]
 Released = Literal["nobody", "teams", "public"]
 
 YEARS = range(1970, 9999)
@@ -50,6 +51,8 @@ class Track(Options, kw_only=True):
     live: bool = False
     retired: bool = False
     reveals_accepted: bool = False
+    confirmed_files: list[str] = []
+    """Written by an export: the hashes of downloads that only look like test labels."""
 
 
 class Phase(Section, kw_only=True):
@@ -63,7 +66,7 @@ class Phase(Section, kw_only=True):
     max_daily: Number | Literal["unlimited"] | None = None
     shared_quota: bool = False
     scores: Literal["public", "team", "hidden"]
-    private_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    private_share: Share | None = None
     final_entries: Count | None = None
     published: bool | datetime = False
     first_published: datetime | None = None
@@ -90,7 +93,7 @@ class Board(Options, kw_only=True):
     header: bool = True
     shuffled: bool | None = None
     program: Annotated[str, Meta(max_length=64)] = ""
-    private_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    private_share: Share = 0.0
     rank_by: Annotated[str, Meta(max_length=50)] = ""
     official_metric: Annotated[str, Meta(max_length=50)] = ""
     labels_released: Released = "nobody"
@@ -196,7 +199,7 @@ class Bundle(Section, kw_only=True):
     description: str = ""
     rules: str = ""
     anonymous: bool = False
-    registration: Literal["open", "approval", "closed"] = "open"
+    registration: Literal["open", "approval", "closed", ""] = ""
     max_team_size: Count | None = None
     questions: list[str] = []
     entry_fields: dict[str, Annotated[list[str], Meta(min_length=1)]] = {}

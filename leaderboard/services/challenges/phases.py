@@ -15,6 +15,13 @@ from leaderboard.services.editing import Changes, Values
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.results import publishing
 
+DEFAULT_PRIVATE_SHARE = 0.5
+
+
+def propose_private_share(kind: str | None, scores: str | None) -> float:
+    """For a phase without entries. Each visible score tells a little of the labels that it comes from."""
+    return DEFAULT_PRIVATE_SHARE if kind == Phase.Kind.TEST and scores != Phase.Scores.HIDDEN else 0
+
 
 def has_entries(phase: Phase) -> bool:
     return Entry.objects.filter(board__phase=phase).exists()

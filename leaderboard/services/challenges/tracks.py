@@ -15,6 +15,7 @@ from leaderboard.services.challenges.gold_plan import SCORING_OPTIONS, GoldPlan,
 from leaderboard.services.editing import Changes, Values
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import download_checks, loading
+from scoring.blocks import propose_blocks
 from scoring.counts import Metric
 from scoring.files import File
 from scoring.formats.declaration import Declaration
@@ -22,6 +23,7 @@ from scoring.outside import CUSTOM
 from scoring.outside.metrics import make_metrics
 from scoring.problems import InputError
 from scoring.tasks import task_class
+from scoring.testset import TestSet
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,11 @@ def has_entries(track: Track) -> bool:
 def needs_live(track: Track) -> bool:
     """Whether a download of its inputs would answer its own task, which nobody has accepted."""
     return task_class(track.task).inputs_hold_answers and not (track.live or track.reveals_accepted)
+
+
+def has_open_block_question(track: Track, test_set: TestSet) -> bool:
+    """Whether items seem to belong together, and nobody has said whether they do."""
+    return not track.block and test_set.block_name() == "item" and bool(propose_blocks(test_set.items))
 
 
 def create(challenge: Challenge, values: Values, files: Files, by: User | None) -> Track:
@@ -195,6 +202,17 @@ def _refuse_frozen(track: Track, own_boards: list[Board], changes: Changes) -> N
 def record_acceptance(track: Track, by: User | None) -> None:
     accepted = f"Accepted that the inputs of “{track}” may give away its own answers or another track's"
     audit.record(track.challenge, by, accepted)
+
+
+@transaction.atomic
+def confirm_download(track: Track, file: StoredFile, by: User | None) -> None:
+    """On the organizer's word, teams get a file of which the site cannot tell whether it holds labels."""
+    track.challenge.lock()
+    track.refresh_from_db()
+    track.confirmed_files = sorted({*track.confirmed_files, file.sha256})
+    track.save(update_fields=["confirmed_files"])
+    boards.invalidate_all(track.challenge)
+    audit.record(track.challenge, by, f"Confirmed that {file} of “{track}” holds no test labels")
 
 
 def _check_secrecy(track: Track, changes: Changes) -> None:

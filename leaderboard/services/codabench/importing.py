@@ -79,6 +79,6 @@ def _list_withheld(challenge: Challenge) -> list[str]:
         for file, _, _ in downloads.find_overlaps(board)
     }
     return [
-        f"Teams do not get “{name}” yet, since it holds a test phase's reference data or cannot be checked."
+        f"Teams do not get “{name}” yet, since it may hold a test phase's labels. The panel says what to do."
         for name in sorted(names)
     ]

@@ -171,7 +171,7 @@ class Translation:
             }
             listed.append(
                 {"slug": slug, "title": phase.title[:200], "opens": phase.opens, "scores": phase.scores}
-                | {"gold": gold, "kind": self._choose_kind(phase, gold, listed)}
+                | {"gold": gold, "kind": self._choose_kind(phase, gold, listed), "private_share": 0}
                 | ({"closes": phase.closes} if phase.closes else {})
                 | self._translate_limits(phase)
             )

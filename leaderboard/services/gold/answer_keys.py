@@ -73,6 +73,10 @@ def is_answer_key(answers: Labels, test_set: TestSet) -> bool:
     return any(_agrees(_select(given, kind), _select(gold, kind), PART_AGREEMENT) for kind in kinds)
 
 
+def is_flawless(answers: Labels, test_set: TestSet) -> bool:
+    return all(given is MISSING or given == gold for given, gold in zip(answers, test_set.gold, strict=True))
+
+
 def _decode(codes: Sequence[Label], gold: Sequence[Label]) -> Sequence[Label]:
     """Each as the label that it mostly stands for, unless there are so many that they could fit any gold."""
     if len(set(codes)) > min(2 * len(set(gold)), len(gold) / ITEMS_PER_CODE):

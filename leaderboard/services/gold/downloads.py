@@ -1,8 +1,6 @@
 """The data that a viewer may download for a board, and the starter kit made of it."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import PurePosixPath
@@ -14,40 +12,17 @@ from leaderboard.models import Board, Download, Gold, Phase, StoredFile, Track
 from leaderboard.models.gold import Overlap
 from leaderboard.services import audit, boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
-from leaderboard.services.gold import commands, loading, overlaps
+from leaderboard.services.gold import commands, overlaps, release
 from scoring.files import File
 from scoring.outside.metrics import make_metrics
 from scoring.tasks import task_class
 
 
 @dataclass(frozen=True)
-class SplitFile:
-    """Which part each item is in, under the ids of the released labels."""
-
-    gold: Gold
-    name = "split.csv"
-
-    @property
-    def size(self) -> int:
-        return len(self.read().data)
-
-    def read(self) -> File:
-        parts = loading.open_gold(self.gold).parts.items()
-        rows = [(row, name, str(part)) for part, each in parts for row, name in _number_ids(each)]
-        buffer = io.StringIO()
-        csv.writer(buffer).writerows([("id", "part"), *(row[1:] for row in sorted(rows))])
-        return File(self.name, buffer.getvalue().encode())
-
-
-def _number_ids(part: loading.OpenPart) -> Iterator[tuple[int, str]]:
-    return zip(part.rows.tolist(), part.test_set.items.ids, strict=True)
-
-
-@dataclass(frozen=True)
 class DownloadFile:
     key: str
     title: str
-    file: StoredFile | SplitFile
+    file: StoredFile | release.DerivedFile
 
     @property
     def name(self) -> str:
@@ -95,20 +70,25 @@ def find_all_overlaps(listed: Sequence[Board]) -> dict[int, list[tuple[StoredFil
         tests = list(golds.select_related(*(f"board__{name}" for name in boards.RELATED)))
     kinds = overlaps.get_overlaps(distinct, tests)
 
-    def classify(board: Board, file: StoredFile, gold: Gold) -> str:
-        kind = kinds[file.sha256, gold.pk]
-        # These are labelled by their purpose, even if the labels are coded in a way that was not recognized.
-        labelled = (each.sha256 for each in (board.current.train, board.track.dev) if each)
-        return Overlap.Kind.LABELS if kind == Overlap.Kind.INPUTS and file.sha256 in labelled else kind
-
     return {
         board.pk: [
             (file, kind, gold.board)
             for file, gold in product(files[board.pk], tests)
-            if (kind := classify(board, file, gold)) != Overlap.Kind.NONE
+            if (kind := _interpret(kinds[file.sha256, gold.pk], board, file, gold)) != Overlap.Kind.NONE
         ]
         for board in listed
     }
+
+
+def _interpret(kind: str, board: Board, file: StoredFile, gold: Gold) -> str:
+    """What was measured, in the light of what the organizer gives this file as."""
+    is_labelled = file.sha256 in (each.sha256 for each in (board.current.train, board.track.dev) if each)
+    # Such data has labels by its purpose, even if they are coded in a way that was not recognized.
+    if is_labelled and not gold.is_custom and kind in (Overlap.Kind.INPUTS, Overlap.Kind.DOUBTFUL):
+        return Overlap.Kind.LABELS
+    if kind == Overlap.Kind.DOUBTFUL and file.sha256 in board.track.confirmed_files:
+        return Overlap.Kind.NONE if gold.is_custom else Overlap.Kind.INPUTS
+    return kind
 
 
 def find_secret_hashes(board: Board) -> set[str]:
@@ -144,9 +124,10 @@ def list_files(access: BoardAccess) -> list[DownloadFile]:
         listed.append(DownloadFile("inputs", "Test inputs", gold.inputs))
         listed.append(DownloadFile("sample-entry", "Sample entry", gold.sample))
     if access.sees_labels:
-        listed.append(DownloadFile("gold", "Test labels", gold.labels))
+        listed.append(DownloadFile("gold", "Test labels", release.get_labels_file(board)))
         if board.test_set.private_share:
-            listed.append(DownloadFile("split", "Which items are public and which private", SplitFile(gold)))
+            split = release.get_split_file(gold)
+            listed.append(DownloadFile("split", "Which items are public and which private", split))
     return listed
 
 

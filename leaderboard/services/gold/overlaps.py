@@ -1,7 +1,7 @@
 """Whether a download holds the items of a test set, and their labels."""
 
-import os
-import re
+import hashlib
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -23,9 +23,6 @@ from scoring.outside.folders import list_files
 from scoring.problems import InputError
 from scoring.testset import TestSet
 
-LABEL_NAME = re.compile(
-    r"gold|label|truth|solution|answer|reference|target|qrel|(?<![a-z])refs?(?![a-z])", re.I
-)
 RUN = 6
 # The shares that unrelated sets have in common at most: of texts with at least so many words, and of runs.
 CHANCE_BY_WORDS = {1: 0.5, 6: 0.1, 10: 0.03}
@@ -84,7 +81,7 @@ def measure(download: OpenDownload, gold: Gold) -> str:
     if gold.file.sha256 in hashes:
         return Overlap.Kind.LABELS
     if gold.is_custom:
-        return Overlap.Kind.LABELS if _has_custom_labels(hashes, gold) else Overlap.Kind.NONE
+        return _measure_custom(download, gold)
     test_set = loading.open_gold(gold).original
     rows = _pair_texts(test_set)
     texts, labels = [text for text, _ in rows], defaultdict(set)
@@ -94,8 +91,10 @@ def measure(download: OpenDownload, gold: Gold) -> str:
     has_texts = _is_beyond_chance([text for _, text in hits], texts)
     others = list(_read_as_gold(download, test_set))
     answers = _read_answers(download, gold, test_set, others)
-    if any(answer_keys.is_answer_key(each, test_set) for each in answers):
-        return Overlap.Kind.LABELS
+    if keys := [each for each in answers if answer_keys.is_answer_key(each, test_set)]:
+        # With some errors, it may be an earlier annotation, or the output of a very good system.
+        is_gold = any(answer_keys.is_flawless(each, test_set) for each in keys)
+        return Overlap.Kind.LABELS if is_gold else Overlap.Kind.DOUBTFUL
     if has_texts and _is_whole_entry(download, test_set):
         return Overlap.Kind.INPUTS
     labelled = [
@@ -108,13 +107,18 @@ def measure(download: OpenDownload, gold: Gold) -> str:
     return Overlap.Kind.INPUTS if has_texts else Overlap.Kind.NONE
 
 
-def _has_custom_labels(hashes: set[str], gold: Gold) -> bool:
-    """Such gold may also hold inputs, which teams need. So it takes all its files, or one named as labels."""
-    own = [member for member in list_files(gold.file.read()) if not is_readme(member) and member.data]
-    shared = [member for member in own if member.sha256 in hashes]
-    outer = os.path.commonpath([os.path.dirname(member.name) for member in own] or [""])
-    is_named = any(LABEL_NAME.search(member.name.removeprefix(outer)) for member in shared)
-    return is_named or 0 < len(shared) == len(own)
+def _measure_custom(download: OpenDownload, gold: Gold) -> str:
+    """Such gold may also hold inputs, which teams need. Only its organizer knows which file is which."""
+    own = {_hash_content(each) for each in list_files(gold.file.read()) if each.data and not is_readme(each)}
+    shared = own.intersection(map(_hash_content, download.members))
+    if not shared:
+        return Overlap.Kind.NONE
+    return Overlap.Kind.LABELS if shared == own else Overlap.Kind.DOUBTFUL
+
+
+def _hash_content(file: File) -> bytes:
+    """The same whichever line ends and spaces an editor has saved it with."""
+    return hashlib.sha256(file.data.removeprefix(BOM_UTF8).translate(None, b" \t\r\n")).digest()
 
 
 def _is_whole_entry(download: OpenDownload, test_set: TestSet) -> bool:

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from leaderboard.http import download
 from leaderboard.services import audit
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.challenges import checklist, configuration, organizers
+from leaderboard.services.challenges import alerts, checklist, configuration, organizers
 from leaderboard.services.errors import UserError
 from leaderboard.views.base import VIEW_AS, paged
 from leaderboard.views.panel.base import bound, button, link, panel, saved, show
@@ -25,7 +25,7 @@ def home(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         viewer,
         steps=steps,
         next_step=checklist.next_step(steps),
-        alerts=checklist.list_alerts(viewer.challenge),
+        alerts=alerts.list_alerts(viewer.challenge),
         address=site.PUBLIC_URL + viewer.challenge.get_absolute_url(),
     )
 

@@ -23,6 +23,7 @@ setup_routes: list[URLPattern | URLResolver] = [
     path("new-track/", setup.new_track, name="panel-new-track"),
     path("tracks/<track>/", setup.track, name="panel-track"),
     path("tracks/<track>/delete/", setup.delete_track, name="panel-delete-track"),
+    path("tracks/<track>/downloads/<sha256>/", setup.confirm_download, name="panel-confirm-download"),
     path("", include("leaderboard.views.panel.overall")),
     path("new-phase/", setup.new_phase, name="panel-new-phase"),
     path("phases/<phase>/", setup.phase, name="panel-phase"),

@@ -15,7 +15,7 @@ from leaderboard.models.gold import Overlap
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.bundles import load, source
-from leaderboard.services.challenges import checklist
+from leaderboard.services.challenges import alerts
 from leaderboard.services.demo import assistant, challenges, tour
 from leaderboard.services.gold import download_checks, downloads
 from leaderboard.services.results import publishing
@@ -95,7 +95,7 @@ def is_given(player):
 def test_a_download_with_test_labels_is_withheld_and_organizers_are_told(form):
     made = challenge(LEAKS[form])
     assert not is_given(factories.player(made))
-    assert "with their labels" in "".join(checklist.list_alerts(made))
+    assert "with their labels" in "".join(alerts.list_alerts(made))
 
 
 def test_it_is_given_once_the_labels_are_released():
@@ -111,7 +111,7 @@ def test_a_large_download_is_withheld_until_a_job_has_checked_it(monkeypatch):
     player = factories.player(made)
     assert not is_given(player)
     assert not Overlap.objects.exists()
-    assert "until it has been checked" in "".join(checklist.list_alerts(made))
+    assert "until it has been checked" in "".join(alerts.list_alerts(made))
     factories.work()
     assert is_given(player)
 
@@ -130,7 +130,7 @@ def test_a_download_that_was_never_checked_gets_one_job():
 def test_a_few_short_utterances_in_common_are_fine(write):
     made = challenge(write(TRAIN))
     assert is_given(factories.player(made))
-    assert not checklist.list_alerts(made)
+    assert not alerts.list_alerts(made)
 
 
 def test_the_demos_example_entry_and_training_data_are_given():
@@ -152,7 +152,7 @@ def test_training_data_with_coded_labels_is_withheld_too():
 def test_an_archive_that_cannot_be_opened_is_withheld():
     made = challenge(b"7z\xbc\xaf'\x1c" + bytes(40))
     assert not is_given(factories.player(made))
-    assert "cannot be checked" in "".join(checklist.list_alerts(made))
+    assert "cannot be checked" in "".join(alerts.list_alerts(made))
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_an_archive_that_cannot_be_opened_is_withheld():
 def test_a_file_of_test_inputs_is_given_when_the_inputs_are(settings, given, alert):
     made = challenge(INPUTS, **settings)
     assert is_given(factories.player(made)) is given
-    assert [alert in each for each in checklist.list_alerts(made)] == [True] * bool(alert)
+    assert [alert in each for each in alerts.list_alerts(made)] == [True] * bool(alert)
 
 
 def test_a_few_test_sessions_among_others_are_found_by_their_order():

@@ -1,7 +1,7 @@
 """A board of format 1 may hand out its gold's own order, and organizers are told."""
 
 from leaderboard.models import Gold, Track
-from leaderboard.services.challenges import checklist, deletion, gold_upload
+from leaderboard.services.challenges import alerts, deletion, gold_upload
 from scoring.files import File
 from tests.site.gold.test_overlaps import TEST, lines
 from tests.support import factories
@@ -18,12 +18,12 @@ def store_as_format_1(gold):
 
 def test_organizers_are_told_and_a_new_upload_has_a_secret_order():
     made = store_as_format_1(SORTED)
-    assert "in the gold's own order" in "".join(checklist.list_alerts(made))
+    assert "in the gold's own order" in "".join(alerts.list_alerts(made))
     board = factories.board(made)
     deletion.delete(board, None)
     assert gold_upload.add(board.track, board.phase, File("gold.txt", SORTED), None).shuffled
-    assert not checklist.list_alerts(made)
+    assert not alerts.list_alerts(made)
 
 
 def test_dialogues_keep_their_order_without_an_alert():
-    assert not checklist.list_alerts(store_as_format_1(factories.GOLD))
+    assert not alerts.list_alerts(store_as_format_1(factories.GOLD))

@@ -177,16 +177,3 @@ def test_a_custom_entry_is_not_handed_out_where_its_team_is_anonymous(client):
     analyses.release(challenge)
     assert alpha.web.get(address).content == transcripts()
     assert client.get(address).status_code == 404
-
-
-@pytest.mark.parametrize(
-    ("given", "is_withheld"),
-    [("source.de", False), ("test_labels.de", True), ("refs/fr.txt", True)],
-)
-def test_a_download_with_one_of_the_golds_label_files_is_withheld(given, is_withheld):
-    gold = {f"gold/{name}": name.encode() for name in ("source.de", "test_labels.de", "refs/fr.txt")}
-    files = {"gold.zip": File.zipped("", gold).data, "extra.txt": given.encode()}
-    challenge = scorers.challenge({"downloads": ["extra.txt"]}, files, phase={"gold": {"main": "gold.zip"}})
-    factories.work()
-    answer = factories.player(challenge).web.get("/challenges/c/main/files/extra1/")
-    assert (answer.content != given.encode()) == is_withheld

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from leaderboard.models import Job, Result
 from leaderboard.scorer.protocol import Asking
-from leaderboard.services.challenges import checklist
+from leaderboard.services.challenges import alerts
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.jobs import worker
 from leaderboard.services.scorers import status, work
@@ -100,11 +100,11 @@ def test_a_failed_entry_is_retried_with_the_fixed_program(challenge, client, tmp
     factories.player(challenge).submit(transcripts(wrong=16))
     scorers.run(challenge, scorers.script(tmp_path, "print('nothing')"))
     desk = Desk(challenge)
-    assert "1 job failed" in checklist.list_alerts(challenge)
+    assert "1 job failed" in alerts.list_alerts(challenge)
     desk.web.post(desk.url("retry", Job.objects.get(kind="scorer").public_id))
     scorers.run(challenge)
     assert factories.rows(client, challenge)[0]["metrics"] == {"error": 0.1}
-    assert "1 job failed" not in checklist.list_alerts(challenge)
+    assert "1 job failed" not in alerts.list_alerts(challenge)
 
 
 def test_the_program_gets_no_token(challenge, tmp_path, monkeypatch):
@@ -140,13 +140,11 @@ def test_a_token_serves_one_challenge_until_it_is_revoked_and_its_use_is_logged(
 def test_teams_see_the_wait_and_organizers_are_told_when_no_scorer_calls(challenge, settings):
     settings.SENDS_MAIL = True
     desk, alpha = Desk(challenge), factories.player(challenge)
-    assert any(
-        "no intervals, no tests and no private part" in each for each in checklist.list_alerts(challenge)
-    )
+    assert any("no intervals, no tests and no private part" in each for each in alerts.list_alerts(challenge))
     entry = alpha.submit(transcripts())
     assert alpha.api.get(f"/api/v1/entries/{entry.public_id}").json()["waits_for_scorer"]
     assert "waits for the organizers" in alpha.web.get(entry.get_absolute_url()).text
-    assert "1 entry waits in “Main (Test)”, and no scorer is calling" in checklist.list_alerts(challenge)
+    assert "1 entry waits in “Main (Test)”, and no scorer is calling" in alerts.list_alerts(challenge)
 
     Job.objects.update(created=timezone.now() - timedelta(hours=1))
     status.remind()
@@ -155,7 +153,7 @@ def test_teams_see_the_wait_and_organizers_are_told_when_no_scorer_calls(challen
     assert [each.to for each in mail.outbox if "wait for your scorer" in each.subject] == [[desk.user.email]]
 
     scorers.run(challenge)
-    assert not [each for each in checklist.list_alerts(challenge) if "scorer" in each]
+    assert not [each for each in alerts.list_alerts(challenge) if "scorer" in each]
     assert "Last called for Main" in desk.get("scorers").text
 
 

@@ -151,7 +151,7 @@ class VersionForm(RolesForm):
         if default != "item" and not track.block:
             choices = {"" if name == default else name: title for name, title in choices.items()}
         self.fields["block"].choices = choices  # type: ignore[attr-defined]
-        self.is_block_unanswered = bool(proposals) and default == "item" and not track.block
+        self.is_block_unanswered = bool(proposals) and tracks.has_open_block_question(track, test_set)
         if not proposals:
             self.drop("block")
 

@@ -10,18 +10,11 @@ from leaderboard.services.challenges import phases
 from leaderboard.views.panel.forms import dates, fields
 from leaderboard.views.panel.forms.base import Form
 
-DEFAULT_PRIVATE_SHARE = 0.5
-
 
 def _limit(label: str, help_text: str, least: int = 0) -> forms.IntegerField:
     return forms.IntegerField(
         label=label, help_text=help_text, min_value=least, max_value=30_000, required=False
     )
-
-
-def _needs_private_part(kind: str | None, scores: str | None) -> bool:
-    """Each visible score tells a little of the labels that it comes from."""
-    return kind == Phase.Kind.TEST and scores != Phase.Scores.HIDDEN
 
 
 class PhaseForm(Form):
@@ -85,15 +78,15 @@ class PhaseForm(Form):
         self.lock_slug(phase.challenge)
         if phases.has_entries(phase):
             self.lock("kind", "This phase has entries, so its kind stays.")
-        elif not phases.get_private_share(phase) and not _needs_private_part(phase.kind, phase.scores):
+        elif not (phases.get_private_share(phase) or phases.propose_private_share(phase.kind, phase.scores)):
             self.initial["private_share"] = None
 
     def clean_private_share(self) -> float:
         percent = self.cleaned_data["private_share"]
         if percent is None:
-            needed = _needs_private_part(self.cleaned_data.get("kind"), self.cleaned_data.get("scores"))
-            fixed = self.phase.pk and (self.phase.final or phases.has_entries(self.phase))
-            return DEFAULT_PRIVATE_SHARE if needed and not fixed else 0
+            if self.phase.pk and (self.phase.final or phases.has_entries(self.phase)):
+                return 0
+            return phases.propose_private_share(*map(self.cleaned_data.get, ("kind", "scores")))
         if 0 < percent < 1:
             raise forms.ValidationError(f"Give it in percent, such as {100 * percent:g}.")
         return percent / 100
