@@ -1,8 +1,10 @@
 """Backup, restore and upgrade."""
 
+import json
 import subprocess
 import sys
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -124,6 +126,15 @@ def test_a_damaged_backup_is_refused_and_a_good_one_can_follow(source, site, tmp
     (tmp_path / "damaged.zip").write_bytes(data)
     assert "is damaged" in site.run("restore", tmp_path / "damaged.zip", status=1)
     assert "Restored" in site.run("restore", source.backup)
+
+
+def test_a_backup_of_a_newer_version_is_refused_before_any_file_is_stored(site, tmp_path):
+    with zipfile.ZipFile(tmp_path / "newer.zip", "w") as archive:
+        manifest = {"migrations": [["leaderboard", "9999_later"]], "secret_key": None}
+        archive.writestr("goldboard-backup.json", json.dumps(manifest))
+        archive.writestr("files/checks/a", "text")
+    assert "newer version" in site.run("restore", tmp_path / "newer.zip", status=1)
+    assert not (site.data / "files").exists()
 
 
 def test_a_good_backup_is_not_replaced_by_an_empty_or_incomplete_one(site, tmp_path):

@@ -11,13 +11,15 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
+from django.apps import apps as installed
 from django.apps.registry import Apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.core.management import CommandError, call_command
 from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models import AutoField, Max, Model
+from django.db.models.signals import post_migrate
 
 from leaderboard.models import Challenge, Job, StoredFile, User
 from leaderboard.server import data_dir, storage_lock
@@ -53,12 +55,19 @@ def _snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
+def _list_migrations() -> list[tuple[str, str]]:
+    """The latest of each app. Their names start with their numbers."""
+    labels = {config.label for config in installed.get_app_configs()}
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, MAX(name) FROM django_migrations GROUP BY app ORDER BY app")
+        return [(app, name) for app, name in cursor.fetchall() if app in labels]
+
+
 def write(out: IO[bytes]) -> set[str]:
     """Returns the files that a row names, and that the storage has lost or damaged."""
-    loader = MigrationExecutor(connection).loader
     with storage_lock.shared(), ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         with _snapshot():
-            for name, model in _tables(loader.project_state().apps).items():
+            for name, model in _tables(installed).items():
                 with archive.open(name, "w", force_zip64=True) as lines:
                     for row in model._base_manager.values().iterator(BATCH):
                         lines.write(msgspec.json.encode(row) + b"\n")
@@ -75,7 +84,7 @@ def write(out: IO[bytes]) -> set[str]:
                 shutil.copyfileobj(source, target)
                 needed.discard(name)
         key = settings.SECRET_KEY if settings.SECRET_KEY_IN_FOLDER else None
-        archive.writestr(MANIFEST, msgspec.json.encode(Manifest(loader.graph.leaf_nodes(), key)))
+        archive.writestr(MANIFEST, msgspec.json.encode(Manifest(_list_migrations(), key)))
     return needed
 
 
@@ -86,19 +95,34 @@ def restore(archive: ZipFile) -> None:
     manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
     with database.schema_locked(), storage_lock.shared():
         _refuse_if_in_use()
-        executor = MigrationExecutor(connection)
-        if any(name not in executor.loader.graph.nodes for name in manifest.migrations):
-            raise UserError("This backup comes from a newer version of Goldboard. Upgrade first.")
+        tables = _tables(_migrate_to(manifest.migrations))
         for name in archive.namelist():
             if name.startswith("files/"):
                 with archive.open(name) as source:
                     default_storage.save(name.removeprefix("files/"), File(source))
-        for migration in manifest.migrations:
-            MigrationExecutor(connection).migrate([migration])
-        _load(archive, _tables(executor.loader.project_state(manifest.migrations).apps))
+        _load(archive, tables)
         if manifest.secret_key and settings.SECRET_KEY_IN_FOLDER:
             data_dir.replace_secret_key(manifest.secret_key)
     database.migrate()
+
+
+def _migrate_to(migrations: list[tuple[str, str]]) -> Apps:
+    """Returns the models as they were at those migrations."""
+    states: list[Apps] = []
+
+    def keep_state(apps: Apps, **_: Any) -> None:
+        states.append(apps)
+
+    post_migrate.connect(keep_state)
+    try:
+        # The site's own come last, since each call builds all the models that exist by then.
+        for app, name in sorted(migrations, key=lambda migration: migration[0] == "leaderboard"):
+            call_command("migrate", app, name, verbosity=0, interactive=False)
+    except CommandError as error:
+        raise UserError("This backup comes from a newer version of Goldboard. Upgrade first.") from error
+    finally:
+        post_migrate.disconnect(keep_state)
+    return states[-1]
 
 
 def _refuse_if_in_use() -> None:

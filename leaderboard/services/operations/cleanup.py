@@ -10,8 +10,7 @@ from django.apps import apps
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import IntegrityError, transaction
-from django.db.migrations.recorder import MigrationRecorder
+from django.db import IntegrityError, connection, transaction
 from django.db.models import ProtectedError, Q, QuerySet
 from django.utils import timezone
 
@@ -65,8 +64,9 @@ def _drop_file(entry_id: int) -> None:
 
 def _is_only_site() -> bool:
     """Each database signs the storage with the time at which it was made."""
-    made = MigrationRecorder.Migration.objects.earliest("applied").applied
-    own = f"sites/{made:%Y%m%d-%H%M%S-%f}"
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT applied FROM django_migrations ORDER BY applied LIMIT 1")
+        own = f"sites/{cursor.fetchone()[0]:%Y%m%d-%H%M%S-%f}"
     if not default_storage.exists(own):
         default_storage.save(own, ContentFile(b""))
     if others := set(storage.list_names("sites/")) - {own}:
