@@ -4,6 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from leaderboard import tasks  # noqa: F401  The panel names and retries jobs of every kind.
 from leaderboard.api import api
 from leaderboard.server import wheel
+from leaderboard.services.teams.accounts import LINK_PATH
 from leaderboard.views import (
     accounts,
     boards,
@@ -71,7 +72,7 @@ urlpatterns = [
     path("entries/<entry>/", include(entry_routes)),
     path("", include("leaderboard.views.runs")),
     path("api/v1/", api.urls),
-    path("accounts/link/<int:user_id>/<token>/", site.login_link, name="login-link"),
+    path(f"{LINK_PATH}/<int:user_id>/<token>/", site.login_link),
     path("accounts/email/", accounts.address),
     path("accounts/mail/", mail_settings.own, name="mail-settings"),
     path("accounts/mail/<token>/", mail_settings.by_link, name="mail-link"),

@@ -16,6 +16,8 @@ from leaderboard.models import User
 from leaderboard.services.errors import UserError
 
 MAX_ADDRESS = 254
+# Not found with `reverse`, which imports every view and so triples the time of `goldboard admin`.
+LINK_PATH = "accounts/link"
 
 
 @transaction.atomic
@@ -58,7 +60,7 @@ def _signer(user: User) -> signing.TimestampSigner:
 
 def login_link(user: User) -> str:
     token = _signer(user).sign("login")
-    return settings.PUBLIC_URL + reverse("login-link", args=[user.pk, token])
+    return f"{settings.PUBLIC_URL}/{LINK_PATH}/{user.pk}/{token}/"
 
 
 def user_of_link(user_id: int, token: str) -> User | None:
