@@ -28,7 +28,9 @@ def answer(request: Json) -> Json:
         return {"frames": [{"service": frame["service"], "state": state} for frame in turns[-1]["frames"]]}
     if request["task"] in ("intent", "intent-slots"):
         return {"intent": "OTHERS", "slots": said[-1]}
-    return pilot_answer(said[-1])
+    if request["task"] in ("slu", "sap", "slg", "ees"):
+        return pilot_answer(said[-1])
+    return {"tags": []} if request["task"] == "tagging" else {"label": "0"}
 
 
 def pilot_answer(transcript: str) -> Json:

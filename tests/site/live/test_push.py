@@ -1,6 +1,7 @@
 """Runs in which the site calls the team."""
 
 import json
+import runpy
 import socket
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.live import push
 from scoring.tasks.base import Options
 from scoring.tasks.ees import Ees
-from tests.support import factories, live_runs, trackers
+from tests.support import factories, live_runs, outputs, trackers
 
 MODES = pytest.mark.parametrize("mode", trackers.SERVERS)
 EXAMPLE = Path(__file__).resolve().parents[3] / "examples" / "team_server.py"
@@ -270,3 +271,22 @@ def test_the_example_server_completes_a_run(task, options):
         finally:
             server.kill()
     assert run.answered == live_runs.TURNS
+
+
+TABLES = {
+    "classification": b"text,label\nred wine,a\nblue sky,b\n",
+    "multilabel": b"text,label\nred wine,a|b\nblue sky,b\n",
+    "tagging": b"text,tags\nred wine,B-colour O\nthe sky,O O\n",
+}
+
+
+@pytest.mark.parametrize("task", [*TABLES, *outputs.LABELS])
+def test_the_examples_answers_suit_the_tasks_with_tables(task):
+    gold, answer = TABLES.get(task) or outputs.small(task, size=4)[0].data, runpy.run_path(EXAMPLE)["answer"]
+    track = {"slug": "main", "task": task, "live": True}
+    team = factories.player(factories.challenge(files={"gold.txt": gold}, tracks=[track]))
+    run = live_runs.start(team)
+    step = live_runs.act(team, run, "turn")
+    while request := step["request"]:
+        step = live_runs.act(team, run, "answers", turn=request["turn"], answer=answer(request))
+    assert (step["status"], step["answered"]) == ("finished", run.turns)
