@@ -8,8 +8,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from leaderboard.services.errors import UserError
-
 PREFIX, SUFFIX = ".goldboard-", ".draft"
 
 
@@ -27,14 +25,6 @@ def opened(folder: Path) -> Iterator[IO[bytes]]:
             yield draft
         finally:
             Path(draft.name).unlink(missing_ok=True)
-
-
-@contextmanager
-def explaining_failure(target: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UserError(f"Cannot write {target}: {error.strerror or error}.") from error
 
 
 def keep(draft: IO[bytes], target: Path) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from leaderboard.cli.options import check_typed
 from leaderboard.cli.output import print_json, print_messages
 from leaderboard.cli.submit import (
     PANEL,
@@ -20,8 +21,7 @@ from leaderboard.cli.submit import (
     Phase,
     Token,
     Url,
-    answers,
-    check_typed,
+    parse_fields,
     print_outcome,
 )
 from leaderboard.services.errors import UserError
@@ -58,7 +58,7 @@ def live(
     check_typed(challenge, track, phase or "", name, description, *(fields or []))
     client = Client(url, token, challenge, track, phase, timeout)
     system = _load(function)
-    asked = {"test": test, "name": name, "description": description, "fields": answers(fields)}
+    asked = {"test": test, "name": name, "description": description, "fields": parse_fields(fields)}
     run = _open(client, asked, again)
     print(f"The run's page: {client.url}/runs/{run['id']}/", file=sys.stderr)
     answer_all(client, run["id"], system)

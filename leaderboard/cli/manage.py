@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leaderboard.cli import drafts
+from leaderboard.cli.options import check_typed
+from leaderboard.cli.output import explaining_failure
 from leaderboard.cli.site import prepare
-from leaderboard.cli.submit import check_typed
 from leaderboard.services.errors import UserError
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def export(challenge: str, out: Annotated[Path, typer.Argument(help="The zip to 
     from leaderboard.services.bundles import export
 
     found = find_challenge(challenge)
-    with drafts.explaining_failure(out), drafts.opened(out.parent) as draft:
+    with explaining_failure(out), drafts.opened(out.parent) as draft:
         export.write(found, draft)
         drafts.keep(draft, out)
     audit.record(found, None, "Exported the challenge")
@@ -97,7 +98,7 @@ def archive(
     from leaderboard.services.archive import writing
 
     found, is_zip = find_challenge(challenge), out.suffix.lower() == ".zip"
-    with drafts.explaining_failure(out):
+    with explaining_failure(out):
         if is_zip:
             with drafts.opened(out.parent) as draft:
                 contents = writing.write_zip(found, draft, url)

@@ -1,4 +1,4 @@
-"""The options that name a test set, declared once for every offline command."""
+"""Options that several commands share, such as those that name a test set, and how they are read."""
 
 import functools
 import inspect
@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+from leaderboard.services.errors import UserError
 
 Entries = Annotated[list[Path], typer.Argument(metavar="ENTRY", help="Entry files: plain, gzip or zip.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")]
@@ -25,9 +27,9 @@ def _option(
 
 _COLUMN = "a role such as id, text, input, group or label, and its name, dotted path or number."
 _OPTIONS = [
-    _option("task", str, "Such as intent, intent-slots or dst-segments.", inspect.Parameter.empty, "NAME"),
-    _option("gold", Path | None, "The labelled test set: a file, folder or zip."),
-    _option("ontology", Path | None, "The known intents, slots or values, as JSON."),
+    _option("task", str, "Such as classification, tagging or generation.", inspect.Parameter.empty, "NAME"),
+    _option("gold", Path | None, "The labelled test set: a file, folder or archive."),
+    _option("ontology", Path | None, "A file that lists the known classes, slots or values."),
     _option(
         "option", list[str] | None, "One of the task's own settings. May be repeated.", metavar="NAME=VALUE"
     ),
@@ -73,6 +75,15 @@ def _wrap(command: Command, options: list[inspect.Parameter]) -> Command:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def check_typed(*arguments: str) -> None:
+    """Bytes that the terminal's encoding does not explain reach Python as lone surrogates."""
+    for argument in arguments:
+        try:
+            argument.encode()
+        except UnicodeEncodeError as error:
+            raise UserError(f"{argument!r} is not valid text. Set your terminal to UTF-8.") from error
 
 
 def parse_columns(values: list[str] | None, option: str) -> dict[str, str]:

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -64,12 +65,17 @@ def check_replaceable(out: Path, read: Iterable[Path] = ()) -> None:
 
 
 def save_entry(data: bytes, out: Path) -> None:
-    try:
+    with explaining_failure(out):
         out.write_bytes(data)
+
+
+@contextmanager
+def explaining_failure(target: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise InputError(
-            Problem(str(out), f"cannot be written: {error.strerror}", "Check the path.")
-        ) from error
+        cause = f"cannot be written: {error.strerror or error}"
+        raise InputError(Problem(str(target), cause, "Check the path and the free space.")) from error
 
 
 def _cell(value: Any) -> str:

@@ -20,9 +20,11 @@ def score(
     test_set: "TestSet",
     entries: Entries,
     breakdowns: Annotated[
-        bool, typer.Option("--breakdowns", help="Also print scores per intent, slot or topic.")
+        bool, typer.Option("--breakdowns", help="Also print scores per class, slot or topic.")
     ] = False,
-    split: Annotated[Path | None, typer.Option(help="A table that gives each id its part.")] = None,
+    split: Annotated[
+        Path | None, typer.Option(help="A released split.csv, which gives each id its part.")
+    ] = None,
     part: Annotated[str | None, typer.Option(help="The part of --split to score, such as private.")] = None,
     as_json: Json = False,
 ) -> None:

@@ -11,8 +11,8 @@ from typer.core import TyperCommand
 
 from leaderboard.cli import output
 from leaderboard.cli.manage import PANEL, find_challenge
+from leaderboard.cli.options import check_typed
 from leaderboard.cli.site import prepare
-from leaderboard.cli.submit import check_typed
 from leaderboard.services.errors import UserError
 from scoring.files import File
 
@@ -80,7 +80,7 @@ def scorer(
 
     runner = Runner(_choose_program(context.meta["command"], program, python, image), time_limit, ref)
     token = os.environ.get("GOLDBOARD_TOKEN", "")
-    if not (trial or (url and track)):
+    if not (url and track) and (challenge or not trial):
         raise UserError("Give --url, the challenge and the track, or --try with a file.")
     # To give its job back, end the program and delete its copy of the gold. `nohup` must still work.
     for ending in (signal.SIGTERM, signal.SIGHUP):
@@ -88,9 +88,7 @@ def scorer(
             signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         if trial:
-            _try(
-                runner, trial, Site(url, token, challenge, track, phase) if url and track and token else None
-            )
+            _try(runner, trial, Site(url, token, challenge, track, phase) if track else None)
         else:
             Session(Site(url, token, challenge, track, phase), runner).serve(once=once)
     except OSError as error:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from leaderboard.cli.options import parse_columns
+from leaderboard.cli.options import assignments, check_typed, parse_columns
 from leaderboard.services.errors import UserError
 from scoring.files import File
 
@@ -24,7 +24,10 @@ Phase = Annotated[str | None, typer.Option(help="The open phase, by default.")]
 Name = Annotated[str, typer.Option(help="A name for the entry.")]
 Description = Annotated[str, typer.Option(help="A system description.")]
 Fields = Annotated[
-    list[str] | None, typer.Option("--field", help="NAME=VALUE, for each field that the organizers require.")
+    list[str] | None,
+    typer.Option(
+        "--field", metavar="NAME=VALUE", help="An answer that the organizers require. May be repeated."
+    ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the site's answer as JSON.")]
 
@@ -54,6 +57,7 @@ def submit(
 
     check_typed(challenge, track, phase or "", name, description, *(fields or []), *(entry_column or []))
     chosen = {"columns": json.dumps(parse_columns(entry_column, "--entry-column"))}
+    details = {"name": name, "description": description, "fields": json.dumps(parse_fields(fields))}
     entry = File.read(file)
     client = Client(url, token, challenge, track, phase)
     upload = {"file": (entry.name.encode(errors="replace").decode(), entry.data)}
@@ -63,7 +67,6 @@ def submit(
         _refuse(check, as_json, "Nothing was submitted.")
     # The site ties the key to the file, so running this command twice spends one entry.
     key = secrets.token_hex() if again else "goldboard-submit"
-    details = {"name": name, "description": description, "fields": json.dumps(answers(fields))}
     details |= chosen | {"again": json.dumps(again)}
     made = client.request(
         "POST", f"{client.track}/entries", files=upload, data=details, headers={"Idempotency-Key": key}
@@ -75,17 +78,8 @@ def submit(
     print_outcome(client.outcome(made["id"]), client.url, as_json)
 
 
-def check_typed(*arguments: str) -> None:
-    """Bytes that the terminal's encoding does not explain reach Python as lone surrogates."""
-    for argument in arguments:
-        try:
-            argument.encode()
-        except UnicodeEncodeError as error:
-            raise UserError(f"{argument!r} is not valid text. Set your terminal to UTF-8.") from error
-
-
-def answers(fields: list[str] | None) -> dict[str, str]:
-    return dict(field.partition("=")[::2] for field in fields or [])
+def parse_fields(fields: list[str] | None) -> dict[str, str]:
+    return dict(assignments(fields, "--field", '"Used external data=no"'))
 
 
 def _refuse(found: dict[str, Any], as_json: bool, *last: str) -> NoReturn:

@@ -40,7 +40,8 @@ class Program(Protocol):
 def digest_path(path: Path) -> str:
     """Of a file, or of the files in a folder. Hidden files and Python's caches come and go."""
     if not path.is_dir():
-        return _digest_file(path, *_get_stamp(path))
+        status = path.stat()
+        return _digest_file(path, status.st_ctime_ns, status.st_size)
     files = [file for file in sorted(path.rglob("*")) if file.is_file()]
     kept = [
         f for f in files if not any(p.startswith((".", "__pycache__")) for p in f.relative_to(path).parts)
@@ -50,11 +51,6 @@ def digest_path(path: Path) -> str:
 
 def digest_words(words: Iterable[str]) -> str:
     return hashlib.sha256(json.dumps(list(words)).encode()).hexdigest()
-
-
-def _get_stamp(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_ctime_ns, status.st_size
 
 
 @lru_cache(maxsize=2**16)

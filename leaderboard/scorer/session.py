@@ -71,12 +71,8 @@ class Session:
             self.site.release(job)  # The fault is this machine's, so the entry keeps its attempts.
             raise
         else:
-            done = f"done in {time.monotonic() - start:.2f} s"
-            say(
-                f"Entry {job.entry}: {error}\n{outcome.log}".strip()
-                if error
-                else f"Entry {job.entry}: {done}"
-            )
+            result = f"{error}\n{outcome.log}" if error else f"done in {time.monotonic() - start:.2f} s"
+            say(f"Entry {job.entry}: {result}".strip())
 
     def _run(self, job: Assignment, lost: threading.Event) -> ProgramResult:
         files = {key: self.site.fetch(job, key) for key in job.files if key != "gold"}

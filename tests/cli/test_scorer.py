@@ -48,6 +48,8 @@ def test_the_example_prints_a_score_with_its_interval(tmp_path):
         (["--", sys.executable, EXAMPLE], "39 transcripts are missing"),
         (["--", sys.executable, "-c", "1 / 0"], "ended with an error"),
         (["--", sys.executable, "-c", ""], "gave no score"),
+        (["c", "main", "--", sys.executable, EXAMPLE], "Give --url"),
+        (["c", "main", "--url", "http://127.0.0.1:9", "--", sys.executable, EXAMPLE], "GOLDBOARD_TOKEN"),
         (["--", "no-such-program"], "no program"),
         ([], "End with a command"),
     ],

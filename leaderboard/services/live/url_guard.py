@@ -1,7 +1,6 @@
 """The rule that keeps a team's URL away from the server's own network."""
 
 import socket
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import quote, urlsplit
@@ -11,7 +10,6 @@ from django.conf import settings
 from leaderboard.services.errors import UserError
 
 Address = IPv4Address | IPv6Address
-Resolver = Callable[[str], Sequence[str]]
 
 PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
 MAX_URL = 500
@@ -83,10 +81,10 @@ def look_up(host: str) -> list[str]:
     return [str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
 
 
-def resolve(host: str, resolver: Resolver | None = None) -> list[str]:
+def resolve(host: str) -> list[str]:
     """The addresses to connect to, if all are allowed. Connect to these: the name may resolve anew."""
     try:
-        found = list(dict.fromkeys((resolver or look_up)(host)))
+        found = list(dict.fromkeys(look_up(host)))
     except OSError:
         found = []
     # One message for both cases, so that it does not tell which names exist on the server's network.

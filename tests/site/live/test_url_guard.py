@@ -25,15 +25,17 @@ def _nothing_is_listed(_loopback_is_listed, settings):
 
 
 @pytest.mark.parametrize("address", REFUSED)
-def test_an_address_that_is_not_public_is_refused_also_beside_a_public_one(address):
+def test_an_address_that_is_not_public_is_refused_also_beside_a_public_one(address, monkeypatch):
     for found in ([address], [PUBLIC, address]):
+        monkeypatch.setattr(url_guard, "look_up", lambda host, found=found: found)
         with pytest.raises(UserError, match="not a public address"):
-            url_guard.resolve("team.example.org", lambda host, found=found: found)
+            url_guard.resolve("team.example.org")
 
 
 @pytest.mark.parametrize("address", [PUBLIC, "2606:2800:21f::1", f"::ffff:{PUBLIC}", f"64:ff9b::{PUBLIC}"])
-def test_a_public_address_is_the_one_to_connect_to(address):
-    assert url_guard.resolve("team.example.org", lambda host: [address, address]) == [address]
+def test_a_public_address_is_the_one_to_connect_to(address, monkeypatch):
+    monkeypatch.setattr(url_guard, "look_up", lambda host: [address, address])
+    assert url_guard.resolve("team.example.org") == [address]
 
 
 def test_an_ipv4_address_is_judged_alike_in_its_mapped_form():
@@ -51,14 +53,15 @@ def test_the_operators_list_admits_its_ranges_and_no_others(settings):
     assert {address: url_guard.is_allowed(ip_address(address)) for address in verdicts} == verdicts
 
 
-def test_an_unknown_name_cannot_be_told_from_a_private_one():
+def test_an_unknown_name_cannot_be_told_from_a_private_one(monkeypatch):
     def unknown(host):
         raise socket.gaierror
 
     messages = set()
     for resolver in (unknown, lambda host: ["10.0.0.1"]):
+        monkeypatch.setattr(url_guard, "look_up", resolver)
         with pytest.raises(UserError) as refusal:
-            url_guard.resolve("db.example.org", resolver)
+            url_guard.resolve("db.example.org")
         messages.add(str(refusal.value))
     assert len(messages) == 1
 
