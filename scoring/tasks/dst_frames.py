@@ -91,6 +91,8 @@ class DstFrames(Task):
     )
     fact_kinds = {"intent": 2, "request": 2, "value": 3, "spelling": 3}
     needs_sessions = True
+    # The system's later actions confirm the values of earlier states.
+    inputs_hold_answers = True
     baseline = "scoring.baselines.frames:track_frames"
     sample_answer = {"frames": [{"service": "Hotels_1", "state": EMPTY_STATE}]}
     words = DIALOGUE_WORDS
