@@ -29,6 +29,8 @@ from scoring.values import columns, means
 LACKING = "without_probabilities"
 """The tally of the items that have none."""
 NO_PROBABILITIES = "the entry does not give probabilities for every item"
+NOT_APPLICABLE = "n/a"
+"""Most entries give no probabilities, and nothing is wrong with them."""
 SMALLEST = np.finfo(np.float64).eps
 """What a probability of 0 counts as, so that the log loss is finite."""
 
@@ -99,6 +101,7 @@ def _loss(name: str, title: str, description: str, most: float) -> Metric:
         lower_is_better=True,
         bounds=(0, most),
         undefined=NO_PROBABILITIES,
+        lacking=NOT_APPLICABLE,
     )
 
 
@@ -111,6 +114,7 @@ PROBABILITY_METRICS = by_name(
         _auc_if_complete,
         extra_tallies=(LACKING,),
         undefined=f"{NO_PROBABILITIES}, or the gold has one class",
+        lacking=NOT_APPLICABLE,
     ),
     _loss(
         "log_loss", "Log loss", "The mean of minus the logarithm of the right class's probability.", math.inf

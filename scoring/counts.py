@@ -12,7 +12,7 @@ from scipy import sparse
 
 from scoring.items import Column, Indices, Mask
 from scoring.ranking import defined
-from scoring.scales import Scale
+from scoring.scales import UNDEFINED, Scale
 
 Floats = NDArray[np.float64]
 
@@ -144,10 +144,12 @@ class Metric:
     decimals: int = 4
     undefined: str = ""
     """When there is no score, to follow "It is undefined when": "all predictions are equal"."""
+    lacking: str = UNDEFINED
+    """What is printed then."""
 
     @property
     def scale(self) -> Scale:
-        return Scale(self.lower_is_better, self.bounds, self.decimals)
+        return Scale(self.lower_is_better, self.bounds, self.decimals, self.lacking)
 
     @property
     def can_be_undefined(self) -> bool:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -12,7 +11,7 @@ from scipy import sparse
 from scoring.counts import Counts, Metric, Tally
 from scoring.findings import input_error, quote
 from scoring.metrics import share
-from scoring.scales import Scale
+from scoring.scales import UNDEFINED
 
 SCORER = "scorer"
 RATINGS = "ratings"
@@ -77,12 +76,6 @@ class OutsideMetric(Metric):
         return float(self(self.tally_of(counts).total()))
 
 
-class RatedMetric(OutsideMetric):
-    @property
-    def scale(self) -> Scale:
-        return replace(super().scale, lacking="not rated")
-
-
 def make_metrics(stored: Sequence[Mapping[str, Any]], taken: Iterable[str] = ()) -> dict[str, Metric]:
     """`taken` has the names of the task's own metrics."""
     declared = parse_declared(stored)
@@ -97,7 +90,7 @@ def _make_metric(declared: Declared) -> Metric:
         SCORER: ("It comes from the organizers' own scoring program.", "the scorer counts no item for it"),
         RATINGS: ("It comes from human ratings.", "it has not been rated"),
     }[declared.source]
-    return (RatedMetric if declared.source == RATINGS else OutsideMetric)(
+    return OutsideMetric(
         declared.name,
         declared.title or declared.name,
         description,
@@ -107,4 +100,5 @@ def _make_metric(declared: Declared) -> Metric:
         bounds=(declared.minimum, declared.maximum),
         decimals=declared.decimals,
         undefined=undefined,
+        lacking="not rated" if declared.source == RATINGS else UNDEFINED,
     )

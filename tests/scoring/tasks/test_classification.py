@@ -9,6 +9,7 @@ from sklearn import metrics
 import scoring
 from scoring.analyses import Study, System
 from scoring.ensembles import Pool, find_oracles, rules_of
+from scoring.files import File
 from tests.scoring.small import file, load, refused, scored
 from tests.support import class_tasks
 from tests.support.outputs import table
@@ -164,3 +165,11 @@ def test_cells_with_several_classes_point_to_multilabel(task, cells):
     assert not load(
         task, numbered("gold.csv", label=["FOOD#PRICE", "FOOD#TASTE", "very good", "good"])
     ).warnings
+
+
+def test_metrics_of_probabilities_are_printed_as_not_applicable_without_them():
+    gold = File("gold.csv", b"id,label\na,yes\nb,no\n")
+    test_set = scoring.load("classification", gold)
+    [score] = scoring.score(test_set, gold)
+    printed = {name: test_set.task.metrics[name].scale.format(value) for name, value in score.metrics.items()}
+    assert {name for name, text in printed.items() if text == "n/a"} == {"auc", "log_loss", "brier"}
