@@ -10,8 +10,9 @@ from pathlib import Path
 
 import yaml
 
+from tests.support.ports import free_port
 from tests.support.servers import PATH, Postgres, Redis
-from tests.support.sites import GOLDBOARD, Site, eventually, free_port
+from tests.support.sites import GOLDBOARD, Site, eventually
 
 DOCKER = Path(__file__).resolve().parents[2] / "docker"
 ROLES = ("web", "workers", "beat")

@@ -18,7 +18,8 @@ import httpx
 import pytest
 import redis
 
-from tests.support.sites import eventually, free_port
+from tests.support.ports import free_port
+from tests.support.sites import eventually
 
 # Debian keeps PostgreSQL's server programs off the path.
 PATH = os.pathsep.join([os.environ["PATH"], *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin")))])

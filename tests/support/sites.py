@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -11,6 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+
+from tests.support.ports import free_port
 
 GOLDBOARD = str(Path(sys.executable).with_name("goldboard"))
 SETTINGS = ("GOLDBOARD_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
@@ -26,11 +27,6 @@ for words in json.loads(sys.argv[1]):
     assert not app(words, standalone_mode=False), words
     print(end="\\0")
 """
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def eventually(find, seconds=90):

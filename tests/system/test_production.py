@@ -14,8 +14,9 @@ import pytest
 
 from tests.support import factories
 from tests.support.compose import DOCKER, ComposedSite, filled_in, services
+from tests.support.ports import free_port
 from tests.support.servers import S3, needs, needs_s3, needs_servers
-from tests.support.sites import Site, eventually, free_port
+from tests.support.sites import Site, eventually
 
 SECRETS = ("GOLDBOARD_SECRET_KEY", "POSTGRES_PASSWORD", "REDIS_PASSWORD")
 

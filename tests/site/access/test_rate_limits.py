@@ -9,7 +9,7 @@ from leaderboard.models import User
 from leaderboard.server import rate_limits
 from leaderboard.server.cache import FallbackCache
 from tests.support import factories
-from tests.support.sites import free_port
+from tests.support.ports import free_port
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ from leaderboard.server import smtp
 from leaderboard.services import mail
 from leaderboard.services.jobs import worker
 from leaderboard.services.jobs.kinds import Queue
-from tests.support.sites import free_port
+from tests.support.ports import free_port
 
 PATIENCE = 0.5
 

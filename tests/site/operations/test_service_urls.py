@@ -15,7 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaderboard.server import service_urls
-from tests.support.sites import eventually, free_port
+from tests.support.ports import free_port
+from tests.support.sites import eventually
 
 
 def read(url):
