@@ -1,10 +1,7 @@
-"""A board as CSV, JSON or LaTeX. Each says which part of the test set and which entries it holds.
-
-pandas would add a third of a second to the start of every process, so it is imported on use.
-"""
+"""A board as CSV, JSON or LaTeX. Each says which part of the test set and which entries it holds."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from django.utils.text import slugify
@@ -13,12 +10,10 @@ from leaderboard.services.results.board_table import BoardRow, BoardTable
 from leaderboard.services.results.groups import get_group_metric
 from leaderboard.services.results.overall_table import OverallRow, OverallTable
 from scoring.csv_writing import write_csv
+from scoring.exports import Cell, PrintedColumn, latex_table, printed_column
 from scoring.files import File
 from scoring.group_means import MEAN
 from scoring.scales import Scale
-
-if TYPE_CHECKING:
-    from scoring.exports import PrintedColumn
 
 FORMATS = {"csv": "CSV", "json": "JSON", "tex": "LaTeX"}
 SEEN_MARK = "(seen)"
@@ -79,21 +74,15 @@ def _csv(table: BoardTable) -> bytes:
     return write_csv("", columns, rows).data
 
 
-def _print_texts(title: str, texts: Sequence[str], *, numeric: bool = True) -> "PrintedColumn":
-    from scoring.exports import Cell, PrintedColumn
-
+def _print_texts(title: str, texts: Sequence[str], *, numeric: bool = True) -> PrintedColumn:
     return PrintedColumn(title, numeric, list(map(Cell, texts)))
 
 
-def print_scores(title: str, scores: Sequence[float | None], scale: Scale) -> "PrintedColumn":
-    import pandas as pd
-
-    from scoring.exports import printed_column
-
-    return printed_column(pd.Series(scores, dtype=float), title, bold_best=True, scale=scale)
+def print_scores(title: str, scores: Sequence[float | None], scale: Scale) -> PrintedColumn:
+    return printed_column(scores, title, bold_best=True, scale=scale)
 
 
-def print_standings(rows: Rows) -> list["PrintedColumn"]:
+def print_standings(rows: Rows) -> list[PrintedColumn]:
     """The rank with its range, and the team with a baseline's mark."""
     ranks, teams = [], []
     for row in rows:
@@ -104,7 +93,7 @@ def print_standings(rows: Rows) -> list["PrintedColumn"]:
     return [_print_texts("Rank", ranks), _print_texts("Team", teams, numeric=False)]
 
 
-def print_ranking_scores(rows: Rows, title: str, scale: Scale) -> list["PrintedColumn"]:
+def print_ranking_scores(rows: Rows, title: str, scale: Scale) -> list[PrintedColumn]:
     """With their intervals, if there are any."""
     ends = [(row.interval.low, row.interval.high) if row.interval else () for row in rows]
     texts = [f"[{', '.join(map(scale.format, own))}]".replace("-", "−") if own else "–" for own in ends]
@@ -120,9 +109,7 @@ def explain_marks(table: BoardTable | OverallTable) -> str:
     return "Bold is the best in each column." + ranges * bool(table.tests.ranges)
 
 
-def write_latex(columns: Sequence["PrintedColumn"], caption: str) -> bytes:
-    from scoring.exports import latex_table
-
+def write_latex(columns: Sequence[PrintedColumn], caption: str) -> bytes:
     return (LATEX_HEAD + latex_table(columns, caption)).encode()
 
 

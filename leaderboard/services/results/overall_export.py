@@ -1,6 +1,6 @@
 """An overall ranking as CSV, JSON or LaTeX."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
@@ -8,11 +8,9 @@ from leaderboard.services.results import board_export
 from leaderboard.services.results.metrics import describe_ranking_metric
 from leaderboard.services.results.overall_table import OverallTable
 from scoring.csv_writing import write_csv
+from scoring.exports import PrintedColumn
 from scoring.files import File
 from scoring.scales import Scale
-
-if TYPE_CHECKING:
-    from scoring.exports import PrintedColumn
 
 
 def write(table: OverallTable, kind: str) -> File:
@@ -51,7 +49,7 @@ def _csv(table: OverallTable) -> bytes:
     return write_csv("", *list_records(table)).data
 
 
-def print_columns(table: OverallTable) -> list["PrintedColumn"]:
+def print_columns(table: OverallTable) -> list[PrintedColumn]:
     rows, scale = table.rows, table.scale or Scale()
     columns = board_export.print_standings(rows)
     columns += board_export.print_ranking_scores(rows, table.score_title, scale)
