@@ -49,8 +49,9 @@ if len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5:
     raise ImproperlyConfigured("GOLDBOARD_SECRET_KEY needs 50 random characters: try `openssl rand -hex 32`.")
 METRICS_TOKEN = env.str("GOLDBOARD_METRICS_TOKEN", "")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
+# HSTS covers the site's own name alone. Its subdomains may serve others, and a preload is hard to undo.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _https else None
 SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
 CONTENT_SECURITY_POLICY = {
@@ -154,12 +155,7 @@ if _database_url := service_urls.read("DATABASE_URL"):
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA / "goldboard.sqlite3"}
 if _database["ENGINE"].endswith("sqlite3"):
-    # Without IMMEDIATE, a transaction that reads and then writes fails at once when another has written.
-    _database["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL",
-    }
+    _database["ENGINE"] = "leaderboard.server.sqlite3"
 else:
     # A server that has vanished must be noticed in seconds, and not after the system's quarter of an hour.
     _timeouts = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10}

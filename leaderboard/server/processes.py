@@ -87,6 +87,10 @@ def web(listener: socket.socket) -> Process:
 
 def _work(queue: Queue) -> None:
     os.nice(NICENESS.get(queue, 0))
+    if queue is Queue.LONG and sys.platform == "linux":
+        # However nice, it would finish its slice of time first, while a request that woke up waited.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     resource_limits.cap_memory()
     # Celery fears pickled messages under root, and prints its news in plain text. It gets only JSON here.
     warnings.simplefilter("ignore", SecurityWarning)
