@@ -1,4 +1,4 @@
-from django.db import models
+from django.db import connection, models
 from django.urls import reverse
 from django.utils import timezone
 
@@ -40,9 +40,10 @@ class Challenge(models.Model):
     def lock(self) -> None:
         """Make transactions that touch this challenge's quotas or results take turns.
 
-        SQLite ignores this, but there every transaction already waits for the one before.
+        In SQLite, every transaction already waits for the one before.
         """
-        Challenge.objects.select_for_update(no_key=True).filter(pk=self.pk).values_list("pk").get()
+        if connection.vendor != "sqlite":
+            Challenge.objects.select_for_update(no_key=True).filter(pk=self.pk).values_list("pk").get()
 
 
 class Page(models.Model):

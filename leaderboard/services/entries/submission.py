@@ -16,7 +16,8 @@ from leaderboard.services.access import quotas
 from leaderboard.services.entries.changes import describe, refuse_if_final
 from leaderboard.services.entries.team_input import NO_DETAILS, Details, clean_columns, clean_fields
 from leaderboard.services.errors import TooLarge, Unavailable
-from leaderboard.services.results import evaluation
+from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.kinds import ScoreEntry
 from scoring.files import File
 
 Columns = Mapping[str, str] | None
@@ -89,7 +90,8 @@ def submit(
         board.challenge.lock()
         if earlier := find_earlier():
             return _add_details(earlier, details)
-        quotas.check_quota(Team.objects.get(pk=team.pk), boards.reload(board), received)
+        current = Board.objects.select_related("track__challenge", "phase").get(pk=board.pk)
+        quotas.check_quota(Team.objects.get(pk=team.pk), current, received)
         return _create(team, board, stored, user=user, received=received, **values)
 
 
@@ -117,5 +119,5 @@ def submit_as_organizer(team: Team, board: Board, file: File, **fields: Any) -> 
 def _create(team: Team, board: Board, file: StoredFile, **fields: Any) -> Entry:
     file.save()
     entry = Entry.objects.create(team=team, board=board, file=file, **fields)
-    evaluation.enqueue(entry)
+    queue.add(ScoreEntry(entry.pk), entry.pk, board.challenge, team_id=team.pk)
     return entry

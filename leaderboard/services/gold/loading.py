@@ -54,7 +54,11 @@ class OpenPart:
     def counts(self, result: Result) -> Counts:
         assert result.counts is not None
         counts, whole = load_counts(result.counts.read().data), self.gold.whole
-        return (pad_counts(counts, whole) if whole.task.name == CUSTOM else counts).take(self.rows)
+        return self.take(pad_counts(counts, whole) if whole.task.name == CUSTOM else counts)
+
+    def take(self, counts: Counts) -> Counts:
+        """This part of the counts of the whole test set."""
+        return counts if self.test_set is self.gold.whole else counts.take(self.rows)
 
 
 class OpenGold:

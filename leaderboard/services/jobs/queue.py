@@ -64,13 +64,21 @@ def enqueue(
     if challenge:
         challenge.lock()  # Or two callers could each find no job, and add one.
     waiting = Job.objects.filter(kind=spec.kind, key=str(key), state=Job.State.WAITING)
-    # The update locks a waiting job, so that it cannot start before the caller's changes are there to see.
-    if waiting.update(arguments=spec.arguments):
-        return waiting[0]
-    transaction.on_commit(partial(wake_worker, spec.queue))
-    job = _new_job(spec, str(key), challenge, team_id=team_id, due=due or timezone.now())
+    # Locked, a waiting job cannot start before the caller's changes are there to see.
+    for job in waiting.select_for_update():
+        if job.arguments != spec.arguments:
+            job.arguments = spec.arguments
+            job.save(update_fields=["arguments"])
+        return job
+    return add(spec, key, challenge, team_id=team_id, due=due or timezone.now())
+
+
+def add(spec: JobSpec, key: object, challenge: Challenge | None, **fields: Any) -> Job:
+    """`enqueue` for a key that no job can have yet."""
+    job = _new_job(spec, str(key), challenge, **fields)
     job.turn = next_turn(job)
     job.save()
+    transaction.on_commit(partial(wake_worker, spec.queue))
     return job
 
 

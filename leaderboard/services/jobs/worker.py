@@ -153,16 +153,14 @@ def list_free(queue: str) -> QuerySet[Job]:
     return due_jobs(queue).filter(~busy)
 
 
+@transaction.atomic
 def claim_next(queue: str, *conditions: Q) -> Claim | None:
-    free = list_free(queue)
-    while jobs := list(free.filter(*conditions).order_by(*ORDER).values_list("pk", "attempt")[:4]):
-        for pk, attempt in jobs:
-            unclaimed = free.filter(pk=pk, attempt=attempt)
-            # It is read only now, since its arguments can change for as long as it waits.
-            if unclaimed.update(state=Job.State.RUNNING, attempt=attempt + 1, lease=Now() + LEASE):
-                for job in Job.objects.select_related("challenge").filter(pk=pk, attempt=attempt + 1):
-                    return Claim(job)
-    return None
+    free = list_free(queue).filter(*conditions).select_related("challenge").order_by(*ORDER)
+    if (job := free.select_for_update(of=["self"]).first()) is None:
+        return None
+    job.state, job.attempt, job.lease = Job.State.RUNNING, job.attempt + 1, Now() + LEASE
+    job.save(update_fields=["state", "attempt", "lease"])
+    return Claim(job)
 
 
 def run(claim: Claim, *, timed: bool = False) -> bool:

@@ -73,7 +73,7 @@ def _summarize(result: Result, gold: loading.OpenGold, counts: Counts) -> None:
     summaries = {}
     for name, part in gold.parts.items():
         if id(part) not in summaries:
-            kept = counts.take(part.rows)
+            kept = part.take(counts)
             # As lists, because a JSON column may reorder the keys of an object.
             tables = [
                 {"name": title, "columns": list(rows[0]), "rows": [list(row.values()) for row in rows]}

@@ -1,5 +1,6 @@
 """Checking and scoring entries, in workers."""
 
+from django.conf import settings
 from django.db.models import Max, Q
 
 from leaderboard.models import Board, Challenge, Entry, Gold, Job, Result
@@ -21,11 +22,9 @@ FAILURE = (
 LIVE_FAILURE = "The site could not score this run. Its answers are kept, and the organizers can try again."
 UNSCORED = (Entry.Status.QUEUED, Entry.Status.SCORING, Entry.Status.FAILED)
 
-_RELATED = ("team", "file", *(f"board__{name}" for name in boards.RELATED))
-
 
 def _entry(entry_id: int) -> Entry:
-    return Entry.objects.select_related(*_RELATED).get(pk=entry_id)
+    return Entry.objects.select_related("board__track__challenge", "board__phase").get(pk=entry_id)
 
 
 def enqueue(entry: Entry) -> None:
@@ -57,11 +56,13 @@ def score(claim: Claim, spec: ScoreEntry) -> None:
         if gold.pk != entry.board.gold_id:
             enqueue(entry)  # It was moved to another track meanwhile, or the gold was switched.
         elif entry.waiting and result:
-            _announce(entry, result)
+            entry.board.gold = gold
+            _accept(entry, result)
         elif entry.waiting and isinstance(found, ScorerNeeded):
             Entry.objects.filter(pk=entry_id).update(status=Entry.Status.QUEUED)
             requests.add(entry, gold, found.items, after_failure=True)
-        finish_pending(entry.board.challenge)
+        if entry.board.next_gold_id or entry.board.phase.publishing:
+            finish_pending(entry.board.challenge)
 
 
 @handles(RescoreEntry)
@@ -128,7 +129,7 @@ def _save(result: Result) -> Result:
     return result
 
 
-def _announce(entry: Entry, result: Result) -> None:
+def _accept(entry: Entry, result: Result) -> None:
     board = entry.board
     entry.result = result
     entry.status = Entry.Status.INVALID if result.errors else Entry.Status.SCORED
@@ -142,12 +143,17 @@ def _announce(entry: Entry, result: Result) -> None:
     boards.invalidate_and_refresh([board])
     for gold in board.golds.filter(Q(number__gt=board.current.number) | Q(pk=board.next_gold_id)):
         rescoring.rescore(gold, Entry.objects.filter(pk=entry.pk))
+    if settings.SENDS_MAIL:
+        _tell_team(entry, "was scored", _describe_score(entry, result))
+
+
+def _describe_score(entry: Entry, result: Result) -> str:
+    board = entry.board
     access = BoardAccess(Viewer(board.challenge, entry.team), board)
-    text = "The file is valid. Its scores are hidden for now."
-    if access.sees_scores(entry):
-        score = get_ranking_metric(board).scale.format(result.metrics[access.part][board.metric])
-        text = f"{board.metric}: {score}, on {access.part_title}."
-    _tell_team(entry, "was scored", text)
+    if not access.sees_scores(entry):
+        return "The file is valid. Its scores are hidden for now."
+    score = get_ranking_metric(board).scale.format(result.metrics[access.part][board.metric])
+    return f"{board.metric}: {score}, on {access.part_title}."
 
 
 def _next_number(entry: Entry, board: Board) -> int:
