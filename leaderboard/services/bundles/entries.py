@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
@@ -33,26 +32,19 @@ def save_entries(
     boards: Mapping[tuple[str, str], Board],
     files: list[EntryFiles],
 ) -> None:
-    dated = {phase.slug for phase in bundle.phases if isinstance(phase.published, datetime)}
-    entered: Counter[object] = Counter()
+    StoredFile.objects.bulk_create(file for file, _ in files)
+    entries = [
+        _make_entry(spec, known[spec.team], boards, file)
+        for spec, (file, _) in zip(bundle.entries, files, strict=True)
+    ]
+    if not bundle.boards:  # It is no export.
+        _number(entries)
+        for entry in entries:
+            entry.official = bool(entry.board.phase.published) and not entry.withdrawn
+    Entry.objects.bulk_create(entries)
     sheets: dict[Board, dict[str, Any]] = defaultdict(dict)
-    for spec, (file, given) in zip(bundle.entries, files, strict=True):
-        if (spec.track, spec.phase) not in boards:
-            raise UserError(
-                f"challenge.toml: the entry {spec.file} is for the track “{spec.track}” in the phase "
-                f"“{spec.phase}”, which has no gold. Check both names, and that phase's “gold”."
-            )
-        board = boards[spec.track, spec.phase]
-        fields = get_fields(spec, "team", "track", "phase", "file", "errors", "values", "sheet_codes")
-        fields["received"] = spec.received or timezone.now()
-        if not bundle.boards:
-            # Not an export, so numbered here: workers may finish in any order.
-            namesakes = (board.pk, spec.baseline or known[spec.team].pk)
-            entered[str(namesakes)] += 1
-            fields["number"] = spec.number if spec.number is not None else entered[str(namesakes)]
-            fields["official"] = spec.phase in dated and not spec.withdrawn
-        file.save()
-        entry = Entry.objects.create(team=known[spec.team], board=board, file=file, **fields)
+    for spec, entry, (_, given) in zip(bundle.entries, entries, files, strict=True):
+        board = entry.board
         for name, values_file in given.items():
             stored.save(entry.pk, board.current.pk, name, values_file)
         for code, item in spec.sheet_codes.items():
@@ -65,3 +57,25 @@ def save_entries(
             entry.save(update_fields=["result", "status"])
     for board, rows in sheets.items():
         board.rating_sheets.create(rows=rows)
+
+
+def _make_entry(
+    spec: schema.Entry, team: Team, boards: Mapping[tuple[str, str], Board], file: StoredFile
+) -> Entry:
+    if (spec.track, spec.phase) not in boards:
+        raise UserError(
+            f"challenge.toml: the entry {spec.file} is for the track “{spec.track}” in the phase "
+            f"“{spec.phase}”, which has no gold. Check both names, and that phase's “gold”."
+        )
+    fields = get_fields(spec, "team", "track", "phase", "file", "errors", "values", "sheet_codes")
+    fields["received"] = spec.received or timezone.now()
+    return Entry(team=team, board=boards[spec.track, spec.phase], file=file, **fields)
+
+
+def _number(entries: list[Entry]) -> None:
+    """In the bundle's order, since workers may finish in any other."""
+    entered: Counter[tuple[int, int | None]] = Counter()
+    for entry in entries:
+        owner = entry.board_id, None if entry.baseline else entry.team_id
+        entered[owner] += 1
+        entry.number = entered[owner] if entry.number is None else entry.number

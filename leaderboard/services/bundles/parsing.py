@@ -122,11 +122,11 @@ def _holds_nul(value: object) -> bool:
 
 def _zone(table: dict[str, Any], place: str) -> str:
     typed = next((str(value) for key, value in table.items() if key.lower() == "time_zone"), "")
-    if typed and not time_zones.find_name(typed):
+    if (name := typed and time_zones.find_name(typed)) is None:
         raise UserError(
             f'{place}: “{typed}” is no time zone. Write one like "Europe/Berlin", "AoE" or "UTC".'
         )
-    return time_zones.find_name(typed) or ""
+    return name
 
 
 def _instant(value: object, place: str, zone: str) -> datetime:

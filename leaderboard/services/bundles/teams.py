@@ -8,7 +8,7 @@ from leaderboard.services.bundles import schema
 from leaderboard.services.bundles.sections import find, get_fields
 from leaderboard.services.community import papers
 from leaderboard.services.errors import UserError
-from leaderboard.services.teams import membership
+from leaderboard.services.teams.membership import add_all, fold_name
 
 
 def save_teams(challenge: Challenge, bundle: schema.Bundle) -> dict[str, Team]:
@@ -16,16 +16,14 @@ def save_teams(challenge: Challenge, bundle: schema.Bundle) -> dict[str, Team]:
     numbers = Counter(team.number for team in bundle.teams if team.number)
     if numbers and numbers.most_common(1)[0][1] > 1:
         raise UserError(f"challenge.toml: two teams have the number {numbers.most_common(1)[0][0]}.")
-    numbered_first = sorted(bundle.teams, key=lambda team: not team.number)
-    known = {
-        team.name: membership.add(challenge, **get_fields(team) | _links(team)) for team in numbered_first
-    }
-    for entry in bundle.entries:
-        if entry.team not in known:
-            known[entry.team] = membership.find_by_name(challenge, entry.team) or membership.add(
-                challenge, entry.team
-            )
-    return known
+    wanted = [get_fields(team) | _links(team) for team in bundle.teams]
+    listed = {fold_name(team.name) for team in bundle.teams}
+    # Backwards, so that the first spelling of a name is kept.
+    entering = {fold_name(entry.team): entry.team for entry in reversed(bundle.entries)}
+    wanted += [{"name": name} for key, name in entering.items() if key not in listed]
+    made = {fold_name(team.name): team for team in add_all(challenge, wanted)}
+    names = [*(team.name for team in bundle.teams), *(entry.team for entry in bundle.entries)]
+    return {name: made[fold_name(name)] for name in names}
 
 
 def _links(team: schema.Team) -> dict[str, str]:

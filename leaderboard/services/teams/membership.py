@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
@@ -29,35 +29,46 @@ def clean_name(name: str) -> str:
     return " ".join("".join(c for c in name if c.isprintable() or c.isspace()).split())
 
 
-def find_by_name(challenge: Challenge, name: str) -> Team | None:
+def fold_name(name: str) -> str:
     """Names that differ only in case, width or spacing are the same name."""
+    return unicodedata.normalize("NFKC", clean_name(name)).casefold()
 
-    def key(text: str) -> str:
-        return unicodedata.normalize("NFKC", text).casefold()
 
-    wanted = key(clean_name(name))
-    found = (pk for pk, taken in challenge.teams.values_list("pk", "name") if key(taken) == wanted)
-    return challenge.teams.filter(pk__in=list(found)).first()
+def find_by_name(challenge: Challenge, name: str) -> Team | None:
+    ids = {fold_name(taken): pk for pk, taken in challenge.teams.values_list("pk", "name")}
+    return challenge.teams.filter(pk=ids.get(fold_name(name), 0)).first()
+
+
+def add(challenge: Challenge, name: str, **fields: Any) -> Team:
+    return add_all(challenge, [{"name": name, **fields}])[0]
 
 
 @transaction.atomic
-def add(challenge: Challenge, name: str, **fields: Any) -> Team:
-    """Add a team, whatever the rules of registration. It is approved unless `fields` say otherwise."""
+def add_all(challenge: Challenge, wanted: Sequence[Mapping[str, Any]]) -> list[Team]:
+    """Add teams, whatever the rules of registration. They are approved unless their fields say otherwise."""
     challenge.lock()
-    name = clean_name(name)
-    if not 0 < len(name) <= MAX_NAME:
-        raise UserError(f"A team needs a name of 1 to {MAX_NAME} characters.")
-    if find_by_name(challenge, name):
-        raise Conflict(f"This challenge already has a team named “{name}”.")
-    fields = {"status": Team.Status.APPROVED, "accepted_rules": challenge.rules, **fields}
-    fields["number"] = fields.get("number") or _free_number(challenge)
-    return Team.objects.create(challenge=challenge, name=name, **fields)
+    defaults = {"challenge": challenge, "status": Team.Status.APPROVED, "accepted_rules": challenge.rules}
+    teams = [Team(**{**defaults, **fields, "name": clean_name(fields["name"])}) for fields in wanted]
+    present = dict(challenge.teams.values_list("number", "name"))
+    names = set(map(fold_name, present.values()))
+    numbers = _draw_numbers({*present, *(team.number for team in teams)}, len(present) + len(teams))
+    for team in teams:
+        if not 0 < len(team.name) <= MAX_NAME:
+            raise UserError(f"A team needs a name of 1 to {MAX_NAME} characters.")
+        if fold_name(team.name) in names:
+            raise Conflict(f"This challenge already has a team named “{team}”.")
+        names.add(fold_name(team.name))
+        team.number = team.number or next(numbers)
+    return Team.objects.bulk_create(teams)
 
 
-def _free_number(challenge: Challenge) -> int:
-    taken = set(challenge.teams.values_list("number", flat=True))
-    limit = 10 ** len(str(max(10, 2 * len(taken))))
-    return secrets.choice([number for number in range(1, limit) if number not in taken])
+def _draw_numbers(taken: set[int], teams: int) -> Iterator[int]:
+    """At random, with enough digits that at most half of all numbers are in use."""
+    limit = 10 ** len(str(max(10, 2 * teams)))
+    while True:
+        if (number := 1 + secrets.randbelow(limit - 1)) not in taken:
+            taken.add(number)
+            yield number
 
 
 @transaction.atomic
