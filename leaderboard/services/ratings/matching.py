@@ -15,12 +15,6 @@ from scoring.outside.rating_tables import Row
 from scoring.outside.values import Item
 
 
-def list_entries(board: Board) -> list[Entry]:
-    """Those that can be rated."""
-    found = Entry.objects.filter(board=board).scored().select_related("team", "file", "result")
-    return list(found.defer("result__breakdowns"))
-
-
 def _list_names(entry: Entry) -> Iterator[tuple[str, str]]:
     """Each way to write it in the columns team and entry."""
     author, number = EntryAuthor.of(entry), f"entry{entry.number}"
@@ -34,7 +28,7 @@ def _list_names(entry: Entry) -> Iterator[tuple[str, str]]:
 class Matcher:
     def __init__(self, board: Board) -> None:
         self.board = board
-        self.entries = {entry.pk: entry for entry in list_entries(board)}
+        self.entries = board.entries.scored().select_related("team", "file").in_bulk()
         self._named: dict[tuple[str, str], set[int]] = defaultdict(set)
         for entry in self.entries.values():
             for team, name in _list_names(entry):

@@ -3,14 +3,17 @@
 from typing import Any
 
 from django import forms
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
 
 from leaderboard.http import download
 from leaderboard.models import Board
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.ratings import matching, sheets, summary, upload
+from leaderboard.services.ratings import sheets, summary, upload
 from leaderboard.views.forms import errors_shown
 from leaderboard.views.panel.base import bound, panel, saved, show
 from leaderboard.views.panel.forms.base import Form
@@ -50,16 +53,28 @@ class RatingsForm(Form):
 
 class SheetForm(Form):
     metrics = _metrics_field()
-    entries = forms.TypedMultipleChoiceField(coerce=str, widget=forms.CheckboxSelectMultiple)
+    entries: forms.ModelMultipleChoiceField = forms.ModelMultipleChoiceField(None, to_field_name="public_id")
     size = forms.IntegerField(label="How many items", min_value=1, initial=100, help_text="Drawn at random.")
 
     def __init__(self, board: Board, **sent: Any) -> None:
         super().__init__(**sent)
         self.initial = {"metrics": upload.list_metrics(board.current)}
-        rated = sorted(matching.list_entries(board), key=lambda entry: entry.team.name.casefold())
-        self.offered = {entry.public_id: entry for entry in rated if not entry.withdrawn}
-        choices = [(key, f"{e.team}, entry {e.number}: {e}") for key, e in self.offered.items()]
-        self.fields["entries"].choices = choices  # type: ignore[attr-defined]
+        self.offered = board.entries.scored().filter(withdrawn=None)
+        self.fields["entries"].queryset = self.offered  # type: ignore[attr-defined]
+
+    def boxes(self) -> SafeString:
+        """A widget renders a template for each, which takes seconds on a long board."""
+        ticked = set(self["entries"].data or ())
+        listed = self.offered.order_by(Lower("team__name"), "received")
+        rows = listed.values_list("public_id", "team__name", "number", "name", "file__name")
+        return format_html_join(
+            "",
+            '<label class="choice"><input type="checkbox" name="entries" value="{}"{}> {}</label>',
+            (
+                (key, " checked" if key in ticked else "", f"{team}, entry {number}: {name or file}")
+                for key, team, number, name, file in rows
+            ),
+        )
 
 
 @panel
@@ -99,13 +114,12 @@ def sheet(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> HttpR
     if form.is_valid():
         with errors_shown(form):
             given = form.cleaned_data
-            entries = [form.offered[key] for key in dict.fromkeys(given["entries"])]
             names = [metric["name"] for metric in given["metrics"]]
-            return download(sheets.make(board, entries, given["size"], names, viewer.user))
+            return download(sheets.make(board, list(given["entries"]), given["size"], names, viewer.user))
     return show(request, "rating_sheet", viewer, board=board, form=form)
 
 
-routes = [
+urlpatterns = [
     path("", overview, name="panel-ratings"),
     path("<track>/<phase>/", board_ratings, name="panel-board-ratings"),
     path("<track>/<phase>/sheet/", sheet, name="panel-rating-sheet"),

@@ -64,7 +64,7 @@ def keep_gold(request: HttpRequest, viewer: Viewer, track: str, phase: str) -> s
     raise Conflict("Only a custom track that has no gold in this phase can keep it off the site.")
 
 
-routes = [
+urlpatterns = [
     path("", scorers, name="panel-scorers"),
     path("tokens/<scorer>/revoke/", revoke, name="panel-revoke-scorer"),
     path("again/<track>/<phase>/", score_again, name="panel-score-again"),

@@ -1,12 +1,14 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from leaderboard.views.panel import (
+    archive,
     challenge,
     entries,
     gold,
     gold_upload,
     jobs,
     milestones,
+    overall,
     pages,
     questions,
     ratings,
@@ -24,7 +26,7 @@ setup_routes: list[URLPattern | URLResolver] = [
     path("tracks/<track>/", setup.track, name="panel-track"),
     path("tracks/<track>/delete/", setup.delete_track, name="panel-delete-track"),
     path("tracks/<track>/downloads/<sha256>/", setup.confirm_download, name="panel-confirm-download"),
-    path("", include("leaderboard.views.panel.overall")),
+    path("", include(overall)),
     path("new-phase/", setup.new_phase, name="panel-new-phase"),
     path("phases/<phase>/", setup.phase, name="panel-phase"),
     path("phases/<phase>/delete/", setup.delete_phase, name="panel-delete-phase"),
@@ -68,7 +70,7 @@ result_routes: list[URLPattern | URLResolver] = [
     path("release/<track>/<phase>/", results.release, name="panel-release"),
     path("export/", results.start_export, name="panel-export"),
     path("export/<job>/", results.download_export, name="panel-export-file"),
-    path("archive/", include("leaderboard.views.panel.archive")),
+    path("archive/", include(archive)),
 ]
 
 text_routes = [
@@ -89,7 +91,7 @@ challenge_routes: list[URLPattern | URLResolver] = [
     path("setup/", include(setup_routes)),
     path("teams/", include(team_routes)),
     path("entries/", include(entry_routes)),
-    path("ratings/", include(ratings.routes)),
+    path("ratings/", include(ratings)),
     path("results/", include(result_routes)),
     path("pages/", include(text_routes)),
     path("questions/", questions.question_list, name="panel-questions"),
@@ -101,7 +103,7 @@ challenge_routes: list[URLPattern | URLResolver] = [
     path("organizers/", challenge.organizer_list, name="panel-organizers"),
     path("organizers/<int:user_id>/remove/", challenge.remove_organizer, name="panel-remove-organizer"),
     path("organizers/<invitation>/revoke/", challenge.revoke_invitation, name="panel-revoke-invitation"),
-    path("scorers/", include(scorers.routes)),
+    path("scorers/", include(scorers)),
     path("queue/", jobs.queue, name="panel-queue"),
     path("queue/<job>/retry/", jobs.retry, name="panel-retry"),
     path("queue/<job>/cancel/", jobs.cancel, name="panel-cancel"),
