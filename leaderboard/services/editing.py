@@ -1,14 +1,15 @@
 """Changing a row's settings, and saying for the audit log what changed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any, TypeVar
 
+from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.utils.text import slugify
 
-from leaderboard.models import Challenge, User
+from leaderboard.models import Announcement, Challenge, Milestone, Page, StoredFile, User
 from leaderboard.services import audit
 from leaderboard.services.errors import Conflict
 
@@ -19,6 +20,33 @@ Changes = dict[str, tuple[Any, Any]]
 Row = TypeVar("Row", bound=Model)
 
 QUOTED_LENGTH = 200
+
+
+@transaction.atomic
+def save(row: Page | Announcement | Milestone, noun: str, values: Values, by: User | None) -> None:
+    """Add the row or change it, where nothing else depends on that."""
+    challenge = row.challenge
+    challenge.lock()
+    if row.pk:
+        row = reload(row, values)
+        record(challenge, by, f"the {noun} “{row}”", apply(row, values))
+    else:
+        apply(row, values)
+        audit.record(challenge, by, f"Added the {noun} “{row}”")
+    row.save()
+
+
+@transaction.atomic
+def delete(row: Page | Announcement | Milestone, noun: str, by: User | None) -> None:
+    audit.record(row.challenge, by, f"Deleted the {noun} “{row}”")
+    row.delete()
+
+
+def save_with_files(row: Model) -> None:
+    for field in row._meta.concrete_fields:
+        if field.related_model is StoredFile and (file := getattr(row, field.name)) and not file.pk:
+            file.save()
+    row.save()
 
 
 def reload(row: Row, values: Values) -> Row:
@@ -82,9 +110,14 @@ def free_slug(others: QuerySet[Any], values: Values) -> str:
         if others.filter(slug__iexact=wanted).exists():
             raise Conflict(f"The short name “{wanted}” is taken. Choose another.")
         return wanted
-    stem = slugify(values["title"])[:40].strip("-_") or str(others.model._meta.model_name)
+    fallback = str(others.model._meta.model_name)
+    return make_slug(values["title"], fallback, lambda slug: others.filter(slug__iexact=slug).exists())
+
+
+def make_slug(title: str, fallback: str, is_taken: Callable[[str], bool]) -> str:
+    stem = slugify(title)[:40].strip("-_") or fallback
     candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    return next(slug for slug in candidates if not others.filter(slug__iexact=slug).exists())
+    return next(slug for slug in candidates if not is_taken(slug))
 
 
 def with_slug(row: Model, others: QuerySet[Any], values: Values) -> dict[str, Any]:

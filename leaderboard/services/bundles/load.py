@@ -6,12 +6,7 @@ from itertools import product
 
 from django.db import transaction
 
-from leaderboard.models import (
-    Challenge,
-    Download,
-    StoredFile,
-    User,
-)
+from leaderboard.models import Challenge, Download, StoredFile, User
 from leaderboard.server import storage_lock
 from leaderboard.services import audit
 from leaderboard.services.access import leak_checks
@@ -25,26 +20,13 @@ from leaderboard.services.bundles.sections import get_fields
 from leaderboard.services.bundles.source import Source
 from leaderboard.services.bundles.teams import save_grants, save_teams
 from leaderboard.services.bundles.tracks import make_track
-from leaderboard.services.challenges.gold_plan import GoldPlan, save_with_files
+from leaderboard.services.challenges.gold_plan import GoldPlan
 from leaderboard.services.challenges.tracks import record_acceptance
+from leaderboard.services.editing import save_with_files
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import download_checks
 from leaderboard.services.results import evaluation, publishing
 from scoring.group_means import prefer_mean
-
-SECTIONS = (
-    "overall",
-    "tracks",
-    "phases",
-    "boards",
-    "teams",
-    "grants",
-    "entries",
-    "pages",
-    "announcements",
-    "milestones",
-    "team_questions",
-)
 
 
 @storage_lock.shared()
@@ -59,9 +41,8 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
     format_1.rename_metrics(bundle, source)
     bundle.registration = bundle.registration or ("open" if bundle.format in (1, None) else "approval")
     # All that takes time comes before the transaction, during which uploads to a one-machine site wait.
-    challenge = Challenge(
-        slug=slug or bundle.slug, draft=draft, **get_fields(bundle, "format", "slug", *SECTIONS)
-    )
+    own = {name: getattr(bundle, name) for name in schema.Challenge.__struct_fields__}
+    challenge = Challenge(**own | {"slug": slug or bundle.slug, "draft": draft})
     _check_slug(challenge)
     store = cache(lambda path: StoredFile.write(source.read(path)))
     tracks = {track.slug: make_track(challenge, track, bundle, store) for track in bundle.tracks}

@@ -191,8 +191,7 @@ class Overall(Section, kw_only=True):
     weights: list[float] = []
 
 
-class Bundle(Section, kw_only=True):
-    format: Literal[1, 2] | None = None
+class Challenge(Section, kw_only=True):
     slug: Slug
     title: Title
     summary: Annotated[str, Meta(max_length=300)] = ""
@@ -203,6 +202,10 @@ class Bundle(Section, kw_only=True):
     max_team_size: Count | None = None
     questions: list[str] = []
     entry_fields: dict[str, Annotated[list[str], Meta(min_length=1)]] = {}
+
+
+class Bundle(Challenge, kw_only=True):
+    format: Literal[1, 2] | None = None
     tracks: list[Track] = []
     phases: list[Phase] = []
     overall: list[Overall] = []

@@ -49,36 +49,17 @@ def delete(challenge: Challenge) -> None:
 
 @transaction.atomic
 def save_page(page: Page, values: Values, by: User | None) -> None:
-    challenge = page.challenge
-    challenge.lock()
-    if page.pk:
-        page = editing.reload(page, values)
-        editing.record(challenge, by, f"the page “{page}”", editing.apply(page, values))
-    else:
-        editing.apply(page, {**values, "slug": editing.free_slug(challenge.pages.all(), values)})
-        audit.record(challenge, by, f"Added the page “{page}”")
-    page.save()
+    page.challenge.lock()
+    page.slug = page.slug or editing.free_slug(page.challenge.pages.all(), values)
+    editing.save(page, "page", values, by)
 
 
 @transaction.atomic
 def save_announcement(announcement: Announcement, values: Values, by: User | None) -> int:
     """A new one is mailed to the teams, unless they cannot see the challenge. Returns how many get it."""
-    challenge, new = announcement.challenge, announcement.pk is None
-    challenge.lock()
-    announcement = announcement if new else editing.reload(announcement, values)
-    changes = editing.apply(announcement, values)
-    announcement.save()
-    if not new:
-        editing.record(challenge, by, f"the announcement “{announcement}”", changes)
-        return 0
-    audit.record(challenge, by, f"Announced “{announcement}”")
-    if challenge.draft:
+    challenge, is_new = announcement.challenge, announcement.pk is None
+    editing.save(announcement, "announcement", values, by)
+    if challenge.draft or not is_new:
         return 0
     readers = challenge.teams.filter(status__in=[Team.Status.APPROVED, Team.Status.PENDING])
     return mail.to_teams(challenge, readers, announcement.title, announcement.text, optional=True)
-
-
-@transaction.atomic
-def delete_text(text: Page | Announcement, by: User | None) -> None:
-    audit.record(text.challenge, by, f"Deleted the {text._meta.verbose_name} “{text}”")
-    text.delete()

@@ -1,15 +1,13 @@
 """New gold for a challenge's boards: worked out first, and then saved in one short transaction."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TypeVar
 
-from django.db.models import Model
-
-from leaderboard.models import Board, Challenge, Entry, Gold, Phase, StoredFile, TestSet, Track, User
+from leaderboard.models import Board, Challenge, Gold, Phase, TestSet, Track, User
 from leaderboard.models.tracks import ScoringOptions
 from leaderboard.services import audit, boards
 from leaderboard.services.challenges.gold_version import check_fit, describe, keep_declaration
+from leaderboard.services.challenges.snapshot import Outdated, Snapshot
+from leaderboard.services.editing import save_with_files
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import declarations, loading, test_sets
 from leaderboard.services.gold.splits import Layout, can_shuffle
@@ -23,27 +21,7 @@ from scoring.formats.declaration import Declaration
 from scoring.problems import InputError
 from scoring.tasks import task_class
 
-T = TypeVar("T")
 SCORING_OPTIONS = [field.name for field in ScoringOptions._meta.get_fields()]
-
-
-class Outdated(Conflict):
-    pass
-
-
-def retrying(change: Callable[[], T]) -> T:
-    """Work a change out again if another was saved meanwhile."""
-    for _ in range(2):
-        with suppress(Outdated):
-            return change()
-    return change()
-
-
-def save_with_files(row: Model) -> None:
-    for field in row._meta.concrete_fields:
-        if field.related_model is StoredFile and (file := getattr(row, field.name)) and not file.pk:
-            file.save()
-    row.save()
 
 
 class GoldPlan:
@@ -55,8 +33,7 @@ class GoldPlan:
         self.added: list[Gold] = []
         self._changed: dict[int, OpenTestSet] = {}
         self._resized: dict[int, Gold] = {}
-        self._state = self._read_state()
-        self._entered = self._read_entered()
+        self._snapshot = Snapshot.take(challenge)
         rows = TestSet.objects.filter(challenge=challenge.pk or 0).select_related("layout").order_by("pk")
         by_pk = {row.pk: OpenTestSet(row, Layout.parse(row.layout.read())) for row in rows}
         for board in boards.with_related().filter(test_set__in=by_pk).exclude(track=without):
@@ -64,25 +41,13 @@ class GoldPlan:
             by_pk[board.test_set_id].golds += board.golds.all()
         self._test_sets = list(by_pk.values())
 
-    def _read_entered(self) -> set[int]:
-        entries = Entry.objects.filter(team__challenge=self.challenge.pk or 0)
-        return set(entries.order_by().values_list("board", flat=True).distinct())
-
-    def _read_state(self) -> list[object]:
-        """All that a plan depends on."""
-        pk = self.challenge.pk or 0
-        rows = [
-            Track.objects.filter(challenge=pk).values_list(),
-            Phase.objects.filter(challenge=pk).values_list("pk", "private_share", "published", "publishing"),
-            TestSet.objects.filter(challenge=pk).values_list(),
-            Board.objects.filter(track__challenge=pk).values_list("pk", "gold", "next_gold"),
-        ]
-        return [*(list(each.order_by("pk")) for each in rows), self._read_entered()]
+    def _has_entries(self, *listed: Board) -> bool:
+        return any(board.pk in self._snapshot.entered for board in listed)
 
     def lock(self) -> None:
         """Call this first in the transaction, if the challenge is not new."""
         self.challenge.lock()
-        if self._read_state() != self._state:
+        if Snapshot.take(self.challenge) != self._snapshot:
             raise Outdated("The challenge changed while this was checked. Nothing was stored. Send it again.")
 
     def add(
@@ -112,7 +77,7 @@ class GoldPlan:
             gold.declaration = declarations.to_stored(loaded.declaration)
         fingerprints = test_sets.get_fingerprints(file, loaded)
         before = loading.open_gold(board.current).original if board.pk else None
-        bound_to = old_set if board.pk in self._entered else None
+        bound_to = old_set if self._has_entries(board) else None
         test_set = test_sets.find_or_add(
             self._test_sets, self.challenge, loaded, fingerprints, layout or Layout(), bound_to
         )
@@ -166,7 +131,7 @@ class GoldPlan:
 
     def _split(self, test_set: OpenTestSet, private_share: float) -> None:
         """Draw the split anew, which is fair only while nothing has been entered."""
-        if any(board.pk in self._entered for board in test_set.boards):
+        if self._has_entries(*test_set.boards):
             raise Conflict(
                 "These items already have entries, so their public and private parts cannot change."
             )
@@ -193,13 +158,12 @@ class GoldPlan:
             own = [board for board in test_set.boards if board.track_id == track.pk]
             for board in own:
                 board.track = track
-            is_entered = any(board.pk in self._entered for board in test_set.boards)
-            if own and test_set.row.private_share and not is_entered:
+            if own and test_set.row.private_share and not self._has_entries(*test_set.boards):
                 self._split(test_set, test_set.row.private_share)
 
     def check_track(self, track: Track) -> None:
         """After a change to a track: its ranking rule and block must fit the gold that it uses."""
-        replaced = [gold.board for gold in self.added if gold.board.pk not in self._entered]
+        replaced = [gold.board for gold in self.added if not self._has_entries(gold.board)]
         for gold in (gold for each in self._test_sets for gold in each.golds):
             board = gold.board
             if gold.pk and board.track_id == track.pk:
@@ -223,7 +187,7 @@ class GoldPlan:
             board = gold.board
             board.save(update_fields=["test_set"] if board.pk else None)
             save_with_files(gold)
-            if board.pk in self._entered:
+            if self._has_entries(board):
                 rescoring.rescore(gold)
             else:
                 board.gold = gold

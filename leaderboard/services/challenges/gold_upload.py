@@ -4,7 +4,8 @@ from django.db import transaction
 
 from leaderboard.models import Gold, Phase, Track, User
 from leaderboard.services.access import leak_checks
-from leaderboard.services.challenges.gold_plan import GoldPlan, retrying
+from leaderboard.services.challenges.gold_plan import GoldPlan
+from leaderboard.services.challenges.snapshot import retrying
 from leaderboard.services.gold import download_checks
 from scoring.files import File
 from scoring.formats.declaration import Declaration

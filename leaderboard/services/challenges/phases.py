@@ -10,7 +10,8 @@ from django.utils import timezone
 from leaderboard.models import Challenge, Entry, Phase, TestSet, User
 from leaderboard.services import audit, boards, editing
 from leaderboard.services.access import leak_checks
-from leaderboard.services.challenges.gold_plan import GoldPlan, Outdated, retrying
+from leaderboard.services.challenges.gold_plan import GoldPlan
+from leaderboard.services.challenges.snapshot import Outdated, retrying
 from leaderboard.services.editing import Changes, Values
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.results import publishing

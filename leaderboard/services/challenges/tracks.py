@@ -11,7 +11,8 @@ from leaderboard.models.tracks import FORMAT
 from leaderboard.services import audit, boards, editing
 from leaderboard.services.access import leak_checks
 from leaderboard.services.challenges import deletion
-from leaderboard.services.challenges.gold_plan import SCORING_OPTIONS, GoldPlan, retrying, save_with_files
+from leaderboard.services.challenges.gold_plan import SCORING_OPTIONS, GoldPlan
+from leaderboard.services.challenges.snapshot import retrying
 from leaderboard.services.editing import Changes, Values
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import download_checks, loading
@@ -177,7 +178,7 @@ def _apply(track: Track, values: Values, files: Files) -> Changes:
 
 
 def _save(track: Track, downloads: Sequence[StoredFile], dropped: Sequence[int]) -> Changes:
-    save_with_files(track)
+    editing.save_with_files(track)
     before = ", ".join(map(str, track.downloads.all()))
     track.downloads.filter(pk__in=dropped).delete()
     for file in downloads:

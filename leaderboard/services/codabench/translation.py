@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 from django.utils import timezone
-from django.utils.text import slugify
 
 from leaderboard.services.bundles import source
 from leaderboard.services.codabench import pages
 from leaderboard.services.codabench.competition import LIVE_EVALUATION, Column, Phase, read_competition
 from leaderboard.services.codabench.settings import Settings
+from leaderboard.services.editing import make_slug
 from leaderboard.services.errors import UserError
 from scoring.formats.archives import unpack_once
 from scoring.outside import CUSTOM
@@ -211,9 +211,5 @@ def _shares_gold(one: dict[str, str], other: dict[str, str]) -> bool:
 def _make_slugs(titles: Iterable[str], fallback: str) -> list[str]:
     slugs: list[str] = []
     for title in titles:
-        slug = stem = slugify(title)[:40].strip("-_") or fallback
-        number = 1
-        while slug in slugs:
-            slug = f"{stem}-{(number := number + 1)}"
-        slugs.append(slug)
+        slugs.append(make_slug(title, fallback, slugs.__contains__))
     return slugs

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
-from leaderboard.models import Challenge, Milestone, Phase, Team, User
-from leaderboard.services import audit, boards, editing
+from leaderboard.models import Challenge, Phase, Team
+from leaderboard.services import boards
 from leaderboard.services.access import quotas
-from leaderboard.services.editing import Values
 
 
 @dataclass(frozen=True)
@@ -61,22 +59,3 @@ def _extensions(team: Team) -> Iterator[Event]:
             yield Event(
                 f"extension-{board.pk}", f"{board} closes for your team", closes, board.phase.time_zone
             )
-
-
-@transaction.atomic
-def save(milestone: Milestone, values: Values, by: User | None) -> None:
-    challenge = milestone.challenge
-    challenge.lock()
-    if milestone.pk:
-        milestone = editing.reload(milestone, values)
-        editing.record(challenge, by, f"the date “{milestone}”", editing.apply(milestone, values))
-    else:
-        editing.apply(milestone, values)
-        audit.record(challenge, by, f"Added the date “{milestone}”")
-    milestone.save()
-
-
-@transaction.atomic
-def delete(milestone: Milestone, by: User | None) -> None:
-    audit.record(milestone.challenge, by, f"Deleted the date “{milestone}”")
-    milestone.delete()

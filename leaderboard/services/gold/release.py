@@ -31,7 +31,7 @@ class DerivedFile:
 
 def without_private_columns(test_set: TestSet, block: str) -> TestSet:
     """Of one that the track takes as its `block`, only which items share a value is kept."""
-    if test_set.declaration is None:
+    if not (test_set.declaration and test_set.declaration.named(PRIVATE)):
         return test_set
     roles, attributes = test_set.declaration.fields, test_set.items.attributes
     kept = {

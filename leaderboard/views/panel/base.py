@@ -8,10 +8,10 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
 
 from leaderboard.models import Challenge
 from leaderboard.services.access.visibility import Viewer
+from leaderboard.services.challenges.checklist import panel_url
 from leaderboard.services.errors import UserError
 from leaderboard.views.base import VIEW_AS, action, page, user_of
 from leaderboard.views.forms import errors_shown
@@ -71,7 +71,7 @@ def button(view: Callable[..., str]) -> View:
 
 
 def link(viewer: Viewer, route: str, *names: object) -> str:
-    return reverse(f"panel-{route}", args=[viewer.challenge.slug, *names])
+    return panel_url(route, viewer.challenge, *names)
 
 
 def show(request: HttpRequest, template: str, viewer: Viewer, **context: Any) -> HttpResponse:

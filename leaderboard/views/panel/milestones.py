@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404
 
 from leaderboard.models import Milestone
 from leaderboard.models.time_zones import get_zone
+from leaderboard.services import editing
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.community import timeline
 from leaderboard.views.panel.base import bound, button, link, panel, saved, show
 from leaderboard.views.panel.forms import dates
 from leaderboard.views.panel.forms.base import Form
@@ -64,7 +64,7 @@ def milestone(request: HttpRequest, viewer: Viewer, milestone: str = "") -> Http
     form, back = bound(request, MilestoneForm, row), link(viewer, "pages")
 
     def save() -> tuple[str, str]:
-        timeline.save(row, form.values(), viewer.user)
+        editing.save(row, "date", form.values(), viewer.user)
         return "The date is on the challenge's timeline and in its calendar feed.", back
 
     title = "Edit a date" if milestone else "Add a date"
@@ -73,5 +73,5 @@ def milestone(request: HttpRequest, viewer: Viewer, milestone: str = "") -> Http
 
 @button
 def delete(request: HttpRequest, viewer: Viewer, milestone: str) -> str:
-    timeline.delete(_milestone(viewer, milestone), viewer.user)
+    editing.delete(_milestone(viewer, milestone), "date", viewer.user)
     return "The date is deleted."

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import pluralize
 
 from leaderboard.models import Announcement, Page
+from leaderboard.services import editing
 from leaderboard.services.access.visibility import Viewer
 from leaderboard.services.challenges import configuration
 from leaderboard.views.panel.base import bound, button, link, panel, saved, show
@@ -58,11 +59,11 @@ def announcement(request: HttpRequest, viewer: Viewer, number: int | None = None
 
 @button
 def delete_page(request: HttpRequest, viewer: Viewer, slug: str) -> str:
-    configuration.delete_text(get_object_or_404(viewer.challenge.pages, slug=slug), viewer.user)
+    editing.delete(get_object_or_404(viewer.challenge.pages, slug=slug), "page", viewer.user)
     return "The page is deleted."
 
 
 @button
 def delete_announcement(request: HttpRequest, viewer: Viewer, number: int) -> str:
-    configuration.delete_text(get_object_or_404(viewer.challenge.announcements, pk=number), viewer.user)
+    editing.delete(get_object_or_404(viewer.challenge.announcements, pk=number), "announcement", viewer.user)
     return "The announcement is deleted."

@@ -98,8 +98,9 @@ class TrackForm(Form):
     )
     reveals_accepted = forms.BooleanField(
         label="I accept that this track's inputs give away answers",
-        help_text="The transcripts for slu are the answers of slg. In a download for sap or ees, the later "
-        "turns answer the task, so without this such a track is live. Your acceptance goes into the log.",
+        help_text="The transcripts for slu are the answers of slg. In a download for sap, ees or "
+        "dst-frames, the later turns answer the task, so without this such a track is live. "
+        "Your acceptance goes into the log.",
         required=False,
     )
     retired = forms.BooleanField(help_text="It keeps its board, and takes no more entries.", required=False)
