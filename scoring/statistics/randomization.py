@@ -109,19 +109,25 @@ class _TermShuffler(Generic[K]):
 
     def __init__(self, entries: Mapping[K, BlockSums], term: int) -> None:
         self.weight, self.places, _ = next(iter(entries.values())).terms[term]
-        self.parts = {name: cast(SummedPart, entry.terms[term].part) for name, entry in entries.items()}
+        parts = {name: cast(SummedPart, entry.terms[term].part) for name, entry in entries.items()}
         # Any base gives the same differences. The best entry tends to differ least from the others.
-        base = min(self.parts.values(), key=lambda p: (len(p.distinct.keys), -p.score * p.metric.scale.sign))
-        self.deltas = {name: BlockDeltas(part, base) for name, part in self.parts.items()}
+        base = min(parts.values(), key=lambda p: (len(p.distinct.keys), -p.score * p.metric.scale.sign))
+        self.metric = base.metric
+        self.deltas = {name: BlockDeltas(part, base) for name, part in parts.items()}
 
     def swapped(self, name: K, swaps: Swaps, run: range) -> NDArray:
         return self.deltas[name].swapped(lambda blocks, run: swaps(self.places[blocks], run), run)
 
     def differences(self, a: K, b: K, from_a: NDArray, from_b: NDArray) -> Floats:
-        keys_a, keys_b = self.deltas[a].keys, self.deltas[b].keys
-        keys = keys_a if keys_a == keys_b else sorted({*keys_a, *keys_b})
-        moved = widened(from_a, keys_a, keys) - widened(from_b, keys_b, keys)
-        return self.weight * (_scores(self.parts[a], keys, -moved) - _scores(self.parts[b], keys, moved))
+        own_a, own_b = self.deltas[a], self.deltas[b]
+        keys = own_a.keys if own_a.keys == own_b.keys else sorted({*own_a.keys, *own_b.keys})
+        moved = widened(from_a, own_a.keys, keys) - widened(from_b, own_b.keys, keys)
+        score_a = self._score(widened(own_a.total, own_a.keys, keys) - moved)
+        return self.weight * (score_a - self._score(widened(own_b.total, own_b.keys, keys) + moved))
+
+    def _score(self, sums: NDArray) -> Floats:
+        # In memory, each number of the tally is one piece with the shuffles last, which vectorises best.
+        return self.metric(sums.transpose(1, 0, 2).astype(np.float64, order="C").T)
 
 
 def _shuffle(
@@ -157,10 +163,3 @@ def _shuffle(
     runs = [range(start, min(start + step, shuffles)) for start in range(0, shuffles, step)]
     for run, report in stages(runs, progress):
         shuffle(run, report)
-
-
-def _scores(entry: SummedPart, keys: Sequence[str], gained: NDArray) -> Floats:
-    # In memory, each number of the tally is one piece with the shuffles last, where formulas vectorise best.
-    sums = gained.transpose(1, 0, 2).astype(np.float64, order="C")
-    sums += widened(entry.total, entry.distinct.keys, keys).T[..., None]
-    return entry.metric(sums.T)

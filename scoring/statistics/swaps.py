@@ -9,7 +9,7 @@ from scipy import sparse
 from scoring.counts import Tally
 from scoring.items import Indices
 from scoring.statistics.parts import SummedPart
-from scoring.statistics.sparse_rows import GOLDEN, row_marks, scrambled
+from scoring.statistics.sparse_rows import GOLDEN, row_marks, scrambled, widened
 
 WORD = 64
 SLAB = 255
@@ -44,18 +44,17 @@ class BlockDeltas:
     def __init__(self, entry: SummedPart, base: SummedPart) -> None:
         self.keys: Sequence[str] = sorted({*entry.distinct.keys, *base.distinct.keys})
         self.width = entry.distinct.width
-        self._type: type = np.int16
         self._slabs: list[tuple[Indices, bool, sparse.csc_array]] = []
-        if entry is base:
-            return
         own, other = (side.distinct.with_keys(self.keys).matrix for side in (entry, base))
         pairs, pair_of = np.unique(
             entry.codes.astype(np.int64) * other.shape[0] + base.codes, return_inverse=True
         )
         rows = own[pairs // other.shape[0]] - other[pairs % other.shape[0]]
-        # Two entries' sums are subtracted, so each may use half of the type's range.
-        small = not np.any(rows.data % 1) and (np.bincount(pair_of) @ abs(rows)).max(initial=0) < 2**14
-        self._type = np.int16 if small else np.float64
+        reach = np.bincount(pair_of) @ abs(rows)
+        self._type = _choose_type(rows.data, reach)
+        total = widened(entry.total, entry.distinct.keys, self.keys)[..., None]
+        self.total = total.astype(_choose_type(total, reach + abs(total).ravel()))
+        """The entry's own sums, shaped (keys, width, 1)."""
         marks = row_marks(Tally(tuple(self.keys), self.width, rows))[pair_of]
         differing = np.flatnonzero(np.diff(rows.indptr)[pair_of])
         differing = differing[np.argsort(marks[differing], kind="stable")]
@@ -77,3 +76,8 @@ class BlockDeltas:
                 times = times.sum(axis=0, dtype=np.uint8, keepdims=True)
             sums += columns @ times.astype(self._type)
         return sums.reshape(len(self.keys), self.width, len(run))
+
+
+def _choose_type(values: NDArray, reach: NDArray) -> type:
+    """Small whole numbers are quickest. Two entries' sums are added, so each may use half of the range."""
+    return np.int16 if not np.any(values % 1) and reach.max(initial=0) < 2**14 else np.float64
