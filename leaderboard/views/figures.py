@@ -47,7 +47,7 @@ def breakdowns(access: BoardAccess, entry: Entry, tables: dict[str, list[dict[st
     if not tables:
         return []
     from scoring import figures
-    from scoring.analyses.study import describe_part
+    from scoring.analyses.captions import describe_part
     from scoring.analyses.tables import table_of, title_of
 
     board = access.board

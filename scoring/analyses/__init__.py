@@ -2,7 +2,7 @@
 
 from scoring.analyses.analysis import Analysis, Needs, Reads
 from scoring.analyses.catalogue import CATALOGUE, OVERVIEWS, analyses_of, analysis_named
-from scoring.analyses.parameter import Parameter
+from scoring.analyses.parameters import Parameter
 from scoring.analyses.result import Result
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of

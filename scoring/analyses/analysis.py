@@ -9,9 +9,12 @@ from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from scoring.analyses.parameter import Parameter
+from scoring.analyses.captions import (
+    describe_parts,
+)
+from scoring.analyses.parameters import Parameter
 from scoring.analyses.result import Result
-from scoring.analyses.study import Study, describe_parts
+from scoring.analyses.study import Study
 from scoring.files import File
 from scoring.findings import input_error, quote
 from scoring.outside import CUSTOM

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from scoring import figures
-from scoring.analyses import browser, combinations, corpus, errors, groups, offsets, pairs, results, tracks
+from scoring.analyses import browser, combinations, corpus, errors, groups, offsets, pairs, scores, tracks
 from scoring.analyses import parameters as p
 from scoring.analyses.analysis import Analysis, Needs, Reads
 from scoring.analyses.study import Study
@@ -57,12 +57,12 @@ _ANALYSES: list[Analysis[Study]] = [
         corpus.dictionaries,
         suits=lambda study: study.task.options.dictionaries,
     ),
-    _scores("results", "Results", _BOLD, results.results, cost="scores", leads_to=""),
+    _scores("results", "Results", _BOLD, scores.results, cost="scores", leads_to=""),
     _scores(
         "ranking",
         "Intervals and rank ranges",
         "Each score with its 95% interval.",
-        results.ranking,
+        scores.ranking,
         figures.intervals,
         cost="pairs",
         group="Differences",
@@ -120,9 +120,9 @@ _ANALYSES: list[Analysis[Study]] = [
         "precision_recall",
         "Precision against recall",
         "A point per entry, with a count where points coincide. Dotted curves join points of equal F1.",
-        results.precision_recall,
+        scores.precision_recall,
         figures.precision_recall,
-        results.measures,
+        scores.measures,
         p.taking(p.measure),
         cost="scores",
         printed=False,
@@ -135,7 +135,7 @@ _ANALYSES: list[Analysis[Study]] = [
         groups.by_field,
         figures.groups,
         lambda study: study.test_set.items.attributes,
-        p.taking(p.field, p.entries, p.metric, p.MIN_SUPPORT),
+        p.taking(p.gold_field, p.entries, p.metric, p.MIN_SUPPORT),
         reveals="labels",
         reads=_FEW_TEAMS,
         printed=False,
@@ -239,7 +239,7 @@ _ANALYSES: list[Analysis[Study]] = [
         "over_time",
         "Best score over time",
         "A point per entry, baselines aside.",
-        results.over_time,
+        scores.over_time,
         figures.over_time,
         cost="scores",
         needs=Needs(entries=2, dates=2),

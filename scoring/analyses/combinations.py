@@ -6,6 +6,9 @@ from typing import Any
 import pandas as pd
 
 from scoring import ensembles
+from scoring.analyses.captions import (
+    name_test,
+)
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of
 from scoring.ensembles import MARK_ALPHA, PoolEntry
@@ -30,7 +33,9 @@ def ensemble(study: Study, entry: Sequence[str] = (), rule: str = "") -> pd.Data
     """A row per metric: the vote of these entries, against the best single entry of the study."""
     voters, rule = _voters(study, entry), rule or ensembles.default_rule(study.task)
     counts = study.test_set.count(study.pool.vote(rule, list(voters)))
-    versus = ensembles.against_best(study.pool, counts, block=study.block, shuffles=study.shuffles)
+    versus = ensembles.against_best(
+        study.pool, counts, block=study.block, shuffles=study.shuffles, seed=study.seed
+    )
     rows = [
         {"metric": name, "title": study.metric(name).title, "ensemble": each.comparison.score_a}
         | {"mark": each.mark, "best_single": each.comparison.score_b, "best": each.best.name}
@@ -49,7 +54,7 @@ def ensemble(study: Study, entry: Sequence[str] = (), rule: str = "") -> pd.Data
     return table_of(
         rows,
         titles,
-        note=f"The {rule} of {names}, by a {study.test_name()} over {study.blocks}.",
+        note=f"The {rule} of {names}, by a {name_test(study.metric())} over {study.blocks}.",
         printed=[name for name in titles if name not in ("metric", "mark")],
         marks={"ensemble": "mark"},
     )

@@ -49,7 +49,7 @@ def error_types(study: Study, entry: Sequence[str] = ()) -> pd.DataFrame:
 
 def confusion(study: Study, entry: str | None = None) -> pd.DataFrame:
     """A row per gold class and predicted class that occur together; by default, for the best entry."""
-    system = study.named(entry) if entry else study.ranked[0]
+    system = study.named_or_best(entry)
     gold, predicted = (
         labels.map(lambda label: class_of(study.task, label))
         for labels in (study.test_set.gold, system.labels)
@@ -112,14 +112,9 @@ def _errors(study: Study, systems: Sequence[System]) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(columns), np.int32), columns, ends), (len(systems), len(distinct)))
 
 
-def voters(study: Study) -> list[System]:
-    """Each team's best entry, baselines aside."""
-    return [system for system in study.best_of_teams if not system.baseline]
-
-
 def likely_label_errors(study: Study) -> pd.DataFrame:
     """Items where more than half of the teams give one label that is not the gold."""
-    test_set, teams = study.test_set, voters(study)
+    test_set, teams = study.test_set, [system for system in study.best_of_teams if not system.baseline]
     sides = [test_set.gold, *(system.labels for system in teams)]
     labels = Column.of(claims(study.task, label) for side in sides for label in side.values)
     starts = np.cumsum([0, *(len(side.values) for side in sides)])

@@ -51,7 +51,7 @@ def _table(
     study: Study,
     entry: str | None = None,
 ) -> pd.DataFrame:
-    [system] = study.chosen([entry] if entry else [], study.ranked[:1])
+    system = study.named_or_best(entry)
     pairs, known = paired(study.test_set.gold, system.labels), set(study.task.classes)
     found: Mapping[str, Counter[str]] = defaultdict(Counter)
     for pair, times in zip(pairs.values, np.bincount(pairs.codes).tolist(), strict=True):

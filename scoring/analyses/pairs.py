@@ -5,6 +5,12 @@ from itertools import pairwise
 
 import pandas as pd
 
+from scoring.analyses.captions import (
+    describe_limit,
+    describe_metric,
+    name_draws,
+    name_test,
+)
 from scoring.analyses.groups import (
     breakdown_named,
     breakdowns,
@@ -14,7 +20,6 @@ from scoring.analyses.groups import (
     matching_column,
     rows_of,
 )
-from scoring.analyses.results import describe, only_the_best
 from scoring.analyses.study import Study, System
 from scoring.analyses.tables import table_of, title_of
 from scoring.exports import format_value
@@ -33,7 +38,7 @@ def comparison(
     printed = {
         "a": ("A", first.name),
         "b": ("B", second.name),
-        "metric": ("Metric", describe(chosen)),
+        "metric": ("Metric", describe_metric(chosen)),
         "score_a": ("Score of A", test.score_a),
         "score_b": ("Score of B", test.score_b),
         "difference": ("A − B", test.difference),
@@ -47,17 +52,17 @@ def comparison(
         "too_few_blocks": ("Too few blocks", too_few_blocks(test.blocks)),
         "block": ("Block", test.block),
         "blocks": ("Blocks", test.blocks),
-        "test": ("Test", study.test_name(metric)),
+        "test": ("Test", name_test(chosen)),
     }
     how = (
         f"all {test.shuffles:,} possible shuffles"
         if test.exact
-        else f"{test.shuffles:,} {study.draws(metric)}"
+        else f"{test.shuffles:,} {name_draws(chosen)}"
     )
     return table_of(
         [{name: value for name, (_, value) in cells.items()}],
         {name: title for name, (title, _) in cells.items()},
-        note=f"It is a {study.test_name(metric)} over {study.blocks}, with {how}.",
+        note=f"It is a {name_test(chosen)} over {study.blocks}, with {how}.",
         printed=list(printed),
         metrics=dict.fromkeys(("score_a", "score_b", "difference", "low", "high"), chosen),
     )
@@ -75,12 +80,12 @@ def all_pairs(study: Study, metric: str | None = None, progress: Progress | None
         }
         for (a, b), p in study.p_values(progress, metric).items()
     ]
-    note = f"{describe(chosen)}: {study.test_name(metric)}s over {study.blocks}, "
-    note += f"{study.pair_shuffles:,} {study.draws(metric)}."
+    note = f"{describe_metric(chosen)}: {name_test(chosen)}s over {study.blocks}, "
+    note += f"{study.pair_shuffles:,} {name_draws(chosen)}."
     return table_of(
         rows,
         {"a": "A", "b": "B", "difference": "A − B", "p_value": "p"},
-        note=note + only_the_best(study),
+        note=note + describe_limit(study),
         metrics={"difference": chosen},
         link={} if chosen is study.metric() else {"metric": chosen.name},
     )
@@ -91,7 +96,8 @@ def null_distribution(
 ) -> pd.DataFrame:
     """The histogram of a − b over the shuffles. By default, the best entries of the two best teams."""
     first, second = _pair(study, a, b)
-    chosen, draws = study.metric(metric), study.draws(metric)
+    chosen = study.metric(metric)
+    draws = name_draws(chosen)
     test = _test(study, first, second, metric, histogram=True)
     assert test.null is not None
     rows = [
@@ -108,8 +114,9 @@ def null_distribution(
         format_value(v, chosen.decimals) for v in (test.difference, test.interval.low, test.interval.high)
     )
     note = (
-        f"{first.name} − {second.name} = {difference} (95% interval {low} to {high}), p = {test.p_value:.2g} "
-        f"in a {study.test_name(metric)} over {study.blocks}, with {test.shuffles:,} {draws}."
+        f"{first.name} − {second.name} = {difference} (95% interval {low} to {high}), "
+        f"p = {test.p_value:.2g} in a {name_test(chosen)} over {study.blocks}, "
+        f"with {test.shuffles:,} {draws}."
     )
     return table_of(rows, titles, note=note, metrics=dict.fromkeys(("low", "high", "observed"), chosen))
 

@@ -27,7 +27,7 @@ LENGTH_BANDS = 5
 
 def scatter(study: Study, entry: str | None = None) -> pd.DataFrame:
     """A row per answered item or, of very many, per item of a sample."""
-    system = study.named(entry) if entry else study.ranked[0]
+    system = study.named_or_best(entry)
     rows = every = np.flatnonzero(answered(system.labels))
     if len(rows) > MAX_POINTS:
         rows = np.sort(np.random.default_rng(study.seed).choice(rows, MAX_POINTS, replace=False))
@@ -44,7 +44,7 @@ def scatter(study: Study, entry: str | None = None) -> pd.DataFrame:
 
 def clusters(study: Study, entry: str | None = None) -> pd.DataFrame:
     """A row per filled cell among the largest clusters. Matched clusters come first, in the same order."""
-    system = study.named(entry) if entry else study.ranked[0]
+    system = study.named_or_best(entry)
     found = system.labels.map(lambda label: "(none)" if label is MISSING else label)
     items = pd.DataFrame({"gold": list(study.test_set.gold), "predicted": list(found)})
     sizes = {side: items[side].value_counts()[:MAX_CLUSTERS] for side in items.columns}

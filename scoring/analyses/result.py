@@ -8,7 +8,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from scoring import exports
-from scoring.analyses.tables import csv_text, list_values
+from scoring.analyses.tables import csv_text, list_rows
 from scoring.figures.theme import scale_of
 
 if TYPE_CHECKING:
@@ -41,12 +41,14 @@ class Result:
     def columns(self) -> list[exports.PrintedColumn]:
         """The table as pages and LaTeX show it."""
         table, attrs = self.table, self.table.attrs
+        rows = list_rows(table)
+        values = {name: [row[at] for row in rows] for at, name in enumerate(table.columns)}
         return [
             exports.printed_column(
-                list_values(table[name]),
+                values[name],
                 attrs["titles"][name],
                 bold_best=name in attrs["best"],
-                marks=list_values(table[attrs["marks"][name]]) if name in attrs["marks"] else None,
+                marks=values[attrs["marks"][name]] if name in attrs["marks"] else None,
                 scale=scale_of(table, name),
                 groups=attrs["grouped"] and name == attrs["printed"][0],
             )

@@ -15,6 +15,7 @@ from scoring.counts import Counts, Metric
 from scoring.ensembles.pool import KEPT_ROWS, Pool
 from scoring.files import File
 from scoring.findings import input_error, quote, suggestion
+from scoring.group_means import MEAN
 from scoring.items import Labels
 from scoring.progress import Progress
 from scoring.statistics import SHUFFLES, BlockSums, block_sums, p_values, shuffles_needed
@@ -109,7 +110,7 @@ class Study:
 
     def is_outside(self, metric: str) -> bool:
         """Whether a scorer or raters give it, so that no ensemble has it."""
-        return any(metric.removesuffix(":mean") == each["name"] for each in self.task.options.outside_metrics)
+        return any(metric.removesuffix(MEAN) == each["name"] for each in self.task.options.outside_metrics)
 
     @cached_property
     def counts(self) -> Callable[[System], Counts]:
@@ -154,6 +155,9 @@ class Study:
             raise input_error("", f"There is no entry {quote(name)}{suggestion(name, systems)}", "")
         return systems[name]
 
+    def named_or_best(self, name: str | None) -> System:
+        return self.named(name) if name else self.ranked[0]
+
     def chosen(self, names: str | Iterable[str], default: Sequence[System]) -> list[System]:
         names = [names] if isinstance(names, str) else names
         return [self.named(name) for name in dict.fromkeys(names)] or list(default)
@@ -197,13 +201,6 @@ class Study:
         sums = {system: self.sums(system, metric) for system in dict.fromkeys(chain.from_iterable(pairs))}
         return p_values(sums, pairs, shuffles=self.pair_shuffles, seed=self.seed, progress=progress)
 
-    def draws(self, metric: str | None = None) -> str:
-        """What the metric's test repeats."""
-        return "resamples" if self.metric(metric).test == "bootstrap" else "shuffles"
-
-    def test_name(self, metric: str | None = None) -> str:
-        return f"paired {self.metric(metric).test} test"
-
     @cached_property
     def blocks(self) -> str:
         """Such as "1,177 sessions"."""
@@ -221,15 +218,3 @@ class Study:
     def pool(self) -> Pool:
         """A member's position is its place in `systems`."""
         return Pool(self.test_set, [system.entry for system in self.systems], self.rank_by)
-
-
-def describe_part(part: str) -> str:
-    return "the whole test set" if part == "whole" else f"the {part} part of the test set"
-
-
-def describe_parts(studies: Sequence[Study]) -> str:
-    """Tracks are named only where they differ in this."""
-    parts = [describe_part(study.part) for study in studies]
-    if len(set(parts)) == 1:
-        return parts[0]
-    return ", ".join(f"{part} for {study.track}" for part, study in zip(parts, studies, strict=True))

@@ -53,14 +53,11 @@ def title_of(name: str) -> str:
     return name[:1].upper() + name[1:].replace("_", " ")
 
 
-def list_values(column: pd.Series) -> list[Any]:
+def list_rows(table: pd.DataFrame) -> list[list[Any]]:
     """As plain Python values, with None for what is missing."""
-    values = column.astype(object).where(column.notna(), None)
-    return [value.item() if isinstance(value, np.generic) else value for value in values]
-
-
-def list_rows(table: pd.DataFrame) -> list[tuple[Any, ...]]:
-    return list(zip(*(list_values(column) for _, column in table.items()), strict=True))
+    cells = table.to_numpy(object, copy=True)
+    cells[pd.isna(cells)] = None
+    return [[cell.item() if isinstance(cell, np.generic) else cell for cell in row] for row in cells.tolist()]
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from scoring.analyses.results import WHO
+from scoring.analyses.scores import WHO
 from scoring.analyses.study import Study
 from scoring.analyses.tables import table_of, title_of
 from scoring.items import occurrences

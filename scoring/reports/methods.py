@@ -5,9 +5,13 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from scoring.analyses import Study
-from scoring.analyses.results import describe
-from scoring.analyses.study import describe_parts
+from scoring.analyses.captions import (
+    describe_metric,
+    describe_parts,
+    name_draws,
+    name_test,
+)
+from scoring.analyses.study import Study
 from scoring.outside import CUSTOM
 
 LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "pandas": "pandas"}
@@ -27,8 +31,9 @@ def methods(study: Study) -> str:
         task.name != CUSTOM or bool(task.options.items)
     )
     tests = [
-        f"Differences were tested by a two-sided {study.test_name()} over whole blocks ({study.blocks}), "
-        f"with {study.shuffles:,} {study.draws()}{all_pairs} and seed {study.seed}.",
+        f"Differences were tested by a two-sided {name_test(metric)} over whole blocks "
+        f"({study.blocks}), with {study.shuffles:,} {name_draws(metric)}{all_pairs} "
+        f"and seed {study.seed}.",
         "The 95% intervals start from the delete-one-block jackknife (the bootstrap, for metrics that are "
         "not sums), and are Clopper-Pearson intervals for bounded scores.",
     ]
@@ -37,7 +42,7 @@ def methods(study: Study) -> str:
         f"Goldboard {version('goldboard')} (Python {platform.python_version()}, {versions}).",
         study.selection,
         "Items that an entry leaves out count as wrong." * task.options.partial,
-        f"The ranking metric is {describe(metric)} ({metric.name}). {metric.description}",
+        f"The ranking metric is {describe_metric(metric)} ({metric.name}). {metric.description}",
         *(tests if study.is_testable else ["It has no per-item values, so there are no intervals or tests."]),
         "SHA-256: " + "; ".join(f"{name} {digest}" for name, digest in _hashes(study).items()) + ".",
         "The hash of each entry is in entries.csv.",

@@ -1,6 +1,7 @@
 """A track of a spec as the library's `Study`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, lru_cache
 
@@ -46,6 +47,7 @@ class _StoredSystem(System):
         return testset.Entry(self.name, read.sha256, read.labels.take(self.part.rows))
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class _StoredStudy(Study):
     """It draws on the counts, scores and p-values that are stored."""
 
@@ -90,7 +92,7 @@ def open_study(spec: TrackSpec) -> Study:
     systems = [
         _StoredSystem(entry, place, part, found[entry.result]) for place, entry in enumerate(spec.entries)
     ]
-    study = _StoredStudy(
+    return _StoredStudy(
         part.test_set,
         systems,
         rank_by=spec.metric,
@@ -101,6 +103,8 @@ def open_study(spec: TrackSpec) -> Study:
         other_sets={"Development": dev.read()} if dev else {},
         part="whole" if part.test_set is part.gold.whole else spec.part,
         selection=spec.selection,
+        spec=spec,
+        open_part=part,
+        results={system: system.result for system in systems},
+        board=gold.board_id,
     )
-    vars(study).update(spec=spec, open_part=part, board=gold.board_id, results={s: s.result for s in systems})
-    return study

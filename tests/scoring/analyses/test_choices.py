@@ -7,6 +7,7 @@ import pytest
 import scoring
 from scoring.analyses import CATALOGUE
 from tests.scoring.analyses.cases import slots_study, tracker_study
+from tests.support import class_tasks
 
 
 @pytest.mark.parametrize("name", ["breakdown", "gains"])
@@ -25,3 +26,17 @@ def test_any_offered_score_goes_with_any_breakdown_or_its_lack_is_stated(make, n
 def test_a_score_that_no_breakdown_has_is_refused():
     with pytest.raises(scoring.InputError, match="nonsense"):
         scoring.analyse("breakdown", slots_study(), column="nonsense")
+
+
+def test_an_ensembles_test_follows_the_seed():
+    gold, entries = class_tasks.small("multilabel", size=200)
+    test_set = scoring.load("multilabel", gold)
+
+    def p_values(seed):
+        study = scoring.study(test_set, entries, shuffles=200, seed=seed)
+        direct = scoring.ensemble(test_set, entries, "majority", shuffles=200, seed=seed).table()
+        found = list(scoring.analyse("ensemble", study, rule="majority").table["p_value"])
+        assert found == list(direct["p_value"])
+        return found
+
+    assert p_values(0) != p_values(1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import scoring
-from scoring.analyses import OVERVIEWS, groups, pairs, results, tracks
+from scoring.analyses import OVERVIEWS, groups, pairs, scores, tracks
 from scoring.statistics import interval
 from tests.scoring.analyses.cases import rows, slots_study, table, tracker_study
 from tests.support.reference import DATA, expected, needs_reference_data
@@ -32,7 +32,7 @@ def many_items(wrong, size=40):
 
 
 def test_results_rank_every_entry():
-    found = results.results(slots_study())
+    found = scores.results(slots_study())
     assert rows(found, "rank", "team", "entry") == [
         (1, "a", "a1"),
         (2, "b", "b1"),
@@ -43,12 +43,12 @@ def test_results_rank_every_entry():
 
 
 def test_equal_scores_share_a_rank_and_the_earlier_comes_first():
-    found = results.results(slots_study(rank_by="accuracy"))
+    found = scores.results(slots_study(rank_by="accuracy"))
     assert rows(found, "rank", "entry")[:3] == [(1, "b1"), (1, "a1"), (3, "c1")]
 
 
 def test_ranking_has_intervals_and_rank_ranges():
-    found = results.ranking(many_items({"a": 0, "b": 1, "c": 12}))
+    found = scores.ranking(many_items({"a": 0, "b": 1, "c": 12}))
     assert rows(found, "entry", "best_rank", "worst_rank", "like_leader") == [
         ("a", 1, 2, True),
         ("b", 1, 2, True),
@@ -61,25 +61,25 @@ def test_ranking_has_intervals_and_rank_ranges():
 
 
 def test_ranking_gives_no_ranges_where_nothing_could_be_significant():
-    found = results.ranking(slots_study())
+    found = scores.ranking(slots_study())
     assert "best_rank" not in found
     assert "too few sessions to test" in found.attrs["note"]
 
 
 def test_precision_and_recall_of_each_measure():
     study = slots_study()
-    assert list(results.measures(study)) == ["macro", "slot", "correction"]
-    assert rows(results.precision_recall(study, "correction"), "precision", "recall") == [(1, 1), (0, 0)] * 2
-    assert rows(results.precision_recall(study, "slot"), "precision", "recall")[1] == pytest.approx(
+    assert list(scores.measures(study)) == ["macro", "slot", "correction"]
+    assert rows(scores.precision_recall(study, "correction"), "precision", "recall") == [(1, 1), (0, 0)] * 2
+    assert rows(scores.precision_recall(study, "slot"), "precision", "recall")[1] == pytest.approx(
         (4 / 5, 4 / 6)
     )
 
 
 def test_the_best_score_over_time_ignores_baselines():
     study = slots_study()
-    assert list(results.over_time(study)["best"]) == pytest.approx([1 / 6, 3 / 6, 3 / 6, 5 / 6])
+    assert list(scores.over_time(study)["best"]) == pytest.approx([1 / 6, 3 / 6, 3 / 6, 5 / 6])
     study = replace(study, systems=[replace(s, baseline=s.name == "b1") for s in study.systems])
-    assert list(results.over_time(study)["best"]) == pytest.approx([1 / 6, 2 / 6, 5 / 6])
+    assert list(scores.over_time(study)["best"]) == pytest.approx([1 / 6, 2 / 6, 5 / 6])
 
 
 def test_all_pairs_and_a_null_distribution():

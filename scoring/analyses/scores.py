@@ -5,7 +5,12 @@ from datetime import UTC
 
 import pandas as pd
 
-from scoring.analyses.study import MAX_TESTED, Study
+from scoring.analyses.captions import (
+    describe_limit,
+    describe_metric,
+    name_test,
+)
+from scoring.analyses.study import Study
 from scoring.analyses.tables import table_of
 from scoring.blocks import get_noun
 from scoring.counts import Metric
@@ -26,7 +31,8 @@ def results(study: Study) -> pd.DataFrame:
     metrics = {name: metric.title for name, metric in study.task.metrics.items()}
     teams = ["team"] if any(system.team not in system.name for system in study.systems) else []
     baselines = ", ".join(system.name for system in study.ranked if system.baseline)
-    note = f"Ranked by: {describe(study.metric())}." + (f" Baselines: {baselines}." if baselines else "")
+    note = f"Ranked by: {describe_metric(study.metric())}."
+    note += f" Baselines: {baselines}." if baselines else ""
     if any(None in scores.values() for scores in study.scores.values()):
         note += " A dash marks an undefined score."
     table = table_of(
@@ -39,10 +45,6 @@ def results(study: Study) -> pd.DataFrame:
     )
     table["rank"] = table["rank"].astype("Int64")
     return table
-
-
-def describe(metric: Metric) -> str:
-    return metric.title + " (lower is better)" * metric.lower_is_better
 
 
 def ranking(study: Study, progress: Progress | None = None) -> pd.DataFrame:
@@ -62,7 +64,7 @@ def ranking(study: Study, progress: Progress | None = None) -> pd.DataFrame:
     titles = {
         "rank": "Rank",
         "entry": "Entry",
-        "score": describe(study.metric()),
+        "score": describe_metric(metric),
         "low": "From",
         "high": "To",
     }
@@ -72,15 +74,12 @@ def ranking(study: Study, progress: Progress | None = None) -> pd.DataFrame:
     else:
         titles |= {"best_rank": "Best rank", "worst_rank": "Worst rank", "like_leader": "Like the leader"}
         note = (
-            f"Rank ranges follow from {study.test_name()}s over {study.blocks}, at 0.05 with Holm's "
-            "correction. An entry is like the leader where there is no significant difference between them."
+            f"Rank ranges follow from {name_test(metric)}s over {study.blocks}, at 0.05 with "
+            "Holm's correction. An entry is like the leader where there is no significant difference between "
+            "them."
         )
     scores = dict.fromkeys(("score", "low", "high"), metric)
-    return table_of(rows, titles, note=note + only_the_best(study), metrics=scores)
-
-
-def only_the_best(study: Study) -> str:
-    return f" Only the best {MAX_TESTED} entries are compared." if len(study.systems) > MAX_TESTED else ""
+    return table_of(rows, titles, note=note + describe_limit(study), metrics=scores)
 
 
 def measures(study: Study) -> dict[str, tuple[Metric, Metric]]:
@@ -129,5 +128,5 @@ def over_time(study: Study) -> pd.DataFrame:
             {"received": received, "team": system.team, "entry": system.name}
             | {"score": study.score(system), "best": best}
         )
-    titles = {"received": "Received (UTC)", **WHO, "score": describe(study.metric()), "best": "Best so far"}
+    titles = {"received": "Received (UTC)", **WHO, "score": describe_metric(metric), "best": "Best so far"}
     return table_of(rows, titles, metrics={"score": metric, "best": metric})
