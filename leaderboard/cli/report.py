@@ -25,7 +25,7 @@ Teams = Annotated[
         help="The team of an entry whose name does not tell. May be repeated.", metavar="ENTRY=TEAM"
     ),
 ]
-Text = Annotated[bool, typer.Option("--text", help="Include the text of the test set.")]
+Text = Annotated[bool, typer.Option("--text", help="Include single items, with their text and labels.")]
 
 
 @commands.command()

@@ -14,9 +14,6 @@ from leaderboard.services.results.metrics import get_metrics
 from scoring.exports import printed_column
 from scoring.tasks import task_class
 
-# Past this many rows, a breakdown of one thing within another is easier to read as a table.
-PLOTTED_ROWS = 300
-
 
 @dataclass(frozen=True)
 class Linked:
@@ -66,7 +63,8 @@ def breakdowns(access: BoardAccess, entry: Entry, tables: dict[str, list[dict[st
         headings = {column: titles.get(column, title_of(column)) for column in rows[0]}
         table = table_of(rows, headings, metrics=metrics)
         figure = None
-        if len(rows) <= PLOTTED_ROWS and not (about and about.key and about.attribute):
+        # One thing within another is easier to read as a table.
+        if not (about and about.key and about.attribute):
             figure = figures.breakdown(
                 table, {column: headings[column] for column in _plotted(board, list(headings))}
             )

@@ -108,6 +108,10 @@ class Analysis(Generic[S]):
         return bool(self.text_columns)
 
     @property
+    def lists_items(self) -> bool:
+        return self.layout == "turns" or self.reveals == "predictions"
+
+    @property
     def slow(self) -> bool:
         """It may take many seconds, and reports its progress."""
         return self.cost in ("pairs", "votes", "search")

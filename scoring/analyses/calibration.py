@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from scoring import distributions
+from scoring import distributions, figures
 from scoring.analyses import parameters
 from scoring.analyses.analysis import Analysis, Reads
 from scoring.analyses.facts import class_of
 from scoring.analyses.study import Study
 from scoring.analyses.tables import table_of
-from scoring.figures.classes import calibration_curves
 
 BINS = 10
 SHOWN = 4
@@ -56,7 +55,7 @@ CALIBRATION: Analysis[Study] = Analysis(
     f"How often the likeliest class is right, in {BINS} equal ranges of its probability. "
     "Below the diagonal, an entry is too sure of itself.",
     calibration,
-    calibration_curves,
+    figures.calibration,
     parameters=parameters.taking(parameters.entries),
     reads=Reads(most=SHOWN),
     group="Errors",

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from scoring import figures
 from scoring.analyses import parameters
 from scoring.analyses.analysis import Analysis, Reads
 from scoring.analyses.facts import paired
 from scoring.analyses.study import Study
 from scoring.analyses.tables import table_of, title_of
 from scoring.breakdowns import OTHER
-from scoring.figures.classes import outcome_bars
 from scoring.items import Label
 from scoring.spans import is_overlap, spans_of
 
@@ -70,7 +70,7 @@ def _analysis(title: str, caption: str, table: Callable[..., pd.DataFrame]) -> A
         title,
         caption,
         table,
-        outcome_bars,
+        figures.outcomes,
         parameters=chosen,
         reads=Reads(most=1),
         group="Errors",

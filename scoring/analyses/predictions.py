@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
+from scoring import figures
 from scoring.analyses import parameters as p
 from scoring.analyses.analysis import Analysis, Reads
 from scoring.analyses.groups import FEW
 from scoring.analyses.study import Study
 from scoring.analyses.tables import table_of
-from scoring.figures import curves, predictions
 from scoring.items import MISSING, Column, answered
 from scoring.tasks.generation import Generation, texts_of
 from scoring.tasks.hits import best_hits, find_hits
@@ -108,7 +108,7 @@ SCATTER = Analysis[Study](
     "Predictions against the gold",
     "A point per item. Right predictions lie on the line.",
     scatter,
-    predictions.scatter,
+    figures.scatter,
     parameters=_ONE,
     reveals="predictions",
     reads=Reads(most=1),
@@ -120,7 +120,7 @@ CLUSTERS = Analysis[Study](
     "Clusters against the gold",
     "Where the items of each gold cluster went. Clusters that match stand on the diagonal.",
     clusters,
-    predictions.clusters,
+    figures.clusters,
     parameters=_ONE,
     reads=Reads(most=1),
     group="Errors",
@@ -131,7 +131,7 @@ RECALL = Analysis[Study](
     "Recall by depth",
     "The mean share of a query's relevant documents that are among the first k.",
     recall_by_depth,
-    predictions.recall_by_depth,
+    figures.recall_by_depth,
     parameters=p.taking(p.entries),
     reads=_FEW,
     printed=False,
@@ -141,7 +141,7 @@ LENGTHS = Analysis[Study](
     "Scores by length",
     "Items are grouped by the length of their first reference.",
     by_length,
-    curves.by_position,
+    figures.by_position,
     parameters=p.taking(p.entries, p.metric),
     reads=_FEW,
     printed=False,

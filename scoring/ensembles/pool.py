@@ -8,8 +8,8 @@ from scoring.counts import Counts, Metric
 from scoring.ensembles.rules import FactRule, Rule, rules_named, rules_of
 from scoring.ensembles.vote import decide
 from scoring.ensembles.vote_matrix import VoteMatrix
+from scoring.findings import input_error
 from scoring.items import Indices, Labels
-from scoring.problems import InputError, Problem
 from scoring.progress import Progress
 from scoring.ranking import ordered
 from scoring.statistics.choices import metric_named
@@ -33,9 +33,9 @@ class Pool:
         task = test_set.task
         if not rules_of(task):
             cause = f"The task {task.name!r} has no ensembles, because its output has no facts to vote on"
-            raise InputError(Problem("", cause, "Its entries can still be scored and compared."))
+            raise input_error("", cause, "Its entries can still be scored and compared.")
         if not entries:
-            raise InputError(Problem("", "An ensemble needs entries", "Give at least one."))
+            raise input_error("", "An ensemble needs entries", "Give at least one.")
         self.test_set = test_set
         self.rank_by = metric_named(task, rank_by).name
         self._given = entries

@@ -10,7 +10,7 @@ from scoring.ensembles.pool import Pool, PoolEntry
 from scoring.ensembles.rules import rules_named
 from scoring.ensembles.significance import MARK_ALPHA, BestEntryTest, against_best
 from scoring.progress import Progress, share, stages
-from scoring.ranking import best_per_team, defined
+from scoring.ranking import defined, first_per_team
 from scoring.statistics import SHUFFLES
 from scoring.statistics.choices import metric_named
 
@@ -134,9 +134,5 @@ def score_against_k(
 
 
 def _candidates(pool: Pool, teams: Sequence[Hashable] | None) -> list[int]:
-    return best_per_team(
-        range(len(pool)),
-        float,
-        lambda rank: rank if teams is None else teams[pool.members[rank].position],
-        lower_is_better=True,
-    )
+    ranks = range(len(pool))
+    return first_per_team(ranks, lambda rank: teams[pool.members[rank].position]) if teams else list(ranks)

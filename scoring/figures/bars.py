@@ -13,6 +13,8 @@ BESIDE = 22
 ABOVE = 52
 LINE, GAP = 16, 8
 """Pixels for a label, and between rows."""
+MAX_ROWS = 200
+"""Nobody reads more. The table has them all."""
 PATTERNS = ("", "/", "x", ".")
 """What tells series apart once the colours run out."""
 
@@ -24,7 +26,7 @@ RowLabel = tuple[str, str]
 class Series:
     title: str
     values: Sequence[float]
-    filters: Sequence[Mapping[str, Any]]
+    filters: Sequence[Mapping[str, Any]] = ()
     """Per bar, what the browser takes to show the items behind it."""
 
 
@@ -77,7 +79,9 @@ def bars(
     stacked: bool = False,
     number: str = ".4f",
 ) -> Figure:
-    """Panels side by side, each with its x axis and the same series."""
+    """Panels side by side, each with its x axis and the same series. Give the largest rows first."""
+    if len(labels) > MAX_ROWS:
+        labels = [*labels[:MAX_ROWS], ("", f"and {len(labels) - MAX_ROWS:,} smaller")]
     titles = [series.title for series in panels[0][1]]
     lanes = 1 if stacked else max(len(titles), 1)
     thickness = 12 if lanes == 1 else 8 if lanes <= 3 else 6
@@ -101,11 +105,11 @@ def bars(
                 "name": plain(series.title, LEGEND),
                 "legendgroup": str(lane),
                 "showlegend": not panel,
-                "x": list(series.values),
+                "x": list(series.values[:MAX_ROWS]),
                 "y": rows.at((0.5 if stacked else lane + 0.5) * thickness),
                 "width": thickness,
                 "marker": _fill(lane),
-                "customdata": list(series.filters),
+                "customdata": list(series.filters[:MAX_ROWS]),
                 "hovertext": names,
                 "hovertemplate": f"%{{hovertext}}<br>{plain(series.title)}: %{{x:{number}}}<extra></extra>",
             }

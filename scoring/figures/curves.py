@@ -1,6 +1,7 @@
 """Scores and counts along an axis."""
 
 import math
+from collections.abc import Sequence
 
 import pandas as pd
 from plotly.graph_objects import Figure
@@ -26,11 +27,8 @@ LAST_OFFSET = 15
 
 def score_against_k(table: pd.DataFrame) -> Figure:
     traces = lines(table, "rule", "k", "score", number_format(table, "score"))
-    best, last = float(table["best_single"].iloc[0]), int(table["k"].max())
-    traces.append(
-        {"type": "scatter", "mode": "lines", "name": "best single entry", "x": [1, last], "y": [best, best]}
-        | {"line": {"color": RULE, "dash": "dash"}, "hoverinfo": "skip"}
-    )
+    best, last = table["best_single"].iloc[0], int(table["k"].max())
+    traces.append(guide("best single entry", [1, last], [best, best]))
     step = next((step for step in (1, 2, 5) if last <= 12 * step), 10 * math.ceil(last / 120))
     return line_figure(traces, titled(title(table, "k"), dtick=step), titled(title(table, "score")))
 
@@ -58,6 +56,15 @@ def by_position(table: pd.DataFrame) -> Figure:
         titled(title(table, "score")),
         HEIGHT + 60,
     )
+
+
+def calibration(table: pd.DataFrame) -> Figure:
+    traces = lines(table, "entry", "confidence", "accuracy", ".3f")
+    for trace, (_, rows) in zip(traces, table.groupby("entry", sort=False), strict=True):
+        trace |= {"text": rows["items"].tolist(), "cliponaxis": False}
+        trace["hovertemplate"] = "%{y:.3f} right at %{x:.3f}, of %{text}"
+    x, y = (titled(title(table, name), range=[0, 1], dtick=0.2) for name in ("confidence", "accuracy"))
+    return line_figure([*traces, guide("well calibrated", [0, 1], [0, 1])], x, y, HEIGHT + 60)
 
 
 def null_distribution(table: pd.DataFrame) -> Figure:
@@ -97,6 +104,12 @@ def lines(table: pd.DataFrame, by: str, x: str, y: str, number: str) -> list[Spe
         }
         for index, (name, part) in enumerate(table.groupby(by, sort=False))
     ]
+
+
+def guide(name: str, x: Sequence[float], y: Sequence[float]) -> Spec:
+    """A dashed line to compare with."""
+    look = {"line": {"color": RULE, "dash": "dash"}, "hoverinfo": "skip"}
+    return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, **look}
 
 
 def line_figure(traces: list[Spec], x: Spec, y: Spec, height: int = HEIGHT) -> Figure:

@@ -1,7 +1,5 @@
 """A point per entry."""
 
-import math
-
 import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
@@ -64,8 +62,9 @@ def intervals(table: pd.DataFrame) -> Figure:
 
 
 def precision_recall(table: pd.DataFrame) -> Figure:
+    table = table.dropna()  # An entry that leaves out a group has no score.
     values = table[["precision", "recall"]]
-    low, high = math.floor(values.min().min() * 10) / 10, math.ceil(values.max().max() * 10) / 10
+    low, high = np.floor(values.min().min() * 10) / 10, np.ceil(values.max().max() * 10) / 10
     low, high = (low, high) if high > low else (0, 1)
     teams = (
         dict(list(table.groupby("team", sort=False))) if table["team"].nunique() <= MAX_TEAMS else {"": table}

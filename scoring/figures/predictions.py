@@ -3,13 +3,13 @@
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from scoring.figures.curves import line_figure, lines
+from scoring.figures.curves import guide, line_figure, lines
 from scoring.figures.matrices import BLUES
-from scoring.figures.theme import INK, PALETTE, RULE, plain, themed, title, titled
+from scoring.figures.theme import INK, PALETTE, plain, themed, title, titled
 
 
 def scatter(table: pd.DataFrame) -> Figure:
-    ends = [table["gold"].min(), table["gold"].max()] if len(table) else []
+    ends = [table["gold"].min(), table["gold"].max()]
     points = {
         "type": "scatter",
         "mode": "markers",
@@ -19,12 +19,8 @@ def scatter(table: pd.DataFrame) -> Figure:
         "marker": {"color": PALETTE[0], "size": 5, "opacity": 0.35 if len(table) > 300 else 0.8},
         "hovertemplate": "%{text}<br>Gold: %{x}<br>Predicted: %{y}<extra></extra>",
     }
-    right = {"type": "scatter", "mode": "lines", "x": ends, "y": ends, "hoverinfo": "skip"}
     axes = {"xaxis": titled(title(table, "gold")), "yaxis": titled(title(table, "predicted"))}
-    return themed(
-        [points, right | {"line": {"color": RULE, "dash": "dash"}}],
-        {"height": 420, "showlegend": False, **axes},
-    )
+    return themed([points, guide("right", ends, ends)], {"height": 420, "showlegend": False, **axes})
 
 
 def clusters(table: pd.DataFrame) -> Figure:

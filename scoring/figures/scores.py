@@ -5,15 +5,14 @@ from collections.abc import Mapping
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from scoring.figures.bars import RowLabel, Series, bars
+from scoring.figures.bars import MAX_ROWS, RowLabel, Series, bars
 from scoring.figures.theme import Spec, number_format, scale_of, title, titled
 from scoring.scales import Scale
 
 
 def breakdown(table: pd.DataFrame, columns: Mapping[str, str]) -> Figure:
     """One entry's breakdown, with sample sizes. `columns` gives the title of each score to plot."""
-    if table.empty:
-        return bars([], [(_score_axis("Score", [Scale()]), [])])
+    table = _put_smallest_last(table)
     filters = _filters(table)
     series = [Series(text, table[name].astype(float).tolist(), filters) for name, text in columns.items()]
     scales = [scale_of(table, name) for name in columns]
@@ -53,6 +52,7 @@ def groups(table: pd.DataFrame) -> Figure:
 
 def gains(table: pd.DataFrame) -> Figure:
     """Bars of a − b, coloured by which of them is ahead."""
+    table = _put_smallest_last(table)
     names, differences = [title(table, "a"), title(table, "b")], table["difference"]
     filters, scale = [row | {"entry": names} for row in _filters(table)], scale_of(table, "difference")
     series = [
@@ -61,7 +61,7 @@ def gains(table: pd.DataFrame) -> Figure:
             names, (scale.sign * differences >= 0, scale.sign * differences < 0), strict=True
         )
     ]
-    reach = 1.7 * differences.abs().max() or 0.01  # With room for the numbers.
+    reach = 1.7 * differences[:MAX_ROWS].abs().max() or 0.01  # With room for the numbers.
     axis = titled(title(table, "difference"), range=[-reach, reach], nticks=5)
     figure = bars(_labels(table), [(axis, series)], stacked=True, number=f"+.{scale.decimals}f")
     for trace in figure.data:
@@ -84,6 +84,18 @@ def error_types(table: pd.DataFrame) -> Figure:
     ]
     labels = [(entry, "") for entry in table["entry"]]
     return bars(labels, [(titled("Wrong slots", rangemode="nonnegative"), series)], stacked=True, number=",")
+
+
+def outcomes(table: pd.DataFrame) -> Figure:
+    series = [Series(title(table, name), table[name].tolist()) for name in table.columns[1:]]
+    labels = [(name, "") for name in table["name"]]
+    return bars(labels, [(titled("Count", rangemode="nonnegative"), series)], stacked=True, number=",")
+
+
+def _put_smallest_last(table: pd.DataFrame) -> pd.DataFrame:
+    """The samples for which a figure has room keep their order."""
+    is_cut = table["support"].rank(method="first", ascending=False) > MAX_ROWS
+    return table.iloc[is_cut.argsort(kind="stable")]
 
 
 def _score_axis(text: str, scales: list[Scale]) -> Spec:

@@ -18,14 +18,6 @@ INK = "#222222"
 GRID = "rgba(128,128,128,0.25)"
 RULE = "rgba(128,128,128,0.7)"
 CLEAR = "rgba(0,0,0,0)"
-CONFIG = {
-    "responsive": True,
-    "displaylogo": False,
-    "showSendToCloud": False,
-    "modeBarButtons": [["toImage"]],
-    "toImageButtonOptions": {"format": "svg"},
-}
-"""What plotly.js is given beside a figure."""
 
 Spec = dict[str, Any]
 """A trace, or a part of a layout, as plotly.js takes it."""

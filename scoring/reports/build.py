@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from scoring import exports, figures
+from scoring import exports
 from scoring.analyses import Result, Study
 from scoring.analyses.tables import csv_text
 from scoring.findings import input_error
@@ -40,7 +40,6 @@ def report(
     *,
     title: str = "",
     text: bool = False,
-    item_level: bool = True,
     pdf: bool = False,
     skip: Collection[str] = (),
     tables: Sequence[Result] = (),
@@ -48,7 +47,7 @@ def report(
 ) -> dict[str, bytes]:
     """The report of one track or several, by path. With `out`, a folder or .zip, it is saved there too.
 
-    It holds utterance text only with `text`. Without `item_level`, it leaves out what can give away labels.
+    Only with `text` does it quote the test set, or list single items, which gives their labels away.
     `tables` are ready ones about all tracks, such as overall rankings, and come first.
     `progress` is called now and then, and may raise to cancel.
     """
@@ -59,7 +58,7 @@ def report(
         check_destination(out)
     if pdf:
         pdf_export.check_available()
-    found = sections(studies, text=text, item_level=item_level, skip=skip, progress=share(progress, 0, 0.9))
+    found = sections(studies, text=text, skip=skip, progress=share(progress, 0, 0.9))
     if tables:
         found = [Section("All tracks", "all-tracks", None), *found] if found[0].study else found
         found[0].parts[:0] = [Part(f"{found[0].folder}/{each.analysis.name}", each) for each in tables]
@@ -71,7 +70,7 @@ def report(
     }
     written = _tables(found) | {f"{folder}/methods.txt": f"{words}\n" for folder, words in paragraphs.items()}
     written["index.html"] = _HTML.get_template("index.html").render(
-        page, pdf=pdf, text=text, plotly=get_plotlyjs(), config=figures.CONFIG, parsed=json.loads
+        page, pdf=pdf, text=text, plotly=get_plotlyjs(), parsed=json.loads
     )
     written["report.tex"] = _latex(_LATEX.get_template("report.tex").render(page, pdf=pdf))
     # A byte order mark makes Excel read a CSV file as UTF-8.

@@ -10,6 +10,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from scoring.analyses import OVERVIEWS, Analysis, Result, Study, analyses_of
+from scoring.figures.bars import MAX_ROWS
 from scoring.findings import input_error, quote
 from scoring.progress import Progress, share
 
@@ -45,10 +46,10 @@ class Part:
         table = self.result.table
         sampled = "support" in table
         ordered = table.sort_values("support", ascending=False, kind="stable") if sampled else table
-        name = table.columns[0] if sampled else "entry"
+        name = "entry" if "entry" in table and not sampled else table.columns[0]
         names = ordered[name].unique()
-        kept = names[: max(1, len(names) * PAGE_HEIGHT // self.figure.layout.height)]
-        which = f"{len(kept)} largest of {len(names):,} samples" if sampled else f"first {len(kept)} entries"
+        kept = names[: max(1, min(len(names), MAX_ROWS) * PAGE_HEIGHT // self.figure.layout.height)]
+        which = f"{len(kept)} largest of {len(names):,} samples" if sampled else f"first {len(kept)} rows"
         return self._cut(table[table[name].isin(kept)], f"The figure shows the {which}.")
 
     @cached_property
@@ -78,12 +79,7 @@ class Section:
 
 
 def sections(
-    studies: Sequence[Study],
-    *,
-    text: bool,
-    item_level: bool,
-    skip: Collection[str],
-    progress: Progress | None,
+    studies: Sequence[Study], *, text: bool, skip: Collection[str], progress: Progress | None
 ) -> list[Section]:
     """Run whatever applies. A table with no rows is left out."""
     known = [*dict.fromkeys(name for study in studies for name in analyses_of(study.task)), *OVERVIEWS]
@@ -98,8 +94,7 @@ def sections(
         (section, analysis, given)
         for section in found
         for analysis in (analyses_of(section.study.task) if section.study else OVERVIEWS).values()
-        if analysis.name not in skip and (item_level or not analysis.item_level)
-        if text or analysis.layout != "turns"
+        if analysis.name not in skip and (text or not analysis.lists_items)
         for given in _runs(analysis, section.study or studies)
     ]
     done, total = 0, sum(WEIGHTS.get(analysis.cost, 1) for _, analysis, _ in jobs)

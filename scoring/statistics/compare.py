@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from scoring.blocks import get_noun
 from scoring.entries import Entries, read_entries
-from scoring.problems import InputError, Problem
+from scoring.findings import input_error
 from scoring.progress import Progress
 from scoring.ranking import defined, ordered
 from scoring.scales import Scale
@@ -98,7 +98,7 @@ def compare(
         for entry in read_entries(test_set, entries)
     }
     if len(sums) < 2:
-        raise InputError(Problem("", "A comparison needs two entries or more", "Add another."))
+        raise input_error("", "A comparison needs two entries or more", "Add another.")
     shuffles = shuffles_needed(len(sums)) if shuffles is None else shuffles
     check_shuffles(shuffles, seed)
     pairs = compare_pairs(sums, combinations(sums, 2), shuffles=shuffles, seed=seed, progress=progress)

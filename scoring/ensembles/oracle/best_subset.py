@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 from scoring.counts import Metric
 from scoring.ensembles.oracle.held_out import HeldOut, estimate
-from scoring.ensembles.oracle.search import best_subset, is_exact, scorers_for
-from scoring.ensembles.oracle.subsets import ranks_in
+from scoring.ensembles.oracle.search import search
 from scoring.ensembles.pool import Pool, PoolEntry
 from scoring.ensembles.rules import Rule
-from scoring.progress import Progress, share, stages, watched
+from scoring.progress import Progress, share, watched
 from scoring.statistics import SHUFFLES
 from scoring.statistics.choices import metric_named
 from scoring.statistics.randomization import check_shuffles
@@ -63,13 +62,10 @@ def find_oracles(
 
 
 def _search(pool: Pool, metric: Metric, rules: Mapping[str, Rule], progress: Progress) -> list[Oracle]:
-    scorers = scorers_for(pool, metric, rules, share(progress, 0, 0.15))
     oracles = []
-    for rule, report in stages(list(rules), share(progress, 0.15, 1)):
-        scorer = scorers[rule]
-        ranks = ranks_in(best_subset(scorer, rules[rule], report).subset)
+    for rule, (ranks, exact) in search(pool, metric, rules, progress).items():
         metrics = pool.test_set.metrics(pool.test_set.count(pool.vote(rule, ranks)))
         members = [pool.members[rank] for rank in ranks]
         value = math.nan if metrics[metric.name] is None else metrics[metric.name]
-        oracles.append(Oracle(rule, metric.name, value, members, is_exact(scorer), metrics))
+        oracles.append(Oracle(rule, metric.name, value, members, exact, metrics))
     return oracles

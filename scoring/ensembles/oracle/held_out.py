@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.counts import Metric
-from scoring.ensembles.oracle.search import best_subset, is_exact, scorers_for
-from scoring.ensembles.oracle.subsets import ranks_in
+from scoring.ensembles.oracle.search import search
 from scoring.ensembles.pool import Pool, PoolEntry
 from scoring.ensembles.rules import Rule
 from scoring.ensembles.significance import mark
 from scoring.ensembles.vote import vote
 from scoring.items import Indices, place_labels
-from scoring.progress import Progress, share, stages
+from scoring.progress import Progress, stages
 from scoring.ranking import defined
 from scoring.statistics import PairedTest, block_sums, compare_pair
 from scoring.testset import TestSet
@@ -86,11 +85,8 @@ def estimate(
 
 
 def _choose(half: Pool, metric: Metric, rules: Mapping[str, Rule], progress: Progress) -> dict[str, Choice]:
-    scorers = scorers_for(half, metric, rules, share(progress, 0, 0.15))
     best_single = half.members[half.best(metric.name)]
-    choices = {}
-    for rule, report in stages(list(rules), share(progress, 0.15, 1)):
-        scorer = scorers[rule]
-        ranks = ranks_in(best_subset(scorer, rules[rule], report).subset)
-        choices[rule] = Choice([half.members[rank] for rank in ranks], best_single, is_exact(scorer))
-    return choices
+    return {
+        rule: Choice([half.members[rank] for rank in ranks], best_single, exact)
+        for rule, (ranks, exact) in search(half, metric, rules, progress).items()
+    }

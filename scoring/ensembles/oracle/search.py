@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from scoring.counts import Floats, Metric
 from scoring.ensembles.oracle.linear_fit import fit_linear
 from scoring.ensembles.oracle.recounting import RecountingScorer
-from scoring.ensembles.oracle.subsets import Scored, best_of
+from scoring.ensembles.oracle.subsets import Scored, best_of, ranks_in
 from scoring.ensembles.pool import Pool
 from scoring.ensembles.rules import FactRule, Rule
 from scoring.group_means import GroupMean
-from scoring.progress import Progress, share
+from scoring.progress import Progress, share, stages
 
 PATIENCE = 6
 """The beam search stops when this many further members have brought no gain."""
@@ -33,6 +33,23 @@ class Scorer(Protocol):
 
     def sampled(self) -> "Scorer":
         """One that is quick enough to guide a beam search: itself, or the same on a sample of the items."""
+
+
+class Found(NamedTuple):
+    ranks: list[int]
+    """Of the members."""
+    exact: bool
+
+
+def search(pool: Pool, metric: Metric, rules: Mapping[str, Rule], progress: Progress) -> dict[str, Found]:
+    """The best subset under each rule."""
+    scorers, found = scorers_for(pool, metric, rules, share(progress, 0, 0.15)), {}
+    for name, report in stages(list(rules), share(progress, 0.15, 1)):
+        scorer, rule = scorers[name], rules[name]
+        exact = scorer.entries <= scorer.exact_up_to
+        best = scorer.best_of_all(rule, report) if exact else beam_search(scorer, rule, report)
+        found[name] = Found(ranks_in(best.subset), exact)
+    return found
 
 
 def scorers_for(
@@ -57,14 +74,6 @@ def scorer_for(pool: Pool, metric: Metric, progress: Progress) -> Scorer:
     if linear and (linear.counted.sum() >= EVIDENCE or len(pool) > GeneralScorer.exact_up_to):
         return LinearScorer(len(pool), matrix, linear, metric)
     return GeneralScorer(pool, matrix, metric, share(progress, 0.6, 1))
-
-
-def is_exact(scorer: Scorer) -> bool:
-    return scorer.entries <= scorer.exact_up_to
-
-
-def best_subset(scorer: Scorer, rule: Rule, progress: Progress) -> Scored:
-    return scorer.best_of_all(rule, progress) if is_exact(scorer) else beam_search(scorer, rule, progress)
 
 
 def beam_search(scorer: Scorer, rule: Rule, progress: Progress) -> Scored:

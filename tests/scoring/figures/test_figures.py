@@ -1,4 +1,5 @@
 import json
+import math
 from dataclasses import replace
 
 import pandas as pd
@@ -16,7 +17,21 @@ def test_a_breakdown_has_sample_sizes_filters_and_grows_with_its_rows():
     assert json.loads(figure.to_json())["data"][0]["x"] == [0.5, None]
     assert figure.data[0].customdata == ({"intent": "<b>$a$"}, {"intent": "2"})
     assert figures.breakdown(pd.concat([table] * 75), {"f1": "F1"}).layout.height > 150 * 16
-    assert figures.breakdown(pd.DataFrame(), {"f1": "F1"}).data == ()
+
+
+def test_of_thousands_of_bars_those_of_the_largest_samples_are_drawn_and_the_rest_counted():
+    table = pd.DataFrame({"intent": map(str, range(3000)), "support": range(1, 3001), "difference": 0.5})
+    for figure in (figures.breakdown(table, {"difference": "F1"}), figures.gains(table)):
+        assert [row["intent"] for row in figure.data[0].customdata] == list(map(str, range(2800, 3000)))
+        assert len(figure.data[0].x) == 200
+        assert figure.layout.yaxis.ticktext[199:] == ("2999 (n = 3,000)", "and 2,800 smaller")
+
+
+def test_undefined_scores_leave_a_figure_empty():
+    table = pd.DataFrame({"team": "t", "entry": ["a", "b"], "precision": math.nan, "recall": math.nan})
+    assert all(trace.mode == "lines" for trace in figures.precision_recall(table).data)
+    table = pd.DataFrame({"rule": "mean", "k": [1, 2], "score": None, "best_single": None})
+    assert {y for trace in figures.score_against_k(table).data for y in trace.y} == {None}
 
 
 def test_points_that_coincide_get_a_count():

@@ -17,6 +17,7 @@ from scoring.tallies import Comparison, shares
 from scoring.tasks.base import Options, Task
 from scoring.testset import TestSet
 from tests.scoring.analyses.cases import HOSTILE, slots_study, tracker_study
+from tests.support import outputs
 from tests.support.reference import DATA, needs_reference_data
 
 SAID = ("yesterday", "yellow", "kold", "coldplay", "helter", "call mum", "stop it", "laksa", "said 4")
@@ -59,19 +60,17 @@ def test_it_has_csv_latex_descriptions_and_methods():
     assert all(fact in entries for fact in ("'=1+1", "基于规则的系统", hostile().systems[0].entry.sha256))
 
 
-def test_without_item_level_nothing_gives_labels_away():
+def test_single_items_are_listed_only_when_asked():
     def names(files):
         return {name.split("/")[-1] for name in files}
 
-    secret = {
-        "confusion.csv",
-        "oracle.csv",
-        "null_distribution.csv",
-        "likely_label_errors.csv",
-        "dialogues.csv",
-    }
-    assert secret <= names(two_tracks(True))
-    assert not secret & names(scoring.report(slots_study(), item_level=False, text=True))
+    listing = {"likely_label_errors.csv", "dialogues.csv"}
+    assert listing <= names(two_tracks(True))
+    assert not listing & names(two_tracks(False))
+    gold, entries = outputs.small("regression")
+    study = scoring.study(scoring.load("regression", gold), entries, shuffles=100)
+    assert "q59" in words(scoring.report(study, text=True))
+    assert "q59" not in words(scoring.report(study))
 
 
 def test_progress_rises_to_one_and_can_cancel(tmp_path):
