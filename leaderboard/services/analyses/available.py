@@ -10,7 +10,7 @@ from leaderboard.services.access.visibility import BoardAccess, ScoreVisibility
 from leaderboard.services.analyses.entries import VisibleEntries
 from leaderboard.services.analyses.spec import EntrySpec
 from leaderboard.services.errors import Forbidden
-from leaderboard.services.gold import downloads, loading
+from leaderboard.services.gold import downloads, loading, release
 from leaderboard.services.results import ranking
 
 if TYPE_CHECKING:
@@ -50,9 +50,13 @@ class AvailableAnalyses:
 
     def _list_fitting(self, tracks: Sequence[BoardAccess], *, overview: bool) -> dict[str, AnalysisInfo]:
         """Empty while the viewer sees no scores: even sample sizes say something about the gold."""
-        golds = tuple((each.board.current, each.part, each.board.metric) for each in tracks)
-        identity = tuple((gold.layout_id, gold.created) for gold, _, _ in golds)
-        return _list_fitting(golds, overview, identity) if golds and self.entries.all else {}
+        if not tracks or not self.entries.all:
+            return {}
+        golds = tuple(
+            (each.board.current, each.part, each.board.metric, each.board.track.block) for each in tracks
+        )
+        identity = tuple((gold.layout_id, gold.created) for gold, *_ in golds)
+        return _list_fitting(golds, overview, self.access.viewer.organizer, identity)
 
     @cached_property
     def of_track(self) -> dict[str, AnalysisInfo]:
@@ -105,11 +109,15 @@ class AvailableAnalyses:
 
 @lru_cache(maxsize=64)
 def _list_fitting(
-    golds: Sequence[tuple[Gold, str, str]], overview: bool, _identity: object
+    golds: Sequence[tuple[Gold, str, str, str]], overview: bool, private_columns: bool, _identity: object
 ) -> dict[str, AnalysisInfo]:
     from scoring.analyses import OVERVIEWS, Study, analyses_of
 
-    studies = [Study.of_gold(loading.open_gold(gold).parts[part].test_set, by) for gold, part, by in golds]
+    studies = []
+    for gold, part, metric, block in golds:
+        full = loading.open_gold(gold).parts[part].test_set
+        seen = full if private_columns else release.without_private_columns(full, block)
+        studies.append(Study.of_gold(seen, metric))
     subject: Any = studies if overview else studies[0]
     task = studies[0].task
     return {

@@ -48,6 +48,8 @@ def _spec(viewer: Viewer, phase: Phase, options: Collection[str]) -> AnalysisSpe
     given |= {"title": [title], "file": [f"{challenge.slug}-{phase.slug}-report.zip"]}
     # A report is written to be published, so anonymous teams stay so unless the organizer says otherwise.
     specs = [_track(VisibleEntries(access, public_names="names" not in options)) for access in tracks]
+    if "text" not in options:
+        specs = [replace(spec, private_columns=False) for spec in specs]
     naming = viewer if "names" in options else Viewer(challenge)
     every_board = [access.board for access in tracks]
     overall = [

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from leaderboard.services.access.visibility import BoardAccess
+from leaderboard.services.gold import release
 from leaderboard.services.results import rescoring, significance
 
 QueryParams = dict[str, list[str]]
@@ -44,6 +45,8 @@ class TrackSpec(msgspec.Struct, frozen=True, rename={"entries": "members"}):
     entries: tuple[EntrySpec, ...]
     selection: str = ""
     """What the reader is told if some of the board's entries are left out."""
+    private_columns: bool = False
+    """Whether the gold has private columns that the reader may see."""
 
     @classmethod
     def of(cls, access: BoardAccess, entries: Sequence[EntrySpec], selection: str = "") -> "TrackSpec":
@@ -59,6 +62,7 @@ class TrackSpec(msgspec.Struct, frozen=True, rename={"entries": "members"}):
             basis=significance.basis(board, access.part),
             entries=tuple(entries),
             selection=selection,
+            private_columns=access.viewer.organizer and release.has_private_columns(board.current),
         )
 
 

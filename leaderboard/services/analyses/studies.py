@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from leaderboard.models import BoardStatistics, Entry, Gold, Result, StoredFile
 from leaderboard.services.analyses.spec import EntrySpec, TrackSpec
 from leaderboard.services.errors import Conflict
-from leaderboard.services.gold import loading
+from leaderboard.services.gold import loading, release
 from leaderboard.services.results.rank_statistics import TOP, pair_key
 from scoring import statistics, testset
 from scoring.analyses import Study, System
@@ -93,7 +93,7 @@ def open_study(spec: TrackSpec) -> Study:
         _StoredSystem(entry, place, part, found[entry.result]) for place, entry in enumerate(spec.entries)
     ]
     return _StoredStudy(
-        part.test_set,
+        part.test_set if spec.private_columns else release.without_private_columns(part.test_set, spec.block),
         systems,
         rank_by=spec.metric,
         block=spec.block or None,
