@@ -53,7 +53,7 @@ class BlockDeltas:
         reach = np.bincount(pair_of) @ abs(rows)
         self._type = _choose_type(rows.data, reach)
         total = widened(entry.total, entry.distinct.keys, self.keys)[..., None]
-        self.total = total.astype(_choose_type(total, reach + abs(total).ravel()))
+        self.total: NDArray = total.astype(_choose_type(total, reach + abs(total).ravel()))
         """The entry's own sums, shaped (keys, width, 1)."""
         marks = row_marks(Tally(tuple(self.keys), self.width, rows))[pair_of]
         differing = np.flatnonzero(np.diff(rows.indptr)[pair_of])
