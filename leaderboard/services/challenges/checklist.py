@@ -96,7 +96,8 @@ def list_steps(challenge: Challenge) -> list[Step]:
 
 def _list_block_steps(every_board: list[Board]) -> Iterator[Step]:
     """A private part can keep blocks whole only if they are known before the first entry."""
-    for board in {each.track_id: each for each in every_board if not each.current.is_custom}.values():
+    fixed = {each.track_id for each in every_board if each.phase.final or each.current.is_custom}
+    for board in {each.track_id: each for each in every_board if each.track_id not in fixed}.values():
         if has_open_block_question(board.track, loading.open_gold(board.current).original):
             names = board.track.slug, board.phase.slug, board.current.number
             yield Step(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from django.db import transaction
 
-from leaderboard.models import Track, User
+from leaderboard.models import Board, Phase, Track, User
 from leaderboard.models.overall import OverallRanking, OverallTrack
 from leaderboard.services import audit, boards, editing
 from leaderboard.services.errors import Conflict, UserError
@@ -23,10 +23,8 @@ def save(
         raise UserError("An overall ranking needs two tracks or more.")
     if not all(0 < weight <= MAX_WEIGHT for weight in weights.values()):
         raise UserError(f"Each weight must be above 0, and at most {MAX_WEIGHT:,}.")
-    others, terms = (
-        challenge.overall_rankings.all(),
-        [OverallTrack(track=t, weight=w) for t, w in weights.items()],
-    )
+    others = challenge.overall_rankings.all()
+    terms = [OverallTrack(track=track, weight=weight) for track, weight in weights.items()]
     if ranking.pk:
         ranking = editing.reload(ranking, values)
         changes = editing.apply(ranking, editing.with_slug(ranking, others, values))
@@ -41,9 +39,7 @@ def save(
         audit.record(challenge, by, f"Added the overall ranking “{ranking}”: {', '.join(map(str, terms))}")
     ranking.save()
     ranking.terms.set(terms, bulk=False)
-    for phase, own in overall_ranking.list_phases(
-        ranking, boards.fetch(boards.for_challenge(challenge))
-    ).items():
+    for phase, own in _list_phases(ranking).items():
         if overall_ranking.get_scale(ranking, own) is None:
             raise UserError(
                 f"“{ranking}” cannot be a mean: higher is better in some of its tracks, and lower in others. "
@@ -52,9 +48,12 @@ def save(
         boards.queue_overall_statistics(ranking, phase)
 
 
+def _list_phases(ranking: OverallRanking) -> Mapping[Phase, list[Board]]:
+    return overall_ranking.list_phases(ranking, boards.fetch(boards.for_challenge(ranking.challenge)))
+
+
 def _check_unpublished(ranking: OverallRanking) -> None:
-    phases = overall_ranking.list_phases(ranking, boards.fetch(boards.for_challenge(ranking.challenge)))
-    if any(phase.published and phase.kind == phase.Kind.TEST for phase in phases):
+    if any(phase.published and phase.kind == Phase.Kind.TEST for phase in _list_phases(ranking)):
         raise Conflict(
             f"“{ranking}” is published, and so frozen. Retract the results first, or add another ranking."
         )
