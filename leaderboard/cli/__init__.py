@@ -1,5 +1,7 @@
 """The `goldboard` command. Its modules import what a command needs inside that command, to start quickly."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -63,6 +65,9 @@ def options(
 
 
 def main() -> None:
+    # Most objects are imported code, which the collector would walk through again and again, and at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # As stderr does.
     try:
         app()

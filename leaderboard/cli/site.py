@@ -1,7 +1,5 @@
 """What commands on the server share: Django, set up over a migrated database."""
 
-import atexit
-import gc
 import logging
 import os
 from collections.abc import Iterator
@@ -11,9 +9,6 @@ from leaderboard.services.errors import UserError
 
 
 def configure() -> None:
-    # Most objects are imported code, which the collector would walk through again and again, and at exit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     import django
     from django.core.exceptions import ImproperlyConfigured
 
