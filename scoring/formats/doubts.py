@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from scoring.findings import Cause, Findings, input_error
+from scoring.findings import input_error
 from scoring.formats import arrays
 from scoring.formats.declaration import Declaration
 from scoring.formats.headings import KEYS, meaning
@@ -66,12 +66,6 @@ def check_order(table: Table, taken: Assignment, items: Items, classes: Sequence
         cause = f"has {titles}, by which its rows cannot be matched to the test set's items"
         hint = "Add the test set's ids. Or put the rows in its order, and keep only the predictions."
         raise input_error(table.file, cause, hint)
-
-
-def warn_of_unknown_keys(table: Table, taken: Assignment, findings: Findings) -> None:
-    for column in plain_columns(table, taken) if "text" not in taken and table.size >= 20 else ():
-        if _could_be_key(table, column, ()) and _tell_rows_apart([table.cells(column)]):
-            findings.add(Cause("was matched by position", "Add the inputs' ids."), table.title(column))
 
 
 def _could_be_key(table: Table, column: int, classes: Sequence[str]) -> bool:

@@ -1,5 +1,7 @@
 """Files that could mean two things are refused, and their plain relatives are still scored."""
 
+import random
+
 import numpy as np
 import pytest
 
@@ -26,6 +28,34 @@ def test_a_shift_is_found_in_a_small_test_set_but_not_in_guesses():
         assert scored(test_set, lines(draw(CLASSES, seed + 100)[0])).metrics["accuracy"] < 0.6
 
 
+@pytest.mark.parametrize(
+    "gold",
+    [
+        random.Random(0).choices("ab", k=20),
+        random.Random(0).choices("ab", [19, 1], k=400),
+        [label for label in random.Random(0).choices("ab", k=60) for _ in range(8)],
+        sorted(random.Random(0).choices("abcdefghij", k=400)),
+    ],
+    ids=["small", "one rare class", "in runs", "sorted"],
+)
+def test_a_shift_is_told_from_a_weak_entry_wherever_neighbours_differ(gold):
+    test_set, rng = load("classification", csv(id=range(len(gold)), label=gold)), random.Random(1)
+    for shift in (1, -1):
+        assert "shifted" in refused(scored, test_set, lines(np.roll(gold, shift)))
+    for skill in (0, 0.2, 0.5) * 10:
+        given = [label if rng.random() < skill else rng.choice(gold) for label in gold]
+        assert accuracy(test_set, lines(given)) == np.mean(np.array(given) == gold)
+
+
+def test_swapped_classes_on_pairs_of_opposites_are_not_taken_for_a_shift():
+    rng = random.Random(0)
+    for _ in range(20):
+        gold = [label for _ in range(100) for label in rng.sample("ab", 2)]
+        given = [label if rng.random() < 0.1 else "ab"[label == "a"] for label in gold]
+        test_set = load("classification", csv(id=range(200), label=gold))
+        assert scored(test_set, lines(given)).metrics["accuracy"] < 0.2
+
+
 def test_row_numbers_without_a_header_that_could_be_ids_are_refused():
     test_set = load("classification", csv(id=range(SIZE)[::-1], label=GOLD))
     entry = lines(f"{row},{label}" for row, label in enumerate(GIVEN[::-1]))
@@ -35,10 +65,42 @@ def test_row_numbers_without_a_header_that_could_be_ids_are_refused():
     assert accuracy(test_set, lines(entry.splitlines()[::-1])) == ACCURACY
 
 
-def test_a_key_that_the_gold_lacks_is_pointed_out():
-    [warning] = scored(TEST_SET, csv(path=[f"{name}.wav" for name in IDS], pred=GIVEN)).entry.warnings
-    assert warning.examples == ("column 'path'",)
-    assert not scored(TEST_SET, csv(index=range(SIZE), pred=GIVEN)).entry.warnings
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"path": [f"{name}.wav" for name in IDS]},
+        {"text": [*TEXTS[:-2], "again", "again"]},
+        {"satz": TEXTS},
+        {"dialogue_id": [f"d{row // 6}" for row in range(SIZE)]},
+        {"book": [f"b{row // 6}" for row in range(SIZE)], "verse": [f"v{row % 6}" for row in range(SIZE)]},
+    ],
+)
+def test_rows_under_a_key_that_the_gold_lacks_are_not_matched_by_position(keys):
+    entry = file(csv(shuffled=True, **keys, pred=GIVEN))
+    [error] = scoring.check(TEST_SET, entry)[0].errors
+    assert all(f"column '{name}'" in error.cause for name in keys)
+    assert len(TEST_SET.read(entry, accepted=True).labels) == SIZE
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"": range(SIZE)},
+        {"index": range(1, SIZE + 1)},
+        {"file": [f"clip_{row:03}.wav" for row in range(SIZE)]},
+        {"rationale": TEXTS[::-1], "seconds": np.linspace(0.1, 5, SIZE), "model": "bert"},
+    ],
+)
+def test_row_numbers_and_a_systems_own_remarks_are_no_keys(beside):
+    assert accuracy(TEST_SET, csv(**beside, pred=GIVEN)) == ACCURACY
+
+
+def test_inputs_that_repeat_show_whether_rows_were_moved():
+    aspects, sources = draw(["food", "staff"])[0], [*IDS[:0:-1], IDS[1]]
+    test_set = load("classification", csv(id=IDS, text=TEXTS, aspect=aspects, origin=sources, label=GOLD))
+    for kept in ({"aspect": aspects}, {"origin": sources}):
+        assert accuracy(test_set, csv(**kept, pred=GIVEN)) == ACCURACY
+        assert "cannot be matched" in refused(scored, test_set, csv(shuffled=True, **kept, pred=GIVEN))
 
 
 def test_predictions_over_a_private_column_are_asked_about():
