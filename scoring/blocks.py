@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scoring.findings import input_error, quote
+from scoring.formats.declaration import Declaration
 from scoring.formats.tags import is_bio
 from scoring.items import Column, Indices, Items
 from scoring.problems import EXAMPLES
@@ -46,13 +48,42 @@ def find_blocks(items: Items, name: str) -> Column[str] | None:
         return Column(np.arange(len(items)), items.ids)
     if name in items.attributes or name != ID_PREFIX:
         return items.attributes.get(name)
-    groups = items.attributes.get("group")
-    ids = (
-        [name.removeprefix(f"{g}:") for g, name in zip(groups, items.ids, strict=True)]
-        if groups
-        else items.ids
-    )
+    ids = items.ids
+    if groups := items.attributes.get("group"):
+        ids = [own.removeprefix(f"{group}:") for group, own in zip(groups, ids, strict=True)]
     return Column.of(LAST_PART.sub("", name) for name in ids) if LAST_PART.search(ids[0]) else None
+
+
+def choose_block(items: Items, name: str | None, defaults: Sequence[str]) -> str:
+    """`name` if the items have such a block. Without one, the first that they have of the `defaults`."""
+    if name is None:
+        return next((block for block in ("block", *defaults) if block in items.attributes), "item")
+    if find_blocks(items, name) is None:
+        usual = [block for block in ("block", "segment", "session") if block in items.attributes]
+        choices = dict.fromkeys(["item", *usual, *(each.name for each in propose_blocks(items))])
+        raise input_error("", f"This test set has no block {quote(name)}", f"Use {' or '.join(choices)}.")
+    return name
+
+
+def describe_block(items: Items, name: str, declaration: Declaration | None) -> str:
+    """What a block is, to follow "by"."""
+    if name != "block":
+        return "the first part of the id" if name == ID_PREFIX else name
+    if declaration and (fields := declaration.named("block", "session")):
+        return fields[0]
+    shared = "session" if "session" in items.attributes else "id"
+    return f"the {shared} that groups share" if "group" in items.attributes else name
+
+
+def rename_items(items: Items, ids: Sequence[str]) -> Items:
+    """The same items under other ids. Blocks that the old ids showed are kept as an attribute."""
+    if len(ids) != len(items) or len(set(ids)) != len(ids):
+        raise ValueError("Each item needs an id of its own.")
+    attributes, prefixes = dict(items.attributes), find_blocks(items, ID_PREFIX)
+    groups = len(attributes["group"].values) if "group" in attributes else 1
+    if prefixes and groups < len(prefixes.values) < len(ids):
+        attributes[ID_PREFIX] = prefixes
+    return replace(items, ids=list(ids), attributes=attributes)
 
 
 def get_noun(name: str) -> str:
@@ -69,9 +100,8 @@ def link_rows(*columns: Sequence[int] | Indices) -> Indices:
     ends = size + np.cumsum(codes.max(axis=1) + 1)
     targets = (codes + np.r_[size, ends[:-1]][:, None]).ravel()
     edges = (np.ones(len(targets), bool), (np.tile(np.arange(size), len(columns)), targets))
-    return csgraph.connected_components(coo_array(edges, shape=(ends[-1], ends[-1])), directed=False)[1][
-        :size
-    ]
+    graph = coo_array(edges, shape=(ends[-1], ends[-1]))
+    return csgraph.connected_components(graph, directed=False)[1][:size]
 
 
 def _candidates(items: Items) -> Iterator[tuple[str, Column[str]]]:

@@ -1,24 +1,23 @@
 """A task with its gold: the one object through which entries are read and scored."""
 
-import gc
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from scoring.blocks import ID_PREFIX, find_blocks, propose_blocks
+from scoring.blocks import choose_block, describe_block, find_blocks, rename_items
 from scoring.breakdowns import Row
 from scoring.counts import Counts, rows_by_group
 from scoring.files import File
-from scoring.findings import input_error, quote
+from scoring.findings import input_error
 from scoring.fingerprints import make_fingerprints
 from scoring.formats import facts, gold_facts
 from scoring.formats.declaration import Declaration
 from scoring.formats.json import parse_json
+from scoring.garbage import pause_collector
 from scoring.group_means import score_groups, with_groups, with_means
 from scoring.items import MISSING, Column, Indices, Items, Label, Labels, answered
 from scoring.outside.metrics import make_metrics
@@ -32,18 +31,6 @@ from scoring.tasks import task_class
 from scoring.tasks.base import Options, Task, Turn
 
 DEFAULTS = Options()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes millions of tuples and no cycles, which the garbage collector would search in vain."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
 
 
 @dataclass(frozen=True)
@@ -78,7 +65,7 @@ class TestSet:
     _fingerprints: list[str] | None = field(default=None, repr=False)
 
     @classmethod
-    @_collector_paused()
+    @pause_collector()
     def load(cls, task_name: str, gold: File, options: Options = DEFAULTS) -> "TestSet":
         task, (items, labels, problems) = read_test_set(task_class(task_name)(options), gold, read_gold)
         task.adapt(labels)
@@ -101,19 +88,9 @@ class TestSet:
         return TestSet(self.task, self.items.take(rows), self.gold.take(rows), (), self.notes, fingerprints)
 
     def renamed(self, ids: Sequence[str]) -> "TestSet":
-        if len(ids) != len(self.items) or len(set(ids)) != len(ids):
-            raise ValueError("Each item needs an id of its own.")
-        attributes = dict(self.items.attributes)
-        prefixes = find_blocks(self.items, ID_PREFIX)
-        if prefixes and len(self.groups or [""]) < len(prefixes.values) < len(ids):
-            attributes[ID_PREFIX] = prefixes
-        return replace(
-            self,
-            items=replace(self.items, ids=list(ids), attributes=attributes),
-            _fingerprints=self.fingerprints,
-        )
+        return replace(self, items=rename_items(self.items, ids), _fingerprints=self.fingerprints)
 
-    @_collector_paused()
+    @pause_collector()
     def read(self, file: File, columns: Mapping[str, str] | None = None, accepted: bool = False) -> Entry:
         """An entry in one of the task's formats, or as JSON Lines of facts.
 
@@ -136,19 +113,15 @@ class TestSet:
         if not self.task.group_tasks:
             self.task.verify(entry.name, self.gold, entry.labels, rows)
             return
-        left_out = self.find_left_out(entry.labels)
-        for name, (own, gold) in self._group_gold.items():
-            if name not in left_out:
-                shown = None if rows is None else np.flatnonzero(np.isin(own, rows, kind="table"))
-                self.task.group_tasks[name].verify(
-                    f"{entry.name} ({name})", gold, entry.labels.take(own), shown
-                )
+        for name, group in split_items(self.items).items():
+            if answered(labels := entry.labels.take(group.rows)).any():
+                shown = None if rows is None else np.flatnonzero(np.isin(group.rows, rows, kind="table"))
+                gold = self._group_gold[name]
+                self.task.group_tasks[name].verify(f"{entry.name} ({name})", gold, labels, shown)
 
     @cached_property
-    def _group_gold(self) -> dict[str, tuple[Indices, Labels]]:
-        return {
-            name: (group.rows, self.gold.take(group.rows)) for name, group in split_items(self.items).items()
-        }
+    def _group_gold(self) -> dict[str, Labels]:
+        return {name: self.gold.take(group.rows) for name, group in split_items(self.items).items()}
 
     @property
     def groups(self) -> list[str]:
@@ -181,7 +154,7 @@ class TestSet:
         answer = parse_json("the answer", json.dumps(answer), dict[str, Any], "Answer with a JSON object.")
         return self.task.read_answer(self.items, row, answer)
 
-    @_collector_paused()
+    @pause_collector()
     def count(self, labels: Labels) -> Counts:
         if len(self.gold) and self.gold[0] is MISSING:
             raise input_error("", "Entries cannot be scored against the inputs alone", "Load the gold.")
@@ -207,26 +180,10 @@ class TestSet:
 
     def block_name(self, name: str | None = None) -> str:
         """The block called `name`, or the task's default."""
-        if name is None:
-            return next(
-                (block for block in ("block", *self.task.blocks) if block in self.items.attributes), "item"
-            )
-        if find_blocks(self.items, name) is None:
-            usual = [block for block in ("block", "segment", "session") if block in self.items.attributes]
-            choices = dict.fromkeys(["item", *usual, *(each.name for each in propose_blocks(self.items))])
-            raise input_error("", f"This test set has no block {quote(name)}", f"Use {' or '.join(choices)}.")
-        return name
+        return choose_block(self.items, name, self.task.blocks)
 
     def block_title(self, name: str | None = None) -> str:
-        """What a block is, to follow "by"."""
-        name = self.block_name(name)
-        if name == ID_PREFIX:
-            return "the first part of the id"
-        if name != "block":
-            return name
-        fields = self.declaration.named("block", "session") if self.declaration else []
-        shared = "session" if "session" in self.items.attributes else "id"
-        return fields[0] if fields else f"the {shared} that groups share" if self.groups else name
+        return describe_block(self.items, self.block_name(name), self.declaration)
 
     def blocks(self, name: str | None = None) -> Column[str]:
         found = find_blocks(self.items, self.block_name(name))
@@ -269,13 +226,13 @@ class TestSet:
         if not self.task.group_tasks:
             return write(self.task, self.items, self.gold)
         files = {
-            name: write(self.task.group_tasks[name], group.own, self._group_gold[name][1])
+            name: write(self.task.group_tasks[name], group.own, self._group_gold[name])
             for name, group in split_items(self.items).items()
         }
         return zip_groups(stem, files)
 
     @cached_property
-    @_collector_paused()
+    @pause_collector()
     def fingerprints(self) -> list[str]:
         return self._fingerprints or make_fingerprints(self.task, self.items)
 
