@@ -4,7 +4,7 @@ import ast
 import json
 import math
 import re
-from itertools import compress, count
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -13,7 +13,7 @@ from scoring.files import File
 from scoring.findings import Place, input_error, quote, suggestion
 from scoring.formats.archives import single
 from scoring.formats.limits import check_lines, check_structures
-from scoring.formats.text import decode, split_lines
+from scoring.formats.text import decode, filled_lines
 from scoring.problems import InputError
 
 HINT = "Write it with a JSON library: double quotes, no comments, no trailing commas, no NaN."
@@ -25,6 +25,8 @@ NUMPY_SCALAR = re.compile(r"\bnp\.\w+\(([^()]*)\)")
 LITERAL_STARTS = ("[", "{", "('", '("', "()", "set()")
 """How a cell starts that holds JSON, or a list, tuple, set or dict of Python's."""
 KINDS = {"str": "text", "int": "a whole number", "array": "a list", "object": "an object", "null": "null"}
+
+_DECODER = msgspec.json.Decoder()
 
 
 def read_json(file: File, shape: Any = Any, hint: str = "See the task's format.") -> Any:
@@ -45,20 +47,26 @@ def parse_json(name: str, text: str, shape: Any = Any, hint: str = "") -> Any:
 def parse_records(name: str, text: str) -> tuple[list[Any], Place]:
     """The values of JSON Lines, or the elements of one JSON list, and where each stands."""
     check_lines(name, text)
-    lines = split_lines(text)
-    filled = list(map(str.strip, lines))
-    numbers = list(compress(count(1), filled))
-    if not _is_json(lines[numbers[0] - 1]) or len(numbers) == 1:
-        whole = parse_json(name, text)
-        return whole if isinstance(whole, list) else [whole], lambda row: f"record {row + 1}"
     _check_text(name, text)
-    records: list[Any] = []
+
+    @cache
+    def lines() -> list[tuple[int, str]]:
+        return filled_lines(text)
+
     try:
-        records.extend(map(msgspec.json.decode, filter(None, filled)))
+        records = _DECODER.decode_lines(text)
     except (ValueError, RecursionError) as error:
-        failed = numbers[len(records)]
-        raise _syntax_error(name, lines[failed - 1], failed) from error
-    return records, lambda row: f"line {numbers[row]}"
+        faults = (each for each in lines() if not _is_json(each[1]))
+        number, part = next(faults, (1, text)) if _is_json(lines()[0][1]) else (1, text)
+        raise _syntax_error(name, part, number) from error
+    if len(records) == 1:
+        return records[0] if isinstance(records[0], list) else records, number_record
+    size = len(records)
+    return records, lambda row: f"line {lines()[row][0]}" if len(lines()) == size else number_record(row)
+
+
+def number_record(row: int) -> str:
+    return f"record {row + 1}"
 
 
 def convert_records(file: File, shape: Any, hint: str) -> tuple[list[Any], Place]:
@@ -159,7 +167,7 @@ def excerpt(raw: bytes) -> str:
 
 def _is_json(text: str) -> bool:
     try:
-        msgspec.json.decode(text, type=msgspec.Raw)
+        _DECODER.decode(text)
     except (ValueError, RecursionError):
         return False
     return True

@@ -6,15 +6,12 @@ from typing import Any
 
 from scoring.findings import Place, input_error
 from scoring.formats.headings import meaning
-from scoring.formats.json import parse_records
-from scoring.formats.limits import MAX_COLUMNS, check_cells, check_rows
+from scoring.formats.json import number_record, parse_records
+from scoring.formats.limits import MAX_COLUMNS, check_cells, check_columns, check_rows
 
 MAX_PATH = 5
+Path = tuple[str, ...]
 Fields = list[tuple[str, list[Any]]]
-
-
-def number_record(row: int) -> str:
-    return f"record {row + 1}"
 
 
 def read_json_records(name: str, text: str, is_heading: Callable[[str], bool]) -> tuple[list[Any], Place]:
@@ -33,8 +30,12 @@ def split_fields(name: str, records: list[Any], place: Place) -> Fields:
             name, "mixes JSON objects with other values", "Make each item an object.", place(odd)
         )
     fields: Fields = []
-    for field in islice(_fields(records) if dict in kinds else _unnamed(records), MAX_COLUMNS):
-        fields.append(field)
+    for path, values in _fields(records) if dict in kinds else _unnamed(records):
+        if len(fields) == MAX_COLUMNS and len(path) > 1:
+            # The rest are parts of objects, which are there as wholes too.
+            break
+        fields.append((".".join(path), values))
+        check_columns(name, len(fields))
         check_cells(name, len(fields) * len(records))
     return fields
 
@@ -77,21 +78,21 @@ def _by_column(whole: dict[str, Any]) -> list[dict[str, Any]]:
     return [{key: index} | {name: whole[name][index] for name in whole} for index in columns[0]]
 
 
-def _fields(records: list[dict[str, Any]], path: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
-    """Each field's values by dotted path, the outer fields first."""
+def _fields(records: list[dict[str, Any]], path: Path = ()) -> Iterator[tuple[Path, list[Any]]]:
+    """Each field's values by path, the outer fields first."""
     objects = {}
     for key in dict.fromkeys(chain.from_iterable(records)):
         values = list(map(dict.get, records, repeat(key)))
-        yield ".".join([*path, key]), values
+        yield (*path, key), values
         if len(path) < MAX_PATH and dict in set(map(type, values)):
             objects[key] = values
     for key, values in objects.items():
         yield from _fields([value if type(value) is dict else {} for value in values], (*path, key))
 
 
-def _unnamed(values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+def _unnamed(values: list[Any]) -> Iterator[tuple[Path, list[Any]]]:
     """The columns of [[text, label], ...], or the one column of any other list."""
     are_rows = all(type(value) is list and len(value) == len(values[0]) for value in values)
     if are_rows and not all(type(part) is dict for part in chain.from_iterable(values)):
-        return (("", list(column)) for column in zip(*values, strict=True))
-    return iter([("", values)])
+        return (((), list(column)) for column in zip(*values, strict=True))
+    return iter([((), values)])

@@ -1,7 +1,7 @@
 """Any file of rows as one table of text cells."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,8 +12,8 @@ from scoring.formats import arrays, binary, conll, toolkits
 from scoring.formats.archives import is_workbook, single, unpack
 from scoring.formats.delimited import read_delimited
 from scoring.formats.grids import SAMPLE, Grid, Header, split_header
-from scoring.formats.json import as_cell, parse_literal
-from scoring.formats.records import number_record, read_json_records, split_fields
+from scoring.formats.json import as_cell, number_record, parse_literal
+from scoring.formats.records import read_json_records, split_fields
 from scoring.formats.text import UNICODE, Alphabet, read_text
 
 JSON_START = re.compile(
@@ -62,8 +62,8 @@ class Table:
         return arrays.without_decimal_zeros(source[:SAMPLE]).to_pylist()
 
     def to_cells(self, values: list[Any], keep_lists: bool = False) -> list[str]:
-        if set(map(type, values)) <= {str, int}:
-            return list(map(str, values))
+        if (kinds := set(map(type, values))) <= {str, int}:
+            return list(map(str, values)) if int in kinds else values
         try:
             return [as_cell(value, keep_lists) for value in values]
         except RecursionError as error:
@@ -126,8 +126,7 @@ def from_records(name: str, records: list[Any], place: Place = number_record) ->
 
 def _from_text(name: str, text: str, header: Header) -> Table:
     if JSON_START.match(text):
-        is_heading: Callable[[str], bool] = header.is_heading or bool
-        return from_records(name, *read_json_records(name, text, is_heading))
+        return from_records(name, *read_json_records(name, text, header.is_heading or bool))
     if header.format == 1:
         return _from_grid(name, read_delimited(name, text), header)
     if toolkits.RASA.search(text[:5000]):

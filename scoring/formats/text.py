@@ -47,9 +47,18 @@ def foreign(text: str, alphabet: Alphabet) -> set[str]:
     return set() if text.isascii() else {c for c in set(text) - alphabet() if not c.isascii()}
 
 
+def unify_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def split_lines(text: str) -> list[str]:
     """At line ends alone: `str.splitlines` also splits at characters that an utterance may hold."""
-    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
+    return unify_line_ends(text).split("\n")
+
+
+def filled_lines(text: str) -> list[tuple[int, str]]:
+    """The lines that are not blank, each after its number."""
+    return [(number, line) for number, line in enumerate(split_lines(text), 1) if line.strip()]
 
 
 def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:

@@ -6,7 +6,7 @@ from itertools import islice
 from scoring.files import File
 from scoring.formats.archives import single
 from scoring.formats.limits import check_lines
-from scoring.formats.text import decode, split_lines
+from scoring.formats.text import decode, filled_lines
 from scoring.problems import InputError
 
 
@@ -16,7 +16,7 @@ def split_into_sentences(file: File, texts: Sequence[str]) -> File | None:
         check_lines(file.name, text := decode(single(file)))
     except InputError:
         return None
-    lines = [line for line in split_lines(text) if line.strip()]
+    lines = [line for _, line in filled_lines(text)]
     sentences = [each.split() for each in texts]
     words = [word for sentence in sentences for word in sentence]
     header = lines[: len(lines) == len(words) + 1]

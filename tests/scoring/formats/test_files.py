@@ -71,6 +71,7 @@ REFUSED = {
     "line of more than 1,000,000": b"a,b\n" + b"," * 1_000_001,
     "more than 500 cells": b"a" + b",a" * 500,
     "more than 2,000,000 lines": b"a\n" * 2_000_001,
+    "row of more than 500": json.dumps([{f"class{at}": 1 for at in range(501)}] * 2).encode(),
     "nested too deeply": b"[" * 100_000,
     "NUL character": b'{"id": "\\u0000"}',
     "not valid JSON (line 3": b'{"id": 1}\n\n{"id": NaN}\n',
