@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from scoring.findings import Cause, Findings, Place, quote
-from scoring.items import MISSING, Column, Indices, Items, Labels, occurrences
+from scoring.items import Indices, Items, Labels, occurrences, place_labels
 
 ABSENT = Cause("items are missing", "Give every item of the test set a prediction.", fatal=True)
 EXTRA = Cause(
@@ -93,6 +93,4 @@ def spread(labels: Labels, rows: Indices) -> Labels:
     """Every item's label, from the labels of the items that `rows` found, in order."""
     if len(labels) == len(rows):
         return labels
-    codes = np.full(len(rows), len(labels.values))
-    codes[rows >= 0] = labels.codes
-    return Column(codes, [*labels.values, MISSING])
+    return place_labels(len(rows), [(np.flatnonzero(rows >= 0), labels)])

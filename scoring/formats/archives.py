@@ -66,6 +66,11 @@ def single(file: File, members: Sequence[File] | None = None) -> File:
     return File(file.name, members[0].data)
 
 
+def open_single(file: File, members: Sequence[File]) -> File:
+    """The file inside an archive of one, and any other as it is."""
+    return single(file, members) if len(members) == 1 else file
+
+
 def base_name(file: File) -> str:
     return PurePosixPath(file.name).name.lower()
 

@@ -11,6 +11,7 @@ import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
+from scoring.formats.text import unify_line_ends
 from scoring.items import Column, Indices, Mask
 
 Array: TypeAlias = pa.Array
@@ -51,8 +52,7 @@ def take(array: Array, rows: Indices) -> Array:
 
 
 def split_lines(text: str) -> Array:
-    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    return pc.split_pattern(from_texts([text]), "\n").values
+    return pc.split_pattern(from_texts([unify_line_ends(text)]), "\n").values
 
 
 def split(array: Array, separator: str | None = None) -> tuple[Array, Indices]:
@@ -86,7 +86,7 @@ def has_match(array: Array, pattern: str) -> bool:
 
 def without_decimal_zeros(array: Array) -> Array:
     """pandas writes ids and class numbers as 7.0 once they have been floats."""
-    whole = r"^\d+\.0$"
-    if all(pc.all(pc.match_substring_regex(part, whole)).as_py() for part in (array[:50], array)):
-        return pc.replace_substring(array, ".0", "")
-    return array
+    if not len(array) or not array[0].as_py().endswith(".0"):
+        return array
+    is_whole = pc.all(pc.match_substring_regex(array, r"^\d+\.0$")).as_py()
+    return pc.replace_substring(array, ".0", "") if is_whole else array

@@ -5,7 +5,9 @@ A first line may name the columns.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, chain, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from scoring.findings import Place
@@ -22,7 +24,8 @@ HEADER = re.compile(r"[^\W\d][\w.:-]{0,99}((\t| +)[^\W\d][\w.:-]{0,99})+(?=[ \t]
 INNER = re.compile(r"column \d+")
 """What the columns between the words and the last are called."""
 BLANK = "_"
-SAMPLE = 20_000
+HEAD = 20_000
+"""How many characters tell the layout."""
 
 
 class Sentence(NamedTuple):
@@ -79,12 +82,10 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
     check_lines(name, text)
     names = _read_header(_head(text))
     sentences = list(_sentences(text, is_headed=True)) if names else _with_tags_last(list(_sentences(text)))
-    first = int(all(map(_is_numbered, sentences)))
-    width = len(names) or max(len(word) for sentence in sentences for word in sentence.words)
+    words = list(chain.from_iterable(sentence.words for sentence in sentences))
+    width = len(names) or max(map(len, words))
     check_columns(name, width)
-    check_cells(name, width * sum(len(sentence.words) for sentence in sentences))
-
-    words = [word for sentence in sentences for word in sentence.words]
+    check_cells(name, width * len(words))
     ends = list(pairwise(accumulate((len(sentence.words) for sentence in sentences), initial=0)))
 
     def column(at: int) -> list[list[str]]:
@@ -94,35 +95,36 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
             cells = ["_".join(cell.split()) for cell in cells]
         return [cells[start:end] for start, end in ends]
 
-    def place(row: int) -> str:
-        return f"line {sentences[row].line}"
-
+    first = int(all(map(_is_numbered, sentences)))
+    records = [sentence.fields for sentence in sentences]
+    for at in range(first, width):
+        if at == first:
+            heading, cells = "text" if width > 1 else "tags", column(at)
+        elif names:
+            heading, cells = names[at], _without_blanks(column(at))
+        elif at == width - 1:
+            heading, cells = "tags", column(-1)
+        else:
+            heading, cells = f"column {at + 1}", _without_repeats(column(at), records)
+        for record, own in zip(records, cells, strict=False):
+            record[heading] = " ".join(own)
     if names:
-        others = (_without_blanks(column(at)) for at in range(first + 1, width))
-        columns = zip(column(first), *others, strict=True)
-        rows = [dict(zip(["text", *names[first + 1 :]], map(" ".join, row), strict=True)) for row in columns]
-        return [row | sentence.fields | row for row, sentence in zip(rows, sentences, strict=True)], place
+        # The named columns come before the fields.
+        records = [dict.fromkeys(["text", *names[first + 1 :]], "") | record for record in records]
+    return records, lambda row: f"line {sentences[row].line}"
 
-    pairs = zip(sentences, column(first), strict=True)
-    records = [
-        sentence.fields | {"text" if width > 1 else "tags": " ".join(cells)} for sentence, cells in pairs
-    ]
-    for at in range(first + 1, width):
-        is_last = at == width - 1
-        cells = column(-1 if is_last else at)
-        if not is_last and all(len(set(cell)) == 1 for cell in cells):
-            # One value for the whole sentence, which a field may give already.
-            cells = [cell[:1] for cell in cells]
-            known = zip(cells, records, strict=True)
-            if all(cell[0] in (BLANK, "", *record.values()) for cell, record in known):
-                continue
-        for record, cell in zip(records, cells, strict=True):
-            record["tags" if is_last else f"column {at + 1}"] = " ".join(cell)
-    return records, place
+
+def _without_repeats(column: list[list[str]], records: list[dict[str, str]]) -> list[list[str]]:
+    """A value for the whole sentence is given once, or not at all if a field has it already."""
+    if any(own.count(own[0]) < len(own) for own in column):
+        return column
+    pairs = zip(column, records, strict=True)
+    is_known = all(own[0] in (BLANK, "", *record.values()) for own, record in pairs)
+    return [] if is_known else [own[:1] for own in column]
 
 
 def _head(text: str) -> str:
-    return text[:SAMPLE].rpartition("\n")[0] if len(text) > SAMPLE else text
+    return text[:HEAD].rpartition("\n")[0] if len(text) > HEAD else text
 
 
 def _read_header(head: str) -> list[str]:
@@ -154,26 +156,28 @@ def _without_blanks(column: list[list[str]]) -> list[list[str]]:
 
 
 def _is_numbered(sentence: Sentence) -> bool:
-    numbers = [word[0] for word in sentence.words]
-    start = int(numbers[0] != "0")
-    return numbers == list(map(str, range(start, start + len(numbers))))
+    numbers = tuple(map(itemgetter(0), sentence.words))
+    return numbers == _count_from(int(numbers[0] != "0"), len(numbers))
+
+
+@lru_cache(maxsize=256)
+def _count_from(start: int, size: int) -> tuple[str, ...]:
+    return tuple(map(str, range(start, start + size)))
 
 
 def _sentences(text: str, is_headed: bool = False) -> Iterator[Sentence]:
-    sentence = Sentence(1 + is_headed, {}, [])
-    for number, line in enumerate([*split_lines(text)[is_headed:], ""], 1 + is_headed):
-        line = line.strip()
-        if not sentence.words and (named := ID_LINE.fullmatch(line)):
-            sentence.fields["id"] = named[1]
-        elif "\t" in line and line[0] != "-":
-            sentence.words.append(line.split("\t"))
-        elif not line or line.startswith("-DOCSTART-"):
-            if sentence.words:
-                yield sentence
-            sentence = Sentence(number + 1, {}, [])
-        elif not sentence.words and (field := FIELD.match(line)) and "\t" not in line:
-            # xSID lists the spans again above the tags.
-            if field[1] != "slots":
-                sentence.fields[field[1]] = field[2].strip()
-        else:
-            sentence.words.append(line.split("\t") if "\t" in line else line.split())
+    start, fields, words = 1 + is_headed, dict[str, str](), list[list[str]]()
+    for number, line in enumerate([*map(str.strip, split_lines(text)[is_headed:]), ""], start):
+        if not words and (named := ID_LINE.fullmatch(line)):
+            fields["id"] = named[1]
+        elif not line or line[:10] == "-DOCSTART-":
+            if words:
+                yield Sentence(start, fields, words)
+            start, fields, words = number + 1, {}, []
+        elif "\t" in line:
+            words.append(line.split("\t"))
+        elif words or not (field := FIELD.match(line)):
+            words.append(line.split())
+        # xSID lists the spans again above the tags.
+        elif field[1] != "slots":
+            fields[field[1]] = field[2].strip()

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from itertools import compress, count
 
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -38,9 +39,10 @@ def read_delimited(name: str, text: str) -> Grid:
     quoted = '"' in text and (delimiter != "\t" or _quotes_cells(text))
     width = len(next(csv.reader(first_lines, delimiter=delimiter, quotechar='"' if quoted else None), ()))
 
-    if columns := _read_regular(text, delimiter, quoted, width):
-        numbers = cache(lambda: np.flatnonzero(arrays.filled(arrays.split_lines(text))) + 1)
-        return Grid(columns, np.broadcast_to(width, len(columns[0])), lambda row: int(numbers()[row]))
+    data = text.encode()
+    if columns := _read_regular(text, data, delimiter, quoted, width):
+        numbers = cache(lambda: list(compress(count(1), data.splitlines())))
+        return Grid(columns, np.broadcast_to(width, len(columns[0])), lambda row: numbers()[row])
     if not quoted and (grid := _read_unquoted(name, text, delimiter)):
         return grid
     lines = (line for line in _split(name, text, delimiter, quoted) if "".join(line.cells).strip())
@@ -62,11 +64,11 @@ def _read_unquoted(name: str, text: str, delimiter: str) -> Grid | None:
     return Grid(columns, widths, lambda row: int(kept[row]) + 1, may_leave_off=delimiter == "\t")
 
 
-def _read_regular(text: str, delimiter: str, quoted: bool, width: int) -> list[arrays.Array]:
+def _read_regular(text: str, data: bytes, delimiter: str, quoted: bool, width: int) -> list[arrays.Array]:
     """The columns, if every line is empty or one row of `width` cells. Arrow reads no other text."""
     if not 0 < width <= MAX_COLUMNS or (quoted and (text.count('"') % 2 or f'{delimiter} "' in text)):
         return []
-    data, names = text.encode(), list(map(str, range(width)))
+    names = list(map(str, range(width)))
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
@@ -76,11 +78,11 @@ def _read_regular(text: str, delimiter: str, quoted: bool, width: int) -> list[a
         )
     except pa.ArrowInvalid:
         return []
-    if quoted and any(arrays.has_match(part, "[\r\n]") for column in table.columns for part in column.chunks):
-        return []
     if not table.num_rows:
         return []
     columns = [c.chunk(0) if c.num_chunks == 1 else pa.concat_arrays(c.chunks) for c in table.columns]
+    if quoted and any(arrays.has_match(column, "[\r\n]") for column in columns):
+        return []
     if not text.isascii() or any(space in text for space in SPACES if space != delimiter):
         columns = list(map(arrays.trim, columns))
     return columns if np.logical_or.reduce([arrays.filled(column) for column in columns]).all() else []

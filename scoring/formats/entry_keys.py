@@ -13,7 +13,8 @@ from scoring.formats.roles import (
     free_columns,
     plain_columns,
 )
-from scoring.formats.rows import known_ids, squashed_texts
+from scoring.formats.row_texts import squashed_texts
+from scoring.formats.rows import known_ids
 from scoring.formats.spelling import canonical
 from scoring.formats.table_items import counts_rows
 from scoring.formats.tables import Table

@@ -26,12 +26,18 @@ def gold_key(label_type: Any) -> str:
 
 
 def write_gold(items: Items, gold: Labels, label_type: Any) -> File:
+    key, written = gold_key(label_type), list(map(facts.label_to_json, gold.values))
+    attributes = {name: list(column) for name, column in items.attributes.items()}
     records = (
-        {"id": items.ids[row], gold_key(label_type): facts.label_to_json(label), "inputs": items.inputs[row]}
-        | {"attributes": {name: column[row] for name, column in items.attributes.items()}}
-        for row, label in enumerate(gold)
+        {
+            "id": items.ids[row],
+            key: written[code],
+            "inputs": items.inputs[row],
+            "attributes": {name: cells[row] for name, cells in attributes.items()},
+        }
+        for row, code in enumerate(gold.codes.tolist())
     )
-    return facts.write_records("gold.jsonl", records)
+    return File("gold.jsonl", msgspec.json.Encoder().encode_lines(records))
 
 
 def read_gold(file: File, flaw: facts.Flaw, label_type: Any) -> tuple[Items, Labels]:

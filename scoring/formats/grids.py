@@ -20,7 +20,6 @@ TITLE_ROWS = 10
 RAGGED = Cause(
     "rows have more cells than the rest", "Put quotes around a cell that holds the separator.", True
 )
-NUMBER = re.compile(r"\d+")
 NAME = re.compile(r"[A-Za-z_][\w.-]*")
 
 
@@ -105,7 +104,7 @@ def _first_row(rows: Sequence[Sequence[str]], usual: int, header: Header, size: 
     for start, cells in enumerate(filled[:TITLE_ROWS]):
         # pandas leaves the heading of its index empty.
         indexed = len(rows[start]) == usual == len(cells) + 1 and not rows[start][0]
-        if len(set(filter(is_known, cells))) + indexed >= 2 and not any(map(NUMBER.fullmatch, cells)):
+        if len(set(filter(is_known, cells))) + indexed >= 2 and not any(map(str.isdecimal, cells)):
             return start, True
 
     def is_title(start: int) -> bool:
@@ -117,7 +116,7 @@ def _first_row(rows: Sequence[Sequence[str]], usual: int, header: Header, size: 
     if len(filled[-1]) == 1:
         start = next((row for row in tops if is_known(filled[row][0]) and has_room(row)), start)
     cells = filled[start]
-    numbers = list(filter(NUMBER.fullmatch, cells))
+    numbers = list(filter(str.isdecimal, cells))
     # Classes may be numbered, with a column each.
     names_classes = header.format > 1 and len(set(numbers)) > 1 and is_known(cells[0])
     is_named = names_classes or (any(map(is_known, cells)) and not numbers)

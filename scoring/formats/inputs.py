@@ -9,6 +9,8 @@ from scoring.files import File
 from scoring.formats.facts import write_records
 from scoring.items import Items, occurrences
 
+FORMULA = re.compile(r"\0[=+@-]")
+
 
 def write_table(
     stem: str, items: Items, labels: Mapping[str, Sequence[str]], named: Mapping[str, str]
@@ -28,7 +30,7 @@ def write_table(
     if not named and _fits_nlpcc(items, columns):
         return File(f"{stem}.txt", "".join("\t".join(row[1:]) + "\n" for row in rows).encode())
     # A spreadsheet would run such a cell as a formula, and escaping it would change the input.
-    if any(cell.startswith(("=", "+", "-", "@")) for row in rows for cell in row):
+    if any(FORMULA.search("\0".join(["", *cells])) for cells in columns.values()):
         return write_records(f"{stem}.jsonl", (dict(zip(columns, row, strict=True)) for row in rows))
     buffer = io.StringIO()
     csv.writer(buffer).writerows([list(columns), *rows])

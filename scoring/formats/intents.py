@@ -81,12 +81,9 @@ def read_class_list(file: File) -> IntentOntology:
     if text.lstrip().startswith(("[", "{")):
         written = read_json(file, list[str | int] | _ClassList, CLASS_LIST)
         listed = written if isinstance(written, list) else written.classes or written.labels
-        names = list(
-            map(
-                str,
-                listed or (read_intents(file).intents.values() if getattr(written, "intents", None) else ()),
-            )
-        )
+        if not listed and isinstance(written, _ClassList) and written.intents:
+            listed = list(read_intents(file).intents.values())
+        names = list(map(str, listed))
     else:
         names = split_lines(text)
     if not (names := [name for name in names if name.strip()]):

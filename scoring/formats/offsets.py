@@ -21,6 +21,7 @@ CUT = Cause(
 )
 TYPE_KEYS = ("label", "type", "entity_group", "entity", "slot", "tag", "labels")
 VALUE_KEYS = ("text", "value", "word", "filler")
+UNTYPED_KEYS = {"start", "end", "start_offset", "end_offset", "score", *VALUE_KEYS}
 STRUCTURE = re.compile(r"\[\s*[][({]|\{")
 HAS_START = re.compile(r"""\[\s*([(\[]\s*\d+\s*,|\{[^}]*["']start)""")
 WORD = re.compile(r"\S+")
@@ -80,24 +81,13 @@ def _parts(span: Any) -> tuple[str, int, int, str]:
     match span:
         case {"start": int(start), "end": int(end)} | {"start_offset": int(start), "end_offset": int(end)}:
             kind = next((span[key] for key in TYPE_KEYS if key in span), None)
-            if kind is None and span.keys() <= {
-                "start",
-                "end",
-                "start_offset",
-                "end_offset",
-                "score",
-                *VALUE_KEYS,
-            }:
+            if kind is None and span.keys() <= UNTYPED_KEYS:
                 kind = UNTYPED
             kind = kind[0] if isinstance(kind, list) and len(kind) == 1 else kind
             if isinstance(kind, str | int) and str(kind).strip():
                 role = f".{span['role']}" if span.get("role") else ""
-                return (
-                    f"{str(kind).strip()}{role}",
-                    start,
-                    end,
-                    next((str(span[k]) for k in VALUE_KEYS if k in span), ""),
-                )
+                value = next((str(span[key]) for key in VALUE_KEYS if key in span), "")
+                return f"{str(kind).strip()}{role}", start, end, value
         case [int(start), int(end), str(kind)] | [str(kind), int(start), int(end)] if kind.strip():
             return kind.strip(), start, end, ""
         case [int(start), int(end)]:

@@ -27,7 +27,12 @@ from scoring.items import Items
 
 
 def find_columns(
-    table: Table, roles: Sequence[Role], named: Mapping[str, str], gold: Declaration, items: Items
+    table: Table,
+    roles: Sequence[Role],
+    asked: Sequence[Role],
+    named: Mapping[str, str],
+    gold: Declaration,
+    items: Items,
 ) -> Assignment:
     taken = assign_named(table, roles, named, "entry")
     # A released file of labels has the inputs, but no declaration.
@@ -35,16 +40,10 @@ def find_columns(
     declared |= {field.casefold(): role for field, role in gold.fields.items() if gold.header}
     assign_keys(table, roles, taken, declared, items)
     for role, columns in zip(roles, sort_by_role(table, roles, taken).values(), strict=True):
-        if role in scored_roles(roles, gold) and role.name not in taken:
+        if role in asked and role.name not in taken:
             others = free_columns(table, taken)
             taken[role.name] = _prediction(table, role, columns, others, declared, gold.classes)
     return taken
-
-
-def scored_roles(roles: Sequence[Role], gold: Declaration) -> list[Role]:
-    """Those that the gold has. Where only the inputs are known, that may be any."""
-    scored = [role for role in roles if role.is_scored]
-    return [role for role in scored if gold.named(role.name)] or scored
 
 
 def _prediction(
@@ -97,16 +96,15 @@ def _prediction(
     if choices and not claimed:
         # Beside "pred_prob", a column that is only called "label" is likely to be the gold's.
         rivals = [at for at in left if said[at].side == "entry"]
-        rivals += [at for at in others if meaning(table.names[at]).is_side_only and _is_lost(table, at)]
+        rivals += [at for at in others if _is_lost(table, at)]
         if role.has_classes and len(choices) == len(choices[0]) == 1:
             for at in filter(is_confidence, left):
                 is_odds = len(classes) == 2 and said[at].has_word(CONFIDENCE)
                 rivals += [at] if (contradicts if is_odds else estimates)(table, at, *choices[0]) else []
         choices += [[at] for at in dict.fromkeys(rivals)]
-    golds = {meaning(field).plain for field, name in declared.items() if name == role.name}
-    claimed = (
-        [choice for choice in claimed if said[choice[0]].plain in golds] or claimed if role.holds else claimed
-    )
+    if role.holds:
+        golds = {meaning(field).plain for field, name in declared.items() if name == role.name}
+        claimed = [choice for choice in claimed if said[choice[0]].plain in golds] or claimed
     found = without_copies(table, claimed or choices)
     if role.has_classes:
         # Probabilities that bear the prediction out say more than it does.
@@ -123,4 +121,5 @@ def _has_number(cells: Sequence[str]) -> bool:
 
 def _is_lost(table: Table, column: int) -> bool:
     """Whether it should hold the predictions, and is empty."""
-    return meaning(table.names[column]).side == "entry" and not table.is_filled(column)
+    said = meaning(table.names[column])
+    return said.is_side_only and said.side == "entry" and not table.is_filled(column)

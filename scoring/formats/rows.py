@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from operator import eq
 
 import numpy as np
 
 from scoring.findings import Cause, Findings, Place, quote
 from scoring.formats import align, arrays
-from scoring.formats.grids import SAMPLE
 from scoring.formats.headings import KEYS
+from scoring.formats.row_texts import check_texts, has_texts_of_ids, is_reordered
 from scoring.formats.shared_fields import match_by_fields
 from scoring.formats.spelling import respeller
 from scoring.formats.table_items import Columns, counts_rows, row_numbers, table_items, within_groups
@@ -17,25 +16,12 @@ from scoring.formats.tables import Table
 from scoring.formats.text import squash
 from scoring.items import Indices, Items, occurrences, per_items
 
-__all__ = ["known_ids", "match_rows", "squashed_texts", "table_items"]
+# Plug-ins import `table_items` from here.
+__all__ = ["known_ids", "match_rows", "table_items"]
 
-OTHER_TEXT = Cause(
-    "queries are not the test set's", "Keep the queries as they are, and their order in a session.", True
-)
-ALTERED = Cause(
-    "texts differ a little from the test set's", "They are scored as the items that they resemble."
-)
-MAX_ALTERED = 0.05
-NEAR = 60
-"""How similar, out of 100, an altered text must be to the item's."""
 UNCLEAR = Cause(
     "rows could belong to more than one item", "Add the ids or sessions of the inputs file.", True
 )
-
-
-@per_items
-def squashed_texts(items: Items) -> frozenset[str]:
-    return frozenset(map(squash, items.texts or ()))
 
 
 @per_items
@@ -48,11 +34,6 @@ def _id_array(items: Items) -> arrays.Array:
     return arrays.from_texts(items.ids)
 
 
-@per_items
-def _text_array(items: Items) -> arrays.Array:
-    return arrays.from_texts(items.texts or ())
-
-
 def match_rows(
     table: Table, columns: Columns, items: Items, findings: Findings, partial: bool
 ) -> tuple[Indices, str]:
@@ -61,20 +42,20 @@ def match_rows(
     by_id = _items_by_id(table, columns, items) if "id" in columns else None
     has_sessions = "session" in columns and "session" in items.attributes
     if by_id is not None and (
-        _is_whole(by_id, items) or (not has_sessions and _shares_items(table, text, by_id, items))
+        _is_whole(by_id, items) or (not has_sessions and has_texts_of_ids(table, text, by_id, items))
     ):
         way, rows = "id", align.invert(items, by_id, _place(table, columns, "id"), findings, partial)
     elif has_sessions:
         way, rows = _match_sessions(table, columns, items, findings, partial)
     elif by_fields := match_by_fields(table, text, columns.values(), items):
         way, rows = by_fields
-    elif text is not None and _is_reordered(table, text, items, partial):
+    elif text is not None and is_reordered(table, text, items, partial):
         way, rows = "text", _match_repeated(table, columns, items, findings, partial, "text")
     else:
         way, rows = "position", align.by_position(items, table.size, findings, text is not None)
     findings.finish()
     if text is not None and way not in ("text", "session and text"):
-        _check_texts(table, text, items, rows, findings)
+        check_texts(table, text, items, rows, findings)
     return rows, way
 
 
@@ -108,32 +89,14 @@ def _items_by_id(table: Table, columns: Columns, items: Items) -> Indices:
     return arrays.positions(arrays.from_texts(list(map(respeller(items.ids), ids))), known)
 
 
-def _shares_items(table: Table, text: int | None, item_of_row: Indices, items: Items) -> bool:
-    """Whether the ids are the test set's, and not those of another file with the same texts."""
-    if text is None or not items.texts:
-        return True
-    pairs = list(zip(item_of_row[:SAMPLE].tolist(), table.head(text), strict=True))
-    return sum(at >= 0 and squash(items.texts[at]) == squash(given) for at, given in pairs) * 2 > len(pairs)
-
-
-def _is_reordered(table: Table, text: int, items: Items, partial: bool) -> bool:
-    if table.array(text).equals(_text_array(items)):
-        return False
-    expected, given = list(map(squash, items.texts or ())), list(map(squash, table.cells(text)))
-    # In rows that are mostly in order, an altered text is best reported beside the one that it replaces.
-    in_order = len(given) == len(expected) and sum(map(eq, given, expected)) * 2 > len(given)
-    return expected != given and (partial or not in_order or Counter(given) == Counter(expected))
-
-
 def _keys(table: Table, columns: Columns, items: Items, role: str) -> tuple[list[str], list[str]]:
     """The items' values of a role, and the rows'."""
     cells = table.cells(columns[role])
     if role == "text":
         return list(map(squash, items.texts or ())), list(map(squash, cells))
     expected = list(items.attributes[role])
-    return expected, cells if cells == expected else list(
-        map(respeller(items.attributes[role].values), cells)
-    )
+    respell = respeller(items.attributes[role].values)
+    return expected, cells if cells == expected else list(map(respell, cells))
 
 
 def _match_sessions(
@@ -198,26 +161,3 @@ def _unclear(
         answers = Counter(key for key, *_ in set(zip(given, *predictions, strict=True)))
         doubtful |= {key for key, times in answers.items() if times > 1 and wanted[key] > 1}
     return [row for row, key in enumerate(given) if key in doubtful]
-
-
-def _check_texts(table: Table, column: int, items: Items, rows: Indices, findings: Findings) -> None:
-    given, texts = table.array(column), items.texts or ()
-    differing = arrays.differences(arrays.take(given, np.maximum(rows, 0)), _text_array(items))
-    differing = differing[rows[differing] >= 0]
-    written = dict(zip(differing.tolist(), arrays.take(given, rows[differing]).to_pylist(), strict=True))
-    wrong = [item for item, text in written.items() if squash(text) != squash(texts[item])]
-
-    def place(item: int) -> str:
-        return f"{table.place(rows[item])}: {quote(written[item])} in place of {quote(texts[item])}"
-
-    def is_slip(item: int) -> bool:
-        from rapidfuzz import fuzz
-
-        text = squash(written[item])
-        is_near = fuzz.partial_ratio(text[:200], squash(texts[item])[:200]) >= NEAR
-        return is_near and text not in squashed_texts(items)
-
-    # A system's tokenizer may damage a few texts. That leaves no doubt about which item a row answers.
-    are_slips = len(wrong) <= MAX_ALTERED * len(rows) and all(map(is_slip, wrong))
-    findings.add_rows(ALTERED if are_slips else OTHER_TEXT, wrong, place)
-    findings.finish()

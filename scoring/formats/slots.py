@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby, pairwise, repeat
-from operator import itemgetter
+from itertools import pairwise, repeat
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from scoring.findings import Cause, Findings, Place, Remark, quote
-from scoring.formats.json import parse_literal, to_json
+from scoring.formats.json import parse_literal
 from scoring.formats.offsets import TYPE_KEYS, VALUE_KEYS
 from scoring.formats.tags import find_unit, is_bio, read_runs
 from scoring.formats.text import composed, squash
@@ -167,32 +166,6 @@ def have_offsets(cells: Sequence[str], texts: Sequence[str]) -> bool:
     places = [sorted(m[2:] for m in read_markup(c, [], text)) for c, text in zip(cells, texts, strict=False)]
     are_apart = all(a[1] <= b[0] for own in places for a, b in pairwise([(0, 0), *own]))
     return any(places) and are_apart and sum(" " in text for text in texts) * 2 > len(texts)
-
-
-def from_labelled_words(cells: list[str], texts: Sequence[str]) -> list[str]:
-    """MASSIVE's output pairs every word with its slot, or with "Other". Such a column as JSON of slots."""
-
-    def pairs(cell: str) -> list[tuple[str, str]]:
-        try:
-            return msgspec.convert(parse_literal(cell), list[tuple[str, str]]) if cell[:1] == "[" else []
-        except ValueError:
-            return []
-
-    def rewrite(cell: str, text: str) -> str:
-        words = pairs(cell)
-        space = "" if "".join(word for word, _ in words) == text else " "
-        runs = groupby(words, key=itemgetter(1))
-        found = [
-            (slot, space.join(word for word, _ in run)) for slot, run in runs if slot not in ("Other", "O")
-        ]
-        return to_json(found) if words else cell
-
-    sample = list(zip(cells[:50], texts, strict=False))
-    spelt = sum(
-        bool(words := pairs(cell)) and squash("".join(w for w, _ in words)) == squash(text)
-        for cell, text in sample
-    )
-    return list(map(rewrite, cells, texts)) if spelt * 2 > len(sample) else cells
 
 
 def check_plain(cells: Sequence[str], texts: Sequence[str] | None, place: Place, findings: Findings) -> None:

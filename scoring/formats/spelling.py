@@ -10,7 +10,7 @@ from scoring.formats.text import composed
 from scoring.items import Column
 
 TWINS = Cause("names differ only in letter case", "Spell each name in one way.", fatal=True)
-NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?(e[+-]?\d\d?)?")
+DECIMAL = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?(e[+-]?\d\d?)?")
 WRAPPED = re.compile(
     r"""__label__(\S+)|(?:tensor|np\.\w+)\('?([^()']+)'?\)|b'([^']+)'|\[['"]?([^][,'"]+)['"]?\]"""
 )
@@ -26,7 +26,7 @@ def canonical(name: str) -> str:
     """The same for 7, 007, 7.0, 7e+00 and tensor(7), for 1 and True, and for any letter case."""
     name = unwrapped(composed(name).casefold())
     name = {"true": "1", "false": "0"}.get(name, name)
-    return f"{Decimal(name).normalize(Context(prec=80)):f}" if NUMBER.fullmatch(name) else name
+    return f"{Decimal(name).normalize(Context(prec=80)):f}" if DECIMAL.fullmatch(name) else name
 
 
 def respeller(names: Sequence[str]) -> Callable[[str], str]:

@@ -1,7 +1,9 @@
-"""The layouts of particular toolkits, as records: Rasa's YAML, fastText's lines, and parallel files."""
+"""The layouts of particular toolkits, such as Rasa's YAML, fastText's lines, and parallel files."""
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -9,9 +11,9 @@ import msgspec
 from scoring.files import File, check_size
 from scoring.findings import Place, input_error
 from scoring.formats.archives import base_name
-from scoring.formats.json import parse_literal, plain_values
+from scoring.formats.json import parse_literal, plain_values, to_json
 from scoring.formats.limits import check_lines, check_rows
-from scoring.formats.text import decode, split_lines
+from scoring.formats.text import decode, filled_lines, split_lines, squash
 
 Records = list[dict[str, Any]]
 
@@ -71,7 +73,7 @@ def _rasa_record(example: str, intent: str) -> dict[str, Any]:
 def read_fasttext(name: str, text: str) -> tuple[Records, Place]:
     """What follows the labels is the text, or in the output of `predict-prob` a confidence."""
     check_lines(name, text)
-    lines = [(at, words) for at, line in enumerate(split_lines(text), 1) if (words := line.split())]
+    lines = [(at, line.split()) for at, line in filled_lines(text)]
     records: Records = [
         {
             "label": [word.removeprefix("__label__") for word in words if word.startswith("__label__")],
@@ -88,10 +90,10 @@ def read_fasttext(name: str, text: str) -> tuple[Records, Place]:
 def read_jointbert(name: str, text: str) -> tuple[Records, Place]:
     """Lines such as "<flight> -> fly to [york:B-city]"."""
     check_lines(name, text)
-    lines = [(at, line.strip()) for at, line in enumerate(split_lines(text), 1) if line.strip()]
+    lines = filled_lines(text)
     records: Records = []
     for at, line in lines:
-        if not (parts := JOINTBERT.fullmatch(line)):
+        if not (parts := JOINTBERT.fullmatch(line.strip())):
             raise input_error(name, "has a line of another form", "Write <intent> -> words.", f"line {at}")
         words = [
             m.groups() if (m := JOINTBERT_WORD.fullmatch(word)) else (word, "O") for word in parts[2].split()
@@ -99,6 +101,32 @@ def read_jointbert(name: str, text: str) -> tuple[Records, Place]:
         said, tags = map(" ".join, zip(*words, strict=True))
         records.append({"text": said, "intent": parts[1], "tags": tags})
     return records, lambda row: f"line {lines[row][0]}"
+
+
+def from_labelled_words(cells: list[str], texts: Sequence[str]) -> list[str]:
+    """MASSIVE's output pairs every word with its slot, or with "Other". Such a column as JSON of slots."""
+
+    def pairs(cell: str) -> list[tuple[str, str]]:
+        try:
+            return msgspec.convert(parse_literal(cell), list[tuple[str, str]]) if cell[:1] == "[" else []
+        except ValueError:
+            return []
+
+    def rewrite(cell: str, text: str) -> str:
+        words = pairs(cell)
+        space = "" if "".join(word for word, _ in words) == text else " "
+        runs = groupby(words, key=itemgetter(1))
+        found = [
+            (slot, space.join(word for word, _ in run)) for slot, run in runs if slot not in ("Other", "O")
+        ]
+        return to_json(found) if words else cell
+
+    sample = list(zip(cells[:50], texts, strict=False))
+    spelt = sum(
+        bool(words := pairs(cell)) and squash("".join(w for w, _ in words)) == squash(text)
+        for cell, text in sample
+    )
+    return list(map(rewrite, cells, texts)) if spelt * 2 > len(sample) else cells
 
 
 def parallel_name(member: File) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from scoring.files import File
 from scoring.formats import facts, gold_facts
-from scoring.formats.archives import unpack
+from scoring.formats.archives import open_single, unpack
 from scoring.items import MISSING, Items, Labels, answered, place_labels
 from scoring.problems import InputError, Note, Problem
 from scoring.reading import groups
@@ -22,7 +22,7 @@ Reading = tuple[Labels, list[Problem]]
 def read_entry(task: Task, items: Items, file: File, options: Options) -> Reading:
     """`options` take the place of the task's own."""
     members = unpack(file)
-    plain = File(file.name, members[0].data) if len(members) == 1 else file
+    plain = open_single(file, members)
     if "group" not in items.attributes:
         return _read_file(task, items, plain, options)
     names, files = list(groups.split_items(items)), split_files(members)
@@ -112,10 +112,7 @@ def _read_some_groups(task: Task, items: Items, file: File, options: Options) ->
     own_task = task.group_tasks[present[0]] if len(present) == 1 else task
     labels, problems = _read_file(own_task, items.take(rows), file, options)
     absent = [name for name in split if name not in present]
-    return place_labels(len(items), [(rows, labels)]), [
-        *problems,
-        *_describe(task, file, present, absent),
-    ]
+    return place_labels(len(items), [(rows, labels)]), problems + _describe(task, file, present, absent)
 
 
 def _describe(task: Task, file: File, present: list[str], absent: list[str]) -> list[Problem]:

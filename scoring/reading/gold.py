@@ -10,7 +10,7 @@ import msgspec
 from scoring.files import File
 from scoring.findings import input_error, quote
 from scoring.formats import facts, gold_facts
-from scoring.formats.archives import unpack
+from scoring.formats.archives import open_single, unpack
 from scoring.items import MISSING, Column, Items, Labels, concatenate
 from scoring.problems import InputError, Note, Problem
 from scoring.reading import groups
@@ -19,13 +19,13 @@ from scoring.reading.parallel_files import arrange
 from scoring.tasks.base import Task
 from scoring.tasks.table import TableTask
 
-Reading = tuple[Items, Labels, list[Problem]]
-Reader = Callable[[Task, File], Reading]
+GoldReading = tuple[Items, Labels, list[Problem]]
+Reader = Callable[[Task, File], GoldReading]
 
 
-def read_gold(task: Task, file: File) -> Reading:
+def read_gold(task: Task, file: File) -> GoldReading:
     key = gold_facts.gold_key(task.label_type)
-    if not task.needs_sessions and facts.holds_facts(plain := _open_single(file), key):
+    if not task.needs_sessions and facts.holds_facts(plain := open_single(file, unpack(file)), key):
         items, labels = gold_facts.read_gold(plain, task.validate_label, task.label_type)
         problems: list[Problem] = []
     else:
@@ -35,14 +35,14 @@ def read_gold(task: Task, file: File) -> Reading:
     return items, labels, problems
 
 
-def read_inputs(task: Task, file: File) -> Reading:
+def read_inputs(task: Task, file: File) -> GoldReading:
     items = task.read_inputs(file)
     if not len(items):
         raise input_error(file.name, "has no items", "Use the inputs file as it was handed out.")
     return items, Column.of([MISSING] * len(items)), []
 
 
-def read_test_set(task: Task, file: File, read: Reader) -> tuple[Task, Reading]:
+def read_test_set(task: Task, file: File, read: Reader) -> tuple[Task, GoldReading]:
     """With the task that has seen all of it. Where it has a file per group, that has `group_tasks`."""
     members = _members(file) if task.options.format > 1 else []
     if isinstance(task, TableTask):
@@ -72,13 +72,9 @@ def _members(file: File) -> list[File]:
         return []
 
 
-def _open_single(file: File) -> File:
-    """The file inside an archive of one, and any other as it is."""
-    members = unpack(file)
-    return File(file.name, members[0].data) if len(members) == 1 else file
-
-
-def _read_groups(blank: Task, archive: File, files: Mapping[str, File], read: Reader) -> tuple[Task, Reading]:
+def _read_groups(
+    blank: Task, archive: File, files: Mapping[str, File], read: Reader
+) -> tuple[Task, GoldReading]:
     tasks, readings, errors = {}, {}, list[Problem]()
     declared = blank.options.declaration
     options = replace(

@@ -9,7 +9,7 @@ from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
 from scoring.findings import Cause, Remark, input_error
-from scoring.formats import slots, tags
+from scoring.formats import slots, tags, toolkits
 from scoring.formats.cells import Cells
 from scoring.formats.roles import Role
 from scoring.formats.slots import Mentions, Values
@@ -103,8 +103,12 @@ class IntentSlots(Intent):
         if list(self.classes) == [NO_INTENT]:
             self.metrics = {name: m for name, m in self.metrics.items() if name not in intent.METRICS}
 
+    def asked_roles(self) -> list[Role]:
+        """A released file of labels has no declaration to tell that it has slots alone."""
+        return list(self.roles[1:]) if list(self.classes) == [NO_INTENT] else super().asked_roles()
+
     def labels(self, cells: Cells) -> Labels:
-        written = slots.from_labelled_words(list(cells["slots"]), cells.texts or ())
+        written = toolkits.from_labelled_words(list(cells["slots"]), cells.texts or ())
         if cells.is_gold:
             self.has_spans = tags.is_bio(written) or (
                 self.options.format > 1 and slots.have_offsets(written, cells.texts or ())
@@ -123,8 +127,10 @@ class IntentSlots(Intent):
 
     def _check_slot_names(self, labels: Labels, cells: Cells) -> None:
         """Without an ontology only the gold names the slots, so no format check may tell of this."""
-        given = frozenset().union(*map(_slot_names, labels.values)) if self._gold_slots else frozenset()
-        if len(given) > 1 and given.isdisjoint(self._gold_slots) and self.options.format > 1:
+        named = (fact[2] for label in labels.values for fact in label if fact[0] == "slot")
+        if not self._gold_slots or self.options.format == 1 or not self._gold_slots.isdisjoint(named):
+            return
+        if len(frozenset().union(*map(_slot_names, labels.values))) > 1:
             cause = "none of its slots has a name that the test set has"
             cells.findings.defer(
                 Objection(cells.findings.file, cause, "Name them as the training data does.")

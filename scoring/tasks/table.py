@@ -15,7 +15,7 @@ from scoring.formats.declaration import Declaration, describe_private, write_not
 from scoring.formats.grids import Header
 from scoring.formats.inputs import write_table
 from scoring.formats.plausibility import check_shift
-from scoring.formats.predictions import find_columns, scored_roles
+from scoring.formats.predictions import find_columns
 from scoring.formats.roles import PRIVATE, Assignment, Role, is_heading
 from scoring.formats.rows import match_rows
 from scoring.formats.table_items import table_items
@@ -118,6 +118,11 @@ class TableTask(Task):
         columns = {role: found[0] for role, found in taken.items() if role not in ("input", PRIVATE)}
         return table_items(table, columns, findings, taken.get("input", ()), labels)
 
+    def asked_roles(self) -> list[Role]:
+        """Those that the gold has. Where only the inputs are known, that may be any."""
+        scored = [role for role in self.roles if role.is_scored]
+        return [role for role in scored if self.declaration and self.declaration.named(role.name)] or scored
+
     def read_entry(self, file: File, items: Items) -> tuple[Labels, list[Problem]]:
         findings, gold = Findings(file.name), self.declaration or Declaration({})
         named, public = self.options.entry_columns, self.classes if self.options.public_classes else ()
@@ -129,7 +134,7 @@ class TableTask(Task):
         header = self._header([*named.values(), *gold.fields], public, rows=len(items))
         table = read_table(file, header, alphabet)
         gold = replace(gold, classes=list(public))
-        taken = find_columns(table, self.roles, named, gold, items)
+        taken = find_columns(table, self.roles, self.asked_roles(), named, gold, items)
         scored = [role.name for role in self.roles if role.name in taken]
         columns = {f"{role}{at or ''}": c for role, found in taken.items() for at, c in enumerate(found)}
         rows, way = match_rows(table, columns, items, findings, self.options.partial)
@@ -160,7 +165,7 @@ class TableTask(Task):
 
     def read_answer(self, items: Items, row: int, answer: Mapping[str, Any]) -> tuple[Label, list[Problem]]:
         findings = Findings("the answer")
-        roles = scored_roles(self.roles, self.declaration or Declaration({}))
+        roles = self.asked_roles()
         for role in roles:
             if role.name not in answer:
                 raise input_error(

@@ -61,3 +61,8 @@ def test_the_inputs_file_with_a_label_added_scores_against_a_gold_file_with_seve
     again = load("classification", test_set.gold_file())
     assert scored(again, entry).metrics == scored(test_set, entry).metrics
     assert again.fingerprints == test_set.fingerprints
+
+
+def test_an_entry_needs_no_intents_against_a_gold_file_of_slots_alone():
+    gold = "id,text,slots\na,to york,O B-city\nb,hi,O\n"
+    assert scored(load("intent-slots", load("intent-slots", gold).gold_file()), gold).metrics["span_f1"] == 1
