@@ -126,9 +126,11 @@ def plain_values(name: str, values: Any) -> Any:
 
 def parse_literal(cell: str) -> Any:
     """A cell of JSON, or of the list or dict that pandas prints. Raises ValueError for any other."""
+    # Where every quote is a single one and none is escaped, most of Python's literals are JSON but for that.
+    is_plain = '"' not in cell and "\\" not in cell
     try:
         try:
-            return msgspec.json.decode(cell.replace("\\u0000", ""))
+            return _DECODER.decode(cell.replace("'", '"') if is_plain else cell.replace("\\u0000", ""))
         except msgspec.DecodeError:
             # Through JSON, which refuses what Python's escapes can write but no text can hold.
             text = msgspec.json.encode(ast.literal_eval(_without_numpy(cell[:MAX_LITERAL])))

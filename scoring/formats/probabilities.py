@@ -1,14 +1,14 @@
 """Probabilities by name: {"a": 0.9}, [{"label": "a", "score": 0.9}], [["a", 0.9]], or a column per class."""
 
 import re
-from collections.abc import Callable, Container, Mapping, Sequence
-from itertools import compress
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
+from itertools import chain, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.findings import Cause, Findings, Place, Remark, input_error
+from scoring.findings import Cause, Findings, Place, Remark, input_error, quote
 from scoring.formats import arrays
 from scoring.formats.json import parse_literal, parse_number
 from scoring.formats.limits import check_cells
@@ -56,18 +56,22 @@ def parse(cell: str) -> dict[str, float]:
         written = parse_literal(cell) if cell.startswith(("{", "[")) else []
     except ValueError:
         return {}
-    if isinstance(written, dict):
-        written = [written] if written.keys() & {"label", "score", "confidence"} else list(written.items())
+    if isinstance(written, dict) and written.keys().isdisjoint(("label", "score", "confidence")):
+        return written if _are_numbers(written.values()) else {}
     found = {}
-    for part in written if isinstance(written, list) else ():
+    for part in written if isinstance(written, list) else [written]:
         match part:
             case {"label": name, "score": value} | {"name": name, "confidence": value} | [name, value] if (
-                type(value) in (int, float) and type(name) in (str, int) and abs(value) < 1e300
+                type(name) in (str, int)
             ):
-                found[str(name)] = float(value)
+                found[str(name)] = value
             case _:
                 return {}
-    return found
+    return found if _are_numbers(found.values()) else {}
+
+
+def _are_numbers(values: Collection[Any]) -> bool:
+    return set(map(type, values)) <= {int, float} and max(map(abs, values), default=0) < 1e300
 
 
 def class_in(heading: str) -> str:
@@ -87,23 +91,21 @@ def are_written(cells: Sequence[str]) -> bool:
 
 
 def read_cells(cells: Column[str], place: Place, findings: Findings) -> Probabilities:
-    def read(cell: str, remarks: list[Remark]) -> tuple[tuple[str, float], ...]:
-        if not (found := parse(cell)):
-            remarks.append(Remark(UNREAD, cell))
-        return tuple(found.items())
-
-    rows = findings.read(cells, read, place)
+    rows = list(map(parse, cells.values))
+    unread = np.flatnonzero(np.array([not row for row in rows])[cells.codes]).tolist()
+    findings.add_rows(UNREAD, unread, lambda row: f"{place(row)}: {quote(cells[row])}")
     findings.finish()
-    names = sorted({name for row in rows.values for name, _ in row})
+    names = sorted(set().union(*rows))
     if len(names) > MAX_NAMES:
         cause = f"has probabilities for more than {MAX_NAMES:,} classes"
         raise input_error(findings.file, cause, "Give only the likeliest class of each item.")
-    check_cells(findings.file, len(names) * len(rows))
+    check_cells(findings.file, len(names) * len(cells))
     position = {name: at for at, name in enumerate(names)}
-    values = np.full((len(rows.values), len(names)), np.nan)
-    for code, row in enumerate(rows.values):
-        values[code, [position[name] for name, _ in row]] = [value for _, value in row]
-    return Probabilities(names, values[rows.codes])
+    columns = np.fromiter(map(position.__getitem__, chain.from_iterable(rows)), np.intp)
+    values = np.full((len(rows), len(names)), np.nan)
+    written = np.fromiter(chain.from_iterable(map(dict.values, rows)), np.float64)
+    values[np.repeat(np.arange(len(rows)), list(map(len, rows))), columns] = written
+    return Probabilities(names, values[cells.codes])
 
 
 def read_columns(columns: Mapping[str, arrays.Array], place: Place, findings: Findings) -> Probabilities:

@@ -12,6 +12,7 @@ import scoring
 from scoring import files
 from scoring.files import File
 from scoring.formats import archives
+from scoring.formats.json import parse_literal
 from scoring.formats.tables import read_table
 from scoring.formats.text import decode
 from scoring.problems import InputError
@@ -160,3 +161,16 @@ def test_any_gold_inputs_or_ontology_is_loaded_or_refused(task, data, log, name)
             assert len(scoring.load(task, inputs=gold).items)
     with suppress(InputError):
         load(task, SESSIONS, ontology=file(data))
+
+
+@quick
+@given(st.dictionaries(st.text("a'\"\\ é"), st.lists(st.text("a'\"\\,\n") | st.floats(0, 1) | st.none())))
+def test_what_python_prints_is_read_back(value):
+    assert parse_literal(repr(value)) == value
+
+
+@pytest.mark.parametrize("between", ["\n", "\r\n", "\r", "\n \n"])
+def test_a_row_is_placed_at_its_line(between):
+    for rows in (["id,label", "a,x", "b,y"], ['{"id": "a"}', '{"id": "b"}']):
+        text = between.join(rows)
+        assert read_table(file(text)).place(1) == f"line {len(text.splitlines())}"
