@@ -34,13 +34,14 @@ def read_parquet(file: File) -> list[dict[str, Any]]:
         check_rows(file.name, reader.metadata.num_rows)
         check_cells(file.name, sum(chunk.num_values for chunk in chunks))
         check_size(file.name, sum(chunk.total_uncompressed_size for chunk in chunks))
+        # pandas stores an index that does not count the rows under this name.
+        names = ["" if name == "__index_level_0__" else name for name in reader.schema_arrow.names]
         for batch in reader.iter_batches(BATCH, use_threads=False):
             check_size(file.name, size := size + batch.nbytes)
-            records += plain_values(file.name, batch.to_pylist())
+            records += plain_values(file.name, batch.rename_columns(names).to_pylist())
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise input_error(file.name, "is a damaged Parquet file", "Write it again, or as CSV.") from error
-    # pandas stores an index that does not count the rows under this name.
-    return [{"" if name == "__index_level_0__" else name: v for name, v in row.items()} for row in records]
+    return records
 
 
 def read_workbook(file: File) -> Grid:

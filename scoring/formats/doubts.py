@@ -72,11 +72,12 @@ def _could_be_key(table: Table, column: int, classes: Sequence[str]) -> bool:
     said, head = meaning(table.names[column]), table.head(column)
     if said.side or said.has_word(BY_PRODUCTS) or is_fractional(head) or _are_classes(set(head), classes):
         return False
-    return not _numbers_rows(table.cells(column))
+    cells = table.cells(column)
+    return not counts_rows(cells) and not _numbers_rows(cells)
 
 
 def _numbers_rows(cells: Sequence[str]) -> bool:
-    """As 0, 1, 2 and row_01, row_02 do."""
+    """As row_01, row_02 and row_03 do."""
     parts = [LAST_NUMBER.split(cell[-200:]) for cell in cells]
     frames = {tuple(own[::2]) for own in parts}
     return len(frames) == 1 and len(parts[0]) == 3 and counts_rows([str(int(own[1])) for own in parts])

@@ -13,7 +13,7 @@ from scoring.formats.roles import (
     free_columns,
     plain_columns,
 )
-from scoring.formats.row_texts import squashed_texts
+from scoring.formats.row_texts import known_texts, squashed_texts
 from scoring.formats.rows import known_ids
 from scoring.formats.spelling import canonical
 from scoring.formats.table_items import counts_rows
@@ -136,7 +136,7 @@ def _is_id(table: Table, column: int, cells: list[str], items: Items, text: list
     is_index = table.names[column] in ROW_INDEX
     if text and items.texts and counts_rows(cells):
         # pandas numbers the rows anew after a shuffle. The texts tell such numbers from ids.
-        said = dict(zip(items.ids, map(squash, items.texts), strict=True))
+        said = dict(zip(items.ids, squashed_texts(items), strict=True))
         return list(map(said.get, cells)) == list(map(squash, table.cells(*text)))
     if cells == items.ids or text or (is_index and not counts_rows(cells)):
         return True
@@ -147,7 +147,7 @@ def _is_id(table: Table, column: int, cells: list[str], items: Items, text: list
 
 
 def _text_columns(table: Table, among: Sequence[int], items: Items) -> list[int]:
-    return [column for column in among if _mostly(table.head(column), squashed_texts(items), squash)]
+    return [column for column in among if _mostly(table.head(column), known_texts(items), squash)]
 
 
 def _mostly(cells: Sequence[str], known: Container[str], spell: Callable[[str], str] = str) -> bool:

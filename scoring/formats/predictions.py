@@ -63,9 +63,9 @@ def _prediction(
         if role.holds and conll.INNER.fullmatch(table.names[at]):
             # Such as parts of speech before the tags.
             return not role.holds(table.head(at), ())
-        if not table.headed:
-            return len(columns) > 1 and table.size > 10 and counts_rows(table.head(at))
-        is_index = table.names[at] in ROW_INDEX and is_numeric(table.head(at))
+        if len(columns) > 1 and table.size > 10 and counts_rows(table.head(at)):
+            return not (said[at].side or role.is_called(table.names[at]) or in_gold[at] == role.name)
+        is_index = table.headed and table.names[at] in ROW_INDEX and is_numeric(table.head(at))
         return is_index or (bool(said[at].role) and not in_gold[at])
 
     def is_confidence(at: int) -> bool:

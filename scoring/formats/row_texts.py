@@ -24,8 +24,13 @@ NEAR = 60
 
 
 @per_items
-def squashed_texts(items: Items) -> frozenset[str]:
-    return frozenset(map(squash, items.texts or ()))
+def squashed_texts(items: Items) -> list[str]:
+    return list(map(squash, items.texts or ()))
+
+
+@per_items
+def known_texts(items: Items) -> frozenset[str]:
+    return frozenset(squashed_texts(items))
 
 
 @per_items
@@ -44,7 +49,7 @@ def has_texts_of_ids(table: Table, text: int | None, item_of_row: Indices, items
 def is_reordered(table: Table, text: int, items: Items, partial: bool) -> bool:
     if table.array(text).equals(_text_array(items)):
         return False
-    expected, given = list(map(squash, items.texts or ())), list(map(squash, table.cells(text)))
+    expected, given = squashed_texts(items), list(map(squash, table.cells(text)))
     # In rows that are mostly in order, an altered text is best reported beside the one that it replaces.
     in_order = len(given) == len(expected) and sum(map(eq, given, expected)) * 2 > len(given)
     return expected != given and (partial or not in_order or Counter(given) == Counter(expected))
@@ -65,7 +70,7 @@ def check_texts(table: Table, column: int, items: Items, rows: Indices, findings
 
         text = squash(written[item])
         is_near = fuzz.partial_ratio(text[:200], squash(texts[item])[:200]) >= NEAR
-        return is_near and text not in squashed_texts(items)
+        return is_near and text not in known_texts(items)
 
     # A system's tokenizer may damage a few texts. That leaves no doubt about which item a row answers.
     are_slips = len(wrong) <= MAX_ALTERED * len(rows) and all(map(is_slip, wrong))

@@ -8,7 +8,7 @@ import numpy as np
 from scoring.findings import Cause, Findings, Place, quote
 from scoring.formats import align, arrays
 from scoring.formats.headings import KEYS
-from scoring.formats.row_texts import check_texts, has_texts_of_ids, is_reordered
+from scoring.formats.row_texts import check_texts, has_texts_of_ids, is_reordered, squashed_texts
 from scoring.formats.shared_fields import match_by_fields
 from scoring.formats.spelling import respeller
 from scoring.formats.table_items import Columns, counts_rows, row_numbers, table_items, within_groups
@@ -93,7 +93,7 @@ def _keys(table: Table, columns: Columns, items: Items, role: str) -> tuple[list
     """The items' values of a role, and the rows'."""
     cells = table.cells(columns[role])
     if role == "text":
-        return list(map(squash, items.texts or ())), list(map(squash, cells))
+        return squashed_texts(items), list(map(squash, cells))
     expected = list(items.attributes[role])
     respell = respeller(items.attributes[role].values)
     return expected, cells if cells == expected else list(map(respell, cells))

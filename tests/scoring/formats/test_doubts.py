@@ -95,6 +95,12 @@ def test_row_numbers_and_a_systems_own_remarks_are_no_keys(beside):
     assert accuracy(TEST_SET, csv(**beside, pred=GIVEN)) == ACCURACY
 
 
+def test_row_numbers_under_any_name_are_no_rival_of_the_label():
+    assert accuracy(TEST_SET, csv(row=range(SIZE), label=GIVEN)) == ACCURACY
+    moved = csv(shuffled=True, row=range(SIZE), label=GIVEN)
+    assert "column 'row'" in refused(scored, TEST_SET, moved)
+
+
 def test_inputs_that_repeat_show_whether_rows_were_moved():
     aspects, sources = draw(["food", "staff"])[0], [*IDS[:0:-1], IDS[1]]
     test_set = load("classification", csv(id=IDS, text=TEXTS, aspect=aspects, origin=sources, label=GOLD))
