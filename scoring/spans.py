@@ -4,9 +4,11 @@
 that breaks its scheme.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from scoring.formats.offsets import word_ranges
 from scoring.formats.tags import write_prefixes
 from scoring.items import Fact, Label
 from scoring.metrics import by_name, fact_metrics
@@ -34,7 +36,7 @@ def spans_of(label: Label) -> Label:
 
 def well_formed(label: Label) -> Label:
     """Without the spans that seqeval's strict mode leaves out."""
-    starts = [fact[1] for fact in label if fact[0] == "ill-formed"]
+    starts = {fact[1] for fact in label if fact[0] == "ill-formed"}
     return frozenset(f for f in label if f[0] == "span" and f[2] not in starts) if starts else label
 
 
@@ -44,19 +46,14 @@ def count_tokens(gold: Label, predicted: Label, text: str) -> tuple[int, int]:
     size = len(text.split() if unit == "words" else text)
     if gold == predicted:
         return size, size
-
-    def covered(start: int, end: int) -> range:
-        if unit != "words":
-            return range(start, min(end, size))
-        return range(len(text[: start + 1].split()) - 1, len(text[:end].split()))
+    starts = [start for start, _ in word_ranges(text)] if unit == "words" else range(size)
 
     def tags(label: Label) -> dict[int, str]:
         written, found = {fact[1]: fact[2] for fact in label if fact[0] == "ill-formed"}, {}
         for _, kind, start, end in sorted(fact for fact in label if fact[0] == "span"):
-            tokens = covered(int(start), int(end))
-            for token, prefix in zip(
-                tokens, written.get(start) or write_prefixes(len(tokens), scheme), strict=False
-            ):
+            tokens = range(bisect_right(starts, int(start)) - 1, bisect_left(starts, int(end)))
+            prefixes = written.get(start) or write_prefixes(len(tokens), scheme)
+            for token, prefix in zip(tokens, prefixes, strict=False):
                 found[token] = prefix + kind
         return found
 
