@@ -1,7 +1,7 @@
 """The baseline for classes: logistic regression over the words and parts of words of an item's inputs."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from itertools import compress, pairwise
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 
 from scoring.baselines.training import read_training
 from scoring.baselines.utterances import TOKENS, tokenize
@@ -32,7 +33,7 @@ def predict_classes(task: Multilabel, items: Items) -> Labels:
     vectors, facts = _vectors(training, items), sorted(frozenset().union(*labels.values))
     chosen = np.zeros((len(items), len(facts)), bool)
     for at, fact in enumerate(facts):
-        has_class = [fact in label for label in labels]
+        has_class = np.array([fact in label for label in labels.values])[labels.codes]
         chosen[:, at] = _probabilities(*vectors, has_class, "balanced")[:, -1] >= 0.5
     spelt = [(kind, task.spell(name, [])) for kind, name in facts]
     return Column.of(frozenset(compress(spelt, row)) for row in chosen.tolist())
@@ -43,13 +44,16 @@ def _vectors(training: Items, items: Items) -> tuple[Any, Any]:
     return vectorizer.fit_transform(training.inputs), vectorizer.transform(items.inputs)
 
 
-def _probabilities(training: Any, test: Any, answers: Sequence[Any], weights: str | None = None) -> Floats:
+def _probabilities(training: Any, test: Any, answers: Collection[Any], weights: str | None = None) -> Floats:
     """A column for each distinct answer, in sorted order."""
     if len(set(answers)) == 1:
         return np.ones((test.shape[0], 1))
+    # With more features than items, the dual problem is several times as quick to solve.
+    model = LogisticRegression(
+        C=1 if weights else 20, class_weight=weights, solver="liblinear", dual=True, tol=0.1, random_state=0
+    )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model = LogisticRegression(C=1 if weights else 20, class_weight=weights).fit(training, answers)
-    return model.predict_proba(test)
+        return OneVsRestClassifier(model).fit(training, answers).predict_proba(test)
 
 
 def _features(inputs: Mapping[str, Any]) -> Iterator[str]:

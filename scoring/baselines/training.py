@@ -4,6 +4,7 @@ from collections import Counter
 
 from scoring.findings import input_error
 from scoring.items import Items, Labels
+from scoring.reading.gold import read_gold, read_test_set
 from scoring.tasks.base import Task
 
 
@@ -13,7 +14,7 @@ def read_training(task: Task, items: Items) -> tuple[Items, Labels]:
     if file is None:
         raise input_error("", "The baseline learns from a training set", "Give one, in the gold's format.")
     # A task learns things about the gold that it reads, so the training set gets one of its own.
-    training, labels, _ = type(task)(task.options).read_gold(file)
+    _, (training, labels, _) = read_test_set(type(task)(task.options), file, read_gold)
     texts, tested = ([inputs.get("text", "") for inputs in side.inputs] for side in (training, items))
     if not any(texts) or not any(tested):
         name = "The test set" if any(texts) else file.name

@@ -127,3 +127,19 @@ def test_the_baseline_is_respectable_on_nlpcc():
     )
     result = scores(test_set, scoring.baseline(test_set))
     assert min(result["utterance_accuracy"], result["f1_nlpcc"]) > 0.85
+
+
+@pytest.mark.parametrize("task", ["classification", "multilabel"])
+def test_the_training_set_may_have_a_file_per_group_as_the_gold_has(task):
+    def by_language(marks):
+        words = {"de": {"Regen": "weather", "Lied": "music"}, "en": {"rain": "weather", "song": "music"}}
+        files = {
+            f"{language}.csv": "\n".join(
+                ["text,label", *(f"{word} {mark},{label}" for word, label in own.items() for mark in marks)]
+            ).encode()
+            for language, own in words.items()
+        }
+        return File.zipped("languages.zip", files)
+
+    test_set = scoring.load(task, by_language("abc"), train=by_language("xyz"))
+    assert scores(test_set, scoring.baseline(test_set))["accuracy:mean"] == 1
