@@ -128,10 +128,12 @@ def probability_tallies(
 ) -> dict[str, Tally]:
     """`gold` numbers each item's class. `table` has a column per class, and its rows sum to about 1."""
     is_gold = gold[:, None] == np.arange(len(classes))
-    exact = table / np.where(given, table.sum(axis=1), 1)[:, None]
+    # einsum sums short rows several times as fast as `sum`.
+    exact = table / np.where(given, np.einsum("ic->i", table), 1)[:, None]
+    errors = exact - is_gold
     return {
         "auc": class_scores(is_gold, table, classes, where=given),
-        "log_loss": means(-np.log(np.maximum((exact * is_gold).sum(axis=1), SMALLEST)), given),
-        "brier": means(((exact - is_gold) ** 2).sum(axis=1) / (1 + is_binary), given),
+        "log_loss": means(-np.log(np.maximum(np.einsum("ic,ic->i", exact, is_gold), SMALLEST)), given),
+        "brier": means(np.einsum("ic,ic->i", errors, errors) / (1 + is_binary), given),
         LACKING: columns(~given),
     }

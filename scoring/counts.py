@@ -20,10 +20,11 @@ LEFT_OUT = ":left-out"
 """The tally whose keys are the groups that an entry leaves out. Most entries have none."""
 
 
-def membership(groups: NDArray[np.integer], size: int) -> sparse.csc_array:
-    """Shaped (groups, rows). Multiplying by it sums the rows of each group."""
-    rows = len(groups)
-    return sparse.csc_array((np.ones(rows, np.float32), groups, np.arange(rows + 1)), shape=(size, rows))
+def membership(groups: NDArray[np.integer], size: int, where: Mask | None = None) -> sparse.csc_array:
+    """Shaped (groups, rows). Multiplying by it sums the rows of each group, or those that `where` says."""
+    ends = np.arange(len(groups) + 1) if where is None else np.r_[0, where.cumsum()]
+    kept = groups if where is None else groups.compress(where)
+    return sparse.csc_array((np.ones(len(kept), np.float32), kept, ends), shape=(size, len(groups)))
 
 
 def rows_by_group(groups: Column[Any]) -> list[Indices]:
@@ -93,7 +94,11 @@ class Tally:
 
     def _moved(self, keys: tuple[str, ...], width: int, columns: Indices) -> "Tally":
         old = self.matrix
-        cells = (old.data.astype(np.float64), columns[old.indices], old.indptr.copy())
+        cells = (
+            old.data.astype(np.float64),
+            columns.astype(old.indices.dtype).take(old.indices),
+            old.indptr.copy(),
+        )
         matrix = sparse.csr_array(cells, shape=(old.shape[0], len(keys) * width))
         matrix.sum_duplicates()
         return Tally(keys, width, matrix)

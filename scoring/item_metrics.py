@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from scoring.counts import Counts, Floats, Metric, Tally, membership, rows_by_group
-from scoring.items import Column, Mask
+from scoring.items import Column, Indices, Mask
 from scoring.metrics import ratio
 from scoring.tallies import distinct
 from scoring.values import columns
@@ -63,12 +63,10 @@ def class_scores(
     return columns(is_gold, ~is_gold, scores, where=where, keys=classes)
 
 
-class _Ties:
-    """The distinct values of one number, in rising order."""
-
-    def __init__(self, values: Floats) -> None:
-        levels, self.codes = np.unique(values, return_inverse=True)
-        self.members = membership(self.codes, -(-len(levels) // RUN) * RUN)
+def _find_ties(values: Floats) -> tuple[Indices, int]:
+    """The place of each value among the distinct ones, and room for those in whole runs."""
+    levels, codes = np.unique(values, return_inverse=True)
+    return codes, -(-len(levels) // RUN) * RUN
 
 
 def _centred_ranks(totals: NDArray) -> NDArray:
@@ -83,15 +81,16 @@ def _centred_ranks(totals: NDArray) -> NDArray:
 
 def spearman(values: Floats) -> Weighted:
     """Pearson's correlation of the ranks, where ties share their mean rank. NaN if a side is constant."""
-    sides = [_Ties(values[:, 0, side]) for side in (0, 1)]
+    ties = (_find_ties(values[:, 0, side]) for side in (0, 1))
+    sides = [(codes, membership(codes, size)) for codes, size in ties]
 
     def weighted(weights: NDArray) -> Floats:
         spread, ranks = np.ones(weights.shape[1]), []
-        for side in sides:
-            totals = side.members @ weights
+        for codes, members in sides:
+            totals = members @ weights
             centred = _centred_ranks(totals)
             spread *= np.einsum("ir,ir,ir->r", totals, centred, centred)
-            ranks.append(centred.take(side.codes, axis=0))
+            ranks.append(centred.take(codes, axis=0))
         return np.clip(ratio(np.einsum("ir,ir,ir->r", weights, *ranks), np.sqrt(spread)), -1, 1)
 
     return weighted
@@ -100,9 +99,10 @@ def spearman(values: Floats) -> Weighted:
 def auc(values: Floats) -> Weighted:
     """The mean area under the ROC curve of each class against the rest, over those that have both sides."""
     classes = []
-    for is_gold, is_other, scores in values[:, values[..., 0].any(axis=0)].transpose(1, 2, 0):
-        members = _Ties(scores).members
-        classes.append([members @ sparse.diags_array(side, dtype=np.float32) for side in (is_gold, is_other)])
+    for is_gold, is_other, scores in values.transpose(1, 2, 0):
+        if is_gold.any():
+            codes, size = _find_ties(scores)
+            classes.append([membership(codes, size, side > 0) for side in (is_gold, is_other)])
 
     def weighted(weights: NDArray) -> Floats:
         areas = np.empty((len(classes), weights.shape[1]))
