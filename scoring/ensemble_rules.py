@@ -3,19 +3,22 @@
 A rule takes each member's labels, best member first. A member that leaves an item out has no say in it.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoring.counts import Floats
 from scoring.items import MISSING, Column, Label, Labels, Mask, answered, concatenate, per_items
-from scoring.ranking import ordered
 
 LabelRule = Callable[[Sequence[Labels]], Labels]
 FUSION_OFFSET = 60
 """The k of reciprocal rank fusion, at its usual value."""
+FUSION_UNIT = math.lcm(*range(1, FUSION_OFFSET + 101))
+"""It makes the points of the first 100 ranks whole numbers, so that no rounding breaks their ties."""
 
 
 def per_item(combine: Callable[[list[Label]], Label]) -> LabelRule:
@@ -76,8 +79,13 @@ def _averaged(members: Sequence[Labels], average: Callable[..., NDArray]) -> Lab
 @per_item
 def reciprocal_rank_fusion(rankings: list[Label]) -> tuple[Hashable, ...]:
     """Each label is a tuple, best first. Rank r earns 1 / (60 + r); a tie goes by the best member's order."""
-    earned: dict[Hashable, float] = defaultdict(float)
+    earned: dict[Hashable, int] = defaultdict(int)
     for ranking in rankings:
-        for rank, candidate in enumerate(ranking, 1):
-            earned[candidate] += 1 / (FUSION_OFFSET + rank)
-    return tuple(ordered(earned, earned.__getitem__, lower_is_better=False))
+        for candidate, points in zip(ranking, _list_points(len(ranking)), strict=True):
+            earned[candidate] += points
+    return tuple(sorted(earned, key=earned.__getitem__, reverse=True))
+
+
+@lru_cache
+def _list_points(ranks: int) -> list[int]:
+    return [FUSION_UNIT // (FUSION_OFFSET + rank) for rank in range(1, ranks + 1)]

@@ -1,10 +1,11 @@
 """The entries that ensembles draw on, in an order that does not depend on how they were given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scoring.counts import Counts, Metric
+from scoring.ensembles.oracle.subsets import ranks_in
 from scoring.ensembles.rules import FactRule, Rule, rules_named, rules_of
 from scoring.ensembles.vote import decide
 from scoring.ensembles.vote_matrix import VoteMatrix
@@ -12,6 +13,7 @@ from scoring.findings import input_error
 from scoring.items import Indices, Labels
 from scoring.progress import Progress
 from scoring.ranking import ordered
+from scoring.statistics import BlockSums, block_sums
 from scoring.statistics.choices import metric_named
 from scoring.testset import Entry, TestSet
 
@@ -24,6 +26,17 @@ class PoolEntry:
     name: str
     position: int
     """Where the entry stood among those given to the pool. Names may repeat."""
+
+
+@dataclass
+class _Kept:
+    """What the searches and tests of several rules and metrics share."""
+
+    votes: VoteMatrix | None = None
+    counts: dict[int, Counts] = field(default_factory=dict)
+    sums: dict[tuple[str, str | None], BlockSums] = field(default_factory=dict)
+    parts: dict[bytes, "Pool"] = field(default_factory=dict)
+    scores: dict[tuple[Rule, int], Mapping[str, float | None]] = field(default_factory=dict)
 
 
 class Pool:
@@ -39,8 +52,7 @@ class Pool:
         self.test_set = test_set
         self.rank_by = metric_named(task, rank_by).name
         self._given = entries
-        self._votes: VoteMatrix | None = None
-        self._counts: dict[int, Counts] = {}
+        self._kept = _Kept()
         scores = [test_set.metrics(self._counts_at(position)) for position in range(len(entries))]
         by_hash = sorted(range(len(entries)), key=lambda p: (entries[p].sha256, entries[p].name))
         is_lower = task.metrics[self.rank_by].lower_is_better
@@ -54,12 +66,15 @@ class Pool:
 
     def take(self, rows: Indices) -> "Pool":
         """The same entries on these rows alone, ranked anew."""
-        return Pool(self.test_set.take(rows), [entry.take(rows) for entry in self._given], self.rank_by)
+        if (key := rows.tobytes()) not in self._kept.parts:
+            entries = [entry.take(rows) for entry in self._given]
+            self._kept.parts[key] = Pool(self.test_set.take(rows), entries, self.rank_by)
+        return self._kept.parts[key]
 
     def sample(self, rows: Indices) -> "Pool":
         """The same entries on these rows alone, with the ranks and scores that they have here."""
         sample = copy(self)
-        sample.test_set, sample._votes, sample._counts = self.test_set.take(rows), None, {}
+        sample.test_set, sample._kept = self.test_set.take(rows), _Kept()
         sample._given = [entry.take(rows) for entry in self._given]
         sample.labels = [sample._given[member.position].labels for member in self.members]
         return sample
@@ -71,6 +86,14 @@ class Pool:
         """The rank of the best single entry in this metric."""
         is_lower = self.test_set.task.metrics[metric].lower_is_better
         return ordered(range(len(self)), lambda rank: self.scores[rank][metric], lower_is_better=is_lower)[0]
+
+    def sums_of_best(self, metric: Metric, block: str | None) -> BlockSums:
+        """Those of the best single entry in this metric, against which every ensemble is tested."""
+        if (key := (metric.name, block)) not in self._kept.sums:
+            counts = self.counts(self.best(metric.name))
+            blocks, name = self.test_set.blocks(block), self.test_set.block_name(block)
+            self._kept.sums[key] = block_sums(counts, metric, blocks, name)
+        return self._kept.sums[key]
 
     def choose_rules(self, metric: Metric, names: Iterable[str] | None) -> dict[str, Rule]:
         """By default the usual ones, without votes on facts if those drop what the metric needs."""
@@ -92,17 +115,24 @@ class Pool:
             return decide(self.test_set.task, self.vote_matrix(), rule, sum(1 << rank for rank in members))
         return rule([self.labels[rank] for rank in members])
 
+    def score(self, rule: Rule, subset: int) -> Mapping[str, float | None]:
+        """One ensemble in every metric."""
+        if (rule, subset) not in self._kept.scores:
+            counts = self.test_set.count(self.combine(rule, ranks_in(subset)))
+            self._kept.scores[rule, subset] = self.test_set.metrics(counts)
+        return self._kept.scores[rule, subset]
+
     def vote_matrix(self, progress: Progress | None = None) -> VoteMatrix:
         """It is built once, for every vote and search."""
-        if not self._votes:
+        if not self._kept.votes:
             gold, *members = map(self.test_set.task.voted, [self.test_set.gold, *self.labels])
-            self._votes = VoteMatrix.of(gold, members, progress)
-        return self._votes
+            self._kept.votes = VoteMatrix.of(gold, members, progress)
+        return self._kept.votes
 
     def _counts_at(self, position: int) -> Counts:
-        if position in self._counts:
-            return self._counts[position]
+        if position in self._kept.counts:
+            return self._kept.counts[position]
         counts = self.test_set.count(self._given[position].labels)
-        if len(self._counts) * len(self.test_set.items) < KEPT_ROWS:
-            self._counts[position] = counts
+        if len(self._kept.counts) * len(self.test_set.items) < KEPT_ROWS:
+            self._kept.counts[position] = counts
         return counts

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 
 from scoring.counts import Counts
 from scoring.ensembles.pool import Pool, PoolEntry
@@ -39,11 +38,10 @@ def against_best(
     """Test an ensemble's counts in these metrics, by default all of the task's."""
     test_set = pool.test_set
     blocks, block = test_set.blocks(block), test_set.block_name(block)
-    counts_of = cache(pool.counts)
     results = {}
     for name in test_set.task.metrics if metrics is None else metrics:
         metric, best = test_set.task.metrics[name], pool.best(name)
-        a, b = (block_sums(side, metric, blocks, block) for side in (counts, counts_of(best)))
+        a, b = block_sums(counts, metric, blocks, block), pool.sums_of_best(metric, block)
         comparison = compare_pair(a, b, shuffles=shuffles, seed=seed)
         results[name] = BestEntryTest(pool.members[best], comparison, mark(comparison))
     return results

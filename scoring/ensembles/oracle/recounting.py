@@ -6,7 +6,7 @@ from copy import copy
 import numpy as np
 
 from scoring.counts import Floats, Metric
-from scoring.ensembles.oracle.subsets import Scored, best_in_run, merits, ranks_in
+from scoring.ensembles.oracle.subsets import Scored, best_in_run, merits
 from scoring.ensembles.pool import Pool
 from scoring.ensembles.rules import Rule
 from scoring.progress import Progress, stages
@@ -30,9 +30,7 @@ class RecountingScorer:
     def scores(self, rule: Rule, subsets: Sequence[int], progress: Progress) -> Floats:
         found = []
         for subset, report in stages(subsets, progress):
-            found.append(
-                self.metric.score(self.pool.test_set.count(self.pool.combine(rule, ranks_in(subset))))
-            )
+            found.append(self.pool.score(rule, subset)[self.metric.name])
             report(1)
         return merits(self.metric, np.array(found, np.float64))
 
