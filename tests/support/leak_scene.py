@@ -49,9 +49,13 @@ class Scene:
             announcements=[{"title": "News", "text": "Text.", "created": factories.PAST}],
             files={
                 "gold.txt": marked(factories.ROWS, "labelmark"),
+                "strong.txt": answers(0.04, 4, "labelmark"),
                 "layout.json": Layout(seed="1").file().data,
             },
-            tracks=[factories.TRACK, factories.TRACK | {"slug": "live", "live": True}],
+            tracks=[
+                factories.TRACK | {"downloads": ["strong.txt"]},
+                factories.TRACK | {"slug": "live", "live": True},
+            ],
             phases=[
                 factories.PHASE | {"private_share": 0.5, "final_entries": 2},
                 factories.PHASE | {"slug": "live", "gold": {"live": "other.txt"}},
@@ -155,8 +159,8 @@ class Scene:
             "overall": [self.overall.slug],
             "/overall/ slug": [self.overall.slug],
             "scorer": [self.challenge.scorer_tokens.get().public_id],
-            "sha256": [self.challenge.tracks.first().ontology.sha256],
-            "key": ["gold", "inputs", "sample-entry", "ontology", "labels"],
+            "sha256": [self.entry.board.track.downloads.get().file.sha256],
+            "key": ["gold", "inputs", "sample-entry", "ontology", "labels", "extra1"],
             "name": [*CATALOGUE, *OVERVIEWS, "comparison", "ensemble"],
             "/start/ name": ["oracle"],
             "/cancel/ name": ["oracle"],

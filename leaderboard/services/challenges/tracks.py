@@ -205,17 +205,6 @@ def record_acceptance(track: Track, by: User | None) -> None:
     audit.record(track.challenge, by, accepted)
 
 
-@transaction.atomic
-def confirm_download(track: Track, file: StoredFile, by: User | None) -> None:
-    """On the organizer's word, teams get a file of which the site cannot tell whether it holds labels."""
-    track.challenge.lock()
-    track.refresh_from_db()
-    track.confirmed_files = sorted({*track.confirmed_files, file.sha256})
-    track.save(update_fields=["confirmed_files"])
-    boards.invalidate_all(track.challenge)
-    audit.record(track.challenge, by, f"Confirmed that {file} of “{track}” holds no test labels")
-
-
 def _check_secrecy(track: Track, changes: Changes) -> None:
     try:
         leak_checks.check(track.challenge)

@@ -5,11 +5,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from leaderboard.models import Phase, Track
-from leaderboard.models.gold import Overlap
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import Viewer
-from leaderboard.services.challenges import deletion, phases, tracks
-from leaderboard.services.gold import downloads
+from leaderboard.services.challenges import deletion, doubtful_downloads, phases, tracks
 from leaderboard.services.results import publishing
 from leaderboard.views.panel.base import bound, button, link, panel, saved, show
 from leaderboard.views.panel.forms.phases import PhaseForm
@@ -74,18 +72,12 @@ def track(request: HttpRequest, viewer: Viewer, track: str) -> HttpResponse:
 @panel
 def confirm_download(request: HttpRequest, viewer: Viewer, track: str, sha256: str) -> HttpResponse:
     row = get_object_or_404(viewer.challenge.tracks, slug=track)
-    doubtful = [
-        (file, other)
-        for board in boards.with_related().filter(track=row)
-        for file, kind, other in downloads.find_overlaps(board)
-        if (file.sha256, kind) == (sha256, Overlap.Kind.DOUBTFUL)
-    ]
-    if not doubtful:
+    if not (found := doubtful_downloads.find(row, sha256)):
         raise Http404
-    file, other = doubtful[0]
+    file, other = found
     if request.method != "POST":
         return show(request, "confirm_download", viewer, own_track=row, file=file, other=other)
-    tracks.confirm_download(row, file, viewer.user)
+    doubtful_downloads.confirm(row, file, viewer.user)
     messages.success(request, f"{file} is no longer taken for test labels.")
     return redirect(link(viewer, "home"))
 
