@@ -31,18 +31,20 @@ def collect(rows: Iterable[Row]) -> Values:
     """An item's value is its raters' mean, so that an item with more raters counts no more."""
     units: dict[tuple[str, str], Rated] = {}
     is_whole: dict[str, bool] = {}
+    seen: set[tuple[str, ...]] = set()
     for row in rows:
         key = row.metric, row.item.name if row.item else ""
         unit = units.setdefault(key, Rated(row.metric, row.item, row.weight, []))
         if is_whole.setdefault(row.metric, not row.item) == bool(row.item):
             cause = f"rates one entry for {quote(row.metric)} both as a whole and per item"
             raise input_error(row.file, cause, "Give every row an id, or none.", row.place)
-        if row.rater and row.rater in dict(unit.scores):
+        if row.rater and (*key, row.rater) in seen:
             cause = f"has a second rating by {quote(row.rater)} of the same entry and item"
             raise input_error(row.file, cause, "Keep one. The items belong in a column id.", row.place)
         if row.weight != unit.weight or (row.weight != 1 and not row.item):
             hint = "Give each item one weight. A whole entry has none."
             raise input_error(row.file, "has a weight that does not fit", hint, row.place)
+        seen.add((*key, row.rater))
         unit.scores.append((row.rater, row.value))
     return _to_values(list(units.values()))
 
