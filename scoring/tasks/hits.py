@@ -19,12 +19,30 @@ class Hits(NamedTuple):
     grades: Indices
     queries: int
 
+    @property
+    def numbers(self) -> Indices:
+        """Of each hit among its query's, from 1."""
+        return np.arange(len(self.rows)) - np.searchsorted(self.rows, self.rows) + 1
+
     def total(self, numbers: Any) -> Floats:
         """Per query, from a number per hit."""
         return np.bincount(self.rows, np.broadcast_to(numbers, len(self.rows)), self.queries).astype(float)
 
-    def gain(self, depth: int) -> Floats:
+    def gain(self, depth: float) -> Floats:
         return self.total(self.grades * (self.ranks <= depth) / np.log2(self.ranks + 1))
+
+
+def score_hits(found: Hits, best: Hits, measure: str, depth: float) -> Floats:
+    """Per query, over the ranks up to `depth`. `best` are the hits of a perfect entry."""
+    if measure == "ndcg":
+        return found.gain(depth) / np.maximum(best.gain(depth), 1)
+    is_read = found.ranks <= depth
+    if measure == "mrr":
+        return found.total(is_read * (found.numbers == 1) / found.ranks)
+    if measure == "precision":
+        return found.total(is_read) / depth
+    credit = found.numbers / found.ranks if measure == "map" else 1
+    return found.total(is_read * credit) / np.maximum(best.total(1), 1)
 
 
 def find_hits(gold: Labels, predicted: Labels) -> Hits:

@@ -28,6 +28,8 @@ class Option:
             by_folded_name = {choice.casefold(): choice for choice in self.choices}
             if choice := by_folded_name.get(str(value).strip().casefold()):
                 return choice
+        elif self.type is str and type(value) is int:
+            return str(value)
         else:
             try:
                 return msgspec.convert(value, self.type, strict=False)

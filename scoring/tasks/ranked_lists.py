@@ -82,7 +82,8 @@ def _order(
     queries: Column[str], names: Column[str], numbers: dict[str, Floats], findings: Findings
 ) -> Indices:
     """The rows by query, then best first. Of equal scores the later name comes first, as in trec_eval."""
-    if "score" not in numbers:
+    # A system without scores fills their field with one number.
+    if "score" not in numbers or ("rank" in numbers and not np.ptp(numbers["score"])):
         return np.lexsort([numbers.get("rank", np.arange(len(queries))), queries.codes])
     scores = numbers["score"]
     steps = np.diff(queries.codes)

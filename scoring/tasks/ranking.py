@@ -1,17 +1,18 @@
 """Ranking: for each query, an entry lists documents from the best down. The metrics are trec_eval's."""
 
+import math
+import re
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
-
-import numpy as np
 
 from scoring import values
 from scoring.counts import Counts, Metric
 from scoring.ensemble_rules import reciprocal_rank_fusion
 from scoring.files import File
-from scoring.findings import Findings, input_error
+from scoring.findings import Findings, input_error, quote
 from scoring.formats import arrays
 from scoring.formats.cells import Cells
 from scoring.formats.declaration import describe_private, write_note
@@ -22,8 +23,10 @@ from scoring.items import Column, Indices, Items, Label, Labels
 from scoring.metrics import by_name, share
 from scoring.problems import InputError, Problem
 from scoring.tasks import ranked_lists
+from scoring.tasks.base import Options
 from scoring.tasks.fit import CERTAIN, LIKELY, GoldSample
-from scoring.tasks.hits import best_hits, find_hits, find_relevant, without_grades
+from scoring.tasks.hits import best_hits, find_hits, find_relevant, score_hits, without_grades
+from scoring.tasks.options import Option
 from scoring.tasks.presentation import Words
 from scoring.tasks.ranked_lists import MAX_GRADE, REPEATED, grades_of
 from scoring.tasks.table import TableTask
@@ -32,13 +35,25 @@ from scoring.tasks.trec import Pairs, read_pairs
 NAMES = (
     "ranking ranked ranked_list documents docs doc_ids doc_id document_ids relevant relevant_docs positives"
 )
-CUTOFFS = (1, 5, 10)
-DEPTH = 10
+MEASURES = {
+    "mrr": ("MRR", "1 divided by the rank of the first relevant document"),
+    "map": ("MAP", "the average precision at the relevant documents"),
+    "ndcg": ("nDCG", "the normalized discounted gain"),
+    "precision": ("Precision", "the share of the ranks that have a relevant document"),
+    "recall": ("Recall", "the share of the relevant documents that are found"),
+}
+USUAL = (("mrr", math.inf), ("map", math.inf), ("ndcg", 10), ("recall", 1), ("recall", 5), ("recall", 10))
+"""Each metric's measure, and the last rank that it reads."""
+CUTOFFS = re.compile(r"([1-9][0-9]{0,5}(?![0-9])[, ]*){0,10}")
+SHOWN = 10
 MIN_QUERIES = 30
 """With fewer, a poor entry may well miss every relevant document."""
 
 
-def _mean(name: str, title: str, what: str) -> Metric:
+def _make_metric(measure: str, depth: float) -> Metric:
+    name, (title, what) = measure, MEASURES[measure]
+    if depth < math.inf:
+        name, title, what = f"{name}_{depth}", f"{title}@{depth}", f"{what}, up to rank {depth}"
     return Metric(name, title, f"The mean over queries of {what}.", name, share)
 
 
@@ -60,15 +75,12 @@ class Ranking(TableTask):
         ),
     )
     label_type, has_facts = ranked_lists.Ranking, False
-    metrics = by_name(
-        _mean("mrr", "MRR", "1 divided by the rank of the first relevant document"),
-        _mean("map", "MAP", "the average precision at the relevant documents"),
-        _mean(
-            f"ndcg_{DEPTH}", f"nDCG@{DEPTH}", f"the normalized discounted gain of the first {DEPTH} documents"
-        ),
-        *(
-            _mean(f"recall_{k}", f"Recall@{k}", f"the share of the relevant documents found by rank {k}")
-            for k in CUTOFFS
+    metrics = by_name(*starmap(_make_metric, USUAL))
+    declared_options = (
+        Option(
+            "cutoffs",
+            "Ranks such as 3,100. Each adds MRR, MAP, nDCG, precision and recall up to that rank.",
+            default="",
         ),
     )
     ensemble_rules = {"fusion": _fuse}
@@ -86,6 +98,16 @@ class Ranking(TableTask):
         except InputError:
             return 0
         return LIKELY * any(map(Role("ranking", NAMES).is_called, gold.labels(cls.roles)))
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        if not CUTOFFS.fullmatch(cutoffs := self.option_values["cutoffs"].strip()):
+            raise input_error(
+                "", f"There are no cutoffs {quote(cutoffs)}", "Give up to ten ranks, as in 3,100."
+            )
+        added = ((measure, int(depth)) for depth in re.findall("[0-9]+", cutoffs) for measure in MEASURES)
+        self._measures = list(dict.fromkeys([*USUAL, *added]))
+        self.metrics = by_name(*starmap(_make_metric, self._measures))
 
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
         if self.options.declaration or not (pairs := read_pairs(file, self.options.gold_columns)):
@@ -133,19 +155,16 @@ class Ranking(TableTask):
 
     def count(self, items: Items, gold: Labels, predicted: Labels) -> Counts:
         found, best = find_hits(gold, predicted), best_hits(gold)
-        relevant = np.maximum(best.total(1), 1)
-        number = np.arange(len(found.rows)) - np.searchsorted(found.rows, found.rows) + 1
-        scores = {
-            "mrr": found.total((number == 1) / found.ranks),
-            "map": found.total(number / found.ranks) / relevant,
-            f"ndcg_{DEPTH}": found.gain(DEPTH) / np.maximum(best.gain(DEPTH), 1),
-            **{f"recall_{k}": found.total(found.ranks <= k) / relevant for k in CUTOFFS},
-        }
-        return Counts({name: values.means(own) for name, own in scores.items()})
+        return Counts(
+            {
+                _make_metric(*each).tally: values.means(score_hits(found, best, *each))
+                for each in self._measures
+            }
+        )
 
     def write_label(self, label: Label) -> str:
-        names = [one if isinstance(one, str) else f"{one[0]} (grade {one[1]})" for one in label[:DEPTH]]
-        return ", ".join(names) + f" and {len(label) - DEPTH:,} more" * (len(label) > DEPTH)
+        names = [one if isinstance(one, str) else f"{one[0]} (grade {one[1]})" for one in label[:SHOWN]]
+        return ", ".join(names) + f" and {len(label) - SHOWN:,} more" * (len(label) > SHOWN)
 
     def own_analyses(self) -> Sequence[Any]:
         from scoring.analyses.predictions import RECALL

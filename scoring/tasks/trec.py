@@ -21,7 +21,7 @@ from scoring.formats.text import decode
 QRELS = ("query_id", "iteration", "doc_id", "relevance")
 RUN = ("query_id", "iteration", "doc_id", "rank", "score", "tag")
 FIRST_LINE = re.compile(
-    rb"[^\s,;]+[ \t]+(?:[Qq]0|\d+)[ \t]+\S+[ \t]+-?\d+(?:([ \t]+\S+[ \t]+\S+)|\.0)?[ \t]*(?:[\r\n]|$)"
+    rb"[^\s,;]+[ \t]+[^\s,;]+[ \t]+\S+[ \t]+-?\d+(?:([ \t]+\S+[ \t]+\S+)|\.0)?[ \t]*(?:[\r\n]|$)"
 )
 NESTED = re.compile(rb'\{\s*"[^"]*"\s*:\s*\{\s*"[^"]*"\s*:\s*-?\d')
 SCORES = {"score", "similarity", "sim", "prob", "probability", "logit", "bm25"}
@@ -49,13 +49,20 @@ def read_pairs(file: File, named: Mapping[str, str], side: str = "gold") -> Pair
     members = unpack(file)
     data = members[0].data if len(members) == 1 else b""
     start = data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    if line := FIRST_LINE.match(start):
+    if (line := FIRST_LINE.match(start)) and not _has_list_per_line(start):
         table = _read_trec(File(file.name, data), RUN if line[1] else QRELS)
     elif NESTED.match(start) and not _is_heading(start.split(b'"')[1].decode(errors="replace")):
         table = _read_nested(File(file.name, data))
     else:
         table = read_table(file, Header(_is_heading))
     return _find_columns(table, named, side)
+
+
+def _has_list_per_line(start: bytes) -> bool:
+    """`q1 12 7 33 4 9` lists five documents, unless queries repeat or the second field is always 0 or Q0."""
+    rows = [words for words in map(bytes.split, start.splitlines()) if len(words) > 2]
+    is_unique = len({words[0] for words in rows}) == len(rows)
+    return is_unique and not {words[1].upper() for words in rows} <= {b"0", b"Q0"}
 
 
 def _is_heading(cell: str) -> bool:
