@@ -18,7 +18,8 @@ FIELD = re.compile(r"#\s*([\w.-]{1,100}(?::[\w.-]{1,100}(?= =))?)\s*[=:](.*)")
 ID_LINE = re.compile(r"# id ([^\s=:]+)(?:\s+\w+=\S+)*")
 """As MultiCoNER has it."""
 TAG = re.compile(r"O|[BIESLU](-\S+)?")
-TAGGED_LINE = re.compile(r"(?<!\S)(O|[BIESLU]-\S{1,200})\s")
+TAGGED_LINE = re.compile(r"[OBIESLU](?<!\S.)((?<=O)|(?<!O)-\S{1,200})\s")
+"""It starts with the tag's letter, which is several times quicker to look for than the space before it."""
 CONFIDENCE = re.compile(r"[01]\.\d+(e-\d+)?")
 HEADER = re.compile(r"[^\W\d][\w.:-]{0,99}((\t| +)[^\W\d][\w.:-]{0,99})+(?=[ \t]*[\r\n])")
 INNER = re.compile(r"column \d+")
