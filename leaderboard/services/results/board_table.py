@@ -86,12 +86,9 @@ def _read_results(entries: Iterable[RankedEntry]) -> dict[int, Result]:
 
 
 @lru_cache(maxsize=4096)
-def _natural_order(name: str) -> list[tuple[int, str]]:
-    """Team 3 comes before Team 10."""
-    parts = re.split(r"([0-9]+)", name.casefold())
-    return [
-        (len(part.lstrip("0")), part.lstrip("0")) if at % 2 else (0, part) for at, part in enumerate(parts)
-    ]
+def _natural_order(name: str) -> str:
+    """Team 3 comes before Team 10, since each number starts with its length."""
+    return re.sub(r"0*([0-9]+)", lambda number: f"{len(number[1]):03}{number[1]}", name.casefold())
 
 
 class BoardTable:
