@@ -91,7 +91,8 @@ def crowd(slug: str, track: str, team_count: str, entry_count: str) -> str:
             entry.result = result
             entry.save(update_fields=["result"])
         boards.invalidate(board)
-        lines, known = ranking.list_entries(board, "public"), significance.stored(board, "public")
+        lines = ranking.list_entries(board, "public")
+        known, _ = board.statistics.get_or_create(basis=significance.basis(board, "public"))
         for line in lines:
             score = line.score
             known.intervals[str(line.result_id)] = [score - 0.01, score + 0.01]

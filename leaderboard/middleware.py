@@ -48,7 +48,7 @@ def _unavailable(request: HttpRequest, error: BaseException) -> HttpResponse:
     if request.path.startswith("/api/"):
         return refused(request, Unavailable(message))
     # Without the request, since a page's menu would ask the database who is logged in.
-    return render(None, "refused.html", {"message": message}, status=Unavailable.status)
+    return render(None, "503.html", {"message": message}, status=Unavailable.status)
 
 
 def upload_limit(request: HttpRequest) -> int:

@@ -13,6 +13,9 @@ class JobQuerySet(models.QuerySet["Job"]):
     def pending(self) -> Self:
         return self.filter(state__in=Job.PENDING)
 
+    def due(self) -> Self:
+        return self.filter(state=Job.State.WAITING, due__lte=timezone.now())
+
     def cancel(self) -> None:
         """A worker that is running one of them notices when it next renews its lease."""
         self.pending().update(state=Job.State.CANCELLED, finished=timezone.now())

@@ -24,11 +24,15 @@ def list_places() -> list[str]:
     return sorted(name for name in available_timezones() if name.partition("/")[0] in _REGIONS)
 
 
+@cache
+def _index_names() -> dict[str, str]:
+    return {name.upper(): name for name in [*_FIXED, *list_places()]}
+
+
 def find_name(typed: str) -> str | None:
     """The name of a zone, whatever its letter case."""
     wanted = typed.strip().replace(" ", "_").upper()
-    names = (name for name in [*_FIXED, *list_places()] if name.upper() == wanted)
-    return wanted if _OFFSET.fullmatch(wanted) else next(names, None)
+    return wanted if _OFFSET.fullmatch(wanted) else _index_names().get(wanted)
 
 
 def get_zone(name: str) -> tzinfo:

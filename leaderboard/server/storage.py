@@ -82,14 +82,15 @@ class DurableStorage(FileSystemStorage):
 
     def _write(self, target: Path, content: File) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            tempfile.TemporaryDirectory(dir=target.parent) as scratch,
-            open(f"{scratch}/draft", "wb") as draft,
-        ):
-            draft.writelines(content.chunks())
-            draft.flush()
-            os.fsync(draft)
-            os.replace(draft.name, target)
+        with tempfile.NamedTemporaryFile(dir=target.parent, suffix=".draft", delete=False) as draft:
+            try:
+                draft.writelines(content.chunks())
+                draft.flush()
+                os.fsync(draft)
+                os.replace(draft.name, target)
+            except OSError:
+                os.unlink(draft.name)
+                raise
         folder = os.open(target.parent, os.O_RDONLY)
         try:
             os.fsync(folder)

@@ -91,9 +91,10 @@ class OpenGold:
         if entry.live:
             # A run may end early, or have met an older gold. It cannot be sent again, so it is not refused.
             return self.whole.read_run(entry.file.read())
-        if earlier := self.earlier_reading(entry):
+        first = _find_first_gold(entry)
+        if earlier := self._read_as_answer_to(first, entry):
             return earlier
-        accepted = self._was_accepted(entry)
+        accepted = first is not None or self._was_accepted(entry)
         answered = self.original if entry.follows_gold else self.lenient if accepted else self.whole
         read = _read_again(answered, entry) if accepted else answered.read(entry.file.read(), entry.columns)
         if entry.follows_gold:
@@ -116,17 +117,24 @@ class OpenGold:
 
     def earlier_reading(self, entry: Entry) -> testset.Entry | None:
         """For a file that answers another version's items, of which this one dropped or fixed some."""
-        if entry.file is None or entry.live or entry.number is None:
-            return None
-        accepted = entry.results.filter(gold__board=entry.board_id, counts__isnull=False)
-        first = accepted.select_related("gold").defer("breakdowns").order_by("pk").first()
-        old = open_gold(first.gold) if first else self
-        if (rows := _old_rows(old, self)) is None:
+        return None if entry.live else self._read_as_answer_to(_find_first_gold(entry), entry)
+
+    def _read_as_answer_to(self, old: "OpenGold | None", entry: Entry) -> testset.Entry | None:
+        if old is None or (rows := _old_rows(old, self)) is None:
             return None
         if not entry.follows_gold:
             rows = np.argsort(old.order)[rows]
         answered = old.original if entry.follows_gold else old.lenient
         return _read_again(replace(answered, task=self.whole.task), entry).take(rows[self.order])
+
+
+def _find_first_gold(entry: Entry) -> OpenGold | None:
+    """The version of its board's gold that first accepted an entry."""
+    if entry.file_id is None or entry.number is None:
+        return None
+    accepting = Gold.objects.filter(board=entry.board_id, results__entry=entry, results__counts__isnull=False)
+    first = accepting.order_by("results__pk").first()
+    return open_gold(first) if first else None
 
 
 def get_columns(entry: Entry, named: Mapping[str, str]) -> dict[str, str]:

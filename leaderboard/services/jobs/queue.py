@@ -23,7 +23,7 @@ def wake_worker(queue: str) -> None:
 
 
 def due_jobs(queue: str) -> QuerySet[Job]:
-    return Job.objects.filter(queue=queue, state=Job.State.WAITING, due__lte=timezone.now())
+    return Job.objects.filter(queue=queue).due()
 
 
 def next_turn(job: Job) -> int:

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +17,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from leaderboard.models import Job, StoredFile
+from leaderboard.models.jobs import JobQuerySet
 from leaderboard.server import logs
 from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import database, resource_limits
@@ -147,15 +149,21 @@ class _ExpiredClaim(Claim):
         return super().row.filter(lease__lt=Now())
 
 
-def list_free(queue: str) -> QuerySet[Job]:
+@cache  # Building it takes Django as long as running it.
+def _list_unblocked(queue: str) -> JobQuerySet:
     """A team has one worker at a time, so that its slow files leave the others free."""
     busy = Exists(Job.objects.filter(state=Job.State.RUNNING, queue=queue, team=OuterRef("team")))
-    return due_jobs(queue).filter(~busy)
+    return Job.objects.filter(~busy, queue=queue).select_related("challenge").order_by(*ORDER)
+
+
+def list_free(queue: str) -> QuerySet[Job]:
+    """The jobs that a worker may take now, the next one first."""
+    return _list_unblocked(queue).due()
 
 
 @transaction.atomic
 def claim_next(queue: str, *conditions: Q) -> Claim | None:
-    free = list_free(queue).filter(*conditions).select_related("challenge").order_by(*ORDER)
+    free = list_free(queue).filter(*conditions)
     if (job := free.select_for_update(of=["self"]).first()) is None:
         return None
     job.state, job.attempt, job.lease = Job.State.RUNNING, job.attempt + 1, Now() + LEASE

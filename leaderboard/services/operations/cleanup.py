@@ -22,7 +22,7 @@ REFUSED_KEPT = timedelta(days=14)
 # A file is written before its row. Work that may take longer between the two holds `storage_lock.shared`.
 UNNAMED_KEPT = timedelta(minutes=15)
 # Stored files, their drafts, and files that wait for a check. Anything else was put there by someone else.
-OWN_NAMES = re.compile(r"[0-9a-f]{2}/([0-9a-f]{64}|tmp\w+/draft)|checks/[\w-]+|checks/tmp\w+/draft")
+OWN_NAMES = re.compile(r"[0-9a-f]{2}/([0-9a-f]{64}|tmp\w+[./]draft)|checks/([\w-]+|tmp\w+[./]draft)")
 
 log = logging.getLogger(__name__)
 

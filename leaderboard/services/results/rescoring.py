@@ -3,6 +3,7 @@
 import math
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -56,12 +57,17 @@ def has_waiting_jobs(gold: Gold) -> bool:
 class RankChange:
     """An entry that does not count under a version has no rank there."""
 
-    entry: Entry
+    entry_id: int
     before: float | None
     after: float | None
     rank_before: int | None
     rank_after: int | None
     errors: list[str]
+
+    @cached_property
+    def entry(self) -> Entry:
+        """Only those on one page are ever read."""
+        return Entry.objects.select_related("team", "file").get(pk=self.entry_id)
 
 
 def preview(gold: Gold) -> list[RankChange]:
@@ -72,21 +78,16 @@ def preview(gold: Gold) -> list[RankChange]:
     rescored = _results(gold).filter(entry__in=_once_scored(board).eligible())
     counting_before = set(final_entries.official(board).values_list("pk", flat=True))
     counting_after = final_entries.select(switched, rescored.filter(counts__isnull=False))
-    found = rescored.select_related("entry__team", "entry__file", "entry__result").order_by("entry")
-    results = [
-        result
-        for result in found.defer("breakdowns", "entry__result__breakdowns")
-        if result.entry_id in counting_before or result.pk in counting_after or result.errors
-    ]
-
-    def score(result: Result | None, counts: bool, metric: str) -> float | None:
-        return result.metrics[Part.PRIVATE].get(metric) if result and counts else None
-
-    before = [
-        score(result.entry.result, result.entry_id in counting_before, board.metric) for result in results
-    ]
-    after = [score(result, result.pk in counting_after, switched.metric) for result in results]
-    entries, errors = [result.entry for result in results], [result.errors for result in results]
+    found = rescored.order_by("entry").values_list(
+        "pk", "entry", "entry__result__metrics", "metrics", "errors"
+    )
+    entries, before, after, errors = [], [], [], []
+    for result, entry, old, new, refusals in found:
+        if entry in counting_before or result in counting_after or refusals:
+            entries.append(entry)
+            before.append(old[Part.PRIVATE].get(board.metric) if entry in counting_before else None)
+            after.append(new[Part.PRIVATE].get(switched.metric) if result in counting_after else None)
+            errors.append(refusals)
     changes = map(RankChange, entries, before, after, _rank(board, before), _rank(switched, after), errors)
     return sorted(changes, key=lambda change: change.rank_after or math.inf)
 

@@ -52,11 +52,6 @@ def list_previews(board: Board) -> list[bool]:
     return [False, True] if board.phase.final_entries and not board.phase.published else [False]
 
 
-def stored(board: Board, part: str) -> BoardStatistics:
-    key = basis(board, part)
-    return board.statistics.filter(basis=key).first() or BoardStatistics(board=board, basis=key)
-
-
 def sums(board: Board, part: str, result_id: int, group: str = "") -> statistics.BlockSums:
     key = (loading.open_gold(board.current), part, result_id, board.metric, board.track.block or None)
     return _group_sums(*key)[group] if group else _sums(*key)
@@ -85,7 +80,7 @@ _group_sums = lru_cache(maxsize=2 * TOP)(partial(_gather, statistics.group_sums)
 
 def _is_scoring_busy(challenge: Challenge) -> bool:
     """Entries are queuing up. A refresh would take processor time from them, and be outdated when done."""
-    waiting = challenge.jobs.filter(kind=ScoreEntry.kind, state=Job.State.WAITING, due__lte=timezone.now())
+    waiting = Job.objects.filter(challenge=challenge, kind=ScoreEntry.kind).due()
     return waiting[:RUSH_ENTRIES].count() == RUSH_ENTRIES
 
 

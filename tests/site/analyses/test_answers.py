@@ -44,7 +44,9 @@ def test_a_comparison_is_the_librarys_and_has_the_boards_p_value(finished):
     assert (row["a"], row["b"]) == ("Gamma.entry1", "Beta.entry1")
     found = row["difference"], row["low"], row["high"], row["p_value"]
     assert found == pytest.approx((test.difference, test.interval.low, test.interval.high, test.p_value))
-    stored = significance.stored(board, "private").p_values[pair_key(b.result_id, c.result_id)]
+    stored = board.statistics.get(basis=significance.basis(board, "private")).p_values[
+        pair_key(b.result_id, c.result_id)
+    ]
     assert row["p_value"] == stored == analyses.answer(Client(), "all_pairs")["rows"][-1]["p_value"]
     assert analyses.answer(Client(), "comparison", a=a.public_id)["parameters"]["b"] == [b.public_id]
 

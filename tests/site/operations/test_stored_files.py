@@ -98,10 +98,10 @@ def test_only_leftovers_are_deleted(player):
     cleanup.clean()
     needed = set(storage.list_names())
     StoredFile.write(File("a", b"of a killed import"))
-    for name in ("ab/tmpx1/draft", "checks/killed"):
+    for name in ("ab/tmpx1/draft", "ab/tmpx2.draft", "checks/killed"):
         default_storage.save(name, ContentFile(b"half"))
     cleanup.clean()
-    assert len(set(storage.list_names()) - needed) == 3
+    assert len(set(storage.list_names()) - needed) == 4
     clean_later()
     assert set(storage.list_names()) == needed
 
