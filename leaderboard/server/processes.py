@@ -17,20 +17,25 @@ from gunicorn.glogging import Logger
 
 from leaderboard import celery
 from leaderboard.server.supervisor import STOP_SECONDS, Process, die_with
-from leaderboard.services.jobs import resource_limits
+from leaderboard.services.jobs import resource_limits, worker
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.operations import sweep
 
 NICENESS = {Queue.ANALYSIS: 10, Queue.LONG: 19}
 LIVE_THREADS = 16
-# Imported before the fork, so that each worker need not.
 CELERY_MODULES = (
     "leaderboard.tasks",
     "celery.apps.worker",
+    "celery.worker.autoscale",
     "celery.worker.consumer",
     "celery.worker.components",
+    "celery.worker.consumer.delayed_delivery",
+    "celery.worker.strategy",
+    "celery.app.control",
+    "celery.app.events",
+    "celery.app.log",
     "celery.app.routes",
-    "celery.backends.base",
+    "celery.concurrency.solo",
     "celery.events.dispatcher",
     "celery.events.receiver",
     "kombu.pidbox",
@@ -65,7 +70,7 @@ class _WebServer(BaseApplication):
             "control_socket_disable": True,
             "forwarded_allow_ips": "",
             "logger_class": _WebLog,
-            "post_fork": lambda arbiter, worker: die_with(arbiter.pid),
+            "post_fork": lambda arbiter, _: die_with(arbiter.pid),
         }
         for name, value in options.items():
             self.cfg.set(name, value)
@@ -102,9 +107,18 @@ def _work(queue: Queue) -> None:
     celery.app.Worker(queues=[queue.value], pool_cls=pool, concurrency=at_once, quiet=True, **alone).start()
 
 
-def workers(queues: Collection[Queue] = tuple(Queue)) -> list[Process]:
+def _prepare_workers() -> None:
+    """What is imported or built before the fork takes memory once, and not in each worker."""
     for module in CELERY_MODULES:
         import_module(module)
+    celery.app.finalize()
+    _ = celery.app.backend, celery.app.amqp
+    for queue in Queue:
+        worker.list_free(queue).first()
+
+
+def workers(queues: Collection[Queue] = tuple(Queue)) -> list[Process]:
+    _prepare_workers()
     if Queue.SCORING in queues:
         sweep.warm_up()
     counts = {Queue.SCORING: settings.SCORING_PROCESSES, Queue.ANALYSIS: settings.ANALYSIS_PROCESSES}
