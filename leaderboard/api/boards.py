@@ -13,7 +13,7 @@ from leaderboard.http import json
 from leaderboard.page_cache import for_visitors
 from leaderboard.services import boards
 from leaderboard.services.access.visibility import BoardAccess
-from leaderboard.services.entries import submission
+from leaderboard.services.entries import team_input
 from leaderboard.services.errors import UserError
 from leaderboard.services.results import board_table
 from leaderboard.services.results.overall_table import OverallRow, OverallTable
@@ -58,7 +58,7 @@ def _board(access: BoardAccess, query: BoardQuery) -> HttpResponse:
     board, asked = access.board, dict(each.partition("=")[::2] for each in query.field)
     if asked and not access.filters_by_field:
         raise UserError("An anonymous board cannot be filtered by what teams stated.")
-    fields = submission.clean_fields(board.challenge, asked)
+    fields = team_input.clean_fields(board.challenge, asked)
     table = board_table.BoardTable(
         access, board_table.Query(query.entries == "all", fields, query.sort, query.group)
     )

@@ -53,6 +53,9 @@ class Board(models.Model):
     version = models.CharField(max_length=20, default=random_id)
     statistics_version = models.CharField(max_length=20, default=random_id)
 
+    # Not stored. It is set for the boards that one page reads together.
+    known_embargo: bool | None = None
+
     class Meta:
         ordering = ["track_id", "phase__opens", "pk"]
         constraints = [models.UniqueConstraint("track", "phase", name="one_board_per_track_and_phase")]

@@ -14,8 +14,7 @@ class Statistics(models.Model):
     intervals = models.JSONField(default=dict)
     # {"7-9": p}, the lower id first
     p_values = models.JSONField(default=dict)
-    # {"best" or "all": {"members": [7, 9], "ranges": [[best, worst, like_leader], ...], "too_few_blocks":
-    # false}}
+    # By view: {"members": [7, 9], "ranges": [[best, worst, like_leader], ...], "too_few_blocks": false}
     rankings = models.JSONField(default=dict)
 
     class Meta:

@@ -33,7 +33,7 @@ def list_for_page(challenge: Challenge) -> list[Board]:
     found = fetch(for_challenge(challenge))
     waiting = {b.test_set_id for b in found if b.phase.awaits_results}
     for board in found:
-        vars(board)["is_embargoed"] = board.test_set_id in waiting
+        board.known_embargo = board.test_set_id in waiting
     return found
 
 
@@ -43,8 +43,8 @@ def reload(board: Board) -> Board:
 
 def is_embargoed(board: Board) -> bool:
     """Whether a development or test phase on this board's items has yet to publish its results."""
-    if "is_embargoed" in vars(board):
-        return vars(board)["is_embargoed"]
+    if board.known_embargo is not None:
+        return board.known_embargo
     sharing = Board.objects.filter(test_set=board.test_set_id, phase__published__isnull=True)
     return sharing.exclude(phase__kind=Phase.Kind.POST).exists()
 

@@ -36,15 +36,13 @@ def _check_scores(one: Board, other: Board) -> None:
     if Phase.Kind.POST not in (one.phase.kind, other.phase.kind) and _openness(one) > _openness(other):
         raise Conflict(
             f"“{one}” would show scores on items that “{other}” still hides. Give both the same setting "
-            "for scores, "
-            "give them different gold, or make the later one a post-challenge phase."
+            "for scores, give them different gold, or make the later one a post-challenge phase."
         )
 
 
 def _check_inputs(one: Board, other: Board) -> None:
     phase = other.phase
-    over = phase.final or phase.kind == Phase.Kind.POST
-    if over or (one.phase.kind == Phase.Kind.POST):
+    if phase.final or Phase.Kind.POST in (phase.kind, one.phase.kind):
         return
     if other.track.live and not one.track.live:
         raise Conflict(
@@ -59,6 +57,6 @@ def _check_inputs(one: Board, other: Board) -> None:
     if phase.deadline is None or phase.deadline > one.phase.opens or extensions.exists():
         raise Conflict(
             f"The inputs of “{one}” give away what “{other}” scores. Give them different sessions, close "
-            "the second "
-            f"before the first opens, or accept this on record in the settings of “{one.track}”."
+            "the second before the first opens, or accept this on record in the settings of "
+            f"“{one.track}”."
         )

@@ -1,6 +1,7 @@
 """What a team or an organizer may do with an entry after it is in."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from leaderboard.models import Board, Entry, User
@@ -91,20 +92,23 @@ def withdraw(entry: Entry, *, by_organizer: bool = False) -> bool:
     return refunded
 
 
+def list_destinations(entry: Entry) -> QuerySet[Board]:
+    """Where it can be moved."""
+    board = entry.board
+    alike = boards.with_related().filter(track__task=board.track.task, track__live=board.track.live)
+    return alike.filter(phase=board.phase).exclude(pk=board.pk)
+
+
 @transaction.atomic
 def move(entry: Entry, target: Board, by: User | None) -> None:
     """Move an entry to another track of the same task, such as from the closed variant to the open one."""
     entry = for_change(entry)
     source = entry.board
-    if (
-        target == source
-        or target.phase != source.phase
-        or target.track.task != source.track.task
-        or not entry.file
-    ):
-        raise UserError("An entry can move only to another track of the same task, within its phase.")
-    if target.track.live != source.track.live:
-        raise UserError("An entry cannot move between a live track and one that takes files.")
+    if not (entry.file and list_destinations(entry).contains(target)):
+        raise UserError(
+            "An entry can move only to another track of the same task, within its phase, "
+            "and not between a live track and one that takes files."
+        )
     entry.score_shown = _has_seen_score(entry)
     entry.board, entry.status, entry.chosen = target, Entry.Status.QUEUED, False
     entry.result = entry.number = None

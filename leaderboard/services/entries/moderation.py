@@ -71,13 +71,6 @@ def count_flagged(challenge: Challenge) -> int:
     return competing.filter(_flagged(challenge), board__phase__published=None).count()
 
 
-def list_destinations(entry: Entry) -> QuerySet[Board]:
-    """Where it can be moved."""
-    board = entry.board
-    alike = boards.with_related().filter(track__task=board.track.task, track__live=board.track.live)
-    return alike.filter(phase=board.phase).exclude(pk=board.pk)
-
-
 def _record(entry: Entry, by: User | None, verb: str, note: str = "") -> None:
     action = f"{verb} the entry “{entry}” of {entry.team} in “{entry.board}”{note}"
     audit.record(entry.board.challenge, by, action)

@@ -32,8 +32,8 @@ def refresh(claim: Claim, spec: RefreshOverall) -> None:
     own = next((own for phase, own in phases.items() if phase.pk == spec.phase_id), [])
     scale = overall_ranking.get_scale(overall, own) if overall and own else None
     if overall is None or scale is None:
-        with claim.finishing():
-            return
+        claim.finish()
+        return
     phase, end = own[0].phase, time.monotonic() + significance.SLICE_SECONDS
     stored = OverallStatistics.objects.filter(ranking=overall, phase=phase)
     known = {row.basis: row for row in stored}

@@ -39,7 +39,7 @@ def entry(request: HttpRequest, viewer: Viewer, entry: str) -> HttpResponse:
         viewer,
         entry=found,
         same_as=moderation.find_copies(viewer.challenge, [found])[0][1],
-        destinations=moderation.list_destinations(found),
+        destinations=changes.list_destinations(found),
     )
 
 
@@ -47,7 +47,7 @@ def entry(request: HttpRequest, viewer: Viewer, entry: str) -> HttpResponse:
 def move(request: HttpRequest, viewer: Viewer, entry: str) -> str:
     found = _entry(viewer, entry)
     target = next(
-        (b for b in moderation.list_destinations(found) if b.track.slug == request.POST.get("track")), None
+        (b for b in changes.list_destinations(found) if b.track.slug == request.POST.get("track")), None
     )
     if target is None:
         raise UserError("Choose another track of the same task that has gold in this phase.")

@@ -1,6 +1,7 @@
 """Wherever an upload or a download meets a full disk, the answer is a 503 that says so."""
 
 import asyncio
+import os
 import tempfile
 from pathlib import Path
 
@@ -51,7 +52,8 @@ def test_django_has_no_room_for_an_upload(monkeypatch):
 @pytest.mark.parametrize(("path", "text"), [("entries", "could not store"), ("checks", "disk is full")])
 def test_the_storage_has_no_room_for_an_upload(monkeypatch, path, text):
     player = factories.player(factories.challenge())
-    monkeypatch.setattr(storage, "open", full_file, raising=False)
+    monkeypatch.setattr(os, "fsync", lambda _: Path("/dev/full").write_text("x"))
     response = player.post(path=path)
     assert (response.status_code, text in response.text) == (503, True)
     assert not Entry.objects.exists()
+    assert not [name for name in storage.list_names() if name.endswith("draft")]
