@@ -87,6 +87,8 @@ def _prepare_to_fork() -> None:
     close_connections()
     # The collector would otherwise walk through, and so copy, all the shared memory in each process.
     gc.freeze()
+    with suppress(AttributeError):  # Only glibc has this, which hands back what the start-up has freed.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def supervise(processes: Sequence[Process]) -> None:

@@ -4,6 +4,7 @@ SQLite's own wait sleeps ever longer, up to a tenth of a second, and in a rush t
 """
 
 import sqlite3
+import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,15 +16,23 @@ from django.db.backends.sqlite3 import base
 WAIT_SECONDS = 30
 LOCKED = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY)
 
+# Of a process's threads, one at a time tries again. Together they would slow down the one that is writing.
+_turn = threading.Lock()
+
 
 def _retry_while_locked(execute: Callable[..., Any], *statement: Any) -> Any:
-    end = time.monotonic() + WAIT_SECONDS
-    while True:
-        try:
-            return execute(*statement)
-        except OperationalError as error:
-            if getattr(error.__cause__, "sqlite_errorcode", None) not in LOCKED or time.monotonic() > end:
-                raise
+    end, has_turn = time.monotonic() + WAIT_SECONDS, False
+    try:
+        while True:
+            try:
+                return execute(*statement)
+            except OperationalError as error:
+                if getattr(error.__cause__, "sqlite_errorcode", None) not in LOCKED or time.monotonic() > end:
+                    raise
+            has_turn = has_turn or _turn.acquire(timeout=max(0, end - time.monotonic()))
+    finally:
+        if has_turn:
+            _turn.release()
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
