@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from scoring.counts import Counts, Metric
+from scoring.ensembles.oracle.patterns import VotePattern, patterns_of
 from scoring.ensembles.oracle.subsets import ranks_in
 from scoring.ensembles.rules import FactRule, Rule, rules_named, rules_of
 from scoring.ensembles.vote import decide
@@ -33,6 +34,7 @@ class _Kept:
     """What the searches and tests of several rules and metrics share."""
 
     votes: VoteMatrix | None = None
+    patterns: list[VotePattern] | None = None
     counts: dict[int, Counts] = field(default_factory=dict)
     sums: dict[tuple[str, str | None], BlockSums] = field(default_factory=dict)
     parts: dict[bytes, "Pool"] = field(default_factory=dict)
@@ -128,6 +130,11 @@ class Pool:
             gold, *members = map(self.test_set.task.voted, [self.test_set.gold, *self.labels])
             self._kept.votes = VoteMatrix.of(gold, members, progress)
         return self._kept.votes
+
+    def vote_patterns(self, progress: Progress) -> list[VotePattern]:
+        if not self._kept.patterns:
+            self._kept.patterns = patterns_of(self.test_set.task, self.vote_matrix(), progress)
+        return self._kept.patterns
 
     def _counts_at(self, position: int) -> Counts:
         if position in self._kept.counts:

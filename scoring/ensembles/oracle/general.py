@@ -15,7 +15,7 @@ from scipy import sparse
 
 from scoring.counts import Floats, Metric
 from scoring.ensembles.oracle import general_kernels
-from scoring.ensembles.oracle.patterns import VotePattern, patterns_of
+from scoring.ensembles.oracle.patterns import VotePattern
 from scoring.ensembles.oracle.subsets import Scored, Words, as_words, best_in_run, merits
 from scoring.ensembles.pool import Pool
 from scoring.ensembles.rules import FactRule
@@ -50,7 +50,7 @@ class GeneralScorer:
     def __init__(self, pool: Pool, matrix: VoteMatrix, metric: Metric, progress: Progress) -> None:
         self.test_set, self.metric = pool.test_set, metric
         self.entries, self.words = len(pool), matrix.masks.shape[1]
-        self.patterns = patterns_of(pool.test_set.task, matrix, progress)
+        self.patterns = pool.vote_patterns(progress)
         self.salts = scrambled(np.arange(max(len(e.masks) for e in self.patterns), dtype=np.uint64))
         tally = metric.tally_of(pool.counts(0))
         self.keys, self.width = tally.keys, tally.width
