@@ -258,7 +258,7 @@ _ANALYSES: list[Analysis[Study]] = [
     _errors(
         "dialogues",
         "$examples",
-        "What gold and entry agree on, what the entry missed, and what it added.",
+        "The gold and the predictions, $item by $item.",
         browser.dialogues,
         parameters=p.browsing,
         reads=_WINNER,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from scoring.analyses import browser, combinations, groups
+from scoring.analyses import combinations, groups, item_filters
 from scoring.analyses.facts import class_of
 from scoring.analyses.scores import measure_titles
 from scoring.analyses.study import Study
@@ -140,9 +140,9 @@ def role_tasks(studies: Sequence[Study]) -> list[Parameter]:
 
 def browsing(study: Study) -> list[Parameter]:
     kind, words = study.task.class_kind, study.task.words
-    suggested = {name: _as_they_are(_values(study, name)) for name in browser.filter_names(study)}
+    suggested = {name: _as_they_are(_values(study, name)) for name in item_filters.filter_names(study)}
     filters = [
-        Parameter("error", "Error type", "choice", browser.error_choices(study)),
+        Parameter("error", "Error type", "choice", item_filters.error_choices(study)),
         *(Parameter(name, title_of(name), "text", values) for name, values in suggested.items()),
         *([Parameter("predicted", f"Predicted {words.label}", "text", suggested[kind])] if kind else []),
         Parameter("item", title_of(words.item), "text"),

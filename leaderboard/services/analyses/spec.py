@@ -14,7 +14,7 @@ from leaderboard.services.gold import release
 from leaderboard.services.results import rescoring, significance
 
 QueryParams = dict[str, list[str]]
-OUTPUT_FORMAT = 2
+OUTPUT_FORMAT = 3
 
 
 class EntrySpec(msgspec.Struct, frozen=True, omit_defaults=True):

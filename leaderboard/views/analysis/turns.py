@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from leaderboard.views.analysis.sections import Section
+from scoring.tasks import task_class
 
 
 def regroup(section: Section) -> dict[str, Any]:
@@ -23,4 +24,10 @@ def regroup(section: Section) -> dict[str, Any]:
             sessions[-1]["turns"] += turns
         else:
             sessions.append({"name": name, "turns": turns})
-    return {"sessions": sessions, "paging": data.paging, "caption": data.caption}
+    return {
+        "sessions": sessions,
+        "paging": data.paging,
+        "caption": data.caption,
+        "has_facts": task_class(section.wanted.access.board.current.task).has_facts,
+        "score_title": data.columns.get("score"),
+    }

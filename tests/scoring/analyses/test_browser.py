@@ -6,6 +6,7 @@ import scoring
 from scoring.analyses import CATALOGUE
 from scoring.analyses.browser import dialogues
 from tests.scoring.analyses.cases import rows, slots_study, tracker_study
+from tests.support import outputs
 
 
 def matching(study, **filters):
@@ -87,3 +88,18 @@ def test_every_bar_of_a_breakdown_leads_to_items():
 def test_an_unknown_filter_is_refused():
     with pytest.raises(scoring.InputError, match="no filter 'topic'"):
         dialogues(slots_study(), topic="FOOD")
+
+
+def test_a_number_is_shown_whole_with_its_own_score():
+    gold, [entry, *_] = outputs.small("regression")
+    study = scoring.study(scoring.load("regression", gold), [entry])
+    every, worst = (
+        scoring.analyse("dialogues", study, text=True, error=kind, page_size=60) for kind in ("any", "worst")
+    )
+    table = every.table
+    assert list(table["score"]) == pytest.approx(
+        list(abs(table["gold"].astype(float) - table["predicted"].astype(float)))
+    )
+    assert set(worst.table["item"]) == set(table.nlargest(6, "score")["item"])
+    assert {*table["missed"], *table["added"]} == {""}
+    assert [column.title for column in worst.columns()][-3:] == ["Gold", "Predicted", "MAE"]
