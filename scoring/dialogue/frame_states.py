@@ -10,7 +10,7 @@ from functools import cache
 
 import msgspec
 
-from scoring.dialogue.schema_guided import Record, Service, refuse_predictions
+from scoring.dialogue.schema_guided import RECORD, Record, Service, refuse_predictions
 from scoring.findings import Cause, Remark
 from scoring.formats.json import excerpt
 from scoring.formats.text import composed
@@ -52,7 +52,7 @@ class State(msgspec.Struct):
 def read_state(file: str, raw: bytes) -> State | None:
     """None if it has another shape."""
     try:
-        fields = msgspec.json.decode(raw, type=Record)
+        fields = RECORD.decode(raw)
         refuse_predictions(file, fields.keys() - State.__struct_fields__)
         return msgspec.json.decode(raw, type=State)
     except (ValueError, RecursionError):

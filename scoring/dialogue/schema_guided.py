@@ -19,6 +19,7 @@ SHAPE = (
 SCHEMA_SHAPE = 'It should be [{"service_name": "Hotels_1", "slots": [{"name": "area", …}], "intents": […]}].'
 
 Record = dict[str, msgspec.Raw]
+RECORD = msgspec.json.Decoder(Record)
 
 
 class Slot(msgspec.Struct):

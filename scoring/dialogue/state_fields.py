@@ -10,20 +10,20 @@ from scoring.dialogue.slot_names import slot_key
 from scoring.formats.headings import meaning
 
 STATE_WORDS = {"state", "states", "belief", "dialogue", "dialog", "label", "bs", "dst", "slot", "values"}
-_STATE_STARTS = (b"{", b"[]", b"null")
+STATE_STARTS = (b"{", b"[]", b"null")
 
 
 def find_state_fields(record: Record, side: str) -> list[str]:
     """Those named like "state" or "predBeliefState". The other side's are meant only if there is no other."""
-    named = [name for name in record if is_state_name(name)]
+    named = [name for name in record if _is_state_name(name)]
     if side == "entry" and (predictions := [name for name in named if meaning(name).side == side]):
         # Whatever its form: if it cannot be read, the state beside it is no stand-in.
         return predictions
-    states = [name for name in named if bytes(record[name]).startswith(_STATE_STARTS)]
+    states = [name for name in named if bytes(record[name]).startswith(STATE_STARTS)]
     return [name for name in states if meaning(name).side in ("", side)] or states
 
 
-def is_state_name(name: str) -> bool:
+def _is_state_name(name: str) -> bool:
     said = meaning(name)
     return said.is_side_only or set(said.plain.split("_")) <= STATE_WORDS
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import msgspec
 
+from scoring.dialogue.schema_guided import RECORD
 from scoring.dialogue.slot_names import SlotNames
 from scoring.files import File
 from scoring.findings import Cause, Remark
@@ -24,7 +25,6 @@ UNFILLED = {"", "none", "not mentioned", "not_mentioned", "<none>", "[none]"}
 DONT_CARE = re.compile(r"do ?n'?t[ _]?care|do not care", re.IGNORECASE)
 """MultiWOZ and the programs that prepare it spell this value in many ways. An ontology has aliases."""
 
-_OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _Value = str | bool | int | float | None
 _VALUES = msgspec.json.Decoder(list[_Value] | _Value)
 
@@ -79,7 +79,7 @@ class StateReader:
 
     def _object(self, prefix: str, raw: bytes, depth: int, remarks: list[Remark]) -> list[Fact]:
         try:
-            members = _OBJECT.decode(raw) if depth <= MAX_DEPTH else None
+            members = RECORD.decode(raw) if depth <= MAX_DEPTH else None
         except (ValueError, RecursionError):
             members = None
         if members is None:
@@ -108,7 +108,8 @@ class StateReader:
             return [], [Remark(BAD_VALUE, path) if counts else Remark(UNCOUNTED, path, slots)]
         values = self._values(map(_as_text, given if isinstance(given, list) else [given]))
         facts: list[Fact] = [("pair", path, value) for value in values]
-        self.slots.update(path for _ in values[:1])
+        if values:
+            self.slots[path] += 1
         return (facts, []) if counts or not facts else ([], [Remark(UNCOUNTED, path, slots)])
 
     def _values(self, texts: Iterable[str]) -> list[str]:

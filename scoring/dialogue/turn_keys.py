@@ -5,8 +5,9 @@ from typing import Any
 
 from scoring.dialogue.turns import Turns
 from scoring.findings import Cause, Findings, quote
-from scoring.formats import align
+from scoring.formats import align, doubts
 from scoring.formats.table_items import within_groups
+from scoring.formats.tables import Table
 from scoring.items import Column, Indices, Items, input_texts, occurrences
 from scoring.problems import EXAMPLES, AmbiguousColumn, Candidate, InputError
 
@@ -50,7 +51,9 @@ def keys_of(items: Items, row: int, named: Mapping[str, str]) -> dict[str, Any]:
     }
 
 
-def match_turns(turns: Turns, items: Items, findings: Findings, partial: bool) -> tuple[Indices, str]:
+def match_turns(
+    turns: Turns, items: Items, findings: Findings, partial: bool, accepted: bool
+) -> tuple[Indices, str]:
     """Each item's row in the entry (-1 in a partial one), and what the match went by."""
     sessions, given = items.attributes.get("session"), _find_keys(turns, items)
     expected: Sequence[Hashable]
@@ -66,7 +69,8 @@ def match_turns(turns: Turns, items: Items, findings: Findings, partial: bool) -
     elif "id" in given:
         way, expected, found = "id", items.ids, given["id"]
     else:
-        _check_order(turns, items)
+        if not accepted:
+            _check_order(turns, items)
         return align.by_position(items, turns.size, findings), "position"
     return align.match(items, expected, found, turns.place, findings, partial), way
 
@@ -83,12 +87,17 @@ def _find_keys(turns: Turns, items: Items) -> Mapping[str, list[str]]:
 
 
 def _check_order(turns: Turns, items: Items) -> None:
-    """Refuse to go by position where a field with an unusual name shows that the order is another."""
+    """Refuse to go by position where a field with an unusual name shows another order, or may do."""
     sessions = items.attributes.get("session")
     role, expected = ("session", list(sessions)) if sessions else ("id", list(items.ids))
-    for name, values in turns.plain_fields().items():
+    fields = turns.plain_fields()
+    for name, values in fields.items():
         if values != expected and sorted(values) == sorted(expected):
             cause = f"is in another order than the test set, going by its field {quote(name)}"
             hint = f"Name it as the sample entry does, or choose it as the entry column for {role}."
             candidates = (Candidate(name, tuple(values[:EXAMPLES])),)
             raise InputError(AmbiguousColumn(turns.file, cause, hint, role=role, candidates=candidates))
+    public = ([inputs.get(name) for inputs in items.inputs] for name in fields)
+    if not any(values in (expected, own) for values, own in zip(fields.values(), public, strict=True)):
+        table = Table(turns.file, list(fields), turns.size, list(fields.values()), turns.place)
+        doubts.check_order(table, {}, items, ())

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from scoring.dialogue.schema_guided import Record
+from scoring.dialogue.schema_guided import RECORD, Record
 from scoring.findings import Place, input_error, quote
 from scoring.formats.headings import USUAL_NAMES
 from scoring.formats.json import excerpt, parse_json, parse_records
@@ -18,8 +18,6 @@ KEY_NAMES = {
     "turn": USUAL_NAMES["turn"].split(),
 }
 TURN_LISTS = ("turns", "dialogue")
-
-_RECORD = msgspec.json.Decoder(Record)
 
 
 def read_rows(name: str, text: str) -> tuple[list[msgspec.Raw], Place, dict[str, list[str]]]:
@@ -81,7 +79,7 @@ def _raw(value: Any) -> msgspec.Raw:
 
 def read_record(name: str, raw: msgspec.Raw, place: Place, row: int = 0) -> Record:
     try:
-        return _RECORD.decode(raw)
+        return RECORD.decode(raw)
     except (ValueError, RecursionError) as error:
         example = f"{place(row)}: {quote(excerpt(bytes(raw)))}"
         raise input_error(name, "has a turn that is not a JSON object", SHAPE, example) from error

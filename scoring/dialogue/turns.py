@@ -7,8 +7,8 @@ from typing import Any, TypeGuard
 
 import msgspec
 
-from scoring.dialogue.schema_guided import Record
-from scoring.dialogue.state_fields import find_rivals, find_state_fields
+from scoring.dialogue.schema_guided import RECORD, Record
+from scoring.dialogue.state_fields import STATE_STARTS, find_rivals, find_state_fields
 from scoring.dialogue.states import BAD_STATE
 from scoring.dialogue.turn_layouts import KEY_NAMES, SHAPE, first_record, read_record, read_rows
 from scoring.files import File
@@ -27,7 +27,6 @@ PUBLIC_NAMES = (
 """The fields of a record that a tracker may see, if they are text."""
 
 _KEY = msgspec.json.Decoder(str | int, strict=False)
-_RECORD = msgspec.json.Decoder(Record)
 
 
 @dataclass(frozen=True)
@@ -50,23 +49,24 @@ class Turns:
             names += find_rivals(
                 names[0], self.records[:SAMPLE], [*PUBLIC_NAMES, *chain(*KEY_NAMES.values())]
             )
-        found = {name: [_field(record, name) for record in self.records] for name in names}
+        found = [[_field(record, name) for record in self.records] for name in names]
         hint = f'Keep one field called "state", or choose one as the {side} column for state.'
-        if not found or found[names[0]][0] is None:
+        if not found or (first := found[0][0]) is None:
             objects = [name for name, raw in self.records[0].items() if bytes(raw).startswith(b"{")]
             raise self._ask("has records without a state that is a JSON object", hint, objects)
-        if any(states != found[names[0]] for states in found.values()):
+        name, states = names[0], found[0]
+        if any(others != states for others in found):
             cause = f"has several fields that could hold the state: {', '.join(map(quote, names[:8]))}"
             raise self._ask(cause, hint, names)
-        if not (found[names[0]][0] or b"").startswith((b"{", b"[]", b"null")):
-            cause = f"has a state in {quote(names[0])} that is not a JSON object"
+        if not first.startswith(STATE_STARTS):
+            cause = f"has a state in {quote(name)} that is not a JSON object"
             raise input_error(self.file, cause, BAD_STATE.hint, self.place(0))
-        if None in found[names[0]]:
-            place = self.place(found[names[0]].index(None))
+        if None in states:
+            place = self.place(states.index(None))
             raise input_error(
-                self.file, f"has a record without {quote(names[0])}", "Give {} for no slots.", place
+                self.file, f"has a record without {quote(name)}", "Give {} for no slots.", place
             )
-        return [state or b"" for state in found[names[0]]], names[0]
+        return [state or b"" for state in states], name
 
     def _ask(self, cause: str, hint: str, names: Sequence[str]) -> InputError:
         candidates = tuple(
@@ -76,22 +76,23 @@ class Turns:
         return InputError(AmbiguousColumn(self.file, cause, hint, role="state", candidates=candidates))
 
     def plain_fields(self) -> dict[str, list[str]]:
-        """The fields that hold text or a number, as they are written."""
+        """The fields that hold text or a number, each as text."""
         first = self.records[0] if self.records else {}
         return {
-            name: [bytes(record.get(name, b"")).decode().strip('"') for record in self.records]
+            name: [self._as_text(bytes(record.get(name, b""))) for record in self.records]
             for name in islice(first, SAMPLE)
             if not _is_nested(first[name])
         }
+
+    def _as_text(self, raw: bytes) -> str:
+        return parse_json(self.file, raw.decode()) if _is_text(raw) else raw.decode()
 
     def public(self, named: Mapping[str, str]) -> list[dict[str, Any]]:
         fields = {name: name for name in PUBLIC_NAMES} | ({"text": named["text"]} if "text" in named else {})
         present = set().union(*self.records)
         fields = {name: path for name, path in fields.items() if {path, path.partition(".")[0]} & present}
         found = ({name: _field(record, path) for name, path in fields.items()} for record in self.records)
-        texts = [
-            {n: parse_json(self.file, raw.decode()) for n, raw in f.items() if _is_text(raw)} for f in found
-        ]
+        texts = [{name: self._as_text(raw) for name, raw in own.items() if _is_text(raw)} for own in found]
         return texts or [{} for _ in range(self.size)]
 
 
@@ -126,7 +127,7 @@ def _field(record: Record, path: str) -> bytes | None:
         return bytes(record[path])
     head, _, rest = path.partition(".")
     try:
-        return _field(_RECORD.decode(record[head]), rest) if head in record else None
+        return _field(RECORD.decode(record[head]), rest) if head in record else None
     except ValueError:
         return None
 

@@ -142,7 +142,7 @@ class DstTurns(Task):
         findings = Findings(file.name)
         turns = _read_turns(file, self.options.entry_columns)
         states, field = turns.states(self.options.entry_columns, "entry")
-        rows, way = match_turns(turns, items, findings, self.options.partial)
+        rows, way = match_turns(turns, items, findings, self.options.partial, self.options.accepted)
         findings.finish()
         findings.note(
             f"Read {f'state from {quote(field)}' if field else 'states'}, and matched turns by {way}"
