@@ -15,23 +15,23 @@ Weights = NDArray[np.float32]
 
 @kernel
 def _best_tags(features: Indices, allowed: Indices, weights: Weights, steps: Weights) -> Indices:
-    size, choices = len(features), len(allowed)
-    scores = np.zeros((size, choices), np.float32)
-    back = np.zeros((size, choices), np.intp)
-    for at in range(size):
-        for tag in range(choices):
-            best = steps[0, allowed[tag]] if at == 0 else -np.inf
-            for before in range(choices if at else 0):
-                score = scores[at - 1, before] + steps[allowed[before], allowed[tag]]
-                if score > best:
-                    best, back[at, tag] = score, before
-            for feature in features[at]:
-                best += weights[feature, allowed[tag]]
-            scores[at, tag] = best + (steps[allowed[tag], 0] if at == size - 1 else 0)
-    tags = np.zeros(size, np.intp)
-    tag = scores[-1].argmax() if size else 0
-    for at in range(size - 1, -1, -1):
-        tags[at], tag = allowed[tag], back[at, tag]
+    scores = np.full((len(features), len(steps)), -np.inf, np.float32)
+    # The inner loops run over all tags, allowed or not, since they then use vector instructions.
+    for at in range(len(features)):
+        own = scores[at]
+        for before in allowed[: len(allowed) if at else 1]:
+            so_far, step = scores[at - 1, before] if at else np.float32(0), steps[before]
+            for tag in range(len(own)):
+                own[tag] = max(own[tag], so_far + step[tag])
+        for feature in features[at]:
+            for tag in range(len(own)):
+                own[tag] += weights[feature, tag]
+    tags, after = np.zeros(len(features), np.intp), 0
+    for at in range(len(features) - 1, -1, -1):
+        for tag in allowed:
+            if scores[at, tag] + steps[tag, after] > scores[at, tags[at]] + steps[tags[at], after]:
+                tags[at] = tag
+        after = tags[at]
     return tags
 
 

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 
-from scoring.baselines.lexicon import Lexicon
 from scoring.baselines.tagger import SlotTagger
 from scoring.baselines.training import read_training
 from scoring.baselines.utterances import CHARACTERS, TOKENS, WORDS, Span, Utterance, utterances_of
@@ -18,11 +17,7 @@ def predict_spans(task: Tagging, items: Items) -> Labels:
     known, new = (list(utterances_of(side, unit)) for side in (training, items))
 
     def without_context(utterances: list[Utterance]) -> tuple[list[Utterance], list, list[str]]:
-        return (
-            utterances,
-            [[Lexicon([]).marks(each.tokens)] * 2 for each in utterances],
-            [""] * len(utterances),
-        )
+        return utterances, [[]] * len(utterances), [""] * len(utterances)
 
     def label(utterance: Utterance, found: list[Span]) -> Label:
         places = utterance.places
