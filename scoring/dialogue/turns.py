@@ -92,7 +92,9 @@ class Turns:
         present = set().union(*self.records)
         fields = {name: path for name, path in fields.items() if {path, path.partition(".")[0]} & present}
         found = ({name: _field(record, path) for name, path in fields.items()} for record in self.records)
-        texts = [{name: self._as_text(raw) for name, raw in own.items() if _is_text(raw)} for own in found]
+        texts: list[dict[str, Any]] = [
+            {name: self._as_text(raw) for name, raw in own.items() if _is_text(raw)} for own in found
+        ]
         return texts or [{} for _ in range(self.size)]
 
 
