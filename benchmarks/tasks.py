@@ -17,7 +17,7 @@ import scoring
 from benchmarks.measure import Measurement, cpu_seconds, seconds
 from benchmarks.scores import scorer, scoring_time
 from scoring.files import File
-from scoring.generation.words import split_word
+from scoring.generation.words import split_word, split_words
 from scoring.testset import TestSet
 from tests.support.dialogues import act, entry_file, gold_file, turn
 from tests.support.reference import DATA
@@ -88,20 +88,20 @@ def bleu(size: int, words: list[str], tokenize: str) -> Measurement:
     peer = sacrebleu.BLEU(tokenize=tokenize, references=[references])
     score = scorer(scoring.load("slg", gold, role="guide"), entry)
     score()
-    rounds = [
-        (without_kept_tokens(score), without_kept_tokens(lambda: peer.corpus_score(outputs, None)))
-        for _ in range(5 if size < 10_000 else 2)
-    ]
+    works = (score, lambda: peer.corpus_score(outputs, None))
+    rounds = [[time_new_entry(work, references) for work in works] for _ in range(5 if size < 10_000 else 2)]
     ours, theirs = map(min, zip(*rounds, strict=True))
     work = f"Score `slg` or `ees` by BLEU, {size:,} simulated utterances, tokenizer {tokenize}"
     result = f"{ours * 1000:,.0f} ms of processor time, {ours / theirs:.2f}× sacrebleu's corpus score alone"
     return Measurement(work, result, "at most 1.2×", ours <= 1.2 * theirs)
 
 
-def without_kept_tokens(work: Callable[[], object]) -> float:
+def time_new_entry(work: Callable[[], object], references: list[str]) -> float:
     """Either side may keep its references, but nothing of an entry that it was timed on before."""
     for cached in (Tokenizer13a.__call__, TokenizerZh.__call__, TokenizerRegexp.__call__, split_word):
         cached.cache_clear()
+    for reference in references:
+        split_words(reference)
     return cpu_seconds(work)
 
 
