@@ -18,7 +18,7 @@ from scoring.formats.class_sets import find_joined
 from scoring.formats.roles import LABEL_NAMES, Role, is_fractional
 from scoring.formats.spelling import check_twins
 from scoring.formats.tags import is_bio
-from scoring.items import EMPTY, Column, Fact, Indices, Items, Label, Labels
+from scoring.items import EMPTY, Column, Fact, Indices, Items, Label, Labels, per_items
 from scoring.metrics import by_name
 from scoring.tallies import Comparison, shares
 from scoring.tasks.classes import ClassTask
@@ -34,11 +34,13 @@ NOT_PROBABILITIES = Cause(
     "The highest is still the answer. For AUC, log loss and Brier score, give each class its probability.",
 )
 _METRICS = class_metrics("class", "classes")
+_read_distributions = per_items(distributions.from_labels)
+"""An oracle asks for each member's again for every subset."""
 
 
 def mean_probability(members: Sequence[Labels]) -> Labels:
     """Unless every member gives probabilities throughout, the class with the most votes."""
-    found = list(map(distributions.from_labels, members))
+    found = list(map(_read_distributions, members))
     if not all(each.given.all() for each in found):
         return plurality(list(map(without_probabilities, members)))
     classes = sorted({name for each in found for name in each.classes})
