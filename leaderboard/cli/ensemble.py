@@ -177,4 +177,7 @@ def _print_oracles(oracles: list["Oracle"], shown: Printer) -> None:
 
 
 def _marks(test: "PairedTest") -> str:
-    return f"+ is better and − worse at p < 0.01, uncorrected (block: {test.block}, {test.blocks:,} in all)."
+    from scoring.ensembles import MARK_ALPHA
+
+    blocks = f"block: {test.block}, {test.blocks:,} in all"
+    return f"+ is better and − worse at p < {MARK_ALPHA}, uncorrected ({blocks})."

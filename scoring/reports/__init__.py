@@ -1,6 +1,6 @@
 """Every table and figure of an overview paper, as a folder of files."""
 
 from scoring.reports.build import report
-from scoring.reports.saving import check_destination, save
+from scoring.reports.saving import save
 
-__all__ = ["check_destination", "report", "save"]
+__all__ = ["report", "save"]

@@ -79,7 +79,9 @@ def null_distributions(
         nulls[a, b] = NullDistribution(
             used[a].score - used[b].score, tolerance(used[a], used[b]), exact, keep
         )
-        if exact:
+        if not differs.any():  # As when a team sends a file twice.
+            nulls[a, b].add(np.array([nulls[a, b].observed]))
+        elif exact:
             blocks = np.flatnonzero(differs)
             _shuffle(used, {(a, b): nulls[a, b]}, every_swap(blocks), 2 ** len(blocks), None)
             report(1)
