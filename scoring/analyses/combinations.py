@@ -73,13 +73,9 @@ def _voters(study: Study, names: Sequence[str]) -> dict[int, System]:
     return {place: system for place, system in enumerate(systems) if system in chosen}
 
 
-def _list_main(study: Study) -> list[str]:
-    return [metric.name for metric in study.main_metrics if not study.is_outside(metric.name)]
-
-
 def top_k(study: Study, per_team: bool = False, progress: Progress | None = None) -> pd.DataFrame:
     """The best single entry, then the best 3, 5, 10 and all by each rule. It tests what it prints."""
-    main = _list_main(study)
+    main = study.main_metrics
     found = ensembles.top_k_table(
         study.pool,
         teams=_teams(study, per_team),
@@ -131,7 +127,7 @@ def score_against_k(
 
 def oracle(study: Study, metric: Sequence[str] = (), progress: Progress | None = None) -> pd.DataFrame:
     """For each metric and rule the best subset, with its held-out estimate."""
-    main = _list_main(study)
+    main = study.main_metrics
     default = main[: ORACLE_METRICS if len(study.systems) <= MANY else 1]
     targets = ([metric] if isinstance(metric, str) else list(metric)) or default
     rows = []

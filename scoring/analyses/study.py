@@ -101,12 +101,12 @@ class Study:
         return metric_named(self.task, name or self.rank_by)
 
     @cached_property
-    def main_metrics(self) -> list[Metric]:
-        """One for each thing that the task counts, for tables that have no room for all."""
-        chosen: dict[str, Metric] = {}
+    def main_metrics(self) -> list[str]:
+        """One for each thing that the task counts, for tables of ensembles, which have no room for all."""
+        chosen: dict[str, str] = {}
         for metric in (self.metric(), *self.task.metrics.values()):
-            chosen.setdefault(metric.tally, metric)
-        return list(chosen.values())
+            chosen.setdefault(metric.tally, metric.name)
+        return [name for name in chosen.values() if not self.is_outside(name)]
 
     def is_outside(self, metric: str) -> bool:
         """Whether a scorer or raters give it, so that no ensemble has it."""
@@ -217,4 +217,4 @@ class Study:
     @cached_property
     def pool(self) -> Pool:
         """A member's position is its place in `systems`."""
-        return Pool(self.test_set, [system.entry for system in self.systems], self.rank_by)
+        return Pool(self.test_set, [system.entry for system in self.systems], self.rank_by, self.main_metrics)

@@ -1,6 +1,6 @@
 """The entries that ensembles draw on, in an order that does not depend on how they were given."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 
@@ -38,13 +38,20 @@ class _Kept:
     counts: dict[int, Counts] = field(default_factory=dict)
     sums: dict[tuple[str, str | None], BlockSums] = field(default_factory=dict)
     parts: dict[bytes, "Pool"] = field(default_factory=dict)
-    scores: dict[tuple[Rule, int], Mapping[str, float | None]] = field(default_factory=dict)
+    scores: dict[tuple[Rule, int], dict[str, float | None]] = field(default_factory=dict)
 
 
 class Pool:
     """Entries by rank, from 0: the better score in `rank_by` first, then the lower file hash."""
 
-    def __init__(self, test_set: TestSet, entries: Sequence[Entry], rank_by: str | None = None) -> None:
+    def __init__(
+        self,
+        test_set: TestSet,
+        entries: Sequence[Entry],
+        rank_by: str | None = None,
+        searched: Sequence[str] = (),
+    ) -> None:
+        """The `searched` metrics are scored together, so that their searches build an ensemble only once."""
         task = test_set.task
         if not rules_of(task):
             cause = f"The task {task.name!r} has no ensembles, because its output has no facts to vote on"
@@ -53,7 +60,7 @@ class Pool:
             raise input_error("", "An ensemble needs entries", "Give at least one.")
         self.test_set = test_set
         self.rank_by = metric_named(task, rank_by).name
-        self._given = entries
+        self._given, self._searched = entries, searched
         self._kept = _Kept()
         scores = [test_set.metrics(self._counts_at(position)) for position in range(len(entries))]
         by_hash = sorted(range(len(entries)), key=lambda p: (entries[p].sha256, entries[p].name))
@@ -70,7 +77,7 @@ class Pool:
         """The same entries on these rows alone, ranked anew."""
         if (key := rows.tobytes()) not in self._kept.parts:
             entries = [entry.take(rows) for entry in self._given]
-            self._kept.parts[key] = Pool(self.test_set.take(rows), entries, self.rank_by)
+            self._kept.parts[key] = Pool(self.test_set.take(rows), entries, self.rank_by, self._searched)
         return self._kept.parts[key]
 
     def sample(self, rows: Indices) -> "Pool":
@@ -117,12 +124,15 @@ class Pool:
             return decide(self.test_set.task, self.vote_matrix(), rule, sum(1 << rank for rank in members))
         return rule([self.labels[rank] for rank in members])
 
-    def score(self, rule: Rule, subset: int) -> Mapping[str, float | None]:
-        """One ensemble in every metric."""
-        if (rule, subset) not in self._kept.scores:
+    def score(self, rule: Rule, subset: int, metric: str) -> float | None:
+        """Of one ensemble."""
+        known = self._kept.scores.setdefault((rule, subset), {})
+        if metric not in known:
             counts = self.test_set.count(self.combine(rule, ranks_in(subset)))
-            self._kept.scores[rule, subset] = self.test_set.metrics(counts)
-        return self._kept.scores[rule, subset]
+            known |= {
+                name: self.test_set.task.metrics[name].score(counts) for name in {metric, *self._searched}
+            }
+        return known[metric]
 
     def vote_matrix(self, progress: Progress | None = None) -> VoteMatrix:
         """It is built once, for every vote and search."""

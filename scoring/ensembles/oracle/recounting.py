@@ -30,7 +30,7 @@ class RecountingScorer:
     def scores(self, rule: Rule, subsets: Sequence[int], progress: Progress) -> Floats:
         found = []
         for subset, report in stages(subsets, progress):
-            found.append(self.pool.score(rule, subset)[self.metric.name])
+            found.append(self.pool.score(rule, subset, self.metric.name))
             report(1)
         return merits(self.metric, np.array(found, np.float64))
 

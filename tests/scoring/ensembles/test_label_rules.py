@@ -17,7 +17,7 @@ from scoring.problems import InputError
 from scoring.testset import Entry
 from tests.scoring.ensembles.plug_ins import Spans, Tags, score, simulate
 from tests.scoring.small import quick
-from tests.support import value_tasks
+from tests.support import outputs, value_tasks
 from tests.support.library_metrics import LIBRARY
 from tests.support.value_tasks import array, labels_of
 
@@ -123,3 +123,13 @@ def test_the_fast_searches_minimise_an_error(base, rule):
 def test_a_task_offers_only_its_own_rules():
     with pytest.raises(InputError, match="Choose one of: mean, median"):
         scoring.ensemble(*numbers(2), "majority")
+
+
+def test_searches_that_share_their_ensembles_find_what_each_finds_alone():
+    gold, entries = outputs.small("regression")
+    test_set = scoring.load("regression", gold)
+    together = scoring.analyse("oracle", scoring.study(test_set, entries, shuffles=100)).table
+    assert together["metric"].nunique() == 4
+    for row in together.itertuples():
+        [alone] = scoring.oracle(test_set, entries, row.metric, row.rule, shuffles=100)
+        assert (row.value, row.held_out) == (alone.value, alone.held_out.value)
