@@ -5,7 +5,18 @@ from functools import partial
 from typing import Any
 
 from scoring import figures
-from scoring.analyses import browser, combinations, corpus, errors, groups, offsets, pairs, scores, tracks
+from scoring.analyses import (
+    browser,
+    combinations,
+    corpus,
+    errors,
+    fields,
+    groups,
+    offsets,
+    pairs,
+    scores,
+    tracks,
+)
 from scoring.analyses import parameters as p
 from scoring.analyses.analysis import Analysis, Needs, Reads
 from scoring.analyses.study import Study
@@ -132,7 +143,7 @@ _ANALYSES: list[Analysis[Study]] = [
         "by_field",
         "Scores by any field of the gold",
         "The sample size is n.",
-        groups.by_field,
+        fields.by_field,
         figures.groups,
         lambda study: study.test_set.items.attributes,
         p.taking(p.gold_field, p.entries, p.metric, p.MIN_SUPPORT),
@@ -145,7 +156,7 @@ _ANALYSES: list[Analysis[Study]] = [
         "by_position",
         "Scores by position in the $session",
         "Positions count a $session's scored $items from 1. The sample size is n.",
-        groups.by_position,
+        fields.by_position,
         figures.by_position,
         _has_positions,
         p.taking(p.entries, p.metric, p.MIN_SUPPORT),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from scoring.analyses import combinations, groups, item_filters
+from scoring.analyses import combinations, fields, groups, item_filters
 from scoring.analyses.facts import class_of
 from scoring.analyses.scores import measure_titles
 from scoring.analyses.study import Study
@@ -131,7 +131,7 @@ def measure(study: Study) -> Parameter:
 
 def gold_field(study: Study) -> Parameter:
     """Any field may be named; those that sort items into a few kinds are suggested."""
-    return Parameter("field", "Field", "text", _as_they_are(groups.fields(study)))
+    return Parameter("field", "Field", "text", _as_they_are(fields.list_fields(study)))
 
 
 def role_tasks(studies: Sequence[Study]) -> list[Parameter]:

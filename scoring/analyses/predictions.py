@@ -11,12 +11,13 @@ from scipy.optimize import linear_sum_assignment
 from scoring import figures
 from scoring.analyses import parameters as p
 from scoring.analyses.analysis import Analysis, Reads
+from scoring.analyses.fields import by_group
 from scoring.analyses.groups import FEW
 from scoring.analyses.study import Study
 from scoring.analyses.tables import table_of
 from scoring.items import MISSING, Column, answered
 from scoring.tasks.generation import Generation, texts_of
-from scoring.tasks.hits import best_hits, find_hits
+from scoring.tasks.hits import best_hits, find_hits, score_hits
 from scoring.tasks.numbers import to_array
 
 MAX_POINTS = 3_000
@@ -68,11 +69,11 @@ def clusters(study: Study, entry: str | None = None) -> pd.DataFrame:
 
 def recall_by_depth(study: Study, entry: Sequence[str] = ()) -> pd.DataFrame:
     gold, systems = study.test_set.gold, study.chosen(entry, study.best_of_teams[:FEW])
-    relevant = np.maximum(best_hits(gold).total(1), 1)
+    best = best_hits(gold)
     longest = max(len(label) for system in systems for label in system.labels.values)
     depths = DEPTHS[: max(5, bisect_left(DEPTHS, longest) + 1)]
     rows = [
-        {"entry": system.name, "depth": depth, "recall": (hits.total(hits.ranks <= depth) / relevant).mean()}
+        {"entry": system.name, "depth": depth, "recall": score_hits(hits, best, "recall", depth).mean()}
         for system in systems
         for hits in [find_hits(gold, system.labels)]
         for depth in depths
@@ -82,7 +83,7 @@ def recall_by_depth(study: Study, entry: Sequence[str] = ()) -> pd.DataFrame:
 
 def by_length(study: Study, entry: Sequence[str] = (), metric: str | None = None) -> pd.DataFrame:
     """In bands that have about as many items each."""
-    script, chosen = cast(Generation, study.task).script, study.metric(metric)
+    script = cast(Generation, study.task).script
     lengths = np.array(list(study.test_set.gold.map(lambda label: len(script.words(texts_of(label)[0])))))
     tops = np.unique(np.quantile(lengths, np.linspace(0, 1, LENGTH_BANDS + 1)[1:], method="lower"))
     names = [
@@ -90,15 +91,7 @@ def by_length(study: Study, entry: Sequence[str] = (), metric: str | None = None
         for low, top in zip([lengths.min(), *tops[:-1] + 1], tops, strict=True)
     ]
     bands = Column(np.searchsorted(tops, lengths), names)
-    rows = [
-        {"entry": system.name, "value": name, "support": size, "score": score}
-        for system in study.chosen(entry, study.best_of_teams[:FEW])
-        for name, size, score in zip(
-            names, np.bincount(bands.codes), chosen.scores_by_group(study.counts(system), bands), strict=True
-        )
-    ]
-    titles = {"entry": "Entry", "value": "Words in the reference", "support": "n", "score": chosen.title}
-    return table_of(rows, titles, metrics={"score": chosen})
+    return by_group(study, bands, "Words in the reference", entry, metric, range(len(names)))
 
 
 _ONE, _FEW = p.taking(p.entry("entry", "Entry")), Reads(per_team=True, most=FEW)

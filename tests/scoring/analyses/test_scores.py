@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import scoring
-from scoring.analyses import OVERVIEWS, groups, pairs, scores, tracks
+from scoring.analyses import OVERVIEWS, fields, groups, pairs, scores, tracks
 from scoring.statistics import interval
 from tests.scoring.analyses.cases import rows, slots_study, table, tracker_study
 from tests.support.reference import DATA, expected, needs_reference_data
@@ -134,19 +134,19 @@ def test_breakdowns_show_what_the_papers_show():
 
 def test_any_field_of_the_gold_breaks_scores_down():
     study = many_items({"a": 13})
-    assert rows(groups.by_field(study, "noise")) == [("quiet", 30, "a", 0.9), ("loud", 10, "a", 0)]
-    assert list(groups.by_field(study, "noise", min_support=11)["value"]) == ["quiet"]
-    assert groups.by_field(study, "noise", min_support=99).empty
-    assert groups.fields(study) == ["noise"], "a field that quotes the utterance must not reach a report"
+    assert rows(fields.by_field(study, "noise")) == [("quiet", 30, "a", 0.9), ("loud", 10, "a", 0)]
+    assert list(fields.by_field(study, "noise", min_support=11)["value"]) == ["quiet"]
+    assert fields.by_field(study, "noise", min_support=99).empty
+    assert fields.list_fields(study) == ["noise"], "a field that quotes the utterance must not reach a report"
     with pytest.raises(scoring.InputError, match="no field 'nose'"):
-        groups.by_field(study, "nose")
+        fields.by_field(study, "nose")
 
 
 def test_scores_by_position_join_small_ranges():
     study = slots_study()
-    found = groups.by_position(study, "b1", min_support=1)
+    found = fields.by_position(study, "b1", min_support=1)
     assert rows(found, "value", "support", "score") == [("1", 2, 1), ("2", 2, 0.5), ("3", 2, 0)]
-    assert rows(groups.by_position(study, "b1", min_support=3), "value", "score") == [("1–3", 0.5)]
+    assert rows(fields.by_position(study, "b1", min_support=3), "value", "score") == [("1–3", 0.5)]
 
 
 def test_tracks_side_by_side_with_mean_rank():
