@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 import traceback
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
@@ -163,6 +164,10 @@ def list_free(queue: str) -> QuerySet[Job]:
 
 @transaction.atomic
 def claim_next(queue: str, *conditions: Q) -> Claim | None:
+    if connection.vendor == "postgresql":
+        # Workers take turns, as on SQLite. One that waited for a row would not see that its team is now busy.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(queue.encode())])
     free = list_free(queue).filter(*conditions)
     if (job := free.select_for_update(of=["self"]).first()) is None:
         return None
