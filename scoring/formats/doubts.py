@@ -16,18 +16,13 @@ from scoring.formats.tables import Table
 from scoring.items import Column, Indices, Items
 
 BY_PRODUCTS = {
-    "explanation",
-    "rationale",
-    "reason",
-    "reasoning",
-    "thought",
-    "response",
-    "raw",
-    "note",
-    "notes",
+    *("explanation", "rationale", "reason", "reasoning", "thought", "justification", "analysis"),
+    *("response", "raw", "note", "notes", "remark", "remarks"),
+    *("time", "timestamp", "date", "latency", "duration", "length", "count", "used", "usage"),
 }
-BY_PRODUCTS |= {"remark", "remarks", "time", "timestamp", "date"}
 """What a system writes beside its answer. No team expects its rows to be matched by these."""
+SCORES = re.compile(r"(?:tensor\(|array\()?[\[{].*?(?:\d\.\d|\de-\d)", re.DOTALL)
+"""The start of a list or an object with decimals, such as an item's logits."""
 LAST_NUMBER = re.compile(r"(\d{1,9})(?=\D*$)")
 FEWEST_ROWS = 4
 """With fewer, any column could be without repeats by chance."""
@@ -71,6 +66,8 @@ def check_order(table: Table, taken: Assignment, items: Items, classes: Sequence
 def _could_be_key(table: Table, column: int, classes: Sequence[str]) -> bool:
     said, head = meaning(table.names[column]), table.head(column)
     if said.side or said.has_word(BY_PRODUCTS) or is_fractional(head) or _are_classes(set(head), classes):
+        return False
+    if all(SCORES.match(cell[:200]) for cell in head):
         return False
     cells = table.cells(column)
     return not counts_rows(cells) and not _numbers_rows(cells)

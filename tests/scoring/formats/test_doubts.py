@@ -89,6 +89,9 @@ def test_rows_under_a_key_that_the_gold_lacks_are_not_matched_by_position(keys):
         {"index": range(1, SIZE + 1)},
         {"file": [f"clip_{row:03}.wav" for row in range(SIZE)]},
         {"rationale": TEXTS[::-1], "seconds": np.linspace(0.1, 5, SIZE), "model": "bert"},
+        {"logits": [str([row / 7, -0.5, 1e-5]) for row in range(SIZE)]},
+        {"scores": [f"{{'yes': {row / 997:.4f}}}" for row in range(SIZE)]},
+        {"justification": TEXTS[::-1], "tokens_used": [900 - row for row in range(SIZE - 1)] + [900]},
     ],
 )
 def test_row_numbers_and_a_systems_own_remarks_are_no_keys(beside):
