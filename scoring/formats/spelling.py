@@ -1,6 +1,7 @@
 """Other spellings of a known name: its letter case, and what spreadsheets and NumPy do to it."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Context, Decimal
 from functools import cache
@@ -27,6 +28,11 @@ def canonical(name: str) -> str:
     name = unwrapped(composed(name).casefold())
     name = {"true": "1", "false": "0"}.get(name, name)
     return f"{Decimal(name).normalize(Context(prec=80)):f}" if DECIMAL.fullmatch(name) else name
+
+
+def strip_name(name: str) -> str:
+    """Only its letters and digits, in one case and width."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
 def respeller(names: Sequence[str]) -> Callable[[str], str]:

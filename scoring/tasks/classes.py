@@ -8,11 +8,16 @@ from scoring.files import File
 from scoring.findings import Cause, Remark
 from scoring.formats.cells import Cells
 from scoring.formats.intents import IntentOntology, read_class_list
-from scoring.formats.spelling import AsWritten, Spelling, check_twins
+from scoring.formats.spelling import AsWritten, Spelling, check_twins, strip_name
 from scoring.formats.text import composed
 from scoring.items import Facts, Label, Labels
 from scoring.tasks.base import Options
 from scoring.tasks.table import TableTask
+
+NEARLY_CLASS = Cause(
+    "names differ from a class in punctuation, spaces or character width",
+    "They count as wrong. Write them as the list of classes does.",
+)
 
 
 class ClassTask(TableTask):
@@ -27,6 +32,7 @@ class ClassTask(TableTask):
         self.ontology = self.read_ontology(options.ontology) if options.ontology else IntentOntology()
         self.classes = list(self.ontology.intents.values())
         self._spelling: Mapping[str, str] = AsWritten()
+        self._public_by_stripped: Mapping[str, str] = {}
 
     def read_ontology(self, file: File) -> IntentOntology:
         return read_class_list(file)
@@ -44,6 +50,8 @@ class ClassTask(TableTask):
     def adapt(self, gold: Labels) -> None:
         super().adapt(gold)
         self._spelling = Spelling(self.classes)
+        if self.options.public_classes:
+            self._public_by_stripped = {strip_name(name): name for name in self.classes if strip_name(name)}
 
     def spell(self, name: str, remarks: list[Remark]) -> str:
         """As the ontology or else the gold spells it. The outside class is empty."""
@@ -51,6 +59,10 @@ class ClassTask(TableTask):
         if name and known and name.casefold() not in known:
             remarks.append(Remark(self.unknown, name, known.values()))
             return "" if outside else name
+        if name.casefold() not in self._spelling and (
+            meant := self._public_by_stripped.get(strip_name(name))
+        ):
+            remarks.append(Remark(NEARLY_CLASS, name, [meant]))
         name = known.get(name.casefold(), name) if known else self._spelling[name]
         return "" if name == outside else name
 
