@@ -1,22 +1,10 @@
-"""Every analysis, in the order of an overview paper. Site, command line and report all read this list."""
+"""The analyses of one track, in the order of an overview paper. Site, CLI and report all read this list."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from scoring import figures
-from scoring.analyses import (
-    browser,
-    combinations,
-    corpus,
-    errors,
-    fields,
-    groups,
-    offsets,
-    pairs,
-    scores,
-    tracks,
-)
+from scoring.analyses import browser, combinations, corpus, errors, fields, groups, offsets, pairs, scores
 from scoring.analyses import parameters as p
 from scoring.analyses.analysis import Analysis, Needs, Reads
 from scoring.analyses.study import Study
@@ -280,7 +268,6 @@ _ANALYSES: list[Analysis[Study]] = [
     ),
 ]
 CATALOGUE = {analysis.name: analysis for analysis in _ANALYSES}
-"""The analyses of one track."""
 
 BROWSER = "dialogues"
 COLLECTIONS = {
@@ -288,29 +275,6 @@ COLLECTIONS = {
     "ensembles": ("ensemble", "top_k", "score_against_k", "oracle"),
 }
 """Analyses that are read together, the leading one first."""
-
-_overview = partial(Analysis[Sequence[Study]], group="All tracks", reveals="scores", cost="scores")
-_OVERVIEWS: list[Analysis[Sequence[Study]]] = [
-    _overview(
-        "tracks",
-        "All tracks side by side",
-        "Each team's best score and rank. The mean rank is over the tracks that the team entered.",
-        tracks.side_by_side,
-        suits=lambda studies: len(studies) > 1,
-        reads=_TEAMS,
-    ),
-    _overview(
-        "by_role",
-        "Results by role",
-        "",
-        tracks.by_role,
-        suits=tracks.tasks_with_roles,
-        parameters=p.role_tasks,
-        each="task",
-    ),
-]
-OVERVIEWS = {analysis.name: analysis for analysis in _OVERVIEWS}
-"""The analyses of several tracks, which take a list of studies."""
 
 
 def analyses_of(task: Task) -> dict[str, Analysis[Any]]:

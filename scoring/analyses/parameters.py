@@ -9,7 +9,6 @@ from scoring.analyses.facts import class_of
 from scoring.analyses.scores import measure_titles
 from scoring.analyses.study import Study
 from scoring.analyses.tables import title_of
-from scoring.analyses.tracks import tasks_with_roles
 from scoring.ensembles import default_rule, rules_of
 from scoring.findings import input_error, quote, suggestion
 
@@ -132,10 +131,6 @@ def measure(study: Study) -> Parameter:
 def gold_field(study: Study) -> Parameter:
     """Any field may be named; those that sort items into a few kinds are suggested."""
     return Parameter("field", "Field", "text", _as_they_are(fields.list_fields(study)))
-
-
-def role_tasks(studies: Sequence[Study]) -> list[Parameter]:
-    return [Parameter("task", "Task", "choice", tasks_with_roles(studies))]
 
 
 def browsing(study: Study) -> list[Parameter]:

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from scoring.analyses.analysis import Analysis, Reads
+from scoring.analyses.parameters import Parameter
 from scoring.analyses.scores import WHO
 from scoring.analyses.study import Study
 from scoring.analyses.tables import table_of, title_of
@@ -71,3 +74,27 @@ def by_role(studies: Sequence[Study], task: str | None = None) -> pd.DataFrame:
         grouped=True,
         title=f"Results by role ({tracks[0].task.title})",
     )
+
+
+_overview = partial(Analysis[Sequence[Study]], group="All tracks", reveals="scores", cost="scores")
+_OVERVIEWS: list[Analysis[Sequence[Study]]] = [
+    _overview(
+        "tracks",
+        "All tracks side by side",
+        "Each team's best score and rank. The mean rank is over the tracks that the team entered.",
+        side_by_side,
+        suits=lambda studies: len(studies) > 1,
+        reads=Reads(per_team=True),
+    ),
+    _overview(
+        "by_role",
+        "Results by role",
+        "",
+        by_role,
+        suits=tasks_with_roles,
+        parameters=lambda studies: [Parameter("task", "Task", "choice", tasks_with_roles(studies))],
+        each="task",
+    ),
+]
+OVERVIEWS = {analysis.name: analysis for analysis in _OVERVIEWS}
+"""The analyses of several tracks, which take a list of studies."""

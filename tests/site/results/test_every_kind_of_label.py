@@ -104,8 +104,8 @@ def test_a_live_run_scores_as_the_file_does(task):
 def test_the_report_has_the_tasks_figure_and_words(task):
     gold, entries = outputs.small(task, size=20)
     study = scoring.study(scoring.load(task, gold), entries, shuffles=100)
-    files = scoring.report(study)
     [own] = study.task.own_analyses()
+    files = scoring.report(study, text=own.lists_items)
     names = {name.rpartition("/")[2] for name in files}
     assert f"{own.name}.csv" in names
     assert ("top_k.csv" in names) == bool(study.task.ensemble_rules)
