@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
+import pyarrow  # type: ignore[import-untyped]
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 from gunicorn.app.base import BaseApplication
@@ -97,6 +98,7 @@ def _work(queue: Queue) -> None:
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     resource_limits.cap_memory()
+    pyarrow.enable_signal_handlers(False)  # For Ctrl-C, it would start a thread with each file that it reads.
     # Celery fears pickled messages under root, and prints its news in plain text. It gets only JSON here.
     warnings.simplefilter("ignore", SecurityWarning)
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
