@@ -49,9 +49,8 @@ if len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5:
     raise ImproperlyConfigured("GOLDBOARD_SECRET_KEY needs 50 random characters: try `openssl rand -hex 32`.")
 METRICS_TOKEN = env.str("GOLDBOARD_METRICS_TOKEN", "")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _https else 0
-# HSTS covers the site's own name alone. Its subdomains may serve others, and a preload is hard to undo.
-SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _https else None
 SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
 CONTENT_SECURITY_POLICY = {
