@@ -25,6 +25,9 @@ if os.environ.get("REDIS_URL"):  # Each of pytest's processes empties its cache,
 
 from leaderboard.settings import *  # noqa: E402, F403
 
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):  # noqa: F405
+    # In memory, as for Django's own backend. pytest-django appends its worker's name.
+    DATABASES["default"]["TEST"] = {"NAME": "file:test?mode=memory&cache=shared&worker="}  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Or each new test client would list every static file.
 WHITENOISE_AUTOREFRESH = True
