@@ -20,6 +20,7 @@ from scoring.formats.roles import (
     spread_columns,
     without_copies,
 )
+from scoring.formats.shared_fields import name_inputs
 from scoring.formats.spelling import unwrapped
 from scoring.formats.table_items import counts_rows
 from scoring.formats.tables import Table
@@ -39,9 +40,12 @@ def find_columns(
     declared = {name.casefold(): "input" for name in items.inputs[0] if name != "text"}
     declared |= {field.casefold(): role for field, role in gold.fields.items() if gold.header}
     assign_keys(table, roles, taken, declared, items)
+    inputs = name_inputs(table, taken["text"][0] if "text" in taken else None, items)
     for role, columns in zip(roles, sort_by_role(table, roles, taken).values(), strict=True):
         if role in asked and role.name not in taken:
             others = free_columns(table, taken)
+            # A system may also answer with one of its inputs.
+            columns = [at for at in columns if at not in inputs] or columns
             taken[role.name] = _prediction(table, role, columns, others, declared, gold.classes)
     return taken
 

@@ -1,5 +1,6 @@
 """Matching rows to items by the gold's other fields, which an entry without ids may have kept."""
 
+from collections import Counter
 from collections.abc import Container, Sequence
 
 import numpy as np
@@ -15,6 +16,17 @@ def read_field(items: Items, name: str) -> list[str] | None:
     return list(items.attributes[name]) if name in items.attributes else None
 
 
+def name_inputs(table: Table, text: int | None, items: Items) -> dict[int, str]:
+    """In a table without a header, the columns that give each text one of its item's other inputs."""
+    names = [name for name in items.inputs[0] if name != "text"]
+    if table.headed or text is None or not (items.texts and names):
+        return {}
+    wanted = {name: Counter(zip(items.texts, read_field(items, name) or (), strict=True)) for name in names}
+    texts, others = table.cells(text), set(range(len(table.names))) - {text}
+    given = ((at, Counter(zip(texts, table.cells(at), strict=True))) for at in others)
+    return {at: name for at, pairs in given for name in names if pairs == wanted[name]}
+
+
 def match_by_fields(
     table: Table, text: int | None, used: Container[int], items: Items
 ) -> tuple[str, Indices] | None:
@@ -24,7 +36,8 @@ def match_by_fields(
     """
     inputs: dict[int, Sequence[str]] = {} if text is None else {text: items.texts or ()}
     private: dict[int, Sequence[str]] = {}
-    for column, name in enumerate(table.names):
+    names = dict(enumerate(table.names)) | name_inputs(table, text, items)
+    for column, name in names.items():
         if column not in used and column not in table.nested and (cells := read_field(items, name)):
             (inputs if name in items.inputs[0] else private)[column] = cells
     fields = inputs | private
@@ -34,5 +47,5 @@ def match_by_fields(
         row_of = {cells: row for row, cells in enumerate(zip(*map(table.cells, key), strict=True))}
         rows = np.array([row_of.get(own, -1) for own in zip(*map(fields.__getitem__, key), strict=True)])
         if np.array_equal(np.sort(rows), np.arange(table.size)):
-            return " and ".join(table.names[at] for at in key), rows
+            return " and ".join(names[at] or "text" for at in key), rows
     return None
