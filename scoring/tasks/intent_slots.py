@@ -74,7 +74,8 @@ class IntentSlots(Intent):
     @classmethod
     def fit(cls, gold: GoldSample) -> float:
         columns = list(gold.labels(cls.roles, 1).values())
-        if not columns or not slots.holds_slots(columns[0], ()):
+        # Empty lists say nothing: those beside them may hold any kind of tags.
+        if not columns or not slots.holds_slots([cell for cell in columns[0] if cell != "[]"], ()):
             return 0
         if Intent.fit(gold):
             return CERTAIN if Intent.fit(gold) >= LIKELY else USUAL

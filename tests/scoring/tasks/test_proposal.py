@@ -38,6 +38,7 @@ def test_released_gold_gets_its_own_task_first(path, task):
         ('{"query": "a", "relevant": ["d1", "d2"]}\n{"query": "b", "relevant": ["d3"]}', "ranking"),
         ("Yes, it is open.\nNo, it is not so.\nWe close at nine today.\n", "generation"),
         ("source,target\nI want a song,我想听一首好听的歌\nIt rains today,今天的雨下得很大\n", "generation"),
+        ("source,reference,tags\nja gut,Yes it is fine,[]\nnein,No it is not,['formality']\n", "generation"),
         ("source,ref1,ref2\nchat,cat,puss\nchien,dog,hound\n", "generation"),
     ],
 )
