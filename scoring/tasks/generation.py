@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from operator import contains
 from typing import Any
 
@@ -153,6 +153,13 @@ class Generation(TableTask):
         super().adapt(gold)
         self.script = self._find_script(gold)
         self._name_tokenizers([self.script])
+        if self._are_phrases(gold):
+            self.metrics = {"exact_match": self.metrics["exact_match"], **self.metrics}
+
+    def _are_phrases(self, gold: Labels) -> bool:
+        """Whether nine in ten references are too short for BLEU, which gives even the right word form 0."""
+        long = (label for label in gold.values if len(self.script.words(texts_of(label)[0])) >= bleu.ORDER)
+        return next(islice(long, len(gold.values) // 10, None), None) is None
 
     def adapt_groups(self, groups: Column[str], gold: Labels) -> None:
         """A language is scored as it would be alone, whatever the scripts of the others."""

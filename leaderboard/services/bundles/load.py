@@ -21,12 +21,11 @@ from leaderboard.services.bundles.source import Source
 from leaderboard.services.bundles.teams import save_grants, save_teams
 from leaderboard.services.bundles.tracks import make_track
 from leaderboard.services.challenges.gold_plan import GoldPlan
-from leaderboard.services.challenges.tracks import record_acceptance
+from leaderboard.services.challenges.tracks import propose_metric, record_acceptance
 from leaderboard.services.editing import save_with_files
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import download_checks
 from leaderboard.services.results import evaluation, publishing
-from scoring.group_means import prefer_mean
 
 
 @storage_lock.shared()
@@ -59,9 +58,8 @@ def load(source: Source, by: User | None = None, *, draft: bool = False, slug: s
     for track in tracks.values() if not bundle.boards else ():
         check_shown_metrics(track, plan.added)
     for track in (tracks[spec.slug] for spec in bundle.tracks if not spec.rank_by):
-        offered = [set(dict(gold.metrics)) for gold in plan.added if gold.board.track is track]
-        if offered and track.format > 1:
-            track.rank_by = prefer_mean(track.rank_by, set.intersection(*offered))
+        if (added := [gold for gold in plan.added if gold.board.track is track]) and track.format > 1:
+            track.rank_by = propose_metric(track, added)
     files = [store_files(entry, source) for entry in bundle.entries]
     with transaction.atomic():
         _save_challenge(challenge, bundle, by)

@@ -10,7 +10,6 @@ from leaderboard.services.editing import Values
 from scoring.files import File
 from scoring.findings import input_error
 from scoring.formats.declaration import Declaration
-from scoring.group_means import prefer_mean
 from scoring.outside import CUSTOM
 from scoring.problems import InputError
 
@@ -48,13 +47,13 @@ def submit(
         raise
     _delete(draft)
     if is_first:
-        _rank_by_mean(gold, by)
+        _choose_metric(gold, by)
     return gold
 
 
-def _rank_by_mean(gold: Gold, by: User | None) -> None:
+def _choose_metric(gold: Gold, by: User | None) -> None:
     track = gold.board.track
-    metric = prefer_mean(track.rank_by, dict(gold.metrics))
+    metric = tracks.propose_metric(track, [gold])
     if metric != track.rank_by and track.boards.count() == 1:
         tracks.update(track, {"rank_by": metric}, tracks.Files(), by)
 

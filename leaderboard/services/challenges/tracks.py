@@ -20,6 +20,7 @@ from scoring.blocks import propose_blocks
 from scoring.counts import Metric
 from scoring.files import File
 from scoring.formats.declaration import Declaration
+from scoring.group_means import prefer_mean
 from scoring.outside import CUSTOM
 from scoring.outside.metrics import make_metrics
 from scoring.problems import InputError
@@ -71,6 +72,13 @@ def needs_live(track: Track) -> bool:
 def has_open_block_question(track: Track, test_set: TestSet) -> bool:
     """Whether items seem to belong together, and nobody has said whether they do."""
     return not track.block and test_set.block_name() == "item" and bool(propose_blocks(test_set.items))
+
+
+def propose_metric(track: Track, golds: Sequence[Gold]) -> str:
+    """The task's default gives way to the one for these golds. Where they have groups, each counts alike."""
+    offered = [name for name, _ in golds[0].metrics if all(name in dict(gold.metrics) for gold in golds)]
+    is_default = track.rank_by in list(task_class(track.task).metrics)[:1]
+    return prefer_mean(offered[0] if is_default else track.rank_by, offered)
 
 
 def create(challenge: Challenge, values: Values, files: Files, by: User | None) -> Track:
