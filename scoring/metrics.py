@@ -45,7 +45,10 @@ def _summed_shares(sums: Floats, whole: Floats) -> Floats:
 
 
 def _gold_keys(sums: Floats) -> Floats:
-    return (sums[..., GOLD] > 0).sum(axis=-1, dtype=np.int32)
+    gold = sums[..., GOLD]
+    if gold.min(initial=1) > 0:  # This usual case is quicker to see than to count.
+        return np.full(gold.shape[:-1], gold.shape[-1])
+    return (gold > 0).sum(axis=-1, dtype=np.int32)
 
 
 def macro_precision(sums: Floats) -> Floats:
