@@ -17,7 +17,7 @@ from scoring.progress import Progress, share
 from scoring.reports import pdf as pdf_export
 from scoring.reports.methods import entries, methods
 from scoring.reports.saving import check_destination, save
-from scoring.reports.sections import Part, Section, sections
+from scoring.reports.sections import Section, SectionPart, sections
 
 _LOADER = PackageLoader("scoring.reports")
 _HTML = Environment(
@@ -61,7 +61,7 @@ def report(
     found = sections(studies, text=text, skip=skip, progress=share(progress, 0, 0.9))
     if tables:
         found = [Section("All tracks", "all-tracks", None), *found] if found[0].study else found
-        found[0].parts[:0] = [Part(f"{found[0].folder}/{each.analysis.name}", each) for each in tables]
+        found[0].parts[:0] = [SectionPart(f"{found[0].folder}/{each.analysis.name}", each) for each in tables]
     paragraphs = {section.folder: methods(section.study) for section in found if section.study}
     page = {
         "title": title or (studies[0].track if len(studies) == 1 else "Results"),

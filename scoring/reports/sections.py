@@ -24,7 +24,7 @@ WEIGHTS = {"search": 40, "pairs": 5, "votes": 4}
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class SectionPart:
     """One table or figure. `path` has no extension."""
 
     path: str
@@ -75,7 +75,7 @@ class Section:
     folder: str
     study: Study | None
     """None for the tables of all tracks."""
-    parts: list[Part] = field(default_factory=list)
+    parts: list[SectionPart] = field(default_factory=list)
 
 
 def sections(
@@ -104,7 +104,7 @@ def sections(
         result = analysis.run(section.study or studies, given, text=text, progress=report)
         name = "-".join(filter(None, [analysis.name, _slug(given.get(analysis.each or "", ""))]))
         if len(result.table):
-            section.parts.append(Part(_unique(f"{section.folder}/{name}", taken), result))
+            section.parts.append(SectionPart(_unique(f"{section.folder}/{name}", taken), result))
         report(1)
     return [section for section in found if section.parts or section.study]
 

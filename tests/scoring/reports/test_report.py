@@ -12,7 +12,7 @@ from scoring.counts import Counts, Metric
 from scoring.files import File
 from scoring.items import Column, Items
 from scoring.metrics import by_name, share
-from scoring.reports.sections import PAGE_HEIGHT, Part
+from scoring.reports.sections import PAGE_HEIGHT, SectionPart
 from scoring.tallies import Comparison, shares
 from scoring.tasks.base import Options, Task
 from scoring.testset import TestSet
@@ -187,7 +187,7 @@ def test_pilot_tasks_get_a_report_without_their_transcripts(task):
 def test_a_figure_too_tall_for_print_keeps_the_largest_samples_and_says_so():
     lines = (f"{n} {copy},intent{n}\n" for n in range(80) for copy in range(1 + n))
     gold = File("gold.csv", ("text,intent\n" + "".join(lines)).encode())
-    part = Part("x", scoring.analyse("breakdown", scoring.study(scoring.load("intent", gold), gold)))
+    part = SectionPart("x", scoring.analyse("breakdown", scoring.study(scoring.load("intent", gold), gold)))
     kept = list(part.drawn.table["intent"])
     assert kept == [f"intent{79 - n}" for n in range(len(kept))]
     assert part.drawn.figure().layout.height < 1.1 * PAGE_HEIGHT < part.figure.layout.height
