@@ -12,7 +12,7 @@ from leaderboard.http import download, json, uploaded
 from leaderboard.models.jobs import ScorerToken
 from leaderboard.scorer.protocol import Asking
 from leaderboard.services.errors import UserError
-from leaderboard.services.jobs.worker import Claim
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.outside import versions
 from leaderboard.services.scorers import reports, tokens, trials, work
 

@@ -18,7 +18,7 @@ from gunicorn.glogging import Logger
 
 from leaderboard import celery
 from leaderboard.server.supervisor import STOP_SECONDS, Process, die_with
-from leaderboard.services.jobs import resource_limits, worker
+from leaderboard.services.jobs import claims, resource_limits
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.operations import sweep
 
@@ -116,7 +116,7 @@ def _prepare_workers() -> None:
     celery.app.finalize()
     _ = celery.app.backend, celery.app.amqp
     for queue in Queue:
-        worker.list_free(queue).first()
+        claims.list_free(queue).first()
 
 
 def workers(queues: Collection[Queue] = tuple(Queue)) -> list[Process]:

@@ -15,9 +15,9 @@ from leaderboard.models import Challenge, Team, User
 from leaderboard.models.names import random_id
 from leaderboard.server.smtp import Unconfirmed
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import SendMail
-from leaderboard.services.jobs.worker import Claim
 
 SALT = "optional mail"
 

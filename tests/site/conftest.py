@@ -3,7 +3,7 @@
 import pytest
 from django.core.cache import caches
 
-from leaderboard.services.jobs import worker
+from leaderboard.services.jobs import claims
 
 
 @pytest.fixture(autouse=True)
@@ -15,4 +15,4 @@ def _database(db):
 @pytest.fixture(autouse=True)
 def _no_renewals(monkeypatch):
     """A lease is renewed on another connection, to which a test's uncommitted job would seem lost."""
-    monkeypatch.setattr(worker, "RENEW_SECONDS", 3600)
+    monkeypatch.setattr(claims, "RENEW_SECONDS", 3600)

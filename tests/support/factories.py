@@ -16,7 +16,7 @@ from leaderboard.services.bundles import load, source
 from leaderboard.services.challenges import gold_upload
 from leaderboard.services.demo import assistant
 from leaderboard.services.entries import submission
-from leaderboard.services.jobs import worker
+from leaderboard.services.jobs import claims, worker
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.results import rescoring
 from leaderboard.services.teams import membership
@@ -77,7 +77,7 @@ def _busy(queues):
 def work(*queues):
     """Run the waiting jobs here, as workers would. Returns whether there were any."""
     found = False
-    while claim := next(filter(None, map(worker.claim_next, _busy(queues or Queue))), None):
+    while claim := next(filter(None, map(claims.claim_next, _busy(queues or Queue))), None):
         worker.run(claim)
         claim.job.refresh_from_db()
         assert "Traceback" not in claim.job.error, claim.job.error

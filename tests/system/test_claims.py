@@ -14,7 +14,7 @@ import django
 django.setup()
 
 from leaderboard.models import Challenge, Job
-from leaderboard.services.jobs import database, worker
+from leaderboard.services.jobs import claims, database
 from leaderboard.services.teams import membership
 
 database.migrate()
@@ -26,7 +26,7 @@ together = threading.Barrier(4)
 def claim(_):
     Job.objects.exists()
     together.wait()
-    found = worker.claim_next("scoring")
+    found = claims.claim_next("scoring")
     return found.job.key if found else ""
 
 

@@ -19,7 +19,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from leaderboard.services.jobs.worker import MAX_ATTEMPTS
+from leaderboard.services.jobs.claims import MAX_ATTEMPTS
 from tests.support import factories
 from tests.support.compose import ComposedSite
 from tests.support.servers import needs_servers

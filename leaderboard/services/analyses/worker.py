@@ -6,9 +6,9 @@ import msgspec
 
 from leaderboard.services.analyses import jobs, output
 from leaderboard.services.analyses.spec import AnalysisSpec
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import AnalysisJob, BuildReport, RunAnalysis, RunLongAnalysis
-from leaderboard.services.jobs.worker import Claim
 
 
 @handles(RunAnalysis, RunLongAnalysis)

@@ -15,7 +15,7 @@ from leaderboard.models import Challenge, Job
 from leaderboard.services.analyses import jobs
 from leaderboard.services.archive.addresses import Address
 from leaderboard.services.errors import Unavailable
-from leaderboard.services.jobs import worker
+from leaderboard.services.jobs import claims, worker
 from leaderboard.services.jobs.kinds import Queue, RunLongAnalysis
 
 AWAITED = Q(queue=Queue.ANALYSIS) | Q(kind=RunLongAnalysis.kind)
@@ -82,7 +82,7 @@ class Visitor:
         if pending.filter(state=Job.State.RUNNING, lease__lt=Now()).exists():
             worker.recover()
         for queue in (Queue.ANALYSIS, Queue.LONG):
-            while claim := worker.claim_next(queue, own):
+            while claim := claims.claim_next(queue, own):
                 worker.run(claim)
                 self._check()
         if pending.exists():

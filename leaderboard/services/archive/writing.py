@@ -23,9 +23,9 @@ from leaderboard.services.archive.crawl import Crawl
 from leaderboard.services.archive.pages import ArchivedPage, Target, as_classic_script
 from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import outputs, queue
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import ArchiveChallenge
-from leaderboard.services.jobs.worker import Claim
 
 Save = Callable[[str, bytes], None]
 Progress = Callable[[float], None]

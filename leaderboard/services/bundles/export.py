@@ -31,9 +31,9 @@ from leaderboard.services.bundles import overall, schema
 from leaderboard.services.bundles.source import MANIFEST
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import outputs, queue
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import ExportChallenge
-from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.outside.stored import find_files
 from leaderboard.services.results import board_export, board_table
 from leaderboard.services.teams import listing

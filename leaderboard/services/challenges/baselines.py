@@ -11,9 +11,9 @@ from leaderboard.services.entries import changes, submission
 from leaderboard.services.errors import Conflict, UserError
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import RunBaseline
-from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.teams import membership
 from scoring import baselines
 from scoring.files import File

@@ -17,9 +17,9 @@ from leaderboard.services.entries.team_input import clean_columns
 from leaderboard.services.errors import Conflict, Forbidden
 from leaderboard.services.gold import loading
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import CheckFile
-from leaderboard.services.jobs.worker import Claim
 from scoring.files import File
 from scoring.problems import InputError
 

@@ -8,9 +8,9 @@ from leaderboard.models import Challenge, Download, Gold, Phase, StoredFile
 from leaderboard.models.gold import Overlap
 from leaderboard.services.gold import overlaps
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import CheckDownloads
-from leaderboard.services.jobs.worker import Claim
 
 UPLOAD_SECONDS, UPLOAD_BYTES = 5, 4 * 2**20
 """How long an organizer's upload waits for the check, and up to which size of a download."""

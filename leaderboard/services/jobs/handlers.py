@@ -10,7 +10,7 @@ from leaderboard.models import Job
 from leaderboard.services.jobs.kinds import JobSpec
 
 if TYPE_CHECKING:
-    from leaderboard.services.jobs.worker import Claim
+    from leaderboard.services.jobs.claims import Claim
 
 S = TypeVar("S", bound=JobSpec)
 

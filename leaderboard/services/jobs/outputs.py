@@ -11,7 +11,7 @@ from django.db import transaction
 
 from leaderboard.models import Job, StoredFile
 from leaderboard.server import storage_lock
-from leaderboard.services.jobs.worker import Claim
+from leaderboard.services.jobs.claims import Claim
 
 
 def keep_latest(claim: Claim, name: str, write: Callable[[IO[bytes]], Any]) -> None:

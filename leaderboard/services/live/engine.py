@@ -13,8 +13,8 @@ from leaderboard.models import Entry, Job, Run, RunAnswer, RunEvent, StoredFile
 from leaderboard.services import boards, mail
 from leaderboard.services.access import quotas
 from leaderboard.services.errors import TooLarge
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.kinds import CallTeam
-from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.live import turn_sequence
 from leaderboard.services.results import evaluation
 from scoring.formats.facts import label_key, write_records

@@ -9,10 +9,11 @@ from django.utils import timezone
 from leaderboard.models import Run
 from leaderboard.models.names import random_id
 from leaderboard.services.errors import UserError
+from leaderboard.services.jobs.claims import Claim, Stale
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import CallTeam, Queue
 from leaderboard.services.jobs.queue import due_jobs
-from leaderboard.services.jobs.worker import BATCH_SECONDS, Claim, Stale
+from leaderboard.services.jobs.worker import BATCH_SECONDS
 from leaderboard.services.live import engine, runs, turn_sequence
 from leaderboard.services.live.clients import Fault, HttpClient, Request, TeamClient, WebSocketClient
 from scoring.problems import InputError

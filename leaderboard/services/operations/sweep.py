@@ -12,13 +12,13 @@ from leaderboard.server import logs
 from leaderboard.services import boards
 from leaderboard.services.community import reminders
 from leaderboard.services.gold import loading
-from leaderboard.services.jobs import worker
+from leaderboard.services.jobs import claims, worker
 from leaderboard.services.live import runs
 from leaderboard.services.operations import cleanup, health
 from leaderboard.services.results import evaluation
 from leaderboard.services.scorers import status as scorer_status
 
-SWEEP_SECONDS = 2 * worker.RENEW_SECONDS
+SWEEP_SECONDS = 2 * claims.RENEW_SECONDS
 CLEAN_UP_SECONDS = 300
 WARM_UP_SECONDS = 1.5
 WARM_UP_BYTES = 2**23
@@ -69,7 +69,7 @@ def keep_sweeping() -> None:
             silence, answered = time.time() - answered, time.time()
             health.ping_workers()
             # While the database was away or the machine asleep, no worker could renew its lease.
-            if silence < worker.LEASE.total_seconds() - SWEEP_SECONDS:
+            if silence < claims.LEASE.total_seconds() - SWEEP_SECONDS:
                 sweep()
                 answered = time.time()
         time.sleep(SWEEP_SECONDS)

@@ -7,9 +7,9 @@ from leaderboard.models import Board, Challenge, Entry, Gold, Job, Result
 from leaderboard.services import boards, mail
 from leaderboard.services.access.visibility import BoardAccess, Viewer
 from leaderboard.services.jobs import queue
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.handlers import handles, register_failure
 from leaderboard.services.jobs.kinds import RescoreEntry, RunScorer, ScoreEntry
-from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.outside import requests, stored
 from leaderboard.services.results import entry_result, publishing, rescoring
 from leaderboard.services.results.entry_result import ScorerNeeded

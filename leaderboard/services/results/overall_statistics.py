@@ -11,9 +11,9 @@ from leaderboard.models.overall import OverallRanking
 from leaderboard.models.statistics import OverallStatistics
 from leaderboard.services import boards
 from leaderboard.services.gold import loading
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import RefreshOverall
-from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.results import overall_ranking, ranking, significance
 from leaderboard.services.results.rank_statistics import TOP, RankingToTest, view_name
 from scoring import statistics

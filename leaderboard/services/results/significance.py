@@ -14,9 +14,9 @@ from leaderboard.models import Board, BoardStatistics, Challenge, Job, Part, Res
 from leaderboard.models.names import random_id
 from leaderboard.services import boards
 from leaderboard.services.gold import loading
+from leaderboard.services.jobs.claims import Claim
 from leaderboard.services.jobs.handlers import handles
 from leaderboard.services.jobs.kinds import RefreshStatistics, ScoreEntry
-from leaderboard.services.jobs.worker import Claim
 from leaderboard.services.results import ranking
 from leaderboard.services.results.groups import list_groups
 from leaderboard.services.results.metrics import get_ranking_metric

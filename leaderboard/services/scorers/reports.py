@@ -8,7 +8,7 @@ from leaderboard.models import StoredFile
 from leaderboard.models.jobs import ScorerToken
 from leaderboard.scorer.protocol import CAUSES, MAX_LOG
 from leaderboard.services.gold import loading
-from leaderboard.services.jobs.worker import Claim, Stale
+from leaderboard.services.jobs.claims import Claim, Stale
 from leaderboard.services.outside import stored
 from leaderboard.services.results import evaluation
 from leaderboard.services.scorers.work import ScorerJob

@@ -13,7 +13,7 @@ from leaderboard.models.jobs import ScorerToken
 from leaderboard.scorer.protocol import Asking, Assignment, Offer
 from leaderboard.services import boards
 from leaderboard.services.errors import Conflict, Forbidden, UserError
-from leaderboard.services.jobs import worker
+from leaderboard.services.jobs import claims
 from leaderboard.services.jobs.kinds import RescoreEntry, RunScorer, ScoreEntry
 from leaderboard.services.outside import stored, versions
 from leaderboard.services.scorers import programs, tokens
@@ -65,7 +65,7 @@ def offer(token: ScorerToken, served: list[Board], asking: Asking, address: str)
             programs.register(board, asking.program, is_new=asking.is_new)
     golds = Gold.objects.filter(board__in=served, program=asking.program).values_list("pk", flat=True)
     own = Q(queue=RunScorer.queue, arguments__gold_id__in=list(golds))
-    if claim := worker.claim_next(RunScorer.queue, own):
+    if claim := claims.claim_next(RunScorer.queue, own):
         return Offer(_assign(claim.job), is_pending=True)
     jobs = token.challenge.jobs.pending()
     is_pending = jobs.filter(own | Q(kind__in=[ScoreEntry.kind, RescoreEntry.kind])).exists()
@@ -79,7 +79,7 @@ def _wait(own: Q) -> bool:
         return False
     try:
         end = time.monotonic() + WAIT_SECONDS
-        while not worker.list_free(RunScorer.queue).filter(own).exists() and time.monotonic() < end:
+        while not claims.list_free(RunScorer.queue).filter(own).exists() and time.monotonic() < end:
             time.sleep(LOOK_SECONDS)
     finally:
         _waiting.release()
@@ -128,23 +128,23 @@ def _assign(job: Job) -> Assignment:
         attempt=job.attempt,
         entry=work.entry.public_id,
         files={key: (file.name, file.sha256) for key, file in work.files.items()},
-        renew_seconds=worker.RENEW_SECONDS,
+        renew_seconds=claims.RENEW_SECONDS,
     )
 
 
-def find_claim(token: ScorerToken, job: str, attempt: int) -> worker.Claim:
+def find_claim(token: ScorerToken, job: str, attempt: int) -> claims.Claim:
     found = token.challenge.jobs.filter(public_id=job, kind=RunScorer.kind, state=Job.State.RUNNING).first()
     if found is None or found.attempt != attempt:
         raise Conflict("This job is over, or has passed to another scorer.")
-    return worker.Claim(found)
+    return claims.Claim(found)
 
 
-def renew(token: ScorerToken, claim: worker.Claim, address: str) -> None:
+def renew(token: ScorerToken, claim: claims.Claim, address: str) -> None:
     claim.renew()
     tokens.note_call(token, ScorerJob.of(claim.job).entry.board.track, address)
 
 
-def read_file(token: ScorerToken, claim: worker.Claim, key: str) -> File | None:
+def read_file(token: ScorerToken, claim: claims.Claim, key: str) -> File | None:
     work = ScorerJob.of(claim.job)
     if key not in work.files:
         return None

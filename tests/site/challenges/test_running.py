@@ -6,7 +6,7 @@ import pytest
 from leaderboard.models import Entry, Job, StoredFile
 from leaderboard.services.access import quotas
 from leaderboard.services.bundles import load, source
-from leaderboard.services.jobs import worker
+from leaderboard.services.jobs import claims, worker
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.results import entry_result
 from tests.support import factories
@@ -27,8 +27,8 @@ def crash(player, monkeypatch):
     entry_id = player.post().json()["id"]
     with monkeypatch.context() as patch:
         patch.setattr(entry_result, "compute", broken)
-        patch.setattr(worker, "MAX_ATTEMPTS", 1)
-        worker.run(worker.claim_next(Queue.SCORING))
+        patch.setattr(claims, "MAX_ATTEMPTS", 1)
+        worker.run(claims.claim_next(Queue.SCORING))
     return Entry.objects.get(public_id=entry_id, status="failed")
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from leaderboard import celery
 from leaderboard.models import Entry, Job, Result, StoredFile
 from leaderboard.services.access import quotas
-from leaderboard.services.jobs import queue, resource_limits, worker
+from leaderboard.services.jobs import claims, queue, resource_limits, worker
 from leaderboard.services.jobs.kinds import Queue, ScoreEntry, SendMail
 from leaderboard.services.operations import sweep
 from tests.support import factories
@@ -44,7 +44,7 @@ def job_of(entry):
 
 def claim():
     Job.objects.update(due=factories.PAST)
-    return worker.claim_next(Queue.SCORING)
+    return claims.claim_next(Queue.SCORING)
 
 
 def lapse():
@@ -69,7 +69,7 @@ def test_a_job_is_claimed_once_and_the_oldest_first(player, entry):
 
 def test_a_job_waits_until_it_is_due():
     queue.enqueue(mail(), "later", None, due=factories.FUTURE)
-    assert worker.claim_next(Queue.MAIL) is None
+    assert claims.claim_next(Queue.MAIL) is None
 
 
 def test_a_team_sees_its_place_in_the_queue(player, entry):
@@ -109,7 +109,7 @@ def test_a_stale_worker_writes_nothing(entry):
     assert entry.results.count() == 1
 
 
-@pytest.mark.parametrize("attempt", [1, worker.MAX_ATTEMPTS])
+@pytest.mark.parametrize("attempt", [1, claims.MAX_ATTEMPTS])
 def test_a_worker_that_renews_its_lease_during_the_sweep_keeps_its_job(entry, attempt):
     Job.objects.update(attempt=attempt - 1)
     held = claim()
@@ -129,7 +129,7 @@ def test_a_worker_that_renews_its_lease_during_the_sweep_keeps_its_job(entry, at
 
 
 def test_a_run_that_always_crashes_uses_no_quota(player, entry):
-    for _ in range(worker.MAX_ATTEMPTS):
+    for _ in range(claims.MAX_ATTEMPTS):
         assert quotas.get_quota(player.team, entry.board).total_left == 0
         assert claim()
         lapse()
@@ -161,15 +161,15 @@ with resource_limits.time_limit(0.1):
 def test_a_job_in_a_thread_loses_its_claim_at_the_time_limit(entry, monkeypatch, settings):
     settings.JOB_SECONDS = 0
     monkeypatch.setattr(resource_limits, "GRACE_SECONDS", 0)
-    monkeypatch.setattr(worker, "RENEW_SECONDS", 0.01)
+    monkeypatch.setattr(claims, "RENEW_SECONDS", 0.01)
     held = claim()
-    with held.renewed(), pytest.raises(worker.Stale):
+    with held.renewed(), pytest.raises(claims.Stale):
         eventually(lambda: held.progress(0.5))
 
 
 def renew_once(held, monkeypatch):
     """The renewing thread is over when this returns, as an in-memory database has no room for two at once."""
-    monkeypatch.setattr(worker, "RENEW_SECONDS", 0.01)
+    monkeypatch.setattr(claims, "RENEW_SECONDS", 0.01)
     before, connected = set(threading.enumerate()), threading.Event()
 
     def notice(**_):
@@ -185,14 +185,14 @@ def renew_once(held, monkeypatch):
 @pytest.mark.django_db(transaction=True)
 def test_a_running_job_renews_its_lease_and_notices_when_it_is_cancelled(monkeypatch):
     job = queue.enqueue(mail(), "slow", None)
-    held = worker.claim_next(Queue.MAIL)
+    held = claims.claim_next(Queue.MAIL)
     Job.objects.update(lease=factories.PAST)
     held.progress(0.5)
     renew_once(held, monkeypatch)
     assert Job.objects.filter(lease__gt=timezone.now(), progress=0.5).exists()
     queue.cancel(job)
     renew_once(held, monkeypatch)
-    with pytest.raises(worker.Stale):
+    with pytest.raises(claims.Stale):
         held.progress(0.6)
 
 
@@ -220,7 +220,7 @@ def test_a_released_job_gets_its_attempt_back(entry):
 def test_one_job_waits_per_key_with_the_latest_arguments():
     first = queue.enqueue(mail("old"), "key", None)
     assert queue.enqueue(mail("new"), "key", None) == first
-    held = worker.claim_next(Queue.MAIL)
+    held = claims.claim_next(Queue.MAIL)
     assert held.job.arguments == mail("new").arguments
     second = queue.enqueue(mail("newer"), "key", None)
     held.fail("It crashed")

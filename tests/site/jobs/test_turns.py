@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from leaderboard.models import Job
 from leaderboard.services.gold import loading
-from leaderboard.services.jobs import queue, worker
+from leaderboard.services.jobs import claims, queue, worker
 from leaderboard.services.jobs.kinds import CheckFile, Queue, ScoreEntry
 from leaderboard.services.teams import membership
 from tests.support import factories
@@ -31,7 +31,7 @@ def send(teams, *keys):
 
 def run_all():
     keys = []
-    while claim := worker.claim_next(Queue.SCORING):
+    while claim := claims.claim_next(Queue.SCORING):
         claim.finish()
         keys.append(claim.job.key)
     return keys
@@ -45,15 +45,15 @@ def test_teams_take_turns_and_entries_go_before_checks(teams):
 def test_a_latecomer_joins_the_current_round(teams):
     send(teams, "A1", "A2", "A3", "A4")
     for _ in range(2):
-        worker.claim_next(Queue.SCORING).finish()
+        claims.claim_next(Queue.SCORING).finish()
     send(teams, "B1", "B2")
     assert run_all() == ["A3", "B1", "A4", "B2"]
 
 
 def test_a_team_holds_one_worker_at_a_time(teams):
     send(teams, "A1", "A2", "a1")
-    held = worker.claim_next(Queue.SCORING)
-    assert worker.claim_next(Queue.SCORING) is None
+    held = claims.claim_next(Queue.SCORING)
+    assert claims.claim_next(Queue.SCORING) is None
     send(teams, "B1")
     assert run_all() == ["B1"]
     held.finish()
@@ -62,7 +62,7 @@ def test_a_team_holds_one_worker_at_a_time(teams):
 
 def test_a_failed_attempt_goes_behind_the_others(teams):
     send(teams, "A1", "B1")
-    worker.claim_next(Queue.SCORING).fail("It crashed")
+    claims.claim_next(Queue.SCORING).fail("It crashed")
     assert run_all() == ["B1", "A1"]
 
 
@@ -84,7 +84,7 @@ def test_the_places_that_teams_see_are_the_order_in_which_jobs_run(teams, sender
 def test_a_check_that_runs_out_of_time_is_not_tried_again(killed, monkeypatch, settings):
     factories.player(factories.challenge()).post(path="checks")
     if killed:
-        worker.claim_next(Queue.SCORING)
+        claims.claim_next(Queue.SCORING)
         Job.objects.update(lease=factories.PAST)
         worker.recover()
     else:

@@ -13,7 +13,7 @@ import pytest
 from django.utils import timezone
 
 from leaderboard.models import Job, RunAnswer
-from leaderboard.services.jobs import worker
+from leaderboard.services.jobs import claims, worker
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.live import push
 from scoring.tasks.base import Options
@@ -132,8 +132,8 @@ def test_a_spare_message_on_a_websocket_shifts_no_answer():
 def test_a_run_pauses_when_its_job_has_failed_for_good():
     with trackers.http() as url:
         run = live_runs.start(factories.player(live_runs.challenge()), url=url)
-    Job.objects.update(attempt=worker.MAX_ATTEMPTS - 1)
-    worker.claim_next(Queue.LIVE).fail("Traceback with a secret")
+    Job.objects.update(attempt=claims.MAX_ATTEMPTS - 1)
+    claims.claim_next(Queue.LIVE).fail("Traceback with a secret")
     run.refresh_from_db()
     assert run.status == "paused"
     assert "secret" not in run.reason + live_runs.log(run)
@@ -228,7 +228,7 @@ def test_a_stale_worker_stores_nothing(monkeypatch):
     seen = []
     with trackers.http(seen.append) as url:
         run = live_runs.start(factories.player(live_runs.challenge()), url=url)
-        worker.run(worker.claim_next(Queue.LIVE))
+        worker.run(claims.claim_next(Queue.LIVE))
     assert (len(seen), run.answers.count(), run.events.count()) == (3, 2, 2)
 
 

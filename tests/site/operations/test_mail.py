@@ -10,7 +10,7 @@ from django.utils import timezone
 from leaderboard.models import Job
 from leaderboard.server import smtp
 from leaderboard.services import mail
-from leaderboard.services.jobs import worker
+from leaderboard.services.jobs import claims, worker
 from leaderboard.services.jobs.kinds import Queue
 from tests.support.ports import free_port
 
@@ -54,7 +54,7 @@ def mailbox(settings):
 def attempt():
     """Skips the wait before the next attempt, and returns the job as it is afterwards."""
     Job.objects.update(due=timezone.now())
-    if claim := worker.claim_next(Queue.MAIL):
+    if claim := claims.claim_next(Queue.MAIL):
         worker.run(claim)
     return Job.objects.get()
 

@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from leaderboard import celery
 from leaderboard.models import Job, StoredFile
 from leaderboard.server import logs
-from leaderboard.services.jobs import queue, worker
+from leaderboard.services.jobs import claims, queue, worker
 from leaderboard.services.jobs.kinds import Queue, SendMail
 from leaderboard.services.operations import health
 from leaderboard.services.teams import accounts
@@ -36,7 +36,7 @@ def test_the_site_is_ready_when_every_queue_has_a_worker_that_reports_or_works(c
         health.report(name)
     assert readiness(client) == (503, ["workers"])
     queue.enqueue(SendMail("a@example.org", "Subject", "Text"), "slow", None)
-    worker.claim_next(Queue.MAIL)
+    claims.claim_next(Queue.MAIL)
     assert readiness(client) == (200, [])
     monkeypatch.setattr(celery, "is_broker_up", lambda: False)
     assert readiness(client) == (503, ["broker"])
@@ -64,8 +64,8 @@ def test_metrics_count_each_queue(client, settings):
     settings.METRICS_TOKEN = "watcher"
     for key in range(4):
         queue.enqueue(SendMail("a@example.org", "Subject", "Text"), key, None)
-    worker.claim_next(Queue.MAIL)
-    worker.claim_next(Queue.MAIL).fail("Bad", message="Bad")
+    claims.claim_next(Queue.MAIL)
+    claims.claim_next(Queue.MAIL).fail("Bad", message="Bad")
     Job.objects.filter(key="3").update(due=factories.PAST)
     text = client.get("/metrics", headers={"Authorization": "Bearer watcher"}).text
     values = {
@@ -83,7 +83,7 @@ def test_metrics_count_each_queue(client, settings):
 def test_a_jobs_exception_text_goes_to_organizers_and_not_to_the_log(logged, monkeypatch):
     factories.player(factories.challenge()).post()
     monkeypatch.setattr(StoredFile, "read", lambda stored: {}["secret_label"])
-    claim = worker.claim_next(Queue.SCORING)
+    claim = claims.claim_next(Queue.SCORING)
     worker.run(claim)
     assert "secret_label" in Job.objects.get(pk=claim.job.pk).error
     assert logged()[-1]["error"] == "KeyError"

@@ -16,7 +16,7 @@ from leaderboard.models import Entry, Job, StoredFile
 from leaderboard.server import storage, storage_lock
 from leaderboard.services.bundles import export
 from leaderboard.services.challenges import tracks
-from leaderboard.services.jobs import worker
+from leaderboard.services.jobs import claims, worker
 from leaderboard.services.jobs.kinds import Queue
 from leaderboard.services.operations import backups, cleanup
 from scoring.files import File
@@ -47,7 +47,7 @@ def clean_later():
 def test_other_bytes_are_never_scored_downloaded_or_exported(player):
     entry = Entry.objects.get(public_id=player.post().json()["id"])
     damage(entry.file)
-    worker.run(worker.claim_next(Queue.SCORING))
+    worker.run(claims.claim_next(Queue.SCORING))
     assert not entry.results.exists()
     assert "does not match its hash" in Job.objects.get(kind="score").error
     response = player.web.get(f"/entries/{entry.public_id}/file/")
@@ -60,7 +60,7 @@ def test_the_file_of_a_check_is_verified_too(player):
     player.post(path="checks")
     [name] = storage.list_names("checks/")
     Path(default_storage.path(name)).write_bytes(factories.GOLD)
-    worker.run(worker.claim_next(Queue.SCORING))
+    worker.run(claims.claim_next(Queue.SCORING))
     assert "does not match its hash" in Job.objects.get(kind="check").error
 
 
