@@ -137,7 +137,9 @@ class TestSet:
 
     @property
     def declaration(self) -> Declaration | None:
-        return self.task.declaration
+        """None unless it was read from a table. The roles in a `gold_file` have no rows, and are fixed."""
+        found = self.task.declaration
+        return found if found and found.sample else None
 
     def read_run(self, file: File) -> Entry:
         """The `record`s of a live run, which may have ended early."""
@@ -215,7 +217,8 @@ class TestSet:
         if self.task.needs_sessions or self.items.context:
             raise ValueError("A corpus of whole sessions is handed out unchanged, so use its own gold file.")
         return self._write_groups(
-            "gold", lambda task, items, gold: gold_facts.write_gold(items, gold, task.label_type)
+            "gold",
+            lambda task, items, gold: gold_facts.write_gold(items, gold, task.label_type, task.declaration),
         )
 
     def sample_entry(self) -> File:

@@ -8,6 +8,7 @@ from scoring.files import File
 from scoring.findings import Findings
 from scoring.formats import facts
 from scoring.formats.align import TWICE, check_unique
+from scoring.formats.declaration import Declaration
 from scoring.formats.json import convert_records
 from scoring.items import Column, Items, Labels, input_texts
 
@@ -18,6 +19,8 @@ class _Item(msgspec.Struct):
     id: str
     inputs: dict[str, Any]
     attributes: dict[str, str] = {}
+    table: Declaration | None = None
+    """On the first line: the roles and classes of the table that it came from, by which entries are read."""
 
 
 def gold_key(label_type: Any) -> str:
@@ -25,10 +28,10 @@ def gold_key(label_type: Any) -> str:
     return f"gold_{facts.label_key(label_type)}"
 
 
-def write_gold(items: Items, gold: Labels, label_type: Any) -> File:
+def write_gold(items: Items, gold: Labels, label_type: Any, declared: Declaration | None) -> File:
     key, written = gold_key(label_type), list(map(facts.label_to_json, gold.values))
     attributes = {name: list(column) for name, column in items.attributes.items()}
-    records = (
+    records = [
         {
             "id": items.ids[row],
             key: written[code],
@@ -36,11 +39,14 @@ def write_gold(items: Items, gold: Labels, label_type: Any) -> File:
             "attributes": {name: cells[row] for name, cells in attributes.items()},
         }
         for row, code in enumerate(gold.codes.tolist())
-    )
+    ]
+    if declared:  # Its sample of rows would show the private columns.
+        fields = {"id": "id", **declared.fields}
+        records[0]["table"] = {"fields": fields, "header": declared.header, "classes": declared.classes}
     return File("gold.jsonl", msgspec.json.Encoder().encode_lines(records))
 
 
-def read_gold(file: File, flaw: facts.Flaw, label_type: Any) -> tuple[Items, Labels]:
+def read_gold(file: File, flaw: facts.Flaw, label_type: Any) -> tuple[Items, Labels, Declaration | None]:
     lines, place = convert_records(file, _Item, SHAPE)
     findings = Findings(file.name)
     check_unique([line.id for line in lines], TWICE, place, findings)
@@ -51,4 +57,5 @@ def read_gold(file: File, flaw: facts.Flaw, label_type: Any) -> tuple[Items, Lab
     has_texts = all("text" in own for own in inputs)
     texts = [str(own["text"]) for own in inputs] if has_texts else input_texts(inputs)
     items = Items([line.id for line in lines], inputs, attributes, texts)
-    return items, facts.read_facts(file, items, flaw, False, gold_key(label_type), label_type)[0]
+    labels, _ = facts.read_facts(file, items, flaw, False, gold_key(label_type), label_type)
+    return items, labels, lines[0].table

@@ -26,7 +26,8 @@ Reader = Callable[[Task, File], GoldReading]
 def read_gold(task: Task, file: File) -> GoldReading:
     key = gold_facts.gold_key(task.label_type)
     if not task.needs_sessions and facts.holds_facts(plain := open_single(file, unpack(file)), key):
-        items, labels = gold_facts.read_gold(plain, task.validate_label, task.label_type)
+        items, labels, task.declaration = gold_facts.read_gold(plain, task.validate_label, task.label_type)
+        task.classes = task.classes or (task.declaration.classes if task.declaration else [])
         problems: list[Problem] = []
     else:
         items, labels, problems = task.read_gold(file)

@@ -66,3 +66,26 @@ def test_the_inputs_file_with_a_label_added_scores_against_a_gold_file_with_seve
 def test_an_entry_needs_no_intents_against_a_gold_file_of_slots_alone():
     gold = "id,text,slots\na,to york,O B-city\nb,hi,O\n"
     assert scored(load("intent-slots", load("intent-slots", gold).gold_file()), gold).metrics["span_f1"] == 1
+
+
+@pytest.mark.parametrize(
+    ("task", "gold", "entry"),
+    [
+        (
+            "multilabel",
+            "id,text,joy,fear,anger\na,yes,1,0,0\nb,oh,0,1,0\nc,well,1,1,0\n",
+            "id,joy,fear,anger\na,1,0,1\nb,0,1,1\nc,1,0,0\n",
+        ),
+        (
+            "tagging",
+            "id,text,intent,tags\na,to york,go,O B-city\nb,hi you,greet,O O\n",
+            "id,text,intent,tags\na,to york,go,O B-city\nb,hi you,go,B-city O\n",
+        ),
+    ],
+    ids=["a class that no item has", "a private column that the entry has too"],
+)
+def test_a_gold_file_reads_entries_as_its_table_did(task, gold, entry):
+    test_set = load(task, gold)
+    again = load(task, test_set.gold_file())
+    assert scored(again, entry).metrics == scored(test_set, entry).metrics
+    assert again.declaration is None
