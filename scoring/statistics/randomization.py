@@ -26,7 +26,7 @@ SHUFFLES = 10_000
 MAX_SHUFFLES = 10_000_000
 ENUMERATED = 13
 """With no more differing blocks than this, every way to swap them is tried."""
-RUN = 4096
+RUN = 2**14
 HELD = 2**24
 """The most shuffles that are run together, and the most sums held for them over all entries."""
 REUSED_BYTES = 30 * 2**20
