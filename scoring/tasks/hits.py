@@ -24,6 +24,10 @@ class Hits(NamedTuple):
         """Of each hit among its query's, from 1."""
         return np.arange(len(self.rows)) - np.searchsorted(self.rows, self.rows) + 1
 
+    def at_least(self, grade: int) -> "Hits":
+        kept = self.grades >= grade
+        return Hits(self.rows[kept], self.ranks[kept], self.grades[kept], self.queries)
+
     def total(self, numbers: Any) -> Floats:
         """Per query, from a number per hit."""
         return np.bincount(self.rows, np.broadcast_to(numbers, len(self.rows)), self.queries).astype(float)
@@ -32,10 +36,14 @@ class Hits(NamedTuple):
         return self.total(self.grades * (self.ranks <= depth) / np.log2(self.ranks + 1))
 
 
-def score_hits(found: Hits, best: Hits, measure: str, depth: float) -> Floats:
-    """Per query, over the ranks up to `depth`. `best` are the hits of a perfect entry."""
+def score_hits(found: Hits, best: Hits, measure: str, depth: float, lowest_grade: int = 1) -> Floats:
+    """Per query, over the ranks up to `depth`. `best` are the hits of a perfect entry.
+
+    As in trec_eval, nDCG gains from the grades below `lowest_grade` too.
+    """
     if measure == "ndcg":
         return found.gain(depth) / np.maximum(best.gain(depth), 1)
+    found, best = found.at_least(lowest_grade), best.at_least(lowest_grade)
     is_read = found.ranks <= depth
     if measure == "mrr":
         return found.total(is_read * (found.numbers == 1) / found.ranks)

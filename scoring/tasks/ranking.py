@@ -82,6 +82,13 @@ class Ranking(TableTask):
             "Ranks such as 3,100. Each adds MRR, MAP, nDCG, precision and recall up to that rank.",
             default="",
         ),
+        Option(
+            "lowest_grade",
+            "The lowest grade that counts as relevant, as with trec_eval -l. It is 1 unless set. "
+            "nDCG uses every grade.",
+            int,
+            default=1,
+        ),
     )
     ensemble_rules = {"fusion": _fuse}
     words = Words("query", "queries", label="document", labels="documents", examples="queries")
@@ -105,11 +112,22 @@ class Ranking(TableTask):
             raise input_error(
                 "", f"There are no cutoffs {quote(cutoffs)}", "Give up to ten ranks, as in 3,100."
             )
+        self.lowest_grade: int = self.option_values["lowest_grade"]
+        if not 1 <= self.lowest_grade <= MAX_GRADE:
+            hint = f"Give a whole number from 1 to {MAX_GRADE:,}."
+            raise input_error("", f"There is no lowest_grade {self.lowest_grade}", hint)
         added = ((measure, int(depth)) for depth in re.findall("[0-9]+", cutoffs) for measure in MEASURES)
         self._measures = list(dict.fromkeys([*USUAL, *added]))
         self.metrics = by_name(*starmap(_make_metric, self._measures))
 
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
+        items, labels, problems = self._read_judgements(file)
+        if 0 < best_hits(labels).grades.max(initial=0) < self.lowest_grade:
+            cause = f"has no document of grade {self.lowest_grade} or more, so every metric but nDCG is 0"
+            problems.append(Problem(file.name, cause, "Check the option lowest_grade."))
+        return items, labels, problems
+
+    def _read_judgements(self, file: File) -> tuple[Items, Labels, list[Problem]]:
         if self.options.declaration or not (pairs := read_pairs(file, self.options.gold_columns)):
             return super().read_gold(file)
         findings = _begin(pairs)
@@ -157,7 +175,7 @@ class Ranking(TableTask):
         found, best = find_hits(gold, predicted), best_hits(gold)
         return Counts(
             {
-                _make_metric(*each).tally: values.means(score_hits(found, best, *each))
+                _make_metric(*each).tally: values.means(score_hits(found, best, *each, self.lowest_grade))
                 for each in self._measures
             }
         )

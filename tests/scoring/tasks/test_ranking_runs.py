@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -61,3 +62,33 @@ def test_cutoffs_that_are_no_ranks_are_refused(cutoffs):
 
 def test_one_cutoff_may_be_a_number_as_in_a_bundle():
     assert score("q1 0 a 1\n", "q1 Q0 a 1 1 x\n", cutoffs=4)["precision_4"] == 1 / 4
+
+
+@pytest.mark.parametrize("lowest", [1, 2, "3"])
+def test_metrics_from_a_lowest_grade_equal_trec_evals(lowest):
+    draw = random.Random(0)
+    queries = [f"q{number}" for number in range(30)]
+    qrels = {q: {f"d{d}": draw.randrange(4) for d in draw.sample(range(20), 4)} for q in queries}
+    run = {q: {f"d{d}": draw.random() for d in draw.sample(range(20), 15)} for q in queries}
+    assert any(max(grades.values()) == 1 for grades in qrels.values())
+    found = score(json.dumps(qrels), json.dumps(run), lowest_grade=lowest, cutoffs=5)
+    names = {"mrr": "recip_rank", "map": "map", "map_5": "map_cut_5", "ndcg_10": "ndcg_cut_10"}
+    names |= {"precision_5": "P_5", "recall_10": "recall_10"}
+    rows = pytrec_eval.RelevanceEvaluator(qrels, set(names.values()), int(lowest)).evaluate(run).values()
+    assert {own: found[own] for own in names} == pytest.approx(
+        {own: sum(row[name] for row in rows) / len(queries) for own, name in names.items()}
+    )
+
+
+@pytest.mark.parametrize("lowest", [0, -1, 1.5, "two", 1001])
+def test_a_lowest_grade_that_is_no_grade_is_refused(lowest):
+    with pytest.raises(InputError, match="There is no lowest_grade"):
+        score("q1 0 a 1\n", "q1 Q0 a 1 1 x\n", lowest_grade=lowest)
+
+
+def test_gold_that_never_reaches_the_lowest_grade_gets_a_warning():
+    def warnings(qrels):
+        return scoring.load("ranking", File("qrels.txt", qrels), options={"lowest_grade": 2}).warnings
+
+    assert "no document of grade 2" in str(*warnings(b"q1 0 a 1\nq2 0 b 1\n"))
+    assert not warnings(b"q1 0 a 1\nq2 0 b 2\n")
