@@ -4,7 +4,7 @@ A first line may name the columns.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 from operator import itemgetter
@@ -55,8 +55,11 @@ def is_conll(text: str) -> bool:
 
 
 def _are_tags(words: Sequence[list[str]], at: int, typed: bool = False) -> bool:
+    return are_tags({word[at] for word in words}, typed)
+
+
+def are_tags(tags: Collection[str], typed: bool = False) -> bool:
     """With `typed`, they must not be classes that happen to look like tags."""
-    tags = {word[at] for word in words}
     return all(map(TAG.fullmatch, tags)) and any("-" in tag or (tag == "O" and not typed) for tag in tags)
 
 
@@ -91,13 +94,15 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
 
     def column(at: int) -> list[list[str]]:
         """Each sentence's cells."""
-        cells = [word[at] if at < len(word) else "" for word in words]
-        if (whole := "".join(cells)).split() != [whole]:
-            cells = ["_".join(cell.split()) for cell in cells]
+        cells = without_spaces([word[at] if at < len(word) else "" for word in words])
         return [cells[start:end] for start, end in ends]
 
     first = int(all(map(_is_numbered, sentences)))
     records = [sentence.fields for sentence in sentences]
+    if width > 2 and not first and _start_with_names(sentences):
+        first = 1
+        for sentence in sentences:
+            sentence.fields.setdefault("id", sentence.words[0][0])
     for at in range(first, width):
         if at == first:
             heading, cells = "text" if width > 1 else "tags", column(at)
@@ -113,6 +118,18 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
         # The named columns come before the fields.
         records = [dict.fromkeys(["text", *names[first + 1 :]], "") | record for record in records]
     return records, lambda row: f"line {sentences[row].line}"
+
+
+def without_spaces(cells: list[str]) -> list[str]:
+    """So that each stays one word of its sentence."""
+    whole = "".join(cells)
+    return cells if whole.split() == [whole] else ["_".join(cell.split()) for cell in cells]
+
+
+def _start_with_names(sentences: Sequence[Sentence]) -> bool:
+    """Whether each line starts with the name of its sentence."""
+    is_named = all(word[0] == each.words[0][0] for each in sentences for word in each.words)
+    return is_named and any(len(each.words) > 2 for each in sentences)
 
 
 def _without_repeats(column: list[list[str]], records: list[dict[str, str]]) -> list[list[str]]:

@@ -35,7 +35,7 @@ class Table:
     nested: frozenset[int] = frozenset()
     """The columns that hold lists or objects."""
     encoding: str = UNICODE
-    _arrays: dict[int, arrays.Array] = field(default_factory=dict, repr=False)
+    _arrays: dict[int, arrays.Array] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def headed(self) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from scoring.files import File
-from scoring.formats import proposal
+from scoring.formats import proposal, word_columns
 from scoring.formats.archives import base_name, unpack
 from scoring.formats.grids import Header
 from scoring.formats.headings import meaning
@@ -45,7 +45,7 @@ class GoldSample:
     @cached_property
     def table(self) -> Table | None:
         """None if it is no table. Of a folder with a file per group, the first."""
-        header = Header(lambda cell: is_heading(cell, [Role("label")], ()))
+        header = Header(lambda cell: is_heading(cell, [Role("label")], word_columns.HEADINGS))
         for file in [self.file, *[*self._groups.values(), *self._members][: len(self._members) > 1]]:
             with suppress(InputError):
                 return read_table(file, header)

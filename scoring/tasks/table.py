@@ -45,6 +45,8 @@ class TableTask(Task):
     """Warnings about an entry that are errors in gold."""
     empty_cell: ClassVar[str] = ""
     """What the sample entry predicts."""
+    headings: ClassVar[Sequence[str]] = ()
+    """Further names that tell a header."""
 
     def parse(self, cell: str) -> Label:
         """The label of one cell of the first role. A ValueError refuses the file."""
@@ -75,13 +77,24 @@ class TableTask(Task):
         if self.declaration:
             self.declaration = replace(self.declaration, classes=list(self.classes))
 
+    def join_rows(
+        self, table: Table, named: Mapping[str, str], items: Items | None = None
+    ) -> tuple[Table, Mapping[str, str]]:
+        """A row per item where the task lets one take several, and `named` with the columns that join them.
+
+        An entry comes with the test set's `items`.
+        """
+        return table, named
+
     def read_gold_table(self, file: File) -> tuple[Table, Assignment]:
         declared, named, format = self.options.declaration, self.options.gold_columns, self.options.format
         if declared is None:
             table = read_table(file, self._header(named.values(), format=format))
+            table, named = self.join_rows(table, named)
             return table, proposal.propose(table, self.roles, named, format=format)
         header = self._header(declared.fields, is_certain=True, format=format)
         table = read_table(file, header if declared.header else Header(is_absent=True, format=format))
+        table, _ = self.join_rows(table, {})
         return table, proposal.apply(table, self.roles, declared)
 
     def read_gold(self, file: File) -> tuple[Items, Labels, list[Problem]]:
@@ -107,8 +120,8 @@ class TableTask(Task):
 
     def read_inputs(self, file: File) -> Items:
         findings = Findings(file.name)
-        table = read_table(file, self._header(()))
-        items = self._items(table, proposal.propose(table, self.roles, {}, labelled=False), findings)
+        table, named = self.join_rows(read_table(file, self._header(())), {})
+        items = self._items(table, proposal.propose(table, self.roles, named, labelled=False), findings)
         findings.finish()
         return items
 
@@ -132,7 +145,7 @@ class TableTask(Task):
             return set("".join([*public, *(str(v) for inputs in items.inputs for v in inputs.values())]))
 
         header = self._header([*named.values(), *gold.fields], public, rows=len(items))
-        table = read_table(file, header, alphabet)
+        table, named = self.join_rows(read_table(file, header, alphabet), named, items)
         gold = replace(gold, classes=list(public))
         taken = find_columns(table, self.roles, self.asked_roles(), named, gold, items)
         scored = [role.name for role in self.roles if role.name in taken]
@@ -188,7 +201,7 @@ class TableTask(Task):
         return roles
 
     def _header(self, names: Iterable[str], classes: Sequence[str] = (), **known: Any) -> Header:
-        folded = {name.casefold() for name in names}
+        folded = {name.casefold() for name in (*names, *self.headings)}
         return Header(lambda cell: is_heading(cell, self.roles, folded) and cell not in classes, **known)
 
     def verify(self, name: str, gold: Labels, predicted: Labels, rows: Indices | None) -> None:

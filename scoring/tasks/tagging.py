@@ -11,8 +11,9 @@ from scoring.breakdowns import Breakdown
 from scoring.counts import Counts, Metric
 from scoring.files import File
 from scoring.findings import Cause, Remark, input_error
-from scoring.formats import offsets, slots, tags, word_rows
+from scoring.formats import offsets, slots, tags, word_columns, word_rows
 from scoring.formats.cells import Cells
+from scoring.formats.headings import KEYS
 from scoring.formats.roles import LABEL_NAMES, Assignment, Role
 from scoring.formats.tables import Table
 from scoring.items import Column, Fact, Items, Label, Labels, answered, per_items
@@ -52,14 +53,18 @@ class Tagging(ClassTask):
     entry_format = (
         "The inputs file with a `tags` column added, as the sample entry shows. Write one tag per word, "
         "as in `O B-city I-city`, or spans with offsets in characters, as in "
-        '`[{"start": 3, "end": 11, "label": "city"}]`. CoNLL files work too. ' + LAYOUTS
+        '`[{"start": 3, "end": 11, "label": "city"}]`. CoNLL files work too, and so does a table with '
+        "a row per word and the columns `id`, `word` and `tag`. " + LAYOUTS
     )
     metrics: Mapping[str, Metric] = spans.SPAN_METRICS | STRICT | TOKENS
     breakdowns = (Breakdown.of_facts("type", "By type", "spans"),)
     fact_kinds = {"span": 3, "tags": 2, "ill-formed": 2}
     """A span's ends count characters. The others are as in `scoring.spans`."""
     naming_kind = "span"
-    roles = (Role("tags", f"slots {slots.NAMES} {LABEL_NAMES} ner spans ents", holds=_holds_spans),)
+    roles = (
+        Role("tags", f"slots {slots.NAMES} {LABEL_NAMES} tag ner ner_tag spans ents", holds=_holds_spans),
+    )
+    headings = word_columns.HEADINGS
     declared_options = (
         Option(
             "offsets",
@@ -83,7 +88,19 @@ class Tagging(ClassTask):
         cells = next(iter(gold.labels(cls.roles).values()), [])
         is_tags = tags.is_bio(cells) and any(" " in cell for cell in cells)
         has_offsets = any(map(offsets.HAS_START.match, cells))
-        return (LIKELY + CERTAIN) / 2 if is_tags or has_offsets else 0
+        has_word_rows = gold.table and word_columns.has_word_rows(gold.table)
+        return (LIKELY + CERTAIN) / 2 if is_tags or has_offsets or has_word_rows else 0
+
+    def join_rows(
+        self, table: Table, named: Mapping[str, str], items: Items | None = None
+    ) -> tuple[Table, Mapping[str, str]]:
+        declared = self.declaration if items else self.options.declaration
+        # The numbers of the gold's columns say nothing about an entry's.
+        fields = table.names if items else list(map(table.field, range(len(table.names))))
+        roles = declared.fields if declared else {}
+        keys = {role: name for name, role in roles.items() if role in KEYS and name in fields}
+        texts, is_settled = (items.texts or (), False) if items else (None, bool(declared))
+        return word_rows.join_words(table, keys | dict(named), texts, is_settled) or (table, named)
 
     def read_gold_table(self, file: File) -> tuple[Table, Assignment]:
         table, taken = super().read_gold_table(file)
@@ -131,8 +148,8 @@ class Tagging(ClassTask):
         parsed = findings.read(column, read_tags, cells.place)
         findings.finish()
         if cells.is_gold and not has_offsets and _has_row_per_word(parsed.values):
-            hint = "Give each sentence one row, or write CoNLL, with an empty line between sentences."
-            raise input_error(findings.file, "has a row for each word, so its spans are cut apart", hint)
+            hint = 'Add a column "sentence_id", or choose the one that names them as the gold column for id.'
+            raise input_error(findings.file, "has a row for each word, but no column of sentences", hint)
         scheme = self._find_scheme(
             [run for each in parsed.values if not isinstance(each, str) for run in each[1]]
         )
