@@ -19,6 +19,7 @@ from scoring.items import MISSING, Column, answered
 from scoring.tasks.generation import Generation, texts_of
 from scoring.tasks.hits import best_hits, find_hits, score_hits
 from scoring.tasks.numbers import to_array
+from scoring.tasks.ranking import Ranking
 
 MAX_POINTS = 3_000
 MAX_CLUSTERS = 30
@@ -69,11 +70,15 @@ def clusters(study: Study, entry: str | None = None) -> pd.DataFrame:
 
 def recall_by_depth(study: Study, entry: Sequence[str] = ()) -> pd.DataFrame:
     gold, systems = study.test_set.gold, study.chosen(entry, study.best_of_teams[:FEW])
-    best = best_hits(gold)
+    best, lowest = best_hits(gold), cast(Ranking, study.test_set.task).lowest_grade
     longest = max(len(label) for system in systems for label in system.labels.values)
     depths = DEPTHS[: max(5, bisect_left(DEPTHS, longest) + 1)]
     rows = [
-        {"entry": system.name, "depth": depth, "recall": score_hits(hits, best, "recall", depth).mean()}
+        {
+            "entry": system.name,
+            "depth": depth,
+            "recall": score_hits(hits, best, "recall", depth, lowest).mean(),
+        }
         for system in systems
         for hits in [find_hits(gold, system.labels)]
         for depth in depths

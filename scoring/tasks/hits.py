@@ -36,7 +36,7 @@ class Hits(NamedTuple):
         return self.total(self.grades * (self.ranks <= depth) / np.log2(self.ranks + 1))
 
 
-def score_hits(found: Hits, best: Hits, measure: str, depth: float, lowest_grade: int = 1) -> Floats:
+def score_hits(found: Hits, best: Hits, measure: str, depth: float, lowest_grade: int) -> Floats:
     """Per query, over the ranks up to `depth`. `best` are the hits of a perfect entry.
 
     As in trec_eval, nDCG gains from the grades below `lowest_grade` too.

@@ -92,3 +92,9 @@ def test_gold_that_never_reaches_the_lowest_grade_gets_a_warning():
 
     assert "no document of grade 2" in str(*warnings(b"q1 0 a 1\nq2 0 b 1\n"))
     assert not warnings(b"q1 0 a 1\nq2 0 b 2\n")
+
+
+def test_recall_by_depth_counts_from_the_lowest_grade():
+    test_set = scoring.load("ranking", File("qrels.txt", b"q 0 a 1\nq 0 b 2\n"), options={"lowest_grade": 2})
+    study = scoring.study(test_set, [File("run.txt", b"q Q0 a 1 2 x\nq Q0 b 2 1 x\n")])
+    assert list(scoring.analyse("recall_by_depth", study).table["recall"][:2]) == [0, 1]
