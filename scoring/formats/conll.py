@@ -25,6 +25,7 @@ HEADER = re.compile(r"[^\W\d][\w.:-]{0,99}((\t| +)[^\W\d][\w.:-]{0,99})+(?=[ \t]
 INNER = re.compile(r"column \d+")
 """What the columns between the words and the last are called."""
 BLANK = "_"
+WORDS = ("word", "token")
 HEAD = 20_000
 """How many characters tell the layout."""
 
@@ -100,7 +101,7 @@ def read_conll(name: str, text: str) -> tuple[list[dict[str, str]], Place]:
     first = int(all(map(_is_numbered, sentences)))
     records = [sentence.fields for sentence in sentences]
     if width > 2 and not first and _start_with_names(sentences):
-        first = 1
+        first = next((at for at, own in enumerate(names) if own.casefold() in WORDS), 1)
         for sentence in sentences:
             sentence.fields.setdefault("id", sentence.words[0][0])
     for at in range(first, width):
@@ -129,7 +130,8 @@ def without_spaces(cells: list[str]) -> list[str]:
 def _start_with_names(sentences: Sequence[Sentence]) -> bool:
     """Whether each line starts with the name of its sentence."""
     is_named = all(word[0] == each.words[0][0] for each in sentences for word in each.words)
-    return is_named and any(len(each.words) > 2 for each in sentences)
+    is_unique = is_named and len({each.words[0][0] for each in sentences}) == len(sentences)
+    return is_unique and any(len(each.words) > 2 for each in sentences)
 
 
 def _without_repeats(column: list[list[str]], records: list[dict[str, str]]) -> list[list[str]]:

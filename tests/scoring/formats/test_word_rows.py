@@ -53,9 +53,9 @@ def workbook(table):
     return file(buffer.getvalue(), "words.xlsx")
 
 
-def with_blank_lines(tags, separator):
-    blocks = (own.values.astype(str) for _, own in plain(tags).groupby("sentence_id"))
-    return "\n".join("".join(separator.join(row) + "\n" for row in block) for block in blocks)
+def with_blank_lines(table):
+    blocks = (own.values.astype(str) for _, own in table.groupby("sentence_id"))
+    return "\n".join("".join("\t".join(row) + "\n" for row in block) for block in blocks)
 
 
 LAYOUTS = {
@@ -63,8 +63,8 @@ LAYOUTS = {
     "semicolons": lambda tags: written(words(tags), sep=";"),
     "tsv": lambda tags: written(plain(tags), sep="\t"),
     "unquoted tsv": lambda tags: written(plain(tags), sep="\t", quoting=csv.QUOTE_NONE),
-    "blank lines": lambda tags: "sentence_id\tword\ttag\n" + with_blank_lines(tags, "\t"),
-    "blank lines, no header": lambda tags: with_blank_lines(tags, "\t"),
+    "blank lines": lambda tags: "sentence_id\tword_id\tword\ttag\n" + with_blank_lines(words(tags)),
+    "blank lines, no header": lambda tags: with_blank_lines(plain(tags)),
     "pandas' index": lambda tags: words(tags).to_csv(),
     "an id per word": lambda tags: words(tags).to_csv(index_label="id"),
     "confidences": lambda tags: written(plain(tags).assign(confidence=lambda own: own.index / 100 + 0.5)),

@@ -3,6 +3,8 @@
 import csv
 import io
 
+import pytest
+
 from leaderboard.models import Challenge
 from tests.support import factories
 from tests.support.panel_forms import Desk, upload
@@ -50,7 +52,7 @@ def test_tagging_is_proposed_and_unusual_columns_are_asked_about():
     desk = make_desk("classification")
     send(desk, "Satz,word,POS,tag")
     page = desk.get("gold", "main", "test")
-    assert list(page.context["advice"].better)[0] == "tagging"
+    assert next(iter(page.context["advice"].better)) == "tagging"
     answer = desk.press("gold", "main", "test", use="tagging", sha256=page.context["sha256"])
     assert "may have a row for each word" in answer
     assert "is stored" in desk.fill("gold", "main", "test", role0="id")
