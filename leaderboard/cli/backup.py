@@ -10,7 +10,7 @@ import typer
 from leaderboard.cli import drafts
 from leaderboard.cli.manage import PANEL
 from leaderboard.cli.output import explaining_failure
-from leaderboard.cli.site import configure, database_needed, prepare
+from leaderboard.cli.site import configure, database_needed, prepare, storage_needed
 from leaderboard.services.errors import UserError
 
 commands = typer.Typer()
@@ -29,7 +29,7 @@ def backup(out: Annotated[Path, typer.Argument(help="The zip to write.")]) -> No
         raise UserError(
             f"The site in {data_dir.data_folder()} is empty. Is GOLDBOARD_DATA set as for the site?"
         )
-    with explaining_failure(out), database_needed(), drafts.opened(out.parent) as draft:
+    with explaining_failure(out), database_needed(), drafts.opened(out.parent) as draft, storage_needed():
         # A file may be deleted with its row while the backup runs. A second try does not need it.
         if missing := backups.write(draft):
             draft.seek(0)

@@ -10,7 +10,7 @@ import typer
 from leaderboard.cli import drafts
 from leaderboard.cli.options import check_typed
 from leaderboard.cli.output import explaining_failure
-from leaderboard.cli.site import prepare
+from leaderboard.cli.site import prepare, storage_needed
 from leaderboard.services.errors import UserError
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def export(challenge: str, out: Annotated[Path, typer.Argument(help="The zip to 
     from leaderboard.services.bundles import export
 
     found = find_challenge(challenge)
-    with explaining_failure(out), drafts.opened(out.parent) as draft:
+    with explaining_failure(out), drafts.opened(out.parent) as draft, storage_needed():
         export.write(found, draft)
         drafts.keep(draft, out)
     audit.record(found, None, "Exported the challenge")
@@ -100,14 +100,17 @@ def archive(
     found, is_zip = find_challenge(challenge), out.suffix.lower() == ".zip"
     with explaining_failure(out):
         if is_zip:
-            with drafts.opened(out.parent) as draft:
+            with drafts.opened(out.parent) as draft, storage_needed():
                 contents = writing.write_zip(found, draft, url)
                 drafts.keep(draft, out)
         elif out.exists() and any(out.iterdir()):
             raise UserError(f"{out} is not empty. Name a new folder, so that no older page stays in it.")
         else:
             out = out.resolve()
-            with tempfile.TemporaryDirectory(prefix=drafts.PREFIX, dir=out.parent) as beside:
+            with (
+                tempfile.TemporaryDirectory(prefix=drafts.PREFIX, dir=out.parent) as beside,
+                storage_needed(),
+            ):
                 contents = writing.write_folder(found, Path(beside, "site"), url)
                 Path(beside, "site").replace(out)
     audit.record(found, None, "Made an archive")

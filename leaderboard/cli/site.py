@@ -31,6 +31,17 @@ def database_needed() -> Iterator[None]:
         raise UserError(f"The database cannot be used: {error}") from error
 
 
+@contextmanager
+def storage_needed() -> Iterator[None]:
+    """For work whose output is open already, so that a missing file can only be one of the site's."""
+    from leaderboard.server.storage import StorageFailure
+
+    try:
+        yield
+    except (StorageFailure, FileNotFoundError) as error:
+        raise UserError(f"One of the site's stored files cannot be read: {error}") from error
+
+
 def prepare() -> None:
     configure()
     from leaderboard.services.jobs import database

@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from leaderboard.cli import manage, submit
 from leaderboard.models import Entry, Job
 from leaderboard.services.errors import UserError
+from scoring.problems import InputError
 from tests.support import factories
 
 URL = "http://testserver"
@@ -78,6 +79,8 @@ def test_a_failed_export_leaves_the_earlier_one_and_no_copy_of_the_gold(prepared
     out = tmp_path / "out.zip"
     out.write_bytes(b"earlier")
     default_storage.delete(factories.board(prepared).test_set.layout.key)
-    with pytest.raises(UserError):
+    with pytest.raises(UserError, match="stored files cannot be read"):
         manage.export("c", out)
     assert (list(tmp_path.iterdir()), out.read_bytes()) == ([out], b"earlier")
+    with pytest.raises(InputError, match="cannot be written"):
+        manage.export("c", tmp_path / "absent" / "out.zip")
