@@ -134,10 +134,6 @@ class Tagging(ClassTask):
 
     def labels(self, cells: Cells) -> Labels:
         column, texts, findings = cells["tags"], cells.texts, cells.findings
-        if not texts:
-            raise input_error(
-                findings.file, "has spans, but the test set has no text", "Add the words to the gold."
-            )
         has_offsets = any(map(offsets.STRUCTURE.match, column.values))
 
         def read_tags(cell: str, remarks: list[Remark]) -> Any:
@@ -150,6 +146,10 @@ class Tagging(ClassTask):
         if cells.is_gold and not has_offsets and _has_row_per_word(parsed.values):
             hint = 'Add a column "sentence_id", or choose the one that names them as the gold column for id.'
             raise input_error(findings.file, "has a row for each word, but no column of sentences", hint)
+        if not texts:
+            raise input_error(
+                findings.file, "has spans, but the test set has no text", "Add the words to the gold."
+            )
         scheme = self._find_scheme(
             [run for each in parsed.values if not isinstance(each, str) for run in each[1]]
         )

@@ -157,6 +157,7 @@ def test_a_word_with_spaces_or_without_letters_stays_one_word():
 
 
 FAULTS = [
+    ("no column of sentences", written(kaggle(GOLD)[["Word", "Tag"]])),
     ("several pieces", written(plain(GOLD).sort_values("word"))),
     ("several pieces", written(documents(GOLD).drop(columns=["doc_id", "word_id"]))),
     ("several pieces", "sentence_id,word,tag\n1,a,O\n1,b,O\n,c,B-x\n2,d,O\n2,e,O\n"),
@@ -187,3 +188,13 @@ def test_any_words_score_as_in_seqeval(sentences):
     assert list(test_set.items.texts) == texts
     found = scored(test_set, written(words(map(" ".join, entry), texts), sep="\t"))
     assert found.metrics["span_f1"] == pytest.approx(f1_score(gold, entry))
+
+
+def test_languages_may_number_their_sentences_alike():
+    def write(tags):
+        return written(pd.concat([plain(tags).assign(lang="en"), plain(GOLD).assign(lang="de")]))
+
+    test_set = load("tagging", write(GOLD))
+    assert (test_set.groups, list(test_set.items.texts)) == (["de", "en"], TEXTS * 2)
+    gold, entry = ([tags.split() for tags in each] for each in (GOLD * 2, GIVEN + GOLD))
+    assert scored(test_set, write(GIVEN)).metrics["span_f1"] == pytest.approx(f1_score(gold, entry))
