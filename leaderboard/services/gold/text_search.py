@@ -18,9 +18,11 @@ from itertools import chain, pairwise
 from typing import IO
 
 from scoring.files import MAX_BYTES, File
+from scoring.formats import word_columns
 from scoring.formats.archives import DAMAGE, GZIP, MAX_MEMBERS, MAX_NESTING, OTHER_ARCHIVES, ZIP
 from scoring.formats.binary import is_parquet, read_parquet
 from scoring.formats.facts import write_records
+from scoring.formats.tables import read_table
 from scoring.formats.text import decode
 from scoring.problems import InputError
 
@@ -29,6 +31,7 @@ Words = tuple[str, ...]
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 JSON_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[nrt]")
+WORD_HEADING = re.compile(r"\b(word|token)s?\b", re.IGNORECASE)
 STREAMS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     GZIP: lambda packed: gzip.GzipFile(fileobj=packed),
     b"BZh": bz2.BZ2File,
@@ -114,6 +117,13 @@ def read_words(file: File) -> Words:
     text = file.data.decode(errors="replace")
     with suppress(InputError):
         text = decode(file)
+    if WORD_HEADING.search(text[:1000]):
+        # With a row per word, the other columns stand between the words of a text.
+        with suppress(InputError):
+            table = read_table(file)
+            for at in word_columns.find_called(table, "word token words tokens"):
+                if sum(" " in cell for cell in table.head(at)) * 2 < len(table.head(at)):
+                    text = " ".join([text, *table.cells(at)])
     return split_words(html.unescape(JSON_ESCAPES.sub(_unescape, text)))
 
 

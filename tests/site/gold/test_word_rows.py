@@ -5,7 +5,10 @@ import io
 
 import pytest
 
-from leaderboard.models import Challenge
+from leaderboard.models import Challenge, StoredFile
+from leaderboard.models.gold import Overlap
+from leaderboard.services.gold import overlaps
+from scoring.files import File
 from tests.support import factories
 from tests.support.panel_forms import Desk, upload
 
@@ -57,3 +60,29 @@ def test_tagging_is_proposed_and_unusual_columns_are_asked_about():
     assert "may have a row for each word" in answer
     assert "is stored" in desk.fill("gold", "main", "test", role0="id")
     assert len(read_inputs(desk)) == 30
+
+
+def write_rows(header, pattern, numbers):
+    rows = (
+        pattern.format(n=n, other=n + 500, word=word, tag="B-city" if at == n % 3 else "O")
+        for n in numbers
+        for at, word in enumerate([f"from{n}", f"by{n}", f"to{n}"])
+    )
+    return "\n".join([header, *rows]).encode()
+
+
+@pytest.mark.parametrize(
+    ("header", "pattern", "numbers", "kind"),
+    [
+        ("sentence_id,word,tag", "{other},{word},{tag}", range(300), Overlap.Kind.LABELS),
+        ("sent,token,pos,ner", "{other},{word},NN,{tag}", range(300), Overlap.Kind.LABELS),
+        ("sentence_id,word", "{n},{word}", range(30), Overlap.Kind.INPUTS),
+        ("sentence_id,word,tag", "{n},{word}x,{tag}", range(30, 300), Overlap.Kind.NONE),
+    ],
+)
+def test_the_test_set_is_found_in_a_download_with_a_row_per_word(header, pattern, numbers, kind):
+    desk = make_desk("tagging")
+    gold = write_rows("sentence_id,word,tag", "{n},{word},{tag}", range(30))
+    desk.fill("gold", "main", "test", file=upload(gold, "gold.csv"))
+    stored = StoredFile.write(File("all.csv", write_rows(header, pattern, numbers)))
+    assert overlaps.measure(overlaps.OpenDownload(stored), factories.board(desk.challenge).gold) == kind
