@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
-from django.db import connection
 
 from leaderboard.services.errors import UserError
 from leaderboard.services.jobs import database
@@ -12,15 +11,16 @@ from leaderboard.services.jobs import database
 MOUNTS = {"/": "ext4", "/home": "nfs4", "/home/ann/local": "xfs", "/mnt/lab": "fuse.sshfs"}
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="A database server keeps its own files")
 def test_the_nearest_mount_decides_whether_a_folder_is_refused(monkeypatch):
+    connection = SimpleNamespace(vendor="sqlite", settings_dict={})
+    monkeypatch.setattr(database, "connection", connection)
     mounts = [SimpleNamespace(mountpoint=path, fstype=kind) for path, kind in MOUNTS.items()]
     monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
     for folder in ("/srv/site", "/home/ann/local/site", "/homes/site"):
-        monkeypatch.setitem(connection.settings_dict, "NAME", f"{folder}/goldboard.sqlite3")
+        connection.settings_dict["NAME"] = f"{folder}/goldboard.sqlite3"
         with database.schema_locked():
             pass
     for folder in ("/home/ann/site", "/mnt/lab"):
-        monkeypatch.setitem(connection.settings_dict, "NAME", f"{folder}/goldboard.sqlite3")
+        connection.settings_dict["NAME"] = f"{folder}/goldboard.sqlite3"
         with pytest.raises(UserError, match=f"{folder} is on a network share"), database.schema_locked():
             pass
