@@ -21,7 +21,7 @@ from leaderboard.server import logs
 from leaderboard.services.jobs import resource_limits
 from leaderboard.services.jobs.handlers import HANDLERS, get_spec
 from leaderboard.services.jobs.kinds import Queue
-from leaderboard.services.jobs.queue import ORDER, next_turn
+from leaderboard.services.jobs.queue import ORDER, due_jobs, next_turn
 
 # Leases go by the database's clock, since those of several machines may differ.
 LEASE = timedelta(seconds=settings.LEASE_SECONDS)
@@ -154,8 +154,13 @@ def list_free(queue: str) -> QuerySet[Job]:
     return _list_unblocked(queue).due()
 
 
-@transaction.atomic
 def claim_next(queue: str, *conditions: Q) -> Claim | None:
+    """With nothing to do, it takes no lock, and so neither waits for writers nor holds them up."""
+    return _claim_first(queue, *conditions) if due_jobs(queue).exists() else None
+
+
+@transaction.atomic
+def _claim_first(queue: str, *conditions: Q) -> Claim | None:
     if connection.vendor == "postgresql":
         # Workers take turns, as on SQLite. One that waited for a row would not see that its team is now busy.
         with connection.cursor() as cursor:

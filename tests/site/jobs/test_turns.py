@@ -92,3 +92,9 @@ def test_a_check_that_runs_out_of_time_is_not_tried_again(killed, monkeypatch, s
         monkeypatch.setattr(loading, "open_gold", lambda gold: threading.Event().wait())
         worker.work(Queue.SCORING)
     assert Job.objects.values_list("state", "attempt").get(kind="check") == ("failed", 1)
+
+
+def test_a_worker_with_nothing_to_do_only_reads(django_assert_num_queries):
+    with django_assert_num_queries(1) as made:
+        assert claims.claim_next(Queue.SCORING) is None
+    assert made[0]["sql"].startswith("SELECT 1")
