@@ -3,13 +3,15 @@
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psutil
 
 from tests.support.ports import free_port
 
@@ -113,17 +115,47 @@ class Site:
         rows = [line.split(None, 2) for line in listed.stdout.splitlines()]
         return [int(pid) for pid, group, args in rows if int(group) in self.groups() and words in args]
 
+    def connect(self):
+        """To the site's database."""
+        if url := self.env.get("DATABASE_URL"):
+            import psycopg
+
+            return closing(psycopg.connect(url))
+        return closing(sqlite3.connect(self.data / "goldboard.sqlite3", timeout=5))
+
+    def has_open_transaction(self):
+        with self.connect() as database:
+            if not isinstance(database, sqlite3.Connection):
+                others = "backend_type = 'client backend' AND pid != pg_backend_pid()"
+                sql = f"SELECT 1 FROM pg_stat_activity WHERE xact_start IS NOT NULL AND {others}"
+                return bool(database.execute(sql).fetchall())
+            with suppress(sqlite3.OperationalError):
+                database.execute("BEGIN IMMEDIATE")
+            return not database.in_transaction
+
     @contextmanager
     def paused(self, words, which=slice(None)):
-        """Hold some of the site's processes still."""
-        pids = eventually(lambda: self.pids(words))[which]
-        for pid in pids:
-            os.kill(pid, signal.SIGSTOP)
+        """Hold some of the site's processes still, at a moment when they have no lock in the database."""
+        processes = list(map(psutil.Process, eventually(lambda: self.pids(words))[which]))
+
+        def resume():
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+
+        def pause():
+            for process in processes:
+                process.suspend()
+            eventually(lambda: all(process.status() == psutil.STATUS_STOPPED for process in processes))
+            if is_locked := self.has_open_transaction():
+                resume()
+            return not is_locked
+
         try:
+            eventually(pause)
             yield
         finally:
-            for pid in pids:
-                os.kill(pid, signal.SIGCONT)
+            resume()
 
     def team(self, challenge, name):
         return self.run("team", challenge, name).splitlines()[-1]

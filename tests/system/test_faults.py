@@ -11,11 +11,10 @@ import os
 import shutil
 import signal
 import socket
-import sqlite3
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import pytest
 
@@ -91,13 +90,7 @@ class Team:
         return self.execute(sql)
 
     def execute(self, sql):
-        if url := self.site.env.get("DATABASE_URL"):
-            import psycopg
-
-            database = psycopg.connect(url)
-        else:
-            database = sqlite3.connect(self.site.data / "goldboard.sqlite3")
-        with closing(database):
+        with self.site.connect() as database:
             [(value,)] = database.execute(sql).fetchall()
             database.commit()
         return value
@@ -270,7 +263,9 @@ def test_a_job_that_always_exhausts_its_time_or_memory_fails_and_is_refunded(set
             (site.data / "files/hu").mkdir()
             with (site.data / "files/hu/huge").open("wb") as sparse:
                 sparse.truncate(2**32)
-        for entry, cause in {huge: "MemoryError", Held(team).id: "more than 2 seconds"}.items():
+            # Within the pause, since a worker that has failed starts again, and could then not be held.
+            slow = Held(team).id
+        for entry, cause in {huge: "MemoryError", slow: "more than 2 seconds"}.items():
             outcome = site.outcome(entry, team.token)
             assert outcome["status"] == "failed"
             assert "costs no quota" in outcome["errors"][0]
