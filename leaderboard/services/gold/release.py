@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 from leaderboard.models import Board, Gold, StoredFile
 from leaderboard.services.gold import declarations, loading
@@ -15,6 +16,9 @@ from scoring.items import Column
 from scoring.tasks import task_class
 from scoring.tasks.table import TableTask
 from scoring.testset import TestSet
+
+# So many written files stay in memory, since every list of downloads shows their sizes.
+KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -56,18 +60,24 @@ def get_labels_file(board: Board) -> StoredFile | DerivedFile:
     gold = board.current
     if not has_private_columns(gold):
         return gold.labels
-    whole = without_private_columns(loading.open_gold(gold).whole, board.track.block)
-    return DerivedFile("gold.zip" if whole.task.group_tasks else "gold.jsonl", whole.gold_file)
+    opened = loading.open_gold(gold)
+    name = "gold.zip" if opened.whole.task.group_tasks else "gold.jsonl"
+    return DerivedFile(name, partial(_write_labels, opened, board.track.block))
 
 
 def get_split_file(gold: Gold) -> DerivedFile:
     """Which part each item is in, under the ids of the released labels."""
+    return DerivedFile("split.csv", lambda: _write_split(loading.open_gold(gold)))
 
-    def write() -> File:
-        opened = loading.open_gold(gold)
-        parts = {row: name for name, part in opened.parts.items() for row in part.rows.tolist()}
-        rows = ((item, parts[row]) for row, item in enumerate(opened.whole.items.ids))
-        csv.writer(text := io.StringIO()).writerows([("id", "part"), *rows])
-        return File("split.csv", text.getvalue().encode())
 
-    return DerivedFile("split.csv", write)
+@lru_cache(maxsize=KEPT)
+def _write_labels(opened: loading.OpenGold, block: str) -> File:
+    return without_private_columns(opened.whole, block).gold_file()
+
+
+@lru_cache(maxsize=KEPT)
+def _write_split(opened: loading.OpenGold) -> File:
+    parts = {row: name for name, part in opened.parts.items() for row in part.rows.tolist()}
+    rows = ((item, parts[row]) for row, item in enumerate(opened.whole.items.ids))
+    csv.writer(text := io.StringIO()).writerows([("id", "part"), *rows])
+    return File("split.csv", text.getvalue().encode())
